@@ -1,0 +1,22 @@
+# conda env create -f environment.yml && conda activate escherly && escherly lab
+# On Linux without a graphics driver, also: conda install -c conda-forge mesa-llvmpipe
+name: escherly
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - lazy-loader>=0.4
+  - matplotlib-base>=3.9
+  - moderngl>=5.12
+  - numpy>=2.0
+  - pillow>=11
+  - pydantic>=2.11
+  - pythreejs>=2.4.2
+  - scipy>=1.14
+  - tqdm>=4.66
+  - pip
+  - pip:
+      - -e .

@@ -1,0 +1,66 @@
+"""The mesh form: coloured triangles with z up, and the isometric camera that sees them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats
+from .color import linear, to_linear, to_srgb
+from .drawing import Drawing, Polygons
+
+DAYLIGHT = ("#cbcbcb", "#999999", "#ffffff")
+UNDERSIDE = 0.55
+"""The share of its axis's tone that a face gets when it looks along −x, −y or −z."""
+
+
+def isometric(orbit: float = 0.0) -> Floats:
+    """The camera's right, up and backward directions as rows, `orbit` degrees round from (1, 1, 1).
+
+    The rows have length √(3/2), so that at orbit 0 a unit step is one unit long on the screen.
+    """
+    cos, sin = np.cos(np.radians(orbit)), np.sin(np.radians(orbit))
+    axes = np.array([[-1, 1, 0], [-1, -1, 2], [1, 1, 1]]) / np.sqrt([[2], [6], [3]])
+    return np.asarray(np.sqrt(1.5) * axes @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    vertices: ArrayLike
+    """(V, 3)."""
+    faces: ArrayLike
+    """(T, 3) vertex indices, anticlockwise seen from outside."""
+    color: Any = "silver"
+    """One matplotlib colour, or one for each triangle."""
+    background: Any = "white"
+    tones: tuple[str, ...] = DAYLIGHT
+    """The light on faces that look along +x, +y and +z, as ``#rrggbb``."""
+
+    @property
+    def triangles(self) -> Floats:
+        return np.asarray(self.vertices, float)[np.asarray(self.faces, int)]
+
+    @property
+    def normals(self) -> Floats:
+        a, b, c = self.triangles.transpose(1, 0, 2)
+        normals = np.cross(b - a, c - a)
+        return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30))
+
+    def lit_colors(self) -> Floats:
+        """Each triangle's sRGB colour and alpha under the flat, three-tone light."""
+        from matplotlib.colors import to_rgba_array
+
+        normals = self.normals
+        light = (normals**2 * np.where(normals > 0, 1, UNDERSIDE)) @ linear(self.tones)
+        colors = np.broadcast_to(to_rgba_array(self.color), (len(normals), 4)).copy()
+        colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * light)
+        return colors
+
+    def drawing(self, orbit: float = 0.0) -> Drawing:
+        """The triangles that face the camera, painted from back to front."""
+        camera = isometric(orbit)
+        seen = self.triangles @ camera.T
+        facing = np.flatnonzero(self.normals @ camera[2] > 1e-6)
+        order = facing[seen[facing, :, 2].mean(axis=1).argsort(kind="stable")]
+        return Drawing([Polygons(seen[order, :, :2], self.lit_colors()[order])], self.background)

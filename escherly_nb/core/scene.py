@@ -1,0 +1,105 @@
+"""The scene form: shader passes as plain data, using only what WebGL2 guarantees.
+
+A pass draws into a target that bears its name. A shader reads an earlier pass, a texture or a
+uniform by declaring that name. The last active pass is the picture, in sRGB with straight alpha.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Floats, Raster
+from .assets import assets
+
+COVERING_TRIANGLE = np.array([[0.0, 0.0], [2.0, 0.0], [0.0, 2.0]])
+
+
+@dataclass(frozen=True)
+class Glsl:
+    """Shader text without a ``#version`` line, and the name that errors call it by."""
+
+    text: str
+    name: str = "source"
+
+    @staticmethod
+    @cache
+    def bundled(name: str) -> "Glsl":
+        """One of Escherly's own shaders, such as ``"lib/color.glsl"``."""
+        return Glsl((assets("shaders") / name).read_text(encoding="utf-8"), name)
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    pixels: Raster | Floats
+    """RGBA bytes, or (height, width) floats to read with ``texelFetch``. Top row first."""
+    srgb: bool = False
+    """Whether lookups turn sRGB into linear light."""
+    repeat: bool = False
+    mipmaps: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """Triangles through two shaders. By default, one triangle that covers the target."""
+
+    fragment: Glsl
+    vertex: Glsl = field(default_factory=lambda: Glsl.bundled("lib/cover.vert"))
+    vertices: Mapping[str, Floats] = field(default_factory=lambda: {"corner": COVERING_TRIANGLE})
+    """Attributes by name, one row for each vertex."""
+    instances: Mapping[str, Floats] = field(default_factory=dict)
+    """Attributes by name, one row for each instance."""
+    uniforms: Mapping[str, ArrayLike] = field(default_factory=dict)
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """The pass or texture that a sampler reads, where the two names differ."""
+    depth_test: bool = False
+    blend: bool = False
+    """Lay premultiplied colour over what is there, instead of replacing it."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """An 8-bit RGBA surface, cleared to transparent black before its pass."""
+
+    side: int | None = None
+    """A fixed square, drawn whole: for blurs and whatever else reads its neighbours.
+    With None the target follows the picture, a tile at a time."""
+    scale: int = 1
+    """Pixels along each pixel of the picture."""
+    multisample: bool = False
+    srgb: bool = False
+    """Whether it holds linear light, stored as sRGB so that 8 bits are enough."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    name: str
+    draws: Sequence[Draw]
+    target: Target = Target()
+    active: tuple[float, float] = (-math.inf, math.inf)
+    """It runs while ``start <= time < end``."""
+    once: bool = False
+    """Whether its fixed square is the same at every time, and so need not be drawn again."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    passes: Sequence[Pass]
+    uniforms: Mapping[str, ArrayLike] = field(default_factory=dict)
+    textures: Mapping[str, Texture] = field(default_factory=dict)
+    still: float = 0.0
+    """The time of the finished still."""
+
+
+def blurred(source: str, name: str, sigma: float, side: int) -> list[Pass]:
+    """Two passes that blur the fixed square `source`, by `sigma` of its width, into `name`."""
+
+    def along(direction: tuple[float, float], source: str, name: str) -> Pass:
+        shader = Glsl.bundled("lib/blur.frag")
+        draw = Draw(shader, uniforms={"sigma": direction}, inputs={"source": source})
+        return Pass(name, [draw], Target(side))
+
+    return [along((sigma, 0), source, f"{name}_across"), along((0, sigma), f"{name}_across", name)]

@@ -1,0 +1,1 @@
+"""Turns forms into files and figures."""

@@ -1,0 +1,89 @@
+"""Drawings and rasters in matplotlib. Nothing here changes a global setting."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba_array
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+
+from ..core.arrays import Raster
+from ..core.drawing import Drawing, Polygons, Strokes
+from ..core.size import Size
+
+FIGURE_INCHES = 6.0
+OVERLAP_POINTS = 0.4
+"""Opaque polygons are outlined this thinly, or antialiasing would show cracks between them."""
+
+
+class _ScaledStrokes(LineCollection):
+    """Lines whose widths are in data units."""
+
+    def __init__(self, strokes: Strokes) -> None:
+        lines = [np.asarray(points, float) for points in strokes.points]
+        super().__init__(lines, colors=strokes.color, capstyle="round", joinstyle="round", zorder=1)
+        self._widths = np.atleast_1d(np.asarray(strokes.width, float))
+
+    def draw(self, renderer: RendererBase) -> None:
+        (left, _), (right, _) = self.get_transform().transform([(0, 0), (1, 0)])
+        self.set_linewidth(self._widths * abs(right - left) / renderer.points_to_pixels(1.0))
+        super().draw(renderer)
+
+
+def _filled(polygons: Polygons) -> PolyCollection:
+    colors = to_rgba_array(polygons.color)
+    outlines = [np.asarray(points, float) for points in polygons.points]
+    return PolyCollection(
+        outlines,
+        facecolors=colors,
+        edgecolors=colors,
+        linewidths=OVERLAP_POINTS * (colors[:, 3] == 1),
+        joinstyle="round",
+    )
+
+
+def plot_drawing(drawing: Drawing, ax: Axes) -> None:
+    left, bottom, right, top = drawing.frame()
+    ax.add_artist(
+        Rectangle((0, 0), 1, 1, transform=ax.transAxes, fc=drawing.background, lw=0, zorder=0)
+    )
+    for layer in drawing.layers:
+        ax.add_collection(_filled(layer) if isinstance(layer, Polygons) else _ScaledStrokes(layer))
+    ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
+    ax.set_axis_off()
+
+
+def plot_raster(pixels: Raster, ax: Axes) -> None:
+    ax.imshow(pixels, origin="upper", aspect="equal")
+    ax.set_axis_off()
+
+
+def axes_or_new(ax: Axes | None) -> Axes:
+    """The user's own Axes, or those of a new pyplot figure."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot
+
+    return pyplot.subplots(figsize=(FIGURE_INCHES, FIGURE_INCHES), layout="constrained")[1]
+
+
+def offscreen_figure(size: Size = (900, 900)) -> Figure:
+    """A figure unknown to pyplot, which any thread may draw and no notebook shows."""
+    dpi = max(size) / FIGURE_INCHES
+    # matplotlib truncates to whole pixels, so aim a little over.
+    return Figure(((size[0] + 0.01) / dpi, (size[1] + 0.01) / dpi), dpi, layout="constrained")
+
+
+def rasterize_figure(figure: Figure) -> Raster:
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()  # type: ignore[no-untyped-call]
+    return np.array(canvas.buffer_rgba())  # type: ignore[no-untyped-call]
+
+
+def rasterize_drawing(drawing: Drawing, size: Size) -> Raster:
+    figure = offscreen_figure(size)
+    figure.set(layout_engine="none", facecolor=drawing.background)
+    plot_drawing(drawing, figure.add_axes((0, 0, 1, 1)))
+    return rasterize_figure(figure)

@@ -1,0 +1,1 @@
+"""Runs scenes offscreen through moderngl."""

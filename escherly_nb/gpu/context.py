@@ -1,0 +1,56 @@
+"""The one OpenGL context, and the one thread that may touch it.
+
+Jupyter runs widget callbacks on other threads, where a framebuffer silently reads as zeros.
+"""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, ParamSpec, TypeVar
+
+import moderngl
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+GL_FRAMEBUFFER_SRGB = 0x8DB9
+LINUX_ADVICE = """Install Mesa's software driver, which needs no graphics card, and restart Python:
+  Debian, Ubuntu, Colab:  sudo apt-get install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri
+  Fedora:                 sudo dnf install mesa-libEGL mesa-libGL mesa-dri-drivers
+  conda, without root:    conda install -c conda-forge mesa-llvmpipe"""
+DESKTOP_ADVICE = "Install the graphics card's own driver, and restart Python."
+
+_thread = ThreadPoolExecutor(1, thread_name_prefix="escherly-gl")
+
+
+class NoOpenGLError(RuntimeError):
+    """No OpenGL 3.3 driver was found. The message says what to install."""
+
+
+def on_gl_thread(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    return _thread.submit(job, *args, **kwargs).result()
+
+
+@cache
+def context() -> moderngl.Context:
+    """Call this on the GL thread only."""
+    linux = sys.platform == "linux"
+    settings: dict[str, Any] = {"backend": "egl"} if linux else {}
+    try:
+        gl = moderngl.create_context(require=330, standalone=True, **settings)
+    except Exception as error:  # glcontext raises the bare class
+        raise NoOpenGLError(
+            f"Rendering needs OpenGL 3.3, and no driver was found ({error}).\n"
+            f"{LINUX_ADVICE if linux else DESKTOP_ADVICE}\n"
+            "plot(), save_stages() and view3d() work without one."
+        ) from None
+    gl.enable_direct(GL_FRAMEBUFFER_SRGB)  # as WebGL2 always does
+    gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+    return gl
+
+
+def driver() -> str:
+    """The renderer's name and OpenGL version."""
+    info = on_gl_thread(lambda: context().info)
+    return f"{info['GL_RENDERER']}, OpenGL {info['GL_VERSION']}"

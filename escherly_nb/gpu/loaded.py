@@ -1,0 +1,133 @@
+"""A scene's buffers, textures and targets on the graphics card. For the GL thread only."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Raster
+from ..core.scene import Draw, Pass, Scene, Texture
+from ..core.size import Size
+from .context import context
+from .programs import program, set_uniforms
+
+GL_RGBA8, GL_SRGB8_ALPHA8 = 0x8058, 0x8C43
+SAMPLES = 4  # all that WebGL2 guarantees
+
+
+class Releasable(Protocol):
+    def release(self) -> None: ...
+
+
+R = TypeVar("R", bound=Releasable)
+
+
+@dataclass(frozen=True)
+class Surface:
+    canvas: moderngl.Framebuffer
+    """Drawn into."""
+    resolved: moderngl.Framebuffer
+    """Read from; the canvas itself unless that is multisampled."""
+
+
+class LoadedScene:
+    def __init__(self, scene: Scene, tile: Size) -> None:
+        self.scene, self.tile = scene, tile
+        self._gl = context()
+        self._textures: dict[str, moderngl.Texture] = {}
+        self._finished: set[Pass] = set()
+        with ExitStack() as self._owned:
+            for name, texture in scene.textures.items():
+                self._textures[name] = self._upload(name, texture)
+            self._surfaces = {step: self._surface(step) for step in scene.passes}
+            self._geometry = {d: self._arrays(d) for step in scene.passes for d in step.draws}
+            self._owned = self._owned.pop_all()
+
+    def release(self) -> None:
+        self._owned.close()
+
+    def run(self, step: Pass, uniforms: Mapping[str, ArrayLike]) -> None:
+        if step in self._finished:
+            return
+        surface = self._surfaces[step]
+        surface.canvas.use()
+        surface.canvas.clear()
+        shared = {**self.scene.uniforms, **uniforms, "target_size": surface.canvas.size}
+        for draw in step.draws:
+            self._draw(draw, shared)
+        if surface.resolved is not surface.canvas:
+            self._gl.copy_framebuffer(surface.resolved, surface.canvas)
+        if step.once:
+            self._finished.add(step)
+
+    def read(self, step: Pass) -> Raster:
+        surface = self._surfaces[step].resolved
+        pixels = np.empty((surface.height, surface.width, 4), np.uint8)
+        surface.read_into(pixels, components=4)
+        return pixels[::-1]
+
+    def _draw(self, draw: Draw, shared: Mapping[str, ArrayLike]) -> None:
+        geometry = self._geometry[draw]
+        units: dict[str, int] = {}
+        for name in geometry.program:
+            if texture := self._textures.get(draw.inputs.get(name, name)):
+                texture.use(units.setdefault(name, len(units)))
+        set_uniforms(geometry.program, {**shared, **draw.uniforms, **units})
+        self._gl.enable_only(moderngl.DEPTH_TEST * draw.depth_test | moderngl.BLEND * draw.blend)
+        geometry.render(
+            vertices=len(next(iter(draw.vertices.values()))),
+            instances=min(map(len, draw.instances.values()), default=1),
+        )
+
+    def _own(self, resource: R) -> R:
+        self._owned.callback(resource.release)
+        return resource
+
+    def _upload(self, name: str, source: Texture) -> moderngl.Texture:
+        height, width = source.pixels.shape[:2]
+        if max(width, height) > (limit := self._gl.info["GL_MAX_TEXTURE_SIZE"]):
+            raise ValueError(f"{name}: {width}×{height} px is past this driver's {limit}; shrink it")
+        rows = source.pixels[::-1]
+        if rows.ndim == 2:
+            numbers = np.ascontiguousarray(rows, "f4")
+            texture = self._own(self._gl.texture((width, height), 1, numbers, dtype="f4"))
+            texture.filter = moderngl.NEAREST, moderngl.NEAREST
+            return texture
+        texture = self._color((width, height), source.srgb)
+        texture.write(np.ascontiguousarray(rows))
+        texture.repeat_x = texture.repeat_y = source.repeat
+        if source.mipmaps:
+            texture.build_mipmaps()
+        return texture
+
+    def _color(self, size: Size, srgb: bool, samples: int = 0) -> moderngl.Texture:
+        layout = GL_SRGB8_ALPHA8 if srgb else GL_RGBA8
+        return self._own(self._gl.texture(size, 4, samples=samples, internal_format=layout))
+
+    def _surface(self, step: Pass) -> Surface:
+        target = step.target
+        width, height = (target.side, target.side) if target.side else self.tile
+        size = width * target.scale, height * target.scale
+        samples = SAMPLES if target.multisample else 0
+        depth = None
+        if any(draw.depth_test for draw in step.draws):
+            depth = self._own(self._gl.depth_renderbuffer(size, samples=samples))
+        texture = self._textures[step.name] = self._color(size, target.srgb)
+        texture.repeat_x = texture.repeat_y = False
+        color = self._color(size, target.srgb, samples) if samples else texture
+        canvas = self._own(self._gl.framebuffer([color], depth))
+        return Surface(canvas, self._own(self._gl.framebuffer([texture])) if samples else canvas)
+
+    def _arrays(self, draw: Draw) -> moderngl.VertexArray:
+        shaders = program(draw.vertex, draw.fragment)
+        content = []
+        for attributes, rate in ((draw.vertices, ""), (draw.instances, "/i")):
+            for name, rows in attributes.items():
+                if shaders.get(name, None) is not None and len(rows):
+                    buffer = self._own(self._gl.buffer(np.ascontiguousarray(rows, "f4")))
+                    content.append((buffer, f"{rows.size // len(rows)}f{rate}", name))
+        return self._own(self._gl.vertex_array(shaders, content))

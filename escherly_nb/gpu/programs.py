@@ -1,0 +1,49 @@
+"""Compiled shader programs, and their uniforms. For the GL thread only."""
+
+from collections.abc import Mapping
+
+import moderngl
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.scene import Glsl
+from .context import context
+from .glsl import ShaderError, expand, join, locate
+
+KEPT = 32
+NUMBER_TYPES = {"f": "f4", "i": "i4", "I": "u4"}
+
+_programs: dict[tuple[Glsl, Glsl], moderngl.Program] = {}
+
+
+def program(vertex: Glsl, fragment: Glsl) -> moderngl.Program:
+    """The linked pair. The most recently used ones stay compiled."""
+    key = vertex, fragment
+    _programs[key] = _programs.pop(key, None) or _compile(vertex, fragment)
+    if len(_programs) > KEPT:
+        _programs.pop(next(iter(_programs))).release()
+    return _programs[key]
+
+
+def _compile(vertex: Glsl, fragment: Glsl) -> moderngl.Program:
+    vertex_lines, fragment_lines = expand(vertex), expand(fragment)
+    try:
+        return context().program(join(vertex_lines), join(fragment_lines))
+    except moderngl.Error as error:
+        log = str(error)
+        raise locate(log, vertex_lines if "vertex_shader\n" in log else fragment_lines) from None
+
+
+def set_uniforms(program: moderngl.Program, values: Mapping[str, ArrayLike]) -> None:
+    """Set every uniform that the program uses; one without a value would keep a stale one."""
+    for name in program:
+        if not isinstance(uniform := program[name], moderngl.Uniform):
+            continue
+        if name not in values:
+            raise ShaderError(f"the shader uses the uniform {name!r}, which was given no value")
+        # GLSL stores a matrix by columns.
+        value = np.asarray(values[name], NUMBER_TYPES[uniform.fmt[-1]])  # type: ignore[attr-defined]
+        value = value.T if uniform.array_length == 1 else value
+        if value.size != (wanted := uniform.dimension * uniform.array_length):
+            raise ShaderError(f"the uniform {name!r} takes {wanted} numbers, not {value.size}")
+        uniform.write(value.tobytes())

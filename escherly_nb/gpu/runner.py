@@ -1,0 +1,61 @@
+"""Renders a scene at any size, a tile at a time."""
+
+import math
+from itertools import product
+
+import numpy as np
+
+from ..core.arrays import Raster
+from ..core.progress import progress
+from ..core.scene import Scene
+from ..core.size import Size
+from .context import on_gl_thread
+from .loaded import LoadedScene
+
+TILE = 1024
+
+
+def render_scene(scene: Scene, size: Size, time: float | None = None, tile: int = TILE) -> Raster:
+    width, height = size
+    across, down = (math.ceil(side / math.ceil(side / tile)) for side in size)
+    picture = np.empty((height, width, 4), np.uint8)
+    moment = scene.still if time is None else time
+    for top, left in progress(list(product(range(0, height, down), range(0, width, across))), "tile"):
+        box = left, height - top - down, across, down
+        pixels = on_gl_thread(_runner.draw_tile, scene, size, moment, box)
+        picture[top : top + down, left : left + across] = pixels[: height - top, : width - left]
+    return picture
+
+
+class _Runner:
+    """Keeps the latest scene loaded, so that its next tile or frame uploads nothing."""
+
+    def __init__(self) -> None:
+        self._loaded: LoadedScene | None = None
+        self._frame: tuple[Size, float] | None = None
+
+    def draw_tile(
+        self, scene: Scene, size: Size, time: float, box: tuple[int, int, int, int]
+    ) -> Raster:
+        loaded = self._load(scene, box[2:])
+        active = [step for step in scene.passes if step.active[0] <= time < step.active[1]]
+        frame = {"resolution": size, "time": time}
+        drawn, self._frame = self._frame == (size, time), None
+        for step in active:
+            if step.target.side is None:
+                loaded.run(step, {**frame, "tile_box": box})
+            elif not drawn:
+                loaded.run(step, {**frame, "tile_box": (0, 0, *size)})
+        self._frame = size, time
+        return loaded.read(active[-1])
+
+    def _load(self, scene: Scene, tile: Size) -> LoadedScene:
+        if self._loaded and (self._loaded.scene, self._loaded.tile) != (scene, tile):
+            self._loaded.release()
+            self._loaded = None
+        if not self._loaded:
+            self._loaded, self._frame = LoadedScene(scene, tile), None
+        return self._loaded
+
+
+_runner = _Runner()

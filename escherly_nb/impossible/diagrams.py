@@ -1,0 +1,108 @@
+"""Line diagrams of the lattice, for stages and notebooks. None needs OpenGL."""
+
+from collections.abc import Sequence
+from itertools import combinations, product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.drawing import Bounds, bounds_around
+from .lattice import AXES, CELL_TO_SCREEN, Figure, to_screen
+from .seams import Placement
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+# Okabe and Ito's colours, which survive colour blindness.
+BLUE, ORANGE, GREEN, VERMILION, PURPLE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7"
+GREY = "#9a9a9a"
+AXIS_COLORS = {"x": VERMILION, "y": GREEN, "z": BLUE}
+MAX_DOTS = 20_000
+
+
+def frame_lattice(ax: "Axes", bounds: Bounds, spacing: int = 1) -> None:
+    """Bare, square axes over a faint dot for every `spacing`-th cell."""
+    left, bottom, right, top = bounds
+    ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
+    ax.set_axis_off()
+    if (right - left) * (top - bottom) < MAX_DOTS * spacing**2:
+        corners = list(product((left, right), (bottom, top))) @ np.linalg.inv(CELL_TO_SCREEN)
+        low, high = (corners.min(axis=0) // spacing), (corners.max(axis=0) // spacing) + 1
+        dots = to_screen(spacing * np.mgrid[low[0] : high[0], low[1] : high[1]].reshape(2, -1).T)
+        inside = ((dots > (left, bottom)) & (dots < (right, top))).all(axis=1)
+        ax.scatter(*dots[inside].T, s=4, color=GREY, alpha=0.5, linewidths=0, zorder=0)
+
+
+def plot_lines(ax: "Axes", lines: Floats, color: Any, width: float, **style: Any) -> None:
+    """(lines, 2, 2) segments as one artist, which an empty set leaves out of the legend."""
+    if len(lines):
+        points = np.pad(lines, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
+        ax.plot(*points.T, color=color, linewidth=width, solid_capstyle="round", **style)
+
+
+def woven_lines(figure: Figure, edges: Ints, gap: float = 0.6) -> Floats:
+    """The segments of `edges`, stopping short of a crossing that they pass under."""
+    lines = figure.xy[edges]
+    under = np.isin(edges, figure.crossings[:, 1])[..., None]
+    return np.asarray(lines + under * gap * (lines[:, ::-1] - lines))
+
+
+def add_legend(ax: "Axes") -> None:
+    if count := len(ax.get_legend_handles_labels()[0]):
+        columns = count if count <= 4 else 3
+        ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=columns, frameon=False, fontsize="small", columnspacing=1.2, handlelength=1.4)
+
+
+def plot_lattice(figure: Figure, ax: "Axes") -> None:
+    frame_lattice(ax, bounds_around(figure.xy, 0.15))
+    steps = abs(np.diff(figure.cells[figure.edges], axis=1)[:, 0])
+    for axis, step in AXES.items():
+        along = figure.edges[(steps == np.abs(step)).all(axis=1)]
+        plot_lines(ax, woven_lines(figure, along), AXIS_COLORS[axis], 3, label=f"along {axis}")
+    ax.scatter(*figure.xy[0], s=80, color=ORANGE, zorder=3, label="start")
+    add_legend(ax)
+
+
+def plot_loops(figure: Figure, ax: "Axes") -> None:
+    frame_lattice(ax, bounds_around(figure.xy, 0.15))
+    plot_lines(ax, woven_lines(figure, figure.edges), GREY, 2)
+    if gaps := [(len(loop), gap, loop) for loop, gap in figure.loops if gap]:
+        _, gap, loop = min(gaps)
+        label = f"a loop that misses its start by {abs(gap)}·(1, 1, 1)"
+        plot_lines(ax, woven_lines(figure, ring_edges(loop)), VERMILION, 4, label=label)
+    add_legend(ax)
+
+
+def ring_edges(loop: Sequence[int]) -> Ints:
+    return np.column_stack([loop, np.roll(loop, -1)])
+
+
+def mark_seams(figure: Figure, placement: Placement, ax: "Axes") -> None:
+    ends = figure.xy[np.array([(beam[0], beam[-1]) for beam in placement.seams], int).reshape(-1, 2)]
+    across = np.diff(ends, axis=1) @ [[0, 1], [-1, 0]]
+    across *= 1.5 / np.linalg.norm(across, axis=2, keepdims=True)
+    lines = ends.mean(axis=1, keepdims=True) + across * [[-1], [1]]
+    plot_lines(ax, lines, BLUE, 2, linestyle="--", label="seam: depth jumps here")
+    add_legend(ax)
+
+
+def plot_glass_cube(turn: float = 45.0, tilt: float = 35.264, ax: "Axes | None" = None) -> "Axes":
+    """A wire cube turned and tilted by so many degrees, with its edges' lengths as seen.
+
+    All three are equal at a turn of 45° and a tilt of arctan(1/√2): the isometric view.
+    """
+    from ..export.figures import axes_or_new
+
+    ax = axes_or_new(ax)
+    a, b = np.radians([turn, tilt])
+    view = np.array([[-np.sin(a), np.cos(a), 0], [-np.cos(a) * np.sin(b), -np.sin(a) * np.sin(b), np.cos(b)]])
+    pairs = np.array(list(combinations(product((-0.5, 0.5), repeat=3), 2)))
+    for index, (axis, color) in enumerate(AXIS_COLORS.items()):
+        edges = pairs[(pairs[:, 1] - pairs[:, 0] == np.eye(3)[index]).all(axis=1)]
+        label = f"{axis}: {np.linalg.norm(view[:, index]):.2f}"
+        plot_lines(ax, edges @ view.T, color, 2.5, label=label)
+    ax.set(xlim=(-0.95, 0.95), ylim=(-0.95, 0.95), aspect="equal")
+    ax.set_axis_off()
+    add_legend(ax)
+    return ax

@@ -1,0 +1,101 @@
+"""Cubes and their faces as rows of numbers, after the layout in Martijn Cohen's Escherly Seeds.
+
+Each has a pose at rest (phase 0) and at its peak (phase π), so only phases change with time.
+"""
+
+from typing import Literal
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
+
+from ..core.arrays import Floats, Records
+from ..core.mesh import isometric
+from .seams import UNCLIPPED, Placement
+from .solids import OUTWARD, SOLIDS
+
+Seam = Literal["cut", "faces", "open"]
+
+POSE = np.dtype(
+    [("scale", "f4", 3)]
+    + [(name, "f4") for name in ("fold", "angle", "hue", "chroma", "roughness", "opacity", "pattern")]
+)
+FACE = np.dtype(
+    [
+        ("rest", POSE),
+        ("peak", POSE),
+        ("position", "f4", 3),  # for a cube, its offset from its place on the lattice
+        ("axis", "f4", 3),
+        ("solid", "f4", 4),
+        ("shade", "f4", 3),  # where a beam passes over this one, and how dark its shadow is
+        ("invert", "f4"),
+        ("cube", "f4"),  # the index of its phase
+        ("face", "f4"),
+        ("clip", "f4", 4),
+    ]
+)
+
+
+def plain_cubes(count: int) -> Records:
+    """Upright unit cubes, to be dressed."""
+    cubes = np.zeros(count, FACE)
+    for name in ("scale", "chroma", "opacity"):
+        cubes["rest"][name] = 1
+    cubes["rest"]["roughness"] = 0.5
+    cubes["peak"] = cubes["rest"]
+    cubes["axis"], cubes["solid"], cubes["invert"] = (0, 0, 1), SOLIDS["cube"], 1
+    cubes["cube"] = np.arange(count)
+    return cubes
+
+
+def lay_faces(cubes: Records, placement: Placement, seam: Seam = "cut") -> Records:
+    """Six faces for each placed cube."""
+    placed = cubes[placement.cubes]
+    placed["position"] += placement.positions
+    placed["clip"] = placement.clips
+    faces = np.repeat(placed, 6)
+    faces["face"] = np.arange(len(faces)) % 6
+    return faces if seam == "cut" else _unclipped(faces, split=seam == "faces")
+
+
+def _unclipped(faces: Records, split: bool) -> Records:
+    """Keep one whole copy of each face at a seam, instead of two clipped ones.
+
+    Left at that, the seam shows. Cohen's cure is to split the middle cube: the face that looks
+    down the beam goes with the cubes in front, and the rest with those behind.
+    """
+    screen = isometric()[:2].T
+    normal, offset, side = faces["clip"][:, :2], faces["clip"][:, 2], faces["clip"][:, 3]
+    past_line = ((faces["position"] @ screen) * normal).sum(axis=1) + offset
+    toward_eye = np.rint(4 * (normal @ screen.T).prod(axis=1))  # 1 along +x, +y or +z, else −1
+    looks_along = ((OUTWARD[faces["face"].astype(int)] @ screen) * normal).sum(axis=1)
+    front_face = (toward_eye * looks_along > 0.9) & (faces["face"] < 3)
+    ahead = toward_eye * past_line > np.where(split & ~front_face, 0.75, -0.25)
+    kept = faces[(toward_eye == 0) | (ahead == ((toward_eye > 0) != (side > 0.5)))]
+    kept["clip"] = UNCLIPPED
+    return kept
+
+
+def pose_at(faces: Records, phases: Floats) -> Records:
+    """Each face's pose at its cube's phase."""
+    swell = (1 - np.cos(phases[faces["cube"].astype(int), None])) / 2
+    rest, peak = (structured_to_unstructured(faces[pose]) for pose in ("rest", "peak"))
+    return np.asarray(unstructured_to_structured(rest + (peak - rest) * swell, POSE))
+
+
+def face_attributes(faces: Records) -> dict[str, Floats]:
+    """The instance attributes of cubes/face.vert."""
+    rest, peak = faces["rest"], faces["peak"]
+    paint = "hue", "chroma", "roughness", "opacity"
+    columns = {
+        "place": [faces["position"], faces["face"]],
+        "turn": [faces["axis"], faces["cube"]],
+        "rest_shape": [rest["scale"], rest["fold"]],
+        "peak_shape": [peak["scale"], peak["fold"]],
+        "rest_paint": [rest[name] for name in paint],
+        "peak_paint": [peak[name] for name in paint],
+        "motion": [rest["angle"], peak["angle"], rest["pattern"], peak["pattern"]],
+        "solid": [faces["solid"]],
+        "clip": [faces["clip"]],
+        "shade": [faces["shade"], faces["invert"]],
+    }
+    return {name: np.column_stack(parts) for name, parts in columns.items()}

@@ -1,0 +1,145 @@
+"""The lattice that cubes make when seen along (1, 1, 1), and figures on it.
+
+A shift by (1, 1, 1) cannot be seen, so the cube at (x, y, z) shows in the cell (x − z, y − z).
+The cell leaves only z to choose, and only vertical steps change z. A loop is therefore
+impossible exactly when it climbs more than it descends, or less.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Cell = tuple[int, int]
+
+AXES: dict[str, Cell] = {"x": (1, 0), "y": (0, 1), "z": (-1, -1)}
+STEPS: tuple[Cell, ...] = ((-1, -1), (-1, 0), (0, 1), (1, 1), (1, 0), (0, -1))
+"""Clockwise on the screen, from straight up."""
+CELL_TO_SCREEN = np.array([[-np.sqrt(0.75), -0.5], [np.sqrt(0.75), -0.5]])
+
+
+def to_screen(cells: ArrayLike) -> Floats:
+    """Cells as (x, y) with y up, one unit to a step."""
+    return np.asarray(cells, float) @ CELL_TO_SCREEN
+
+
+def no_pairs() -> Ints:
+    return np.empty((0, 2), int)
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """A graph of cubes, each edge one lattice step."""
+
+    cells: Ints
+    """(N, 2)."""
+    edges: Ints
+    """(M, 2) cube indices."""
+    crossings: Ints = field(default_factory=no_pairs)
+    """(K, 2): the upper and the lower of two cubes that share a cell."""
+    floating: Ints = field(default_factory=no_pairs)
+    """(F, 2): a loose cube, and a cube that it hovers in front of."""
+    rigid: frozenset[int] = frozenset()
+    """Cubes whose beams touch others side on, and so cannot hide a seam."""
+
+    def __post_init__(self) -> None:
+        for array in vars(self).values():
+            if isinstance(array, np.ndarray):
+                array.flags.writeable = False  # pieces share their figures
+
+    @property
+    def xy(self) -> Floats:
+        """(N, 2) screen positions, as plotted."""
+        return to_screen(self.cells)
+
+    @property
+    def graph(self) -> "csr_array[np.float64]":
+        """The symmetric adjacency matrix."""
+        from scipy.sparse import csr_array
+
+        rows, columns = np.concatenate([self.edges, self.edges[:, ::-1]]).astype(np.int32).T
+        return csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(self.cells),) * 2)
+
+    @cached_property
+    def neighbors(self) -> list[list[int]]:
+        neighbors: list[list[int]] = [[] for _ in range(len(self.cells))]
+        for a, b in self.edges.tolist():
+            neighbors[a].append(b)
+            neighbors[b].append(a)
+        return neighbors
+
+    @cached_property
+    def beams(self) -> list[list[int]]:
+        """The straight runs of cubes between ends, corners, junctions and crossings."""
+        cells, neighbors = self.cells.tolist(), self.neighbors
+        stops = set(self.crossings.ravel().tolist())
+
+        def passes_straight(cube: int) -> bool:
+            if len(neighbors[cube]) != 2 or cube in stops:
+                return False
+            (a, b), (c, d) = (cells[other] for other in neighbors[cube])
+            return [a + c, b + d] == [2 * cells[cube][0], 2 * cells[cube][1]]
+
+        inner = [passes_straight(cube) for cube in range(len(cells))]
+        beams = []
+        for start in (cube for cube, passes in enumerate(inner) if not passes):
+            for cube in neighbors[start]:
+                beam = [start, cube]
+                while inner[beam[-1]]:
+                    beam.append(sum(neighbors[beam[-1]]) - beam[-2])
+                if start < beam[-1]:
+                    beams.append(beam)
+        return beams
+
+    def climb(self, start: int, end: int) -> int:
+        """The change in z from one cube to another in a straight line from it."""
+        a, b = (self.cells[end] - self.cells[start]).tolist()
+        return int(-a) if a == b else 0
+
+    @cached_property
+    def loops(self) -> list[tuple[list[int], int]]:
+        """A set of independent loops: each one's cubes, and the k of its gap k·(1, 1, 1)."""
+        return list(self._loops())
+
+    def _loops(self) -> Iterator[tuple[list[int], int]]:
+        cells = self.cells.tolist()
+        parent, z = [-1] * len(cells), [0] * len(cells)
+        done = [False] * len(cells)
+
+        def ancestry(cube: int) -> list[int]:
+            line = [cube]
+            while parent[line[-1]] != line[-1]:
+                line.append(parent[line[-1]])
+            return line
+
+        for root in range(len(cells)):
+            if parent[root] >= 0:
+                continue
+            parent[root] = root
+            queue = [root]
+            for cube in queue:
+                done[cube] = True
+                for other in self.neighbors[cube]:
+                    a, b = cells[other][0] - cells[cube][0], cells[other][1] - cells[cube][1]
+                    arrival = z[cube] - a * (a == b)
+                    if parent[other] < 0:
+                        parent[other], z[other] = cube, arrival
+                        queue.append(other)
+                    elif not done[other]:
+                        out, back = ancestry(cube), ancestry(other)
+                        shared = len(set(out) & set(back))
+                        loop = out[: len(out) - shared + 1][::-1] + back[:-shared]
+                        yield loop, arrival - z[other]
+
+    @property
+    def impossible_loops(self) -> list[list[int]]:
+        """Those of `loops` that do not close in space."""
+        return [loop for loop, gap in self.loops if gap]

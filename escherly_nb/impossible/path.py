@@ -1,0 +1,153 @@
+"""Reads a path such as ``x4 y4 z4`` into a figure, or says where and why it cannot be drawn."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from .lattice import AXES, STEPS, Cell, Figure
+from .seams import SHORTEST_SEAM, TightLoopError, place
+
+MAX_CUBES = 20_000
+TOKEN = re.compile(
+    r"(?P<sign>[+-]?)\s*(?P<axis>[xyz])(?P<steps>[0-9]{0,9})(?P<weave>[\^_]?)(?![0-9.^_])"
+    r"|@\s*(?P<a>[+-]?[0-9]{1,4})\s*,\s*(?P<b>[+-]?[0-9]{1,4})(?![0-9.])"
+    r"|[\[\]]|(?P<unknown>[^\s,;]{1,20})",
+    re.IGNORECASE,
+)
+TYPESET_MINUS = str.maketrans("−–—‐", "----")
+Token = re.Match[str]
+
+
+def _refusal(token: Token, reason: str) -> ValueError:
+    return ValueError(f"{token[0].strip()!r} at character {token.end() - len(token[0].strip()) + 1}: {reason}")
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.cells: list[Cell] = []
+        self.origins: list[Token] = []
+        """The move that laid each cube."""
+        self.stacks: dict[Cell, list[int]] = defaultdict(list)
+        """The cubes in each cell, upper first."""
+        self.edges: dict[tuple[int, int], None] = {}
+        self.cell: Cell = (0, 0)
+        self.cube: int | None = None
+
+    def move(self, token: Token) -> None:
+        steps = int(token["steps"] or 1)
+        if steps == 0:
+            raise _refusal(token, "a move needs at least one step")
+        if len(self.edges) + steps > MAX_CUBES:
+            raise _refusal(token, f"this takes the figure past its limit of {MAX_CUBES:,} steps")
+        a, b = (-part if token["sign"] == "-" else part for part in AXES[token["axis"].lower()])
+        cube = self._meet(token, None, "") if self.cube is None else self.cube
+        for step in range(1, steps + 1):
+            self.cell = self.cell[0] + a, self.cell[1] + b
+            previous, cube = cube, self._meet(token, cube, token["weave"] if step < steps else "")
+            self.edges[min(previous, cube), max(previous, cube)] = None
+        self.cube = cube
+
+    def _meet(self, token: Token, previous: int | None, weave: str) -> int:
+        """The cube that a step into the current cell lands on, laid now if need be."""
+        stack = self.stacks[self.cell]
+        for cube in stack:
+            if previous is not None and (min(previous, cube), max(previous, cube)) in self.edges:
+                if weave:
+                    raise _refusal(token, f"it runs along the beam at {self.cell}, not across it")
+                return cube
+        if len(stack) == 2:
+            raise _refusal(token, f"two beams already cross at {self.cell}; a third cannot meet them")
+        if stack and not weave:
+            return stack[0]
+        stack.insert(len(stack) if weave == "_" else 0, len(self.cells))
+        self.cells.append(self.cell)
+        self.origins.append(token)
+        return len(self.cells) - 1
+
+    def figure(self) -> Figure:
+        crossings = [stack for stack in self.stacks.values() if len(stack) == 2]
+        pairs = (np.array(rows, int).reshape(-1, 2) for rows in (list(self.edges), crossings))
+        return Figure(np.array(self.cells), *pairs)
+
+
+def _follow(path: str) -> _Walk:
+    walk = _Walk()
+    branches: list[tuple[Token, Cell, int | None]] = []
+    for token in TOKEN.finditer(path.translate(TYPESET_MINUS)):
+        if token["axis"]:
+            walk.move(token)
+        elif token["a"]:
+            walk.cell, walk.cube = (int(token["a"]), int(token["b"])), None
+        elif token["unknown"]:
+            raise _refusal(token, "write moves like x4, -y2, z8^ or z8_, a branch [ … ], or @a,b")
+        elif token[0] == "[":
+            branches.append((token, walk.cell, walk.cube))
+        elif branches:
+            _, walk.cell, walk.cube = branches.pop()
+        else:
+            raise _refusal(token, "there is no branch to close")
+    if branches:
+        raise _refusal(branches[-1][0], "this branch is never closed")
+    if not walk.cells:
+        raise ValueError("there is nothing to draw; try 'x4 y4 z4'")
+    return walk
+
+
+def _route(links: list[set[int]], start: int, end: int) -> list[int]:
+    """The cubes on a shortest way between two, or nothing if there is no way."""
+    came_from, queue = {start: start}, [start]
+    for cube in queue:
+        if cube == end:
+            route = [end]
+            while route[-1] != start:
+                route.append(came_from[route[-1]])
+            return route
+        for other in sorted(links[cube] - came_from.keys()):
+            came_from[other] = cube
+            queue.append(other)
+    return []
+
+
+def _rigid_cubes(walk: _Walk) -> frozenset[int]:
+    """Cubes in neighbouring cells overlap on screen, so no seam may lie on the way between them."""
+    upper = [walk.stacks[cell][0] for cell in walk.cells]  # a crossing counts as one place
+    links: list[set[int]] = [set() for _ in upper]
+    for one, other in walk.edges:
+        links[upper[one]].add(upper[other])
+        links[upper[other]].add(upper[one])
+    rigid: set[int] = set()
+    for cube, (a, b) in enumerate(walk.cells):
+        for cell in ((a + da, b + db) for da, db in STEPS):
+            if upper[cube] != cube or not (stack := walk.stacks.get(cell)) or stack[0] > cube:
+                continue
+            if stack[0] in links[cube] or links[cube] & links[stack[0]]:
+                continue  # joined, or the inside of a corner
+            if not (route := _route(links, cube, stack[0])):
+                raise _refusal(
+                    walk.origins[cube],
+                    f"its cube at {(a, b)} overlaps the separate one at {cell}, and nothing says "
+                    "which is in front; join them, cross them with ^ or _, or move them apart",
+                )
+            rigid.update(route)
+            links[cube].add(stack[0])  # a short cut for the next contact along these beams
+            links[stack[0]].add(cube)
+    return frozenset(rigid)
+
+
+@lru_cache(maxsize=32)
+def parse_path(path: str) -> Figure:
+    """The figure that `path` walks. docs/figures.md describes the language."""
+    walk = _follow(path)
+    figure = replace(walk.figure(), rigid=_rigid_cubes(walk))
+    try:
+        place(figure)
+    except TightLoopError as error:
+        raise _refusal(
+            walk.origins[error.cube],
+            f"the impossible loop through {walk.cells[error.cube]} is too tight to draw; it needs "
+            f"a straight side of {SHORTEST_SEAM} steps or more that touches no other beam",
+        ) from None
+    return figure

@@ -1,0 +1,105 @@
+"""Any figure on the lattice, from a path."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field, field_validator
+
+from ..core.arrays import Records
+from ..core.assets import read_table
+from ..core.color import hex_color, linear, rgb, to_oklab, to_srgb
+from ..core.fields import Control
+from ..core.mesh import DAYLIGHT
+from ..core.palette import Palette, find_palette
+from ..piece import StagePlots, Traits
+from . import diagrams
+from .cubes import CubePiece
+from .faces import Seam, lay_faces, plain_cubes
+from .lattice import Figure
+from .path import parse_path
+from .seams import Placement, place
+
+FLAT_HUES = 0.25, 0.5, 0.7
+METAL_HUES = 0.38, 0.72
+
+
+class ImpossibleFigure(CubePiece):
+    """Beams of cubes that meet on the screen although they cannot in space."""
+
+    kind = "impossible-figure"
+    default_palette = "coral"
+
+    path: Annotated[str, Control("Shape", lines=2)] = "x4 y4 z4"
+    """A walk on the lattice: x4 -y2, a branch [ z3 ], over x8^, under x8_, a jump @a,b."""
+    cube_size: Annotated[float, Field(ge=0.05, le=1.3), Control("Shape", (0.3, 1.3), 0.01)] = 1.0
+    """Each cube's edge, in steps. At 1 the cubes fuse into beams."""
+    seam: Annotated[Seam, Control("View")] = "cut"
+    """How a jump in depth is hidden: by a cut, by one cube's faces at separate depths, or not."""
+
+    @field_validator("path")
+    @classmethod
+    def _drawable(cls, path: str) -> str:
+        parse_path(path)
+        return path
+
+    @classmethod
+    def presets(cls) -> Mapping[str, Mapping[str, Any]]:
+        return read_table("figures")
+
+    @property
+    def figure(self) -> Figure:
+        """The cubes' cells, edges and crossings."""
+        return parse_path(self.path)
+
+    def placement(self) -> Placement:
+        return place(self.figure)
+
+    @property
+    def traits(self) -> Traits:
+        figure = self.figure
+        return {
+            "cubes": len(figure.cells),
+            "loops": len(figure.loops),
+            "impossible_loops": len(figure.impossible_loops),
+            "crossings": len(figure.crossings),
+            "palette": self.colors.name,
+        }
+
+    def faces(self) -> Records:
+        cubes = plain_cubes(len(self.figure.cells))
+        # Cubes that overlap would share the planes of their faces, unless they differ a little.
+        # In flat shading that cannot be seen, whereas the difference could.
+        overlap = self.cube_size > 1 and self.shading == "metal"
+        stagger = 0.005 * overlap * (self.figure.cells.sum(axis=1) % 3)
+        cubes["rest"]["scale"] = (self.cube_size * (1 - stagger))[:, None]
+        height = self.figure.xy[:, 1]
+        cubes["rest"]["hue"] = np.interp(height, (height.min(), height.max()), METAL_HUES)
+        cubes["peak"] = cubes["rest"]
+        return lay_faces(cubes, self.placement(), self.seam)
+
+    def _paint(self) -> tuple[Palette, tuple[str, ...]]:
+        if self.shading == "metal":
+            return super()._paint()
+        return find_palette(("#ffffff",)), _three_tones(self.colors)
+
+    def stage_plots(self) -> StagePlots:
+        return {
+            "lattice": partial(diagrams.plot_lattice, self.figure),
+            "loops": partial(diagrams.plot_loops, self.figure),
+            "seams": self._plot_seams,
+            "picture": self._plot_whole,
+        }
+
+    def _plot_seams(self, ax: Any) -> None:
+        self.but(seam="open", orbit=0, background="transparent").plot(ax=ax)
+        diagrams.mark_seams(self.figure, self.placement(), ax)
+
+
+def _three_tones(palette: Palette) -> tuple[str, ...]:
+    """Left, right and top. Up to three colours of the user's own appear exactly."""
+    colors = palette.stops if len(palette.stops) <= 3 else map(hex_color, palette(FLAT_HUES))
+    ranked = sorted(colors, key=lambda color: to_oklab(rgb(color))[0])
+    left, right, top = map(hex_color, to_srgb(linear(ranked[-1:]) * linear(DAYLIGHT)))
+    return ranked[1] if len(ranked) == 3 else left, ranked[0] if len(ranked) > 1 else right, top

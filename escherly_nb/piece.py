@@ -1,0 +1,295 @@
+"""The base class of everything that makes a picture."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from numbers import Real
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    SerializationInfo,
+    ValidationError,
+    field_validator,
+)
+
+from .core.arrays import Raster
+from .core.drawing import Drawing
+from .core.fields import Control, explain, suggest
+from .core.images import image_input, to_rgba
+from .core.inputs import Input
+from .core.mesh import Mesh
+from .core.palette import Palette, PaletteChoice, find_palette, palettes
+from .core.scene import Scene
+from .core.seeds import Stream
+from .core.size import Size, resolve_size
+from .export.files import PathLike, replacing
+from .export.png import RECIPE_KEY, png_bytes, write_png
+from .export.recipes import FORMAT, Recipe, recipe_text
+from .gpu.runner import render_scene
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Traits = dict[str, str | int | float]
+StagePlots = Mapping[str, Callable[["Axes"], object]]
+
+KINDS: dict[str, type["Piece"]] = {}
+"""Every piece class defined so far, the user's own too, by kind."""
+
+
+class Piece(BaseModel):
+    """A frozen value that holds the whole recipe for a picture.
+
+    To make your own, name a `kind`, declare fields as in pydantic, and implement one of the
+    four forms: `raster`, `scene`, `drawing` or `mesh`.
+    """
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        validate_default=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    kind: ClassVar[str]
+    """Its name in recipes and on the command line."""
+    newest_version: ClassVar[int] = 1
+    default_palette: ClassVar[str | None] = None
+    """With None, the seed chooses."""
+    inline_size: ClassVar[int] = 640
+
+    version: Annotated[int, Field(ge=1), Control(hidden=True)] = 1
+    """Which rules grow the piece. New rules get a new number, so old recipes keep their look."""
+    palette: Annotated[PaletteChoice | None, Control("Look")] = None
+    """A palette's name, a list of colours, or a matplotlib colormap."""
+
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            raise ValueError(explain(error, type(self).model_fields)) from None
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        if "format" in cls.model_fields:
+            raise ValueError("format: recipes use this name; give the field another")
+        if "kind" in vars(cls):
+            KINDS[cls.kind] = cls
+
+    @field_validator("version")
+    @classmethod
+    def check_version(cls, version: int) -> int:
+        if version > cls.newest_version:
+            raise ValueError(
+                f"version {version} of this piece is newer than this Escherly, which knows up to "
+                f"{cls.newest_version}; upgrade it"
+            )
+        return version
+
+    # The value
+
+    def but(self, /, **changes: Any) -> Self:
+        """A validated copy with some fields changed."""
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        for name in changes.keys() - fields.keys():
+            if name in self.traits:
+                raise ValueError(f"{name}: this trait is measured, so it cannot be set")
+        return type(self)(**fields | changes)
+
+    @classmethod
+    def presets(cls) -> Mapping[str, Mapping[str, Any]]:
+        """Named sets of fields to start from."""
+        return {}
+
+    @classmethod
+    def preset(cls, name: str, /, **changes: Any) -> Self:
+        if name not in cls.presets():
+            raise ValueError(f"preset: there is no {name!r}; {suggest(name, cls.presets())}")
+        return cls(**{**cls.presets()[name], **changes})
+
+    def recipe(self, folder: Path | None = None) -> Recipe:
+        """The piece as JSON data. Input files get paths relative to `folder`, if one is given."""
+        if not hasattr(self, "kind"):
+            raise ValueError(f'{type(self).__name__} needs a kind: add a line `kind = "my-piece"`')
+        fields = self.model_dump(mode="json", context=folder)
+        return {"format": FORMAT, "kind": self.kind, **fields}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Piece) and self.recipe() == other.recipe()
+
+    def __hash__(self) -> int:
+        return hash((self.kind, self.version, self.palette, getattr(self, "seed", None)))
+
+    def __repr_args__(self) -> list[tuple[str | None, Any]]:
+        """Only the fields that differ from their defaults, so that a repr is code to paste."""
+        return [
+            (name, getattr(self, name))
+            for name, field in type(self).model_fields.items()
+            if getattr(self, name) != field.get_default(call_default_factory=True)
+        ]
+
+    def __str__(self) -> str:
+        return repr(self)
+
+    # What a subclass builds on
+
+    def stream(self, name: str) -> Stream:
+        """The random numbers for the decision called `name`, from the piece's ``seed`` field."""
+        return Stream(getattr(self, "seed", 0), name)
+
+    @property
+    def colors(self) -> Palette:
+        """The palette in use. Call it with numbers from 0 to 1 to get colours."""
+        choice = self.palette or self.default_palette
+        return find_palette(choice or self.stream("palette").choose(dict.fromkeys(palettes(), 1)))
+
+    # What a subclass may provide
+
+    @property
+    def traits(self) -> Traits:
+        """What was chosen and measured, as a flat dict."""
+        return {}
+
+    @property
+    def aspect(self) -> float:
+        """Width ÷ height, when `size` gives only the longer side."""
+        return 1.0
+
+    def raster(self, size: Size, time: float | None = None) -> Any:
+        """Form: a grey, RGB or RGBA array of `size`, which is (width, height)."""
+        raise NotImplementedError
+
+    def scene(self, size: Size) -> Scene:
+        """Form: shader passes. `size` is a hint for how fine their textures should be."""
+        raise NotImplementedError
+
+    def drawing(self, time: float | None = None) -> Drawing:
+        """Form: ordered polygons and strokes."""
+        raise NotImplementedError
+
+    def mesh(self, time: float | None = None) -> Mesh:
+        """Form: coloured triangles."""
+        raise NotImplementedError
+
+    def stage_plots(self) -> StagePlots:
+        """For each stage in order, a function that draws it into an Axes."""
+        return {"picture": self._plot_whole}
+
+    @classmethod
+    def has_form(cls, form: str) -> bool:
+        return getattr(cls, form) is not getattr(Piece, form)
+
+    # Pictures and files
+
+    def render(self, size: int | Size = 1024, time: float | None = None) -> Raster:
+        """The picture as uint8 (height, width, 4), top row first.
+
+        `size` is the longer side or (width, height). `time` is in seconds; None is the still.
+        """
+        size = resolve_size(size, self.aspect)
+        if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
+            raise ValueError(f"time: give seconds, or None for the still, not {time!r}")
+        if self.has_form("raster"):
+            pixels = to_rgba(self.raster(size, time))
+            if pixels.shape[1::-1] != size:
+                raise ValueError(f"raster: asked for {size}, but gave {pixels.shape[1::-1]}")
+            return pixels
+        if self.has_form("scene"):
+            return render_scene(_cached_scene(type(self), self, size), size, time)
+        from .export.figures import rasterize_drawing
+
+        return rasterize_drawing(self._vectors(time), size)
+
+    def _vectors(self, time: float | None = None) -> Drawing:
+        if self.has_form("drawing"):
+            return self.drawing(time)
+        if self.has_form("mesh"):
+            return self.mesh(time).drawing()
+        raise ValueError(f"{type(self).__name__} needs a raster, scene, drawing or mesh method")
+
+    @property
+    def stages(self) -> tuple[str, ...]:
+        """The stages' names, in pipeline order."""
+        return tuple(self.stage_plots())
+
+    def plot(self, stage: str | None = None, ax: "Axes | None" = None) -> "Axes":
+        """Draw one stage, or the whole piece, into `ax` or a new figure."""
+        from .export.figures import axes_or_new
+
+        plots = self.stage_plots()
+        if stage is not None and stage not in plots:
+            raise ValueError(f"stage: there is no {stage!r}; {suggest(str(stage), plots)}")
+        ax = axes_or_new(ax)
+        (self._plot_whole if stage is None else plots[stage])(ax)
+        return ax
+
+    def _plot_whole(self, ax: "Axes") -> None:
+        from .export.figures import plot_drawing, plot_raster
+
+        if self.has_form("drawing") or self.has_form("mesh"):
+            plot_drawing(self._vectors(), ax)
+        else:
+            plot_raster(self.render(), ax)
+
+    def save(self, path: PathLike, size: int | Size = 2048, time: float | None = None) -> Path:
+        """Write a picture that carries its recipe, or the recipe alone. The suffix decides."""
+        path = Path(path).expanduser()
+        suffix = path.suffix.lower()
+        if suffix not in (".png", ".json"):
+            raise ValueError(f"{path}: cannot write {suffix or 'without a suffix'}; use .png or .json")
+        recipe = recipe_text(self.recipe(path.parent))
+        if suffix == ".json":
+            with replacing(path) as file:
+                file.write(recipe.encode())
+        else:
+            pixels = self.render(size, time)
+            with replacing(path) as file:
+                write_png(file, pixels, recipe)
+        return path
+
+    def save_stages(self, folder: PathLike, format: str = "png") -> list[Path]:
+        """Write every stage as a numbered figure: ``png``, ``pdf`` or ``svg``."""
+        from .export.figures import offscreen_figure
+
+        folder, format = Path(folder).expanduser(), format.lower().lstrip(".")
+        recipe_keys = {"png": RECIPE_KEY, "pdf": "Subject", "svg": "Description"}
+        if format not in recipe_keys:
+            raise ValueError(f"format: cannot write {format!r}; {suggest(format, recipe_keys)}")
+        metadata = {recipe_keys[format]: recipe_text(self.recipe(folder))}
+        paths = []
+        for number, stage in enumerate(self.stages, 1):
+            figure = offscreen_figure()
+            self.plot(stage, figure.add_subplot())
+            paths.append(folder / f"{number:02}_{stage}.{format}")
+            with replacing(paths[-1]) as file:
+                figure.savefig(file, format=format, dpi=300, metadata=metadata, bbox_inches="tight")
+        return paths
+
+    def _repr_png_(self) -> bytes:
+        return png_bytes(self.render(self.inline_size))
+
+
+@lru_cache(maxsize=2)
+def _cached_scene(definition: type[Piece], piece: Piece, size: Size) -> Scene:
+    """Keyed on the class too, since editing and re-running a cell redefines it."""
+    return piece.scene(size)
+
+
+def _record(source: Piece | Input, info: SerializationInfo) -> Recipe:
+    return source.recipe(info.context) if isinstance(source, Piece) else source.record(info.context)
+
+
+def _picture(source: Any) -> Piece | Input:
+    return source if isinstance(source, Piece) else image_input(source)
+
+
+Picture = Annotated[Any, PlainValidator(_picture), PlainSerializer(_record)]
+"""The type of a field that takes an image file, a Pillow image, an array or another piece."""

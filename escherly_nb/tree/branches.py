@@ -1,0 +1,108 @@
+"""Step one: a stem, and branches that call for more branches, inside the crown."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..core.seeds import Stream
+from .web import MOVES, OPPOSITE, ROOT, UP, Crown, Junction, Web, join, span
+
+Habit = Literal["slim", "round", "bushy"]
+
+HABITS: dict[Habit, int] = {"slim": 25, "round": 45, "bushy": 30}
+WIDTHS = {"slim": (25, 29), "round": (32, 36), "bushy": (39, 43)}
+HEIGHTS = {"slim": (34, 38), "round": (31, 35), "bushy": (28, 32)}
+LEANING = {"slim": (9, 4, 1, 1), "round": (5, 5, 3, 2), "bushy": (3, 6, 5, 2)}
+"""Weights for growing up, up and out, down and out, and down."""
+
+STEM_BEAMS = 8, 12
+STEM_DEPTH = 50
+"""The stem stays this deep in the crown, to leave room for foliage around it."""
+GENERATIONS = 6
+OUTWARD_BONUS = 5
+
+
+@dataclass(frozen=True)
+class Manner:
+    """The weights by which one kind of branch grows."""
+
+    directions: tuple[int, ...]
+    turns: tuple[int, ...]
+    """By sixths of a circle, clockwise from the last direction."""
+    lengths: dict[int, int]
+
+    @classmethod
+    def of_stem(cls, random: Stream) -> "Manner":
+        up, out, down = random.integer(4, 6), random.integer(4, 7), random.integer(3, 5)
+        gentle, sharp = random.integer(3, 8), random.integer(3, 8)
+        curl = (0, gentle, sharp, 0, 1, 2) if random.chance(50) else (0, 2, 1, 0, sharp, gentle)
+        return cls((up, out, down, 2, down, out), curl, {1: random.integer(3, 6), 2: 5, 3: 1})
+
+    @classmethod
+    def of_offshoots(cls, habit: Habit, random: Stream) -> "Manner":
+        up, out, low, down = (weight + random.integer(0, 2) for weight in LEANING[habit])
+        lengths = {1: random.integer(5, 9), 2: random.integer(3, 6), 3: random.integer(0, 1)}
+        return cls((up, out, low, down, low, out), (4, 4, 1, 0, 1, 4), lengths)
+
+
+def grow_stem(crown: Crown, random: Stream) -> Web:
+    """A single wandering branch, which may cross itself."""
+    manner, web = Manner.of_stem(random), Web()
+    tip, heading, left = ROOT, UP, random.integer(*STEM_BEAMS)
+    while tip == ROOT or crown.depth.get(tip, 0) < STEM_DEPTH:
+        tip = join(web, tip, UP)
+
+    def open_way(direction: int) -> bool:
+        end = tip + MOVES[direction]
+        return not web[tip] >> direction & 1 and crown.depth.get(end, 0) >= STEM_DEPTH
+
+    while left > 0:
+        weights = {
+            d: manner.directions[d] * manner.turns[(d - heading) % 6] for d in range(6) if open_way(d)
+        }
+        if not any(weights.values()):
+            break
+        heading, length = random.choose(weights), random.choose(manner.lengths)
+        # It never turns where it meets itself, but carries on across.
+        while (length > 0 or web[tip].bit_count() > 1) and open_way(heading):
+            tip, length, left = join(web, tip, heading), length - 1, left - 1
+    return web
+
+
+def grow_offshoots(stem: Web, crown: Crown, habit: Habit, random: Stream) -> Web:
+    """Branches from each junction of the stem, then from each of theirs, until the crown is full."""
+    manner, web = Manner.of_offshoots(habit, random), dict(stem)
+    rejoining = random.integer(45, 80)
+
+    def may_enter(end: Junction) -> bool:
+        # Branches tangle freely in the middle, and keep apart toward the outline.
+        if end not in web:
+            return end in crown.depth
+        return end != ROOT and random.integer(STEM_DEPTH - 10, 200 - rejoining) < crown.depth.get(end, 0)
+
+    def branch(tip: Junction, heading: int) -> list[tuple[Junction, int]]:
+        weights = {}
+        for d in range(6):
+            end = tip + MOVES[d]
+            if manner.turns[(d - heading) % 6] and not web[tip] >> d & 1 and may_enter(end):
+                outward = span(end, crown.heart) > span(tip, crown.heart)
+                weights[d] = manner.directions[d] * manner.turns[(d - heading) % 6] * (OUTWARD_BONUS if outward else 1)
+        if not weights:
+            return []
+        heading, length, buds = random.choose(weights), random.choose(manner.lengths), []
+        while True:
+            met = tip + MOVES[heading] in web
+            tip, length = join(web, tip, heading), length - 1
+            if not met:
+                buds.append((tip, heading))
+            if (length <= 0 and not met) or web[tip] >> heading & 1 or not may_enter(tip + MOVES[heading]):
+                return buds
+
+    def ramify(buds: list[tuple[Junction, int]], generation: int) -> None:
+        if buds and generation < GENERATIONS:
+            ramify([new for bud in buds for _ in range(2) for new in branch(*bud)], generation + 1)
+
+    def outward(junction: Junction) -> int:
+        return max(range(6), key=lambda d: span(junction + MOVES[d], crown.heart))
+
+    ramify([(j, outward(j)) for j in reversed(stem) if crown.depth.get(j, 0) >= STEM_DEPTH], 0)
+    return web

@@ -1,0 +1,67 @@
+"""Thins what the trunk leaves behind from a scaffold into limbs that spread from its end."""
+
+from collections import deque
+
+from .web import DIRECTIONS, MOVES, OPPOSITE, Junction, Web, crosses, join, strand
+
+CLIMB = (1, 0, 0, -1, 0, 0)
+TURNS = (0, 1, 5, 2, 4)
+"""A limb would rather go straight than bend, and bend than double back."""
+MOST_SHOOTS = 2
+KEPT_LOOPS = 2
+
+
+def thin_limbs(rest: Web, trunk: tuple[Junction, ...]) -> Web:
+    """Keep one short way to each junction, and close a few impossible loops near the trunk.
+
+    A limb that meets the trunk must come out on its other side.
+    """
+    start = trunk[-1]
+    woven = {junction: strand(trunk, index) for index, junction in enumerate(trunk[1:-1], 1)}
+    limbs, z = {start: 0}, {start: 0}
+    queue = deque([(start, MOVES.index(start - trunk[-2]))])
+
+    def reach(junction: Junction, direction: int) -> list[int]:
+        """The beams from here to a new junction that is clear of the trunk, if there are such."""
+        end = junction + MOVES[direction]
+        if not rest[junction] >> direction & 1 or end in limbs or end == trunk[0]:
+            return []
+        if end not in woven:
+            return [direction]
+        for turn in TURNS[:3]:
+            onward = (direction + turn) % 6
+            beyond = end + MOVES[onward]
+            if beyond not in woven and crosses(*woven[end], 1 << onward | 1 << OPPOSITE[direction]) and reach(end, onward):
+                return [direction, onward]
+        return []
+
+    spare: deque[tuple[Junction, int]] = deque()
+    while queue or spare:
+        most = MOST_SHOOTS if queue and len(limbs) > 1 else len(TURNS)
+        junction, heading = (queue or spare).popleft()
+        for turn in TURNS:
+            if not (way := reach(junction, (heading + turn) % 6)):
+                continue
+            if not most:
+                spare.append((junction, heading))  # for whatever no other limb reaches
+                break
+            tip, most = junction, most - 1
+            for direction in way:
+                z[tip + MOVES[direction]] = z[tip] + CLIMB[direction]
+                tip = join(limbs, tip, direction)
+            queue.append((tip, way[-1]))
+
+    # Beams that grew come first; one is grafted only if the tree would have no impossible loop.
+    closers = [
+        (not rest[junction] >> d & 1, junction, d)
+        for junction in limbs
+        for d in DIRECTIONS[~limbs[junction] & 0b000111]
+        if (end := junction + MOVES[d]) in limbs
+        and z[end] != z[junction] + CLIMB[d]
+        and junction not in woven
+        and end not in woven
+    ]
+    for count, (grafted, junction, d) in enumerate(sorted(closers, key=lambda c: c[0])[:KEPT_LOOPS]):
+        if not (grafted and count):
+            join(limbs, junction, d)
+    return limbs

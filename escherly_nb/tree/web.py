@@ -1,0 +1,116 @@
+"""The coarse lattice that a tree grows on: junctions, joined by beams of four steps.
+
+A junction is the complex number column + level·i, where a beam rises two levels straight up and
+one level sideways. Both parts are small whole numbers, so every sum is exact.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+Junction = complex
+Web = dict[Junction, int]
+"""For each junction, a bit for each direction in which a beam leaves it."""
+
+SPACING = 4
+TWIG = 2
+"""The longest twig or petal, in steps."""
+ROOT: Junction = 0j
+UP = 0
+MOVES = (2j, 1 + 1j, 1 - 1j, -2j, -1 - 1j, -1 + 1j)
+"""The six directions, clockwise from straight up, in the order of `lattice.STEPS`."""
+OPPOSITE = (3, 4, 5, 0, 1, 2)
+DIRECTIONS = tuple(tuple(d for d in range(6) if beams >> d & 1) for beams in range(64))
+"""The directions in each set of bits."""
+
+
+def join(web: Web, junction: Junction, direction: int) -> Junction:
+    """Add a beam, and return its far end."""
+    end = junction + MOVES[direction]
+    web[junction] = web.get(junction, 0) | 1 << direction
+    web[end] = web.get(end, 0) | 1 << OPPOSITE[direction]
+    return end
+
+
+def cut(web: Web, junction: Junction, direction: int) -> Junction:
+    """Remove a beam, and return its far end."""
+    end = junction + MOVES[direction]
+    web[junction] &= ~(1 << direction)
+    web[end] &= ~(1 << OPPOSITE[direction])
+    return end
+
+
+def beams(web: Web) -> Iterator[tuple[Junction, int]]:
+    """Each beam once, as a junction and a direction."""
+    return ((junction, d) for junction, bits in web.items() for d in DIRECTIONS[bits & 0b000111])
+
+
+def distances(web: Web, start: Junction) -> dict[Junction, int]:
+    """How many beams away each reachable junction is, nearest first."""
+    found, queue = {start: 0}, [start]
+    for junction in queue:
+        for direction in DIRECTIONS[web[junction]]:
+            if (end := junction + MOVES[direction]) not in found:
+                found[end] = found[junction] + 1
+                queue.append(end)
+    return found
+
+
+def has_impossible_loop(web: Web, start: Junction) -> bool:
+    z, queue = {start: 0}, [start]
+    for junction in queue:
+        for direction in DIRECTIONS[web[junction]]:
+            end, arrival = junction + MOVES[direction], z[junction] + (1, 0, 0, -1, 0, 0)[direction]
+            if end not in z:
+                z[end] = arrival
+                queue.append(end)
+            elif z[end] != arrival:
+                return True
+    return False
+
+
+def crosses(first: int, second: int, others: int) -> bool:
+    """Whether the beams `others` lie on both sides of a strand that uses the two directions.
+
+    If they do not, the two strands would only touch, which looks like a mistake.
+    """
+    low, high = sorted((first, second))
+    between = (1 << high) - (2 << low)
+    return bool(others & between and others & ~between)
+
+
+def strand(path: tuple[Junction, ...], index: int) -> tuple[int, int]:
+    """The two directions in which `path` leaves its junction at `index`."""
+    return MOVES.index(path[index - 1] - path[index]), MOVES.index(path[index + 1] - path[index])
+
+
+def span(a: Junction, b: Junction) -> int:
+    """The squared distance on screen, in steps."""
+    return int(12 * (a - b).real ** 2 + 4 * (a - b).imag ** 2)
+
+
+@dataclass(frozen=True)
+class Crown:
+    """The dome that branches may fill. With room for twigs, it fits a width and height in steps."""
+
+    heart: Junction
+    """Where it is widest, on the stem's line."""
+    depth: dict[Junction, int]
+    """For each junction inside: 100 at the heart, 0 on the outline."""
+
+    CLEARANCE = 6
+    """Steps from the ground to the dome."""
+
+    @classmethod
+    def fitting(cls, width: int, height: int) -> "Crown":
+        waist = cls.CLEARANCE + (height - cls.CLEARANCE) * 2 // 5
+        depth = {}
+        for column in range(-(width // 7), width // 7 + 1):
+            if 12 * (2 * abs(column) + 1) ** 2 > width**2:  # x = 2√3·column, and a twig adds √3
+                continue
+            for level in range(2 + column % 2, (height - TWIG) // 2 + 1, 2):
+                y = 2 * level
+                radius = height - waist if y > waist else waist - cls.CLEARANCE
+                inside = 100 - 4800 * column**2 // width**2 - 100 * (y - waist) ** 2 // radius**2
+                if inside > 0:
+                    depth[complex(column, level)] = inside
+        return cls(max(depth, key=depth.__getitem__), depth)

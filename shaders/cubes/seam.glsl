@@ -1,0 +1,14 @@
+// Both copies of a seam's cube test one line with one sum, so every pixel goes to exactly one.
+#include "lib/fit.glsl"
+#include "lib/pixel.glsl"
+
+uniform bool orbiting;
+in vec2 magic_point;
+flat in vec4 seam;
+
+// Where this fragment lies in the magic view. Off the seam's wrong side, it is discarded.
+vec2 clip_at_seam() {
+    vec2 point = orbiting ? magic_point : uv_to_subject(frame_uv());
+    if ((dot(seam.xy, point) + seam.z < 0.0) != (seam.w > 0.5)) discard;
+    return point;
+}
