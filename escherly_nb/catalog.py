@@ -112,5 +112,7 @@ def _input(name: str, record: dict[str, Any], folder: Path) -> Input:
         raise FileNotFoundError(f"{name}: the input {path} has moved; {advice}")
     source = Input.from_file(path)
     if source.sha256 != record["sha256"]:
-        raise ValueError(f"{name}: {path} has changed since this was saved; to accept that, {advice}")
+        raise ValueError(
+            f"{name}: {path} has changed since this was saved; to accept that, {advice}"
+        )
     return source

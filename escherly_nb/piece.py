@@ -31,6 +31,7 @@ from .core.size import Size, resolve_size
 from .export.files import PathLike, replacing
 from .export.png import RECIPE_KEY, png_bytes, write_png
 from .export.recipes import FORMAT, Recipe, recipe_text
+from .gpu.context import NoOpenGLError
 from .gpu.runner import render_scene
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class Piece(BaseModel):
     newest_version: ClassVar[int] = 1
     default_palette: ClassVar[str | None] = None
     """With None, the seed chooses."""
-    inline_size: ClassVar[int] = 640
+    inline_size: ClassVar[int] = 560
 
     version: Annotated[int, Field(ge=1), Control(hidden=True)] = 1
     """Which rules grow the piece. New rules get a new number, so old recipes keep their look."""
@@ -244,7 +245,9 @@ class Piece(BaseModel):
         path = Path(path).expanduser()
         suffix = path.suffix.lower()
         if suffix not in (".png", ".json"):
-            raise ValueError(f"{path}: cannot write {suffix or 'without a suffix'}; use .png or .json")
+            raise ValueError(
+                f"{path}: cannot write {suffix or 'without a suffix'}; use .png or .json"
+            )
         recipe = recipe_text(self.recipe(path.parent))
         if suffix == ".json":
             with replacing(path) as file:
@@ -273,8 +276,14 @@ class Piece(BaseModel):
                 figure.savefig(file, format=format, dpi=300, metadata=metadata, bbox_inches="tight")
         return paths
 
-    def _repr_png_(self) -> bytes:
-        return png_bytes(self.render(self.inline_size))
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Shown at half its pixel size, which is sharp on a dense screen."""
+        width, height = resolve_size(self.inline_size, self.aspect)
+        try:
+            png = png_bytes(self.render((2 * width, 2 * height)))
+        except NoOpenGLError as error:
+            return {"text/plain": f"{self!r}\n{error}"}, {}
+        return {"image/png": png}, {"image/png": {"width": width}}
 
 
 @lru_cache(maxsize=2)

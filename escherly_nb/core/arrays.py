@@ -1,11 +1,21 @@
 """Short names for array types."""
 
+from typing import Any, TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.floating]
+Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer]
 Bools = NDArray[np.bool_]
 Records = NDArray[np.void]
 Raster = NDArray[np.uint8]
 """(height, width, 4) sRGB with straight alpha, top row first."""
+
+A = TypeVar("A", bound=NDArray[Any])
+
+
+def read_only(array: A) -> A:
+    """For arrays that pieces share through a cache."""
+    array.flags.writeable = False
+    return array

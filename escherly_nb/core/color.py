@@ -28,12 +28,14 @@ CONES_TO_OKLAB = np.array(
 
 def to_linear(srgb: ArrayLike) -> Floats:
     value = np.asarray(srgb, float)
-    return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
+    return np.asarray(np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4))
 
 
 def to_srgb(linear: ArrayLike) -> Floats:
     value = np.clip(np.asarray(linear, float), 0, 1)
-    return np.where(value <= 0.0031308, value * 12.92, 1.055 * value ** (1 / 2.4) - 0.055)
+    return np.asarray(
+        np.where(value <= 0.0031308, value * 12.92, 1.055 * value ** (1 / 2.4) - 0.055)
+    )
 
 
 def to_oklab(srgb: ArrayLike) -> Floats:
@@ -62,7 +64,7 @@ def hex_color(color: Any) -> str:
 
 def rgb(color: str) -> Floats:
     """``#rrggbb`` as three sRGB numbers from 0 to 1."""
-    return np.array(list(bytes.fromhex(color[1:]))) / 255
+    return np.asarray(np.array(list(bytes.fromhex(color[1:]))) / 255)
 
 
 def linear(colors: Sequence[str]) -> Floats:

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from reprlib import repr as brief
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import ValidationError
 from pydantic.fields import FieldInfo
@@ -49,3 +51,32 @@ def explain(error: ValidationError, fields: Iterable[str]) -> str:
             cause = f"{fault['msg'].removeprefix('Input ')}, not {brief(fault['input'])}"
         lines.setdefault(name, f"{name}: {cause}" if name else cause)
     return "\n".join(lines.values())
+
+
+def types_of(field: FieldInfo) -> list[Any]:
+    """The alternatives in a field's annotation, None aside."""
+
+    def alternatives(annotation: Any) -> list[Any]:
+        if get_origin(annotation) is Annotated:
+            return alternatives(get_args(annotation)[0])
+        if get_origin(annotation) in (Union, UnionType):
+            return [part for option in get_args(annotation) for part in alternatives(option)]
+        return [] if annotation is NoneType else [annotation]
+
+    return alternatives(field.annotation)
+
+
+def choices_of(field: FieldInfo) -> list[Any]:
+    return [
+        value for kind in types_of(field) if get_origin(kind) is Literal for value in get_args(kind)
+    ]
+
+
+def takes_text(field: FieldInfo) -> bool:
+    """Whether what a person types can go to the field as it is, rather than as JSON."""
+    return any(
+        all(isinstance(value, str) for value in get_args(kind))
+        if get_origin(kind) is Literal
+        else (get_origin(kind) or kind) not in (dict, list, tuple)
+        for kind in types_of(field)
+    )

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from .arrays import Raster
+from .arrays import Raster, read_only
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,7 @@ class Input:
 
     @classmethod
     def from_pixels(cls, pixels: Raster) -> Self:
-        pixels = pixels.copy()
-        pixels.flags.writeable = False
+        pixels = read_only(pixels.copy())
         digest = hashlib.sha256(repr(pixels.shape).encode())
         digest.update(pixels.data)
         return cls(digest.hexdigest(), pixels)

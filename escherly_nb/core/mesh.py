@@ -39,7 +39,7 @@ class Mesh:
 
     @property
     def triangles(self) -> Floats:
-        return np.asarray(self.vertices, float)[np.asarray(self.faces, int)]
+        return np.asarray(np.asarray(self.vertices, float)[np.asarray(self.faces, int)])
 
     @property
     def normals(self) -> Floats:

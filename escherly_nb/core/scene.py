@@ -24,6 +24,8 @@ class Glsl:
 
     text: str
     name: str = "source"
+    prelude: "Glsl | None" = None
+    """Text to put first, without shifting the line numbers in errors."""
 
     @staticmethod
     @cache

@@ -43,6 +43,8 @@ def expand(source: Glsl, header: str = "lib/desktop.glsl") -> list[Line]:
     included: set[str] = set()
 
     def lines(file: Glsl) -> Iterator[Line]:
+        if file.prelude:
+            yield from lines(file.prelude)
         for number, text in enumerate(without_comments(file.text).split("\n"), 1):
             if not (include := INCLUDE.match(text)):
                 yield Line(file.name, number, text)

@@ -90,7 +90,9 @@ class LoadedScene:
     def _upload(self, name: str, source: Texture) -> moderngl.Texture:
         height, width = source.pixels.shape[:2]
         if max(width, height) > (limit := self._gl.info["GL_MAX_TEXTURE_SIZE"]):
-            raise ValueError(f"{name}: {width}×{height} px is past this driver's {limit}; shrink it")
+            raise ValueError(
+                f"{name}: {width}×{height} px is past this driver's {limit}; shrink it"
+            )
         rows = source.pixels[::-1]
         if rows.ndim == 2:
             numbers = np.ascontiguousarray(rows, "f4")

@@ -19,7 +19,7 @@ _programs: dict[tuple[Glsl, Glsl], moderngl.Program] = {}
 def program(vertex: Glsl, fragment: Glsl) -> moderngl.Program:
     """The linked pair. The most recently used ones stay compiled."""
     key = vertex, fragment
-    _programs[key] = _programs.pop(key, None) or _compile(vertex, fragment)
+    _programs[key] = _programs.pop(key) if key in _programs else _compile(vertex, fragment)
     if len(_programs) > KEPT:
         _programs.pop(next(iter(_programs))).release()
     return _programs[key]

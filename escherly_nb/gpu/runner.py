@@ -4,6 +4,7 @@ import math
 from itertools import product
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..core.arrays import Raster
 from ..core.progress import progress
@@ -20,7 +21,9 @@ def render_scene(scene: Scene, size: Size, time: float | None = None, tile: int 
     across, down = (math.ceil(side / math.ceil(side / tile)) for side in size)
     picture = np.empty((height, width, 4), np.uint8)
     moment = scene.still if time is None else time
-    for top, left in progress(list(product(range(0, height, down), range(0, width, across))), "tile"):
+    for top, left in progress(
+        list(product(range(0, height, down), range(0, width, across))), "tile"
+    ):
         box = left, height - top - down, across, down
         pixels = on_gl_thread(_runner.draw_tile, scene, size, moment, box)
         picture[top : top + down, left : left + across] = pixels[: height - top, : width - left]
@@ -39,7 +42,7 @@ class _Runner:
     ) -> Raster:
         loaded = self._load(scene, box[2:])
         active = [step for step in scene.passes if step.active[0] <= time < step.active[1]]
-        frame = {"resolution": size, "time": time}
+        frame: dict[str, ArrayLike] = {"resolution": size, "time": time}
         drawn, self._frame = self._frame == (size, time), None
         for step in active:
             if step.target.side is None:

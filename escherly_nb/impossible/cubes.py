@@ -19,7 +19,7 @@ from ..core.size import Size
 from ..piece import Piece
 from .faces import face_attributes, pose_at
 from .mesh import face_triangles
-from .solids import SPHERE_CUTS, face_vertices
+from .solids import SPHERE_CUTS, circumradius, face_vertices
 
 Shading = Annotated[Literal["metal", "flat"], Control("Look")]
 
@@ -53,7 +53,10 @@ class CubePiece(Piece):
 
     def _bounds(self, faces: Records) -> Bounds:
         """The frame, which holds every cube at its largest."""
-        radii = np.maximum(faces["rest"]["scale"], faces["peak"]["scale"]).max(axis=1)
+        poses = faces["rest"], faces["peak"]
+        radii = np.maximum(
+            *(p["scale"].max(1) * circumradius(faces["solid"], p["fold"]) for p in poses)
+        )
         centers = faces["position"] @ isometric(self.orbit)[:2].T
         return bounds_around(np.concatenate([centers - radii[:, None], centers + radii[:, None]]))
 

@@ -31,14 +31,18 @@ def frame_lattice(ax: "Axes", bounds: Bounds, spacing: int = 1) -> None:
         low, high = (corners.min(axis=0) // spacing), (corners.max(axis=0) // spacing) + 1
         dots = to_screen(spacing * np.mgrid[low[0] : high[0], low[1] : high[1]].reshape(2, -1).T)
         inside = ((dots > (left, bottom)) & (dots < (right, top))).all(axis=1)
-        ax.scatter(*dots[inside].T, s=4, color=GREY, alpha=0.5, linewidths=0, zorder=0)
+        ax.scatter(
+            dots[inside, 0], dots[inside, 1], s=4, color=GREY, alpha=0.5, linewidths=0, zorder=0
+        )
 
 
 def plot_lines(ax: "Axes", lines: Floats, color: Any, width: float, **style: Any) -> None:
     """(lines, 2, 2) segments as one artist, which an empty set leaves out of the legend."""
     if len(lines):
         points = np.pad(lines, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
-        ax.plot(*points.T, color=color, linewidth=width, solid_capstyle="round", **style)
+        ax.plot(
+            *points.T, color=color, linewidth=width, solid_capstyle="round", snap=False, **style
+        )
 
 
 def woven_lines(figure: Figure, edges: Ints, gap: float = 0.6) -> Floats:
@@ -51,7 +55,15 @@ def woven_lines(figure: Figure, edges: Ints, gap: float = 0.6) -> Floats:
 def add_legend(ax: "Axes") -> None:
     if count := len(ax.get_legend_handles_labels()[0]):
         columns = count if count <= 4 else 3
-        ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=columns, frameon=False, fontsize="small", columnspacing=1.2, handlelength=1.4)
+        ax.legend(
+            loc="upper center",
+            bbox_to_anchor=(0.5, 0),
+            ncols=columns,
+            frameon=False,
+            fontsize="small",
+            columnspacing=1.2,
+            handlelength=1.4,
+        )
 
 
 def plot_lattice(figure: Figure, ax: "Axes") -> None:
@@ -60,7 +72,7 @@ def plot_lattice(figure: Figure, ax: "Axes") -> None:
     for axis, step in AXES.items():
         along = figure.edges[(steps == np.abs(step)).all(axis=1)]
         plot_lines(ax, woven_lines(figure, along), AXIS_COLORS[axis], 3, label=f"along {axis}")
-    ax.scatter(*figure.xy[0], s=80, color=ORANGE, zorder=3, label="start")
+    ax.scatter(figure.xy[0, 0], figure.xy[0, 1], s=80, color=ORANGE, zorder=3, label="start")
     add_legend(ax)
 
 
@@ -79,7 +91,9 @@ def ring_edges(loop: Sequence[int]) -> Ints:
 
 
 def mark_seams(figure: Figure, placement: Placement, ax: "Axes") -> None:
-    ends = figure.xy[np.array([(beam[0], beam[-1]) for beam in placement.seams], int).reshape(-1, 2)]
+    ends = figure.xy[
+        np.array([(beam[0], beam[-1]) for beam in placement.seams], int).reshape(-1, 2)
+    ]
     across = np.diff(ends, axis=1) @ [[0, 1], [-1, 0]]
     across *= 1.5 / np.linalg.norm(across, axis=2, keepdims=True)
     lines = ends.mean(axis=1, keepdims=True) + across * [[-1], [1]]
@@ -96,7 +110,9 @@ def plot_glass_cube(turn: float = 45.0, tilt: float = 35.264, ax: "Axes | None" 
 
     ax = axes_or_new(ax)
     a, b = np.radians([turn, tilt])
-    view = np.array([[-np.sin(a), np.cos(a), 0], [-np.cos(a) * np.sin(b), -np.sin(a) * np.sin(b), np.cos(b)]])
+    view = np.array(
+        [[-np.sin(a), np.cos(a), 0], [-np.cos(a) * np.sin(b), -np.sin(a) * np.sin(b), np.cos(b)]]
+    )
     pairs = np.array(list(combinations(product((-0.5, 0.5), repeat=3), 2)))
     for index, (axis, color) in enumerate(AXIS_COLORS.items()):
         edges = pairs[(pairs[:, 1] - pairs[:, 0] == np.eye(3)[index]).all(axis=1)]

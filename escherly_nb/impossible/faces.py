@@ -17,7 +17,10 @@ Seam = Literal["cut", "faces", "open"]
 
 POSE = np.dtype(
     [("scale", "f4", 3)]
-    + [(name, "f4") for name in ("fold", "angle", "hue", "chroma", "roughness", "opacity", "pattern")]
+    + [
+        (name, "f4")
+        for name in ("fold", "angle", "hue", "chroma", "roughness", "opacity", "pattern")
+    ]
 )
 FACE = np.dtype(
     [
@@ -69,10 +72,10 @@ def _unclipped(faces: Records, split: bool) -> Records:
     toward_eye = np.rint(4 * (normal @ screen.T).prod(axis=1))  # 1 along +x, +y or +z, else −1
     looks_along = ((OUTWARD[faces["face"].astype(int)] @ screen) * normal).sum(axis=1)
     front_face = (toward_eye * looks_along > 0.9) & (faces["face"] < 3)
-    ahead = toward_eye * past_line > np.where(split & ~front_face, 0.75, -0.25)
+    ahead = toward_eye * past_line > np.where(split & front_face, -0.75, 0.25)
     kept = faces[(toward_eye == 0) | (ahead == ((toward_eye > 0) != (side > 0.5)))]
     kept["clip"] = UNCLIPPED
-    return kept
+    return np.asarray(kept)
 
 
 def pose_at(faces: Records, phases: Floats) -> Records:

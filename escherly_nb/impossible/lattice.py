@@ -5,15 +5,16 @@ The cell leaves only z to choose, and only vertical steps change z. A loop is th
 impossible exactly when it climbs more than it descends, or less.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Floats, Ints, read_only
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -28,11 +29,12 @@ CELL_TO_SCREEN = np.array([[-np.sqrt(0.75), -0.5], [np.sqrt(0.75), -0.5]])
 
 def to_screen(cells: ArrayLike) -> Floats:
     """Cells as (x, y) with y up, one unit to a step."""
-    return np.asarray(cells, float) @ CELL_TO_SCREEN
+    return np.asarray(np.asarray(cells, float) @ CELL_TO_SCREEN)
 
 
-def no_pairs() -> Ints:
-    return np.empty((0, 2), int)
+def pairs(rows: Iterable[Sequence[int]] = ()) -> Ints:
+    """An (N, 2) array, even for N = 0."""
+    return np.fromiter(chain.from_iterable(rows), int).reshape(-1, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,17 +45,16 @@ class Figure:
     """(N, 2)."""
     edges: Ints
     """(M, 2) cube indices."""
-    crossings: Ints = field(default_factory=no_pairs)
+    crossings: Ints = field(default_factory=pairs)
     """(K, 2): the upper and the lower of two cubes that share a cell."""
-    floating: Ints = field(default_factory=no_pairs)
+    floating: Ints = field(default_factory=pairs)
     """(F, 2): a loose cube, and a cube that it hovers in front of."""
     rigid: frozenset[int] = frozenset()
     """Cubes whose beams touch others side on, and so cannot hide a seam."""
 
     def __post_init__(self) -> None:
-        for array in vars(self).values():
-            if isinstance(array, np.ndarray):
-                array.flags.writeable = False  # pieces share their figures
+        for array in (self.cells, self.edges, self.crossings, self.floating):
+            read_only(array)
 
     @property
     def xy(self) -> Floats:
@@ -99,20 +100,37 @@ class Figure:
                     beams.append(beam)
         return beams
 
-    def climb(self, start: int, end: int) -> int:
-        """The change in z from one cube to another in a straight line from it."""
-        a, b = (self.cells[end] - self.cells[start]).tolist()
-        return int(-a) if a == b else 0
+    def direction(self, cube: int, neighbor: int) -> Ints:
+        """The step in space from a cube to its neighbour."""
+        a, b = (self.cells[neighbor] - self.cells[cube]).tolist()
+        return np.array((0, 0, -a) if a == b else (a, b, 0))
+
+    @cached_property
+    def _spanning(self) -> tuple[list[int], list[tuple[int, int, int]]]:
+        """Each cube's parent in a spanning forest, and each spare edge with its gap."""
+        cells, neighbors = self.cells.tolist(), self.neighbors
+        parent, z, spare = [-1] * len(cells), [0] * len(cells), []
+        for root in range(len(cells)):
+            if parent[root] >= 0:
+                continue
+            parent[root], queue = root, [root]
+            for cube in queue:
+                for other in neighbors[cube]:
+                    if other == parent[cube]:
+                        continue
+                    a, b = cells[other][0] - cells[cube][0], cells[other][1] - cells[cube][1]
+                    arrival = z[cube] - a * (a == b)
+                    if parent[other] < 0:
+                        parent[other], z[other] = cube, arrival
+                        queue.append(other)
+                    elif cube < other:
+                        spare.append((cube, other, arrival - z[other]))
+        return parent, spare
 
     @cached_property
     def loops(self) -> list[tuple[list[int], int]]:
         """A set of independent loops: each one's cubes, and the k of its gap k·(1, 1, 1)."""
-        return list(self._loops())
-
-    def _loops(self) -> Iterator[tuple[list[int], int]]:
-        cells = self.cells.tolist()
-        parent, z = [-1] * len(cells), [0] * len(cells)
-        done = [False] * len(cells)
+        parent, spare = self._spanning
 
         def ancestry(cube: int) -> list[int]:
             line = [cube]
@@ -120,24 +138,12 @@ class Figure:
                 line.append(parent[line[-1]])
             return line
 
-        for root in range(len(cells)):
-            if parent[root] >= 0:
-                continue
-            parent[root] = root
-            queue = [root]
-            for cube in queue:
-                done[cube] = True
-                for other in self.neighbors[cube]:
-                    a, b = cells[other][0] - cells[cube][0], cells[other][1] - cells[cube][1]
-                    arrival = z[cube] - a * (a == b)
-                    if parent[other] < 0:
-                        parent[other], z[other] = cube, arrival
-                        queue.append(other)
-                    elif not done[other]:
-                        out, back = ancestry(cube), ancestry(other)
-                        shared = len(set(out) & set(back))
-                        loop = out[: len(out) - shared + 1][::-1] + back[:-shared]
-                        yield loop, arrival - z[other]
+        loops = []
+        for one, other, gap in spare:
+            out, back = ancestry(one), ancestry(other)
+            shared = len(set(out) & set(back))
+            loops.append((out[: len(out) - shared + 1][::-1] + back[:-shared], gap))
+        return loops
 
     @property
     def impossible_loops(self) -> list[list[int]]:

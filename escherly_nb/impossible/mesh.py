@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.arrays import Floats, Ints, Records
+from ..core.arrays import Bools, Floats, Ints, Records
 from ..core.mesh import isometric
 from .solids import SPHERE_CUTS, fold
 
@@ -10,11 +10,14 @@ from .solids import SPHERE_CUTS, fold
 def face_triangles(faces: Records, pose: Records) -> tuple[Floats, Ints]:
     """(T, 3, 3) triangles, and the face that each came from. Cut cubes are capped."""
     triangles, owners = [], []
+    buried = np.zeros(len(faces), bool)
     rounded = faces["solid"][:, 3] > 0
     for chosen, cuts in ((np.flatnonzero(~rounded), 1), (np.flatnonzero(rounded), SPHERE_CUTS)):
-        triangles.append(_posed(faces[chosen], pose[chosen], cuts).reshape(-1, 3, 3))
+        points = _posed(faces[chosen], pose[chosen], cuts)
+        buried[chosen] = _coincide(points) & (pose["opacity"][chosen] == 1)
+        triangles.append(points.reshape(-1, 3, 3))
         owners.append(np.repeat(chosen, 8 * cuts**2))
-    return _cut_at_seams(np.concatenate(triangles), np.concatenate(owners), faces)
+    return _cut_at_seams(np.concatenate(triangles), np.concatenate(owners), faces, buried)
 
 
 def _posed(faces: Records, pose: Records, cuts: int) -> Floats:
@@ -25,7 +28,16 @@ def _posed(faces: Records, pose: Records, cuts: int) -> Floats:
     return np.asarray(turned + faces["position"][:, None])
 
 
-def _cut_at_seams(triangles: Floats, owners: Ints, faces: Records) -> tuple[Floats, Ints]:
+def _coincide(points: Floats) -> Bools:
+    """Which faces lie exactly on another, between two fused cubes."""
+    boxes = np.rint(1000 * np.hstack([points.min(axis=1), points.max(axis=1)])).astype(int)
+    _, box, counts = np.unique(boxes, axis=0, return_inverse=True, return_counts=True)
+    return np.asarray(counts[box.ravel()] > 1)
+
+
+def _cut_at_seams(
+    triangles: Floats, owners: Ints, faces: Records, buried: Bools
+) -> tuple[Floats, Ints]:
     clips = faces["clip"][owners]
     screen = triangles @ isometric()[:2].T
     outside = (screen @ clips[:, :2, None])[..., 0] + clips[:, 2:3]
@@ -46,14 +58,15 @@ def _cut_at_seams(triangles: Floats, owners: Ints, faces: Records) -> tuple[Floa
     np.add.at(middle, copy, (ab + ac) / 2)
     middle = middle[copy] / np.bincount(copy)[copy, None]
 
+    whole, shown = (kept == 3) & ~buried[owners], ~buried[owners[split]]
     pieces = [
-        ((a, ab, ac), lone_inside),
+        ((a, ab, ac), lone_inside & shown),
+        ((ab, b, c), ~lone_inside & shown),
+        ((ab, c, ac), ~lone_inside & shown),
         ((middle, ac, ab), lone_inside),
-        ((ab, b, c), ~lone_inside),
-        ((ab, c, ac), ~lone_inside),
         ((middle, ab, ac), ~lone_inside),
     ]
     return (
-        np.concatenate([triangles[kept == 3], *(np.stack(p, axis=1)[where] for p, where in pieces)]),
-        np.concatenate([owners[kept == 3], *(owners[split][where] for _, where in pieces)]),
+        np.concatenate([triangles[whole], *(np.stack(p, axis=1)[where] for p, where in pieces)]),
+        np.concatenate([owners[whole], *(owners[split][where] for _, where in pieces)]),
     )

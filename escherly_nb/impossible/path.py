@@ -5,9 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
-import numpy as np
-
-from .lattice import AXES, STEPS, Cell, Figure
+from .lattice import AXES, STEPS, Cell, Figure, pairs
 from .seams import SHORTEST_SEAM, TightLoopError, place
 
 MAX_CUBES = 20_000
@@ -22,7 +20,9 @@ Token = re.Match[str]
 
 
 def _refusal(token: Token, reason: str) -> ValueError:
-    return ValueError(f"{token[0].strip()!r} at character {token.end() - len(token[0].strip()) + 1}: {reason}")
+    return ValueError(
+        f"{token[0].strip()!r} at character {token.end() - len(token[0].strip()) + 1}: {reason}"
+    )
 
 
 class _Walk:
@@ -59,7 +59,9 @@ class _Walk:
                     raise _refusal(token, f"it runs along the beam at {self.cell}, not across it")
                 return cube
         if len(stack) == 2:
-            raise _refusal(token, f"two beams already cross at {self.cell}; a third cannot meet them")
+            raise _refusal(
+                token, f"two beams already cross at {self.cell}; a third cannot meet them"
+            )
         if stack and not weave:
             return stack[0]
         stack.insert(len(stack) if weave == "_" else 0, len(self.cells))
@@ -69,8 +71,7 @@ class _Walk:
 
     def figure(self) -> Figure:
         crossings = [stack for stack in self.stacks.values() if len(stack) == 2]
-        pairs = (np.array(rows, int).reshape(-1, 2) for rows in (list(self.edges), crossings))
-        return Figure(np.array(self.cells), *pairs)
+        return Figure(pairs(self.cells), pairs(self.edges), pairs(crossings))
 
 
 def _follow(path: str) -> _Walk:

@@ -64,6 +64,7 @@ class ImpossibleFigure(CubePiece):
             "loops": len(figure.loops),
             "impossible_loops": len(figure.impossible_loops),
             "crossings": len(figure.crossings),
+            "seams": len(self.placement().seams),
             "palette": self.colors.name,
         }
 

@@ -75,8 +75,10 @@ def place(figure: Figure, priority: Sequence[float] | Floats | None = None) -> P
 
     ranks = [max(beam[1:-1], default=0) for beam in figure.beams] if priority is None else priority
     seams = []
-    for _, beam in sorted(zip(ranks, figure.beams, strict=True), key=lambda pair: (can_be_cut(pair[1]), pair[0])):
-        climb = figure.climb(beam[0], beam[1])
+    for _, beam in sorted(
+        zip(ranks, figure.beams, strict=True), key=lambda pair: (can_be_cut(pair[1]), pair[0])
+    ):
+        climb = int(figure.direction(beam[0], beam[1])[2])
         for steps, cube in enumerate(beam[1:-1], 1):
             depths.join(beam[0], cube, steps * climb)
         if gap := depths.join(beam[-2], beam[-1], climb):
@@ -84,6 +86,28 @@ def place(figure: Figure, priority: Sequence[float] | Floats | None = None) -> P
                 raise TightLoopError(max(beam))
             seams.append((beam, gap))
     return _cut(figure, np.array(depths.z), seams)
+
+
+def rigid_groups(figure: Figure) -> Ints:
+    """A label for each cube. Two with the same label keep their depths apart as seams move."""
+    ties = np.concatenate([figure.crossings, figure.floating]).tolist()
+    links = [set(others) for others in figure.neighbors]
+    for one, other in ties:
+        links[one].add(other)
+        links[other].add(one)
+    loose = [cube for cube, others in enumerate(links) if len(others) == 1]
+    for cube in loose:  # peel away all that hangs from the loops; no seam can fall there
+        for other in links[cube]:
+            links[other].discard(cube)
+            if len(links[other]) == 1:
+                loose.append(other)
+    hanging = set(loose)
+    middles = {beam[len(beam) // 2] for beam in figure.beams if hanging.isdisjoint(beam)}
+    groups = _Depths(len(links))
+    for one, other in figure.edges.tolist() + ties:
+        if middles.isdisjoint((one, other)):
+            groups.join(one, other, 0)
+    return np.array(groups.group)
 
 
 def _cut(figure: Figure, z: Ints, seams: list[tuple[list[int], int]]) -> Placement:

@@ -17,7 +17,7 @@ SOLIDS = {
     "rhombic dodecahedron": (1, 1 / 2, 1 / 2, 0),
     "stella octangula": (1, 1 / 2, 1, 0),
     "escher's solid": (1, 1, 1 / 2, 0),
-    "star": (1.6, 0.42, 0.36, 0),
+    "star": (1.35, 0.5, 0.42, 0),
     "sphere": (1, 1, 1, 1),
 }
 SPHERE_CUTS = 4
@@ -61,3 +61,10 @@ def fold(faces: Floats, solids: Floats, amounts: Floats, cuts: int = 1) -> Float
     roundness = (solids[:, 3] * amounts)[:, None, None]
     points *= 1 - roundness + roundness / np.linalg.norm(points, axis=2, keepdims=True)
     return np.asarray(points @ FACE_AXES[faces.astype(int)])
+
+
+def circumradius(solids: Floats, amounts: Floats | float = 1.0) -> Floats:
+    """The farthest that each folded unit cube can reach on the screen, in steps."""
+    reach = (1 + (solids[:, :3] - 1) * np.reshape(amounts, (-1, 1))) * np.sqrt([1, 2, 3])
+    roundness = solids[:, 3] * amounts
+    return np.asarray(np.sqrt(1.5) / 2 * (reach.max(axis=1) * (1 - roundness) + roundness))

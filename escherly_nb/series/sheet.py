@@ -28,7 +28,7 @@ class Sheet(Piece):
     """Pictures in a grid, each with a caption."""
 
     kind = "sheet"
-    inline_size = 1200
+    inline_size = 900
 
     cells: Annotated[tuple[Picture, ...], Field(max_length=MAX_CELLS), Control(hidden=True)] = ()
     """Pieces or images, in reading order."""
@@ -66,7 +66,9 @@ class Sheet(Piece):
         pen, font = ImageDraw.Draw(page), _font(0.62 * CAPTION * unit)
         for index in progress(range(len(self.cells)), "picture"):
             row, column = divmod(index, self.columns)
-            x, y = map(round, origin + unit * np.array([column * (1 + GUTTER), row * self._pitch()]))
+            x, y = map(
+                round, origin + unit * np.array([column * (1 + GUTTER), row * self._pitch()])
+            )
             page.alpha_composite(self._picture(self.cells[index], cell, time), (x, y))
             for caption in self.captions[index : index + 1]:
                 middle = x + cell[0] / 2, y + cell[1] + 0.55 * CAPTION * unit
@@ -95,7 +97,9 @@ def _shortened(caption: str, font: ImageFont.FreeTypeFont, width: int) -> str:
     return text
 
 
-def sheet(piece: Piece | Iterable[Piece], /, columns: int | None = None, **vary: Iterable[Any]) -> Sheet:
+def sheet(
+    piece: Piece | Iterable[Piece], /, columns: int | None = None, **vary: Iterable[Any]
+) -> Sheet:
     """A contact sheet of `piece` over the values of one or two fields, or of several pieces.
 
     With two fields, the first runs down and the second across. The sheet is itself a piece.
@@ -111,8 +115,12 @@ def sheet(piece: Piece | Iterable[Piece], /, columns: int | None = None, **vary:
         captions = [", ".join(_caption(*item) for item in change.items()) for change in changes]
         columns = columns or (len(list(values.values())[1]) if len(vary) == 2 else None)
     else:
-        raise ValueError("give one piece and one or two fields to vary, as sheet(tree, seed=range(24))")
-    return Sheet(cells=cells, captions=captions, columns=columns or _columns(len(cells)))
+        raise ValueError(
+            "give one piece and one or two fields to vary, as sheet(tree, seed=range(24))"
+        )
+    return Sheet(
+        cells=tuple(cells), captions=tuple(captions), columns=columns or _columns(len(cells))
+    )
 
 
 def _values(name: str, options: Iterable[Any]) -> list[Any]:
@@ -123,7 +131,11 @@ def _values(name: str, options: Iterable[Any]) -> list[Any]:
 
 
 def _caption(name: str, value: Any) -> str:
-    return f"{name} {value:.4g}" if isinstance(value, float) else f"{name} {getattr(value, 'name', value)}"
+    return (
+        f"{name} {value:.4g}"
+        if isinstance(value, float)
+        else f"{name} {getattr(value, 'name', value)}"
+    )
 
 
 def _columns(count: int) -> int:

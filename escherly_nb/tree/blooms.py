@@ -10,11 +10,11 @@ from .web import DIRECTIONS, MOVES, Crown, Junction, cut, distances, has_impossi
 BloomName = Literal["none", "fruit", "fruit-with-pips", "flower", "two-flowers"]
 
 WISHES: dict[BloomName, int] = {
-    "none": 10,
+    "none": 4,
     "fruit": 40,
     "fruit-with-pips": 5,
     "flower": 37,
-    "two-flowers": 8,
+    "two-flowers": 6,
 }
 FAR_END = 1
 """A seed's own bloom must lie within this many beams of the farthest junction."""
@@ -43,15 +43,19 @@ def find_bloom(name: BloomName, trunk: Trunk, crown: Crown, anywhere: bool) -> B
             return Bloom(name, _to_front(trunk, flowers), flowers=flowers)
     elif name != "none":
         for ring in _rings(sites, trunk, crown, far, with_pips=name == "fruit-with-pips"):
-            if far[ring[0]] >= nearest and (ripe := _ripened(trunk, ring)):
+            # A ring that touched a nearer limb would be a short cut, and far no longer.
+            remote = all(far.get(corner, far[ring[0]]) >= far[ring[0]] - 1 for corner in ring)
+            if remote and far[ring[0]] >= nearest and (ripe := _ripened(trunk, ring)):
                 return Bloom(name, ripe, ring=ring)
     return Bloom("none", trunk) if name == "none" else None
 
 
 def _corners(sites: list[Junction], trunk: Trunk, far: dict[Junction, int]) -> tuple[Junction, ...]:
-    """Tips and sharp elbows, well apart: farthest first, and of those the highest."""
+    """Tips and sharp elbows, well apart: far from the root, clear of the trunk, and high."""
     corners: list[Junction] = []
-    for junction in sorted(sites, key=lambda j: (-far[j], -j.imag)):
+    for junction in sorted(
+        sites, key=lambda j: (3 * any(j + move in trunk.path for move in MOVES) - far[j], -j.imag)
+    ):
         first, *others = DIRECTIONS[trunk.branches[junction]]
         pointed = not others or (len(others) == 1 and others[0] - first in (1, 5))
         if pointed and all(span(junction, other) >= FLOWERS_APART for other in corners):
@@ -79,9 +83,17 @@ def _rings(
         for site in (site for site in sites if far[site] == distance):
             for d in DIRECTIONS[web[site]]:
                 left, ahead, right = (site + MOVES[(d + turn) % 6] for turn in (-1, 0, 1))
-                rings += [(site, left, ahead, right)] if with_pips else [(site, left, ahead), (site, ahead, right)]
-        clear = [ring for ring in rings if all(j in crown.depth and j not in trunk.path for j in ring)]
-        yield from sorted(clear, key=lambda ring: (sum(web.get(j, 0).bit_count() for j in ring), sum(ring).imag))
+                rings += (
+                    [(site, left, ahead, right)]
+                    if with_pips
+                    else [(site, left, ahead), (site, ahead, right)]
+                )
+        clear = [
+            ring for ring in rings if all(j in crown.depth and j not in trunk.path for j in ring)
+        ]
+        yield from sorted(
+            clear, key=lambda ring: (sum(web.get(j, 0).bit_count() for j in ring), sum(ring).imag)
+        )
 
 
 def _ripened(trunk: Trunk, ring: tuple[Junction, ...]) -> Trunk | None:

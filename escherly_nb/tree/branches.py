@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..core.seeds import Stream
-from .web import MOVES, OPPOSITE, ROOT, UP, Crown, Junction, Web, join, span
+from .web import DIRECTIONS, MOVES, ROOT, UP, Crown, Junction, Web, join
 
 Habit = Literal["slim", "round", "bushy"]
 
@@ -17,7 +17,8 @@ LEANING = {"slim": (9, 4, 1, 1), "round": (5, 5, 3, 2), "bushy": (3, 6, 5, 2)}
 STEM_BEAMS = 8, 12
 STEM_DEPTH = 50
 """The stem stays this deep in the crown, to leave room for foliage around it."""
-GENERATIONS = 6
+TANGLE_DEPTH = 40
+"""Deeper than this in the crown, branches may run into each other: the deeper, the likelier."""
 OUTWARD_BONUS = 5
 
 
@@ -57,7 +58,9 @@ def grow_stem(crown: Crown, random: Stream) -> Web:
 
     while left > 0:
         weights = {
-            d: manner.directions[d] * manner.turns[(d - heading) % 6] for d in range(6) if open_way(d)
+            d: manner.directions[d] * manner.turns[(d - heading) % 6]
+            for d in range(6)
+            if open_way(d)
         }
         if not any(weights.values()):
             break
@@ -69,23 +72,23 @@ def grow_stem(crown: Crown, random: Stream) -> Web:
 
 
 def grow_offshoots(stem: Web, crown: Crown, habit: Habit, random: Stream) -> Web:
-    """Branches from each junction of the stem, then from each of theirs, until the crown is full."""
+    """Branches from each junction of the stem, then from each of theirs, to fill the crown."""
     manner, web = Manner.of_offshoots(habit, random), dict(stem)
-    rejoining = random.integer(45, 80)
+    aloofness = random.integer(120, 155)
 
     def may_enter(end: Junction) -> bool:
-        # Branches tangle freely in the middle, and keep apart toward the outline.
-        if end not in web:
-            return end in crown.depth
-        return end != ROOT and random.integer(STEM_DEPTH - 10, 200 - rejoining) < crown.depth.get(end, 0)
+        depth = crown.depth.get(end, 0)
+        if end not in web or depth <= TANGLE_DEPTH:
+            return end not in web and depth > 0
+        return random.integer(TANGLE_DEPTH, aloofness) < depth
 
     def branch(tip: Junction, heading: int) -> list[tuple[Junction, int]]:
+        """Grow one, and return its new junctions, each with the way that it was heading."""
         weights = {}
-        for d in range(6):
-            end = tip + MOVES[d]
-            if manner.turns[(d - heading) % 6] and not web[tip] >> d & 1 and may_enter(end):
-                outward = span(end, crown.heart) > span(tip, crown.heart)
-                weights[d] = manner.directions[d] * manner.turns[(d - heading) % 6] * (OUTWARD_BONUS if outward else 1)
+        for d in DIRECTIONS[~web[tip] & 63]:
+            if (turn := manner.turns[d - heading]) and may_enter(end := tip + MOVES[d]):
+                outward = crown.remoteness[end] > crown.remoteness[tip]
+                weights[d] = manner.directions[d] * turn * (OUTWARD_BONUS if outward else 1)
         if not weights:
             return []
         heading, length, buds = random.choose(weights), random.choose(manner.lengths), []
@@ -94,15 +97,16 @@ def grow_offshoots(stem: Web, crown: Crown, habit: Habit, random: Stream) -> Web
             tip, length = join(web, tip, heading), length - 1
             if not met:
                 buds.append((tip, heading))
-            if (length <= 0 and not met) or web[tip] >> heading & 1 or not may_enter(tip + MOVES[heading]):
+            finished = length <= 0 and not met  # one that meets another carries on across it
+            if finished or web[tip] >> heading & 1 or not may_enter(tip + MOVES[heading]):
                 return buds
 
-    def ramify(buds: list[tuple[Junction, int]], generation: int) -> None:
-        if buds and generation < GENERATIONS:
-            ramify([new for bud in buds for _ in range(2) for new in branch(*bud)], generation + 1)
+    def ramify(buds: list[tuple[Junction, int]]) -> None:
+        if buds:
+            ramify([new for bud in buds for _ in range(2) for new in branch(*bud)])
 
     def outward(junction: Junction) -> int:
-        return max(range(6), key=lambda d: span(junction + MOVES[d], crown.heart))
+        return max(range(6), key=lambda d: crown.remoteness[junction + MOVES[d]])
 
-    ramify([(j, outward(j)) for j in reversed(stem) if crown.depth.get(j, 0) >= STEM_DEPTH], 0)
+    ramify([(j, outward(j)) for j in reversed(stem) if crown.depth.get(j, 0) >= STEM_DEPTH])
     return web

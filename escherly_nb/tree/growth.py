@@ -7,10 +7,12 @@ from ..core.seeds import Stream
 from .blooms import WISHES, Bloom, BloomName, find_bloom
 from .branches import HABITS, HEIGHTS, WIDTHS, Habit, grow_offshoots, grow_stem
 from .structure import BINS, Structure, carved, uncarved
-from .trunk import carve_trunk
-from .web import SPACING, TWIG, Crown, distances
+from .trunk import Trunk, carve_trunk
+from .web import SPACING, TWIG, Crown, Web, distances, has_impossible_loop
 
-STAGES = ("stem", "branches", "trunk", "regions")
+LEAST_FILLED = 88
+"""Percent of the crown's junctions."""
+PATIENCE = 5
 FOLIAGE_PERCENT = 50, 68
 """Of the crown, which the seed's own number of leaf bins comes nearest to covering."""
 
@@ -36,15 +38,29 @@ class Growth:
         self.width = wishes.width or self._stream("width").integer(*WIDTHS[self.habit])
         self.height = wishes.height or self._stream("height").integer(*HEIGHTS[self.habit])
         self.crown = Crown.fitting(self.width, self.height)
-        self.stem = grow_stem(self.crown, self._stream("stem"))
-        self.web = grow_offshoots(self.stem, self.crown, self.habit, self._stream("offshoots"))
-        self.trunk = carve_trunk(self.web, self.crown)
+        self.stem, self.web, self.trunk = self._weave()
         self.bloom = self._bloom(wishes.bloom)
-        self._reach = [SPACING * far for far in distances(self.trunk.branches, self.trunk.path[-1]).values()]
+        self._reach = [
+            SPACING * far for far in distances(self.trunk.branches, self.trunk.path[-1]).values()
+        ]
         self.leaves = self._leaves() if wishes.leaves is None else wishes.leaves
 
     def _stream(self, name: str) -> Stream:
         return Stream(self._seed, name)
+
+    def _weave(self) -> tuple[Web, Web, Trunk]:
+        """Grow and carve, and start again while the result is dull. Few seeds need to."""
+        stems, offshoots = self._stream("stem"), self._stream("offshoots")
+        attempts = 0
+        while True:
+            attempts += 1
+            stem = grow_stem(self.crown, stems)
+            web = grow_offshoots(stem, self.crown, self.habit, offshoots)
+            trunk = carve_trunk(web, self.crown)
+            if trunk and has_impossible_loop(trunk.branches, trunk.path[-1]):
+                filled = 100 * len({*trunk.path, *trunk.branches}) // len(self.crown.depth)
+                if (len(trunk.over) >= 2 and filled >= LEAST_FILLED) or attempts >= PATIENCE:
+                    return stem, web, trunk
 
     def _bloom(self, asked: BloomName | None) -> Bloom:
         if asked is None:
@@ -70,7 +86,7 @@ class Growth:
         first_leaf = self._first_leaf(self.leaves) if self.leaves else float("inf")
         return carved(self.bloom, self.crown, self._stream("twigs"), first_leaf)
 
-    def until(self, stage: str) -> Structure:
+    def until(self, stage: str | None) -> Structure:
         if stage in ("stem", "branches"):
             return uncarved(self.stem if stage == "stem" else self.web)
         return carved(Bloom("none", self.trunk), self.crown) if stage == "trunk" else self.structure

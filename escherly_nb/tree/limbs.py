@@ -2,9 +2,8 @@
 
 from collections import deque
 
-from .web import DIRECTIONS, MOVES, OPPOSITE, Junction, Web, crosses, join, strand
+from .web import CLIMB, DIRECTIONS, MOVES, OPPOSITE, Junction, Web, crosses, join, strand
 
-CLIMB = (1, 0, 0, -1, 0, 0)
 TURNS = (0, 1, 5, 2, 4)
 """A limb would rather go straight than bend, and bend than double back."""
 MOST_SHOOTS = 2
@@ -31,7 +30,11 @@ def thin_limbs(rest: Web, trunk: tuple[Junction, ...]) -> Web:
         for turn in TURNS[:3]:
             onward = (direction + turn) % 6
             beyond = end + MOVES[onward]
-            if beyond not in woven and crosses(*woven[end], 1 << onward | 1 << OPPOSITE[direction]) and reach(end, onward):
+            if (
+                beyond not in woven
+                and crosses(*woven[end], 1 << onward | 1 << OPPOSITE[direction])
+                and reach(end, onward)
+            ):
                 return [direction, onward]
         return []
 
@@ -40,7 +43,8 @@ def thin_limbs(rest: Web, trunk: tuple[Junction, ...]) -> Web:
         most = MOST_SHOOTS if queue and len(limbs) > 1 else len(TURNS)
         junction, heading = (queue or spare).popleft()
         for turn in TURNS:
-            if not (way := reach(junction, (heading + turn) % 6)):
+            direction = (heading + turn) % 6
+            if not (rest[junction] >> direction & 1 and (way := reach(junction, direction))):
                 continue
             if not most:
                 spare.append((junction, heading))  # for whatever no other limb reaches
@@ -61,7 +65,9 @@ def thin_limbs(rest: Web, trunk: tuple[Junction, ...]) -> Web:
         and junction not in woven
         and end not in woven
     ]
-    for count, (grafted, junction, d) in enumerate(sorted(closers, key=lambda c: c[0])[:KEPT_LOOPS]):
+    for count, (grafted, junction, d) in enumerate(
+        sorted(closers, key=lambda c: c[0])[:KEPT_LOOPS]
+    ):
         if not (grafted and count):
             join(limbs, junction, d)
     return limbs

@@ -8,7 +8,6 @@ from pydantic import Field
 
 from ..core.arrays import Records
 from ..core.color import linear
-from ..core.drawing import Bounds
 from ..core.fields import Control, suggest
 from ..core.scene import Draw, Glsl, Pass, Target, blurred
 from ..core.seeds import Seed
@@ -18,12 +17,23 @@ from ..impossible.seams import Placement, place
 from ..piece import StagePlots, Traits
 from .blooms import BloomName
 from .branches import Habit
-from .dress import dress
-from .growth import STAGES, Growth, Wishes, grow
+from .diagrams import STAGE_PLOTS
+from .growth import Growth, Wishes, grow
+from .jewels import jewels
 from .structure import BINS, Structure
+from .wood import wood
 
-LeafSolid = Literal["cube", "octahedron", "rhombic dodecahedron", "stella octangula", "escher's solid", "star"]
-LEAF_SOLIDS: dict[LeafSolid, int] = {"cube": 2, "octahedron": 4, "rhombic dodecahedron": 4, "stella octangula": 3, "escher's solid": 4, "star": 2}
+LeafSolid = Literal[
+    "cube", "octahedron", "rhombic dodecahedron", "stella octangula", "escher's solid", "star"
+]
+LEAF_SOLIDS: dict[LeafSolid, int] = {
+    "cube": 2,
+    "octahedron": 4,
+    "rhombic dodecahedron": 4,
+    "stella octangula": 3,
+    "escher's solid": 4,
+    "star": 2,
+}
 
 
 class ImpossibleTree(CubePiece):
@@ -58,9 +68,9 @@ class ImpossibleTree(CubePiece):
 
     def grow(self, until: str | None = None) -> Structure:
         """The cubes and how they join, after the stage `until` or when fully grown."""
-        if until is not None and until not in STAGES:
-            raise ValueError(f"until: there is no {until!r}; {suggest(str(until), STAGES)}")
-        return self._growth.until(until or STAGES[-1])
+        if until is not None and until not in self.stages:
+            raise ValueError(f"until: there is no {until!r}; {suggest(str(until), self.stages)}")
+        return self._growth.until(until)
 
     def placement(self) -> Placement:
         return place(self.grow())
@@ -86,12 +96,27 @@ class ImpossibleTree(CubePiece):
         }
 
     def faces(self) -> Records:
-        return lay_faces(dress(self.grow(), self._solid, self.stream("dress")), self.placement())
+        tree, placement = self.grow(), self.placement()
+        layers = wood(tree), jewels(tree, self._solid, self.stream("jewels"))
+        faces = np.concatenate([lay_faces(cubes, placement) for cubes in layers])
+        return faces[faces["rest"]["scale"].any(axis=1)]
+
+    def stage_plots(self) -> StagePlots:
+        diagrams = {stage: partial(plot, self._growth) for stage, plot in STAGE_PLOTS.items()}
+        return {**diagrams, "picture": self._plot_whole}
 
     def _setting(self, faces: Records) -> list[Pass]:
         left, bottom, right, top = bounds = self._bounds(faces)
-        shadow = {"bounds": bounds, "resolution": (right - left, top - bottom), "tile_box": (0, 0, right - left, top - bottom)}
-        uniforms = {"shadow_bounds": bounds, "foot": (0, -1), "ground": linear([self.colors.ground])[0]}
+        shadow = {
+            "bounds": bounds,
+            "resolution": (right - left, top - bottom),
+            "tile_box": (0, 0, right - left, top - bottom),
+        }
+        uniforms = {
+            "shadow_bounds": bounds,
+            "foot": (0, -1),
+            "ground": linear([self.colors.ground])[0],
+        }
         return [
             Pass("silhouette", draw_faces(faces, "silhouette", shadow), Target(256)),
             *blurred("silhouette", "shadow", 0.012, 256),

@@ -1,19 +1,19 @@
 """A grown tree as cubes: the figure, its trunk, its regions and its distances."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints, read_only
 from ..core.seeds import Stream
-from ..impossible.lattice import STEPS, Cell, Figure
+from ..impossible.lattice import STEPS, Cell, Figure, pairs
 from .blooms import Bloom
-from .web import DIRECTIONS, MOVES, ROOT, SPACING, TWIG, Crown, Junction, Web, beams, span
+from .web import DIRECTIONS, MOVES, ROOT, SPACING, TWIG, Crown, Junction, Web, beams
 
-REGIONS = ("trunk", "branch", "leaf", "fruit", "flower", "pip")
 BINS = 16
 """In the histogram of distances beyond the trunk, whose last few bins are the leaves."""
 TWIG_CHANCE = {1: 75, 2: 35}
@@ -24,16 +24,30 @@ TWIG_CHANCE = {1: 75, 2: 35}
 class Structure(Figure):
     """A `Figure` whose cube 0 is the root."""
 
-    trunk: Ints = field(default_factory=lambda: np.empty(0, int))
-    """The trunk's cubes, in order from the root."""
-    regions: NDArray[np.str_] = field(default_factory=lambda: np.empty(0, str))
-    """(N,) one of trunk, branch, leaf, fruit, flower and pip."""
-    distance: Floats = field(default_factory=lambda: np.empty(0))
-    """(N,) steps from the root, along the tree. Infinite for pips."""
+    laid_as: tuple[str, ...] = ()
+    """Each cube's region, before leaves and flowers are told from branches."""
     flowers: tuple[int, ...] = ()
     """The cube at the heart of each flower."""
     leaf_distance: float = np.inf
     """The distance at which leaves begin."""
+
+    @property
+    def trunk(self) -> Ints:
+        """The trunk's cubes, in order from the root."""
+        return np.arange(self.laid_as.count("trunk"))
+
+    @cached_property
+    def distance(self) -> Floats:
+        """(N,) steps from the root, along the tree. Infinite for pips."""
+        return read_only(self.steps_from([0]))
+
+    @cached_property
+    def regions(self) -> NDArray[np.str_]:
+        """(N,) one of trunk, branch, leaf, fruit, flower and pip."""
+        regions = np.array(self.laid_as, "U6")
+        regions[(regions == "branch") & (self.distance >= self.leaf_distance)] = "leaf"
+        regions[self.steps_from(self.flowers) <= TWIG] = "flower"
+        return read_only(regions)
 
     @cached_property
     def pair_distances(self) -> Floats:
@@ -42,22 +56,27 @@ class Structure(Figure):
 
         return shortest_path(self.graph, method="D", unweighted=True)
 
+    def within(self, *regions: str) -> Bools:
+        """(N,) whether each cube belongs to one of `regions`."""
+        return np.isin(self.regions, regions)
+
+    def nearness(self, *regions: str, reach: float) -> Floats:
+        """(N,) 1 in `regions`, falling by a factor of e every `reach` steps away from them."""
+        return np.asarray(np.exp(-self.steps_from(np.flatnonzero(self.within(*regions))) / reach))
+
     def steps_from(self, cubes: Iterable[int]) -> Floats:
         """(N,) steps to the nearest of `cubes`."""
-        return _steps_from(self.neighbors, cubes)
-
-
-def _steps_from(neighbors: list[list[int]], cubes: Iterable[int]) -> Floats:
-    steps, queue = [np.inf] * len(neighbors), list(cubes)
-    for cube in queue:
-        steps[cube] = 0
-    for cube in queue:
-        further = steps[cube] + 1
-        for other in neighbors[cube]:
-            if further < steps[other]:
-                steps[other] = further
-                queue.append(other)
-    return np.array(steps, float)
+        neighbors, queue = self.neighbors, list(cubes)
+        steps = [np.inf] * len(neighbors)
+        for cube in queue:
+            steps[cube] = 0
+        for cube in queue:
+            further = steps[cube] + 1
+            for other in neighbors[cube]:
+                if further < steps[other]:
+                    steps[other] = further
+                    queue.append(other)
+        return np.array(steps, float)
 
 
 def _cell(junction: Junction) -> Cell:
@@ -72,26 +91,19 @@ class _Mason:
         self.cells: list[Cell] = []
         self.regions: list[str] = []
         self.edges: list[tuple[int, int]] = []
-        self.neighbors: list[list[int]] = []
 
     def lay(self, cell: Cell, region: str) -> int:
         self.cells.append(cell)
         self.regions.append(region)
-        self.neighbors.append([])
         return len(self.cells) - 1
-
-    def link(self, one: int, other: int) -> None:
-        self.edges.append((one, other))
-        self.neighbors[one].append(other)
-        self.neighbors[other].append(one)
 
     def run(self, cube: int, direction: int, steps: int, region: str) -> int:
         """Lay so many cubes onward from `cube`, and return the last."""
-        (a, b), (da, db) = self.cells[cube], STEPS[direction]
-        for step in range(1, steps + 1):
-            previous, cube = cube, self.lay((a + step * da, b + step * db), region)
-            self.link(previous, cube)
-        return cube
+        (a, b), (da, db), first = self.cells[cube], STEPS[direction], len(self.cells)
+        self.cells += [(a + step * da, b + step * db) for step in range(1, steps + 1)]
+        self.regions += [region] * steps
+        self.edges += pairwise((cube, *range(first, first + steps)))
+        return first + steps - 1
 
     def web(self, web: Web, at: dict[Junction, int], ring: tuple[Junction, ...] = ()) -> None:
         """Lay a web, noting in `at` the cube at each junction."""
@@ -101,25 +113,19 @@ class _Mason:
         for junction, direction in beams(web):
             end = junction + MOVES[direction]
             region = "fruit" if junction in ring and end in ring else "branch"
-            self.link(self.run(at[junction], direction, SPACING - 1, region), at[end])
-
-
-def _pairs(rows: list[tuple[int, int]]) -> Ints:
-    return np.array(rows, int).reshape(-1, 2)
+            last = self.run(at[junction], direction, SPACING - 1, region)
+            self.edges.append((last, at[end]))
 
 
 def uncarved(web: Web) -> Structure:
     mason = _Mason()
     mason.web(web, {})
-    return Structure(
-        _pairs(mason.cells),
-        _pairs(mason.edges),
-        regions=np.array(mason.regions),
-        distance=_steps_from(mason.neighbors, [0]),
-    )
+    return Structure(pairs(mason.cells), pairs(mason.edges), laid_as=tuple(mason.regions))
 
 
-def carved(bloom: Bloom, crown: Crown, twigs: Stream | None = None, leaves_from: float = np.inf) -> Structure:
+def carved(
+    bloom: Bloom, crown: Crown, twigs: Stream | None = None, leaves_from: float = np.inf
+) -> Structure:
     """The tree as cubes. Leaves begin `leaves_from` steps past the trunk's end."""
     path, mason = bloom.trunk.path, _Mason()
     mason.lay(_cell(ROOT), "trunk")
@@ -144,23 +150,17 @@ def carved(bloom: Bloom, crown: Crown, twigs: Stream | None = None, leaves_from:
     if len(bloom.ring) == 4:
         (a, b), (da, db) = _cell(bloom.ring[0]), STEPS[MOVES.index(bloom.ring[2] - bloom.ring[0])]
         for step, corner in ((1, 0), (2, 0), (3, 2)):
-            floating.append((mason.lay((a + step * da, b + step * db), "pip"), at[bloom.ring[corner]]))
+            floating.append(
+                (mason.lay((a + step * da, b + step * db), "pip"), at[bloom.ring[corner]])
+            )
 
-    distance = _steps_from(mason.neighbors, [0])
-    regions = np.array(mason.regions, "U6")
-    regions[(regions == "branch") & (distance >= end + leaves_from)] = "leaf"
-    hearts = tuple(at[flower] for flower in bloom.flowers)
-    for heart in hearts:
-        regions[[cube for petal in mason.neighbors[heart] for cube in (petal, *mason.neighbors[petal])]] = "flower"
     return Structure(
-        _pairs(mason.cells),
-        _pairs(mason.edges),
-        _pairs(crossings),
-        _pairs(floating),
-        trunk=np.arange(end + 1),
-        regions=regions,
-        distance=distance,
-        flowers=hearts,
+        pairs(mason.cells),
+        pairs(mason.edges),
+        pairs(crossings),
+        pairs(floating),
+        laid_as=tuple(mason.regions),
+        flowers=tuple(at[flower] for flower in bloom.flowers),
         leaf_distance=end + leaves_from,
     )
 
@@ -170,16 +170,19 @@ def _twigs(bloom: Bloom, crown: Crown, random: Stream) -> list[tuple[Junction, i
     web, path = bloom.trunk.branches, bloom.trunk.path
     twigs = [(f, d, TWIG) for f in bloom.flowers for d in DIRECTIONS[~web[f] & 63]]
     taken = {*web, *path, *(f + move for f in bloom.flowers for move in MOVES)}
+    bare = {*path, *bloom.ring, *bloom.flowers}
     for junction in crown.depth:
-        luck = random.integer(0, 100**6 - 1)  # drawn for every junction, so a bloom shifts no others
-        if junction not in web or junction in (*path, *bloom.ring, *bloom.flowers):
+        luck = random.integer(
+            0, 100**6 - 1
+        )  # drawn for every junction, so a bloom shifts no others
+        if junction not in web or junction in bare:
             continue
         chance = TWIG_CHANCE.get(web[junction].bit_count(), 0)
         for direction in DIRECTIONS[~web[junction] & 63]:
             toward = junction + MOVES[direction]
-            if luck // 100**direction % 100 >= chance or toward in (*path, *bloom.flowers, *bloom.ring):
+            if luck // 100**direction % 100 >= chance or toward in bare:
                 continue
-            if span(toward, crown.heart) >= span(junction, crown.heart):
+            if crown.remoteness[toward] >= crown.remoteness[junction]:
                 twigs.append((junction, direction, 1 if toward in taken else TWIG))
                 taken.add(toward)
     return twigs

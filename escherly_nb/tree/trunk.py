@@ -11,14 +11,28 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from .limbs import thin_limbs
-from .web import DIRECTIONS, MOVES, OPPOSITE, ROOT, UP, Crown, Junction, Web, crosses, cut, span, strand
+from .web import (
+    DIRECTIONS,
+    MOVES,
+    OPPOSITE,
+    ROOT,
+    UP,
+    Crown,
+    Junction,
+    Web,
+    crosses,
+    cut,
+    span,
+    strand,
+)
 
-SEARCH_WIDTH = 8
-FINALISTS = 5
-LONGEST = 12
+SEARCH_WIDTH = 7
+FINALISTS = 3
+LONGEST = 9
+"""Beams, besides those that it takes to rise from the root to the heart of the crown."""
 
 # What a trunk earns and pays.
-FOR_CROSSING_ITSELF = 34
+FOR_CROSSING_ITSELF = 40
 FOR_CROSSING_A_BRANCH = 4
 FOR_A_BEAM = 1
 FOR_A_BENT_CROSSING = -3
@@ -84,30 +98,39 @@ def _extensions(trail: _Trail, crown: Crown) -> Iterator[_Trail]:
         for beam in deleted:
             cut(remaining, *beam)
         end = cut(remaining, here, direction)
-        gain += FOR_NEARING_THE_OUTLINE * (crown.depth.get(end, 0) < OUTLINE_DEPTH and end.real != 0)
-        yield _Trail(score + gain + FOR_A_DELETED_BEAM * len(deleted), (*path, end), direction, remaining)
+        gain += FOR_NEARING_THE_OUTLINE * (
+            crown.depth.get(end, 0) < OUTLINE_DEPTH and end.real != 0
+        )
+        yield _Trail(
+            score + gain + FOR_A_DELETED_BEAM * len(deleted), (*path, end), direction, remaining
+        )
 
 
-def carve_trunk(web: Web, crown: Crown) -> Trunk:
+def carve_trunk(web: Web, crown: Crown) -> Trunk | None:
+    """The best trunk found, if any can end in a fork."""
     trails, endings = [_Trail(0, (ROOT,), UP, web)], []
-    for _ in range(LONGEST):
+    for _ in range(LONGEST + int(crown.heart.imag) // 2):
         longer = [next_one for trail in trails for next_one in _extensions(trail, crown)]
         endings += [trail for trail in longer if _can_end(trail)]
-        trails = sorted(longer, key=lambda trail: span(trail.path[-1], crown.heart) // 8 - trail.score)[:SEARCH_WIDTH]
+        trails = sorted(
+            longer, key=lambda trail: crown.remoteness[trail.path[-1]] // 8 - trail.score
+        )[:SEARCH_WIDTH]
 
     def promise(trail: _Trail) -> int:
         end = trail.path[-1]
         limbs = min(trail.rest[end].bit_count(), 3)
-        return trail.score + FOR_A_LIMB_AT_THE_END * limbs - span(end, crown.heart + 1j) // 2
+        return trail.score + FOR_A_LIMB_AT_THE_END * limbs - span(end, crown.heart - 1j) * 2 // 3
 
     def finished(trail: _Trail) -> tuple[int, Trunk]:
         branches = thin_limbs(trail.rest, trail.path)
         trunk = Trunk(trail.path, branches, _weave(trail.path, branches))
         lost = len(web) - len(branches.keys() | set(trail.path))
-        return promise(trail) + FOR_A_LOST_JUNCTION * lost + FOR_CROSSING_A_BRANCH * len(trunk.over), trunk
+        return promise(trail) + FOR_A_LOST_JUNCTION * lost + FOR_CROSSING_A_BRANCH * len(
+            trunk.over
+        ), trunk
 
-    finalists = sorted(endings, key=lambda trail: -promise(trail))[:FINALISTS] + endings[:1]
-    return max(map(finished, finalists), key=lambda pair: pair[0])[1]
+    finalists = sorted(endings, key=lambda trail: -promise(trail))[:FINALISTS]
+    return max(map(finished, finalists), key=lambda pair: pair[0], default=(0, None))[1]
 
 
 def _can_end(trail: _Trail) -> bool:

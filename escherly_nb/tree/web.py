@@ -6,6 +6,7 @@ one level sideways. Both parts are small whole numbers, so every sum is exact.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 Junction = complex
 Web = dict[Junction, int]
@@ -18,6 +19,7 @@ ROOT: Junction = 0j
 UP = 0
 MOVES = (2j, 1 + 1j, 1 - 1j, -2j, -1 - 1j, -1 + 1j)
 """The six directions, clockwise from straight up, in the order of `lattice.STEPS`."""
+CLIMB = (1, 0, 0, -1, 0, 0)
 OPPOSITE = (3, 4, 5, 0, 1, 2)
 DIRECTIONS = tuple(tuple(d for d in range(6) if beams >> d & 1) for beams in range(64))
 """The directions in each set of bits."""
@@ -59,7 +61,7 @@ def has_impossible_loop(web: Web, start: Junction) -> bool:
     z, queue = {start: 0}, [start]
     for junction in queue:
         for direction in DIRECTIONS[web[junction]]:
-            end, arrival = junction + MOVES[direction], z[junction] + (1, 0, 0, -1, 0, 0)[direction]
+            end, arrival = junction + MOVES[direction], z[junction] + CLIMB[direction]
             if end not in z:
                 z[end] = arrival
                 queue.append(end)
@@ -85,7 +87,8 @@ def strand(path: tuple[Junction, ...], index: int) -> tuple[int, int]:
 
 def span(a: Junction, b: Junction) -> int:
     """The squared distance on screen, in steps."""
-    return int(12 * (a - b).real ** 2 + 4 * (a - b).imag ** 2)
+    across, up = (a - b).real, (a - b).imag
+    return int(12 * across * across + 4 * up * up)
 
 
 @dataclass(frozen=True)
@@ -97,12 +100,16 @@ class Crown:
     depth: dict[Junction, int]
     """For each junction inside: 100 at the heart, 0 on the outline."""
 
-    CLEARANCE = 6
+    remoteness: dict[Junction, int]
+    """The squared distance from the heart, for these and the junctions around them."""
+
+    CLEARANCE = 5
     """Steps from the ground to the dome."""
 
     @classmethod
+    @cache
     def fitting(cls, width: int, height: int) -> "Crown":
-        waist = cls.CLEARANCE + (height - cls.CLEARANCE) * 2 // 5
+        waist = cls.CLEARANCE + (height - cls.CLEARANCE) * 3 // 8
         depth = {}
         for column in range(-(width // 7), width // 7 + 1):
             if 12 * (2 * abs(column) + 1) ** 2 > width**2:  # x = 2√3·column, and a twig adds √3
@@ -113,4 +120,6 @@ class Crown:
                 inside = 100 - 4800 * column**2 // width**2 - 100 * (y - waist) ** 2 // radius**2
                 if inside > 0:
                     depth[complex(column, level)] = inside
-        return cls(max(depth, key=depth.__getitem__), depth)
+        heart = max(depth, key=depth.__getitem__)
+        around = [ROOT, *(junction + move for junction in depth for move in MOVES), *depth]
+        return cls(heart, depth, {junction: span(junction, heart) for junction in around})

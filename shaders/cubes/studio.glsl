@@ -3,8 +3,13 @@
 const float PI = 3.14159265;
 
 const vec3 DOME_ZENITH = normalize(vec3(-0.48, 0.84, 0.25));
-const vec3 DOME_BRIGHT = vec3(1.55, 1.48, 1.34);
-const vec3 DOME_DARK = vec3(0.17, 0.18, 0.25);
+const vec3 DOME_BRIGHT = vec3(1.85, 1.78, 1.62);
+const vec3 DOME_DARK = vec3(0.22, 0.22, 0.29);
+
+// Strips of light across the dome, which a polished face shows as bright and dark streaks.
+const vec3 STRIP_AXIS = normalize(vec3(0.55, 0.45, 0.70));
+const float STRIP_FREQUENCY = 9.0;
+const float STRIP_CONTRAST = 0.85;
 
 const vec3 KEY = normalize(vec3(-0.45, 0.80, 0.40));
 const vec3 FILL = normalize(vec3(-0.80, -0.35, 0.45));
@@ -13,7 +18,7 @@ const vec3 KEY_LIGHT = vec3(1.30, 1.20, 1.00);
 const vec3 FILL_LIGHT = vec3(0.45, 0.42, 0.40);
 const vec3 RIM_LIGHT = vec3(0.30, 0.40, 0.55);
 
-const float GLINT = 0.10;  // the share of a lamp's reflection that keeps the lamp's own colour
+const float GLINT = 0.16;  // the share of a lamp's reflection that keeps the lamp's own colour
 
 // Cook and Torrance's specular term without Fresnel, times cos(incidence): GGX facets, and
 // Hammon's approximation of Smith's masking.
@@ -32,9 +37,15 @@ vec3 studio_metal(vec3 base, float roughness, vec3 n, vec3 to_eye) {
     vec3 reflectance = mix(base, vec3(1.0), fresnel * (1.0 - roughness) * 0.5);
 
     // A rough surface gathers light from around its normal, a smooth one from the mirror ray.
-    vec3 gathered = normalize(mix(reflect(-to_eye, n), n, 0.3 + 0.7 * roughness));
-    float height = 0.5 + 0.5 * dot(gathered, DOME_ZENITH);
-    vec3 dome = mix(DOME_DARK, DOME_BRIGHT, height * height);
+    vec3 mirrored = reflect(-to_eye, n);
+    float height = 0.5 + 0.5 * dot(normalize(mix(mirrored, n, 0.3 + 0.7 * roughness)), DOME_ZENITH);
+    float polish = 1.0 - smoothstep(0.15, 0.75, roughness);
+    float strips = sin(STRIP_FREQUENCY * dot(mirrored, STRIP_AXIS));
+    vec3 dome = mix(DOME_DARK, DOME_BRIGHT, height * height) * (1.0 + STRIP_CONTRAST * polish * strips);
+
+    // Away from the light, metal mostly reflects other metal, which deepens its colour.
+    vec3 tint = base / max(max(base.r, max(base.g, base.b)), 1e-4);
+    dome *= mix(tint, vec3(1.0), smoothstep(-0.4, 1.1, dome.g));
 
     vec3 lamps = KEY_LIGHT * lobe(n, to_eye, KEY, roughness)
         + FILL_LIGHT * lobe(n, to_eye, FILL, roughness)

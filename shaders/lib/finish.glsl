@@ -1,12 +1,14 @@
-// The last step of a picture: premultiplied light to dithered sRGB with straight alpha.
+// The last step of a picture.
 #include "lib/color.glsl"
 #include "lib/hash.glsl"
 #include "lib/pixel.glsl"
 
-// Under one level from end to end, so that a flat colour stays flat.
-const float DITHER = 0.8 / 255.0;
-
+// Premultiplied light to sRGB with straight alpha.
 vec4 finish(vec4 light) {
-    vec3 srgb = to_srgb(light.rgb / max(light.a, 1e-4));
-    return vec4(srgb + DITHER * (hash(ivec2(frame_pixel())) - 0.5), light.a);
+    return vec4(to_srgb(light.rgb / max(light.a, 1e-4)), light.a);
+}
+
+// Breaks up the bands that eight bits would leave in a gradient.
+vec4 dither(vec4 srgb) {
+    return vec4(srgb.rgb + (hash(ivec2(frame_pixel())) - 0.5) / 255.0, srgb.a);
 }

@@ -26,5 +26,5 @@ void main() {
     float pool = exp(-pow(radius / 0.42, 3.0));
     vec3 light = mix(background.rgb, ground, pool);
     light *= 1.0 - SHADOW_DARKNESS * cast_shadow(from_foot) * exp(-2.0 * radius * radius);
-    color = finish(over(texture(cubes, tile_uv()), vec4(light, 1.0) * background.a));
+    color = dither(finish(over(texture(cubes, tile_uv()), vec4(light, 1.0) * background.a)));
 }

@@ -1,0 +1,15 @@
+import importlib
+import platform
+import sys
+
+NAMES = ["startup", "tree"]
+
+if unknown := set(sys.argv[1:]) - set(NAMES):
+    sys.exit(f"No benchmark is called {unknown.pop()}; choose from {', '.join(NAMES)}.")
+print(f"Python {platform.python_version()} on {platform.platform()}")
+missed = 0
+for name in sys.argv[1:] or NAMES:
+    for result in importlib.import_module(f"benchmarks.{name}").run():
+        print(result, flush=True)
+        missed += not result.met
+sys.exit(1 if missed else 0)

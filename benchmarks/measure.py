@@ -1,0 +1,44 @@
+"""Timers, and a figure with its target."""
+
+import math
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+
+
+@dataclass
+class Result:
+    name: str
+    value: float
+    unit: str
+    at_most: float = math.inf
+    at_least: float = -math.inf
+    note: str = ""
+
+    @property
+    def met(self):
+        return self.at_least <= self.value <= self.at_most
+
+    def __str__(self):
+        limits = {"≤": self.at_most, "≥": self.at_least}
+        target = " ".join(f"{sign} {v:g}" for sign, v in limits.items() if math.isfinite(v))
+        verdict = f"{'met' if self.met else 'MISSED'} ({target})" if target else ""
+        return f"{self.name:<52}{self.value:>8.3g} {self.unit:<5}{verdict:<16}{self.note}"
+
+
+def seconds(job):
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def best(job, repeats=3):
+    return min(seconds(job) for _ in range(repeats))
+
+
+def fresh_python(script, **environment):
+    """What `script` prints in a new process."""
+    command = [sys.executable, "-c", script]
+    return subprocess.check_output(command, env=os.environ | environment, text=True)

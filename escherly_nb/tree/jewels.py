@@ -1,0 +1,111 @@
+"""The cubes that fold into leaves, fruit, flowers and pips: where, how large, what colour."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats, Records
+from ..core.mesh import isometric
+from ..core.seeds import Stream
+from ..impossible.faces import plain_cubes
+from ..impossible.seams import rigid_groups
+from ..impossible.solids import SOLIDS, circumradius
+from .structure import Structure
+from .wood import widths
+
+# Radii, in steps on the screen.
+BUD_RADIUS, LEAF_RADIUS = 0.75, 1.25
+FRUIT_RADIUS, PIP_RADIUS = 1.0, 0.45
+FLOWER_RADII = 1.15, 0.8, 1.3
+"""Heart, inner petals, outer petals."""
+SPLAY = 0.7
+"""How far a leaf stands beside its twig, in its own radii."""
+
+SHADE_HUE, SUN_HUE, ACCENT_HUE = 0.43, 0.70, 1.0
+FLOWER_HUES = 0.76, 0.93, 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """One row for each cube of the tree. Those with no jewel have radius 0."""
+
+    radius: Floats
+    offset: Floats
+    hue: Floats
+
+
+def layout(tree: Structure, random: Stream) -> Layout:
+    rng, count = random.numpy(), len(tree.cells)
+    tips = np.array([cube > 0 and len(others) == 1 for cube, others in enumerate(tree.neighbors)])
+    to_tip = tree.steps_from(np.flatnonzero(tips))
+    leafy = tree.within("leaf") | tree.within("branch") & (to_tip <= 1)
+    ripeness = 1 - np.exp(-np.nan_to_num(tree.distance - tree.leaf_distance).clip(0, 99) / 3)
+    height = tree.xy[:, 1] / tree.xy[:, 1].max()
+
+    # Leaves swell toward the tips and the light, and draw back from a fruit or flower.
+    radius = BUD_RADIUS + (LEAF_RADIUS - BUD_RADIUS) * ripeness
+    radius *= (0.62 + 0.3 * height + 0.45 * np.exp(-to_tip / 0.8)) * rng.uniform(0.85, 1.1, count)
+    radius *= leafy * (1 - 0.9 * tree.nearness("fruit", "flower", reach=3))
+    sun = height * (0.3 + 0.7 * np.exp(-to_tip / 3))
+    hue = SHADE_HUE + (SUN_HUE - SHADE_HUE) * sun + rng.normal(0, 0.02, count)
+    hue += (SUN_HUE - hue) * tree.nearness("fruit", "flower", reach=4)
+
+    ring = tree.steps_from(tree.flowers)[tree.within("flower")].astype(int)
+    radius[tree.within("flower")], hue[tree.within("flower")] = np.take(
+        [FLOWER_RADII, FLOWER_HUES], ring, 1
+    )
+    radius[tree.within("fruit")], radius[tree.within("pip")] = FRUIT_RADIUS, PIP_RADIUS
+    hue[tree.within("fruit", "pip")] = ACCENT_HUE
+
+    splay = _sides(tree) * (SPLAY * (leafy & ~tips))[:, None]
+    radius = _shy(tree, radius, splay, leafy)
+    offset = (splay * radius[:, None]) @ isometric()[:2] / 1.5
+    offset[list(tree.flowers)] += 1  # toward the eye, in front of its own petals
+    return Layout(radius, offset, hue)
+
+
+def _sides(tree: Structure) -> Floats:
+    """Screen directions square to each beam, left and right by turns."""
+    sides, xy = np.zeros((len(tree.cells), 2)), tree.xy
+    for beam in tree.beams:
+        sides[beam] = (xy[beam[1]] - xy[beam[0]]) @ [[0, 1], [-1, 0]]
+    return np.asarray(sides * np.where(tree.cells.sum(axis=1) % 3 % 2, 1, -1)[:, None])
+
+
+def _shy(tree: Structure, radius: Floats, splay: Floats, leafy: Bools) -> Floats:
+    """Crown shyness: leaves shrink from whatever a seam could put either before or behind them.
+
+    That keeps the picture the same wherever the seams fall, and keeps the trunk and blooms clear.
+    """
+    groups, leaves = rigid_groups(tree), np.flatnonzero(leafy)
+    strangers = groups[leaves, None] != groups
+    for beam in tree.beams:
+        strangers[np.flatnonzero(np.isin(leaves, beam))[:, None], beam] = False
+    solid = np.maximum(widths(tree), radius * ~leafy)
+    avoided = strangers | tree.within("trunk", "fruit", "flower")
+    anchors = tree.xy @ [1, 1j]
+    for _ in range(3):  # a leaf that shrinks also moves back to its twig
+        centers = anchors + radius * (splay @ [1, 1j])
+        own = radius[leaves, None]
+        to_wood = (abs(centers[leaves, None] - anchors) - solid) / own
+        to_leaves = abs(centers[leaves, None] - centers) / (own + radius)
+        room = np.minimum(np.where(avoided, to_wood, 1), np.where(strangers & leafy, to_leaves, 1))
+        radius[leaves] *= room.min(axis=1, initial=1).clip(0.4, 1)
+    return radius
+
+
+def jewels(tree: Structure, solid: str, random: Stream) -> Records:
+    plan, cubes = layout(tree, random), plain_cubes(len(tree.cells))
+    cubes["solid"] = SOLIDS[solid]
+    cubes["solid"][tree.within("fruit")] = SOLIDS["cube"]
+    cubes["solid"][tree.within("flower")] = SOLIDS["rhombic dodecahedron"]
+    cubes["solid"][tree.within("pip")] = SOLIDS["sphere"]
+    axes = random.numpy().normal(size=(len(cubes), 3))
+    cubes["axis"] = axes / np.linalg.norm(axes, axis=1, keepdims=True)
+    cubes["position"] = plan.offset
+    pose = cubes["rest"]
+    pose["scale"] = (plan.radius / circumradius(cubes["solid"]))[:, None]
+    pose["angle"] = abs(axes[:, 0]) * tree.within("leaf", "branch")
+    pose["fold"], pose["hue"], pose["roughness"] = 1, plan.hue, 0.3
+    cubes["peak"] = pose
+    return cubes

@@ -1,0 +1,202 @@
+"""One control for each field of a piece, made from the field's own declaration."""
+
+import json
+import re
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+import ipywidgets as w
+from pydantic.fields import FieldInfo
+
+from ..core.fields import choices_of, control_of, takes_text, types_of
+from ..core.palette import palettes
+from ..core.seeds import canonical_seed
+from ..piece import Piece, Traits
+
+Change = Callable[[str, Callable[[], Any]], None]
+"""Called with a field's name and a function that gives its new value, or raises ValueError."""
+
+AUTO = "auto"
+LABEL_WIDTH = "88px"
+
+
+def _stretching() -> w.Layout:
+    return w.Layout(flex="1 1 0", width="auto", min_width="0")
+
+
+def small_button(icon: str, tooltip: str, action: Callable[[], object]) -> w.Button:
+    button = w.Button(icon=icon, tooltip=tooltip, layout=w.Layout(width="34px", flex="none"))
+    button.on_click(lambda _: action())
+    return button
+
+
+class FieldControl:
+    """A labelled row. This plain one is a text box, which holds JSON if the field is not text."""
+
+    def __init__(self, name: str, field: FieldInfo, change: Change) -> None:
+        self.name, self.field, self._change = name, field, change
+        self.optional = field.default is None
+        self.input = self._make_input()
+        self.input.layout = _stretching()
+        self.input.tooltip = field.description
+        self.input.observe(lambda _: self._change(name, self.read), "value")
+        label = w.Label(name.replace("_", " "), tooltip=field.description)
+        label.layout = w.Layout(width=LABEL_WIDTH, flex="none")
+        self.row = w.HBox([label, self.input, *self._make_extras()])
+        self.row.add_class(f"escherly-{name}")
+
+    def _make_input(self) -> w.Widget:
+        lines = control_of(self.field).lines
+        options = {"continuous_update": False, "placeholder": AUTO if self.optional else ""}
+        return w.Textarea(rows=lines, **options) if lines > 1 else w.Text(**options)
+
+    def _make_extras(self) -> list[w.Widget]:
+        return []
+
+    def read(self) -> Any:
+        text = self.input.value
+        if self.optional and not text.strip():
+            return None
+        try:
+            return text if takes_text(self.field) else json.loads(text)
+        except json.JSONDecodeError as error:
+            raise ValueError(f"{self.name}: write this as JSON ({error})") from None
+
+    def show(self, piece: Piece, traits: Traits) -> None:
+        value = getattr(piece, self.name)
+        if value is None or takes_text(self.field):
+            self.input.value = str(getattr(value, "path", "" if value is None else value))
+        else:
+            self.input.value = json.dumps(piece.recipe()[self.name])
+
+
+class Choice(FieldControl):
+    def _options(self) -> list[Any]:
+        return choices_of(self.field) or [False, True]
+
+    def _make_input(self) -> w.Widget:
+        return w.Dropdown(options=self._labelled(AUTO))
+
+    def _labelled(self, auto: str) -> list[tuple[str, Any]]:
+        return [(auto, AUTO)] * self.optional + [(str(value), value) for value in self._options()]
+
+    def read(self) -> Any:
+        return None if self.optional and self.input.index == 0 else self.input.value
+
+    def show(self, piece: Piece, traits: Traits) -> None:
+        value = getattr(piece, self.name)
+        chosen = value is None and self.name in traits
+        options = self._labelled(f"{AUTO} ({traits[self.name]})" if chosen else AUTO)
+        if value is not None and value not in self._options():
+            options.append((value if isinstance(value, str) else "your own", value))
+        with self.input.hold_sync():
+            self.input.options = options
+            self.input.value = AUTO if value is None else value
+
+
+class PaletteChoice(Choice):
+    def _options(self) -> list[Any]:
+        return list(palettes())
+
+    def _make_extras(self) -> list[w.Widget]:
+        self._swatch = w.HTML(layout=w.Layout(flex="none"))
+        self.own = w.Text(
+            placeholder="or colours: navy gold", continuous_update=False, layout=_stretching()
+        )
+        self.own.observe(lambda _: self._change(self.name, lambda: self.own.value or None), "value")
+        return [self._swatch, self.own]
+
+    def show(self, piece: Piece, traits: Traits) -> None:
+        super().show(piece, traits)
+        self.own.value = " ".join(piece.palette) if isinstance(piece.palette, tuple) else ""
+        ramp = f"linear-gradient(90deg, {piece.colors.stops[0]}, {', '.join(piece.colors.stops)})"
+        self._swatch.value = f'<div style="width:44px;height:28px;background:{ramp}"></div>'
+
+
+class Slider(FieldControl):
+    def _make_input(self) -> w.Widget:
+        low, high = slider_range(self.field) or (0, 1)
+        step = control_of(self.field).step
+        if types_of(self.field) == [int]:
+            return w.IntSlider(min=low, max=high, step=step or 1)
+        return w.FloatSlider(
+            min=low, max=high, step=step or (high - low) / 200, readout_format=".3g"
+        )
+
+    def _make_extras(self) -> list[w.Widget]:
+        self.reset = small_button(
+            "undo", f"Back to {AUTO if self.optional else 'the default'}", self._reset
+        )
+        return [self.reset]
+
+    def _reset(self) -> None:
+        self._change(self.name, lambda: self.field.default)
+
+    def read(self) -> Any:
+        return round(self.input.value, 10)
+
+    def show(self, piece: Piece, traits: Traits) -> None:
+        value = getattr(piece, self.name)
+        self.reset.disabled = value == self.field.default or self.field.is_required()
+        if (value := traits.get(self.name) if value is None else value) is not None:
+            # A value past the slider's end moves the end: it is never clamped.
+            self.input.min, self.input.max = min(self.input.min, value), max(self.input.max, value)
+            self.input.value = value
+
+
+class SeedControl(FieldControl):
+    """Back and forward retrace the seeds seen, and past either end count down or up."""
+
+    def _make_extras(self) -> list[w.Widget]:
+        self._seen: list[str] = []
+        self._place = -1
+        self.back = small_button("arrow-left", "Previous seed", lambda: self._step(-1))
+        self.forward = small_button("arrow-right", "Next seed", lambda: self._step(1))
+        self.shuffle = small_button("random", "A random seed", self._shuffle)
+        return [self.back, self.forward, self.shuffle]
+
+    def _shuffle(self) -> None:
+        self._change(self.name, lambda: secrets.randbelow(1_000_000))
+
+    def _step(self, direction: int) -> None:
+        if not 0 <= self._place + direction < len(self._seen):
+            self._seen.insert(
+                len(self._seen) if direction > 0 else 0, _beside(self._seen[self._place], direction)
+            )
+            self._place += direction < 0
+        self._place += direction
+        self._change(self.name, lambda: self._seen[self._place])
+
+    def show(self, piece: Piece, traits: Traits) -> None:
+        super().show(piece, traits)
+        if self._seen[self._place : self._place + 1] != [self.input.value]:
+            self._place += 1
+            self._seen[self._place :] = [self.input.value]
+
+
+def _beside(seed: str, direction: int) -> str:
+    """The next or previous seed: 7 leads to 8, and "oak" to "oak 1"."""
+    if re.fullmatch(r"-?(\d+|0x[0-9a-f]+)", seed, re.ASCII):
+        return canonical_seed(int(seed, 0) + direction)
+    text, number = re.fullmatch(r"(.*?)(?: (-?\d{1,9}))?", seed, re.DOTALL).groups()  # type: ignore[union-attr]
+    return f"{text} {int(number or 0) + direction}".removesuffix(" 0")
+
+
+def slider_range(field: FieldInfo) -> tuple[float, float] | None:
+    limits = {
+        key: getattr(item, key)
+        for item in field.metadata
+        for key in ("ge", "le")
+        if hasattr(item, key)
+    }
+    return control_of(field).slider or ((limits["ge"], limits["le"]) if len(limits) == 2 else None)
+
+
+def make_control(name: str, field: FieldInfo, change: Change) -> FieldControl:
+    kind = {"seed": SeedControl, "palette": PaletteChoice}.get(name, FieldControl)
+    if choices_of(field) or types_of(field) == [bool]:
+        kind = Choice
+    elif types_of(field) in ([int], [float]) and slider_range(field):
+        kind = Slider
+    return kind(name, field, change)

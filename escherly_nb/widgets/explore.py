@@ -1,0 +1,183 @@
+"""A panel of controls around a piece's picture."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from html import escape
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as w
+
+from ..core.arrays import Raster
+from ..core.fields import control_of, suggest
+from ..export.figures import offscreen_figure, rasterize_figure
+from ..gpu.context import NoOpenGLError
+from ..piece import Piece, Traits
+from .controls import LABEL_WIDTH, make_control
+from .preview import Preview
+
+PREVIEW_SIZE = 900
+SAVE_SIZES = (1024, 2048, 4096, 8192)
+GROUP_ORDER = {"Seed": -1, "Look": 1, "View": 2}
+"""Other groups come between Seed and Look."""
+
+
+def explore(
+    piece: Piece, controls: Iterable[str] | None = None, stage: str | None = None
+) -> "Panel":
+    """Widgets for all of a piece's fields, or the named ones. ``.piece`` is the current value."""
+    if not isinstance(piece, Piece):
+        raise ValueError(f"piece: give a piece, such as es.ImpossibleTree(), not {piece!r}")
+    fields = type(piece).model_fields
+    usable = [name for name, field in fields.items() if not control_of(field).hidden]
+    names = (
+        usable if controls is None else [controls] if isinstance(controls, str) else list(controls)
+    )
+    for name in names:
+        if name not in usable:
+            raise ValueError(f"controls: there is none for {name!r}; {suggest(name, usable)}")
+    if stage is not None and stage not in piece.stages:
+        raise ValueError(f"stage: there is no {stage!r}; {suggest(stage, piece.stages)}")
+    return Panel(piece, names, stage or piece.stages[-1], presets=controls is None)
+
+
+class Panel(w.HBox):  # type: ignore[misc]
+    def __init__(self, piece: Piece, names: list[str], stage: str, presets: bool) -> None:
+        super().__init__(layout=w.Layout(flex_flow="row wrap", grid_gap="8px 20px"))
+        self._piece, self._showing = piece, True
+        self.preview = Preview(PREVIEW_SIZE, self._complain)
+        self.controls = {
+            n: make_control(n, type(piece).model_fields[n], self._change) for n in names
+        }
+        self.stage = w.ToggleButtons(
+            options=piece.stages, value=stage, style={"button_width": "auto"}
+        )
+        self.stage.observe(lambda _: self._refresh(), "value")
+        self.message, self.trait_table, self.code = w.HTML(), w.HTML(), w.HTML()
+        self.file_name = w.Text(layout=w.Layout(flex="1 1 0", width="auto", min_width="0"))
+        self.save_size = w.Dropdown(
+            options=[(f"{n} px", n) for n in SAVE_SIZES], value=2048, layout=w.Layout(width="90px")
+        )
+        self.save_button = w.Button(
+            description="Save", icon="download", layout=w.Layout(width="80px")
+        )
+        self.save_button.on_click(lambda _: self._save())
+
+        stages = [self.stage] * (len(piece.stages) > 1)
+        picture = [self.preview.image, *stages, self.message]
+        side = [
+            *([self._preset_row()] if presets and piece.presets() else []),
+            *self._grouped_rows(),
+            self.trait_table,
+            _heading("Keep it"),
+            self.code,
+            w.HBox([self.file_name, self.save_size, self.save_button]),
+        ]
+        self.children = [
+            w.VBox(picture, layout=w.Layout(flex="5 1 340px", max_width="640px")),
+            w.VBox(side, layout=w.Layout(flex="4 1 330px", max_width="480px")),
+        ]
+        self._refresh(rough=False)
+        self.preview.wait()
+
+    @property
+    def piece(self) -> Piece:
+        return self._piece
+
+    @piece.setter
+    def piece(self, piece: Piece) -> None:
+        if type(piece) is not type(self._piece):
+            raise ValueError(f"piece: this panel shows a {type(self._piece).__name__}")
+        self._refresh(piece)
+
+    def _grouped_rows(self) -> list[w.Widget]:
+        groups: dict[str, list[w.Widget]] = {}
+        for control in self.controls.values():
+            groups.setdefault(control_of(control.field).group, []).append(control.row)
+        order = sorted(groups, key=lambda name: GROUP_ORDER.get(name, 0))
+        return [part for name in order for part in (_heading(name), *groups[name])]
+
+    def _preset_row(self) -> w.Widget:
+        presets = self._piece.presets()
+        self.preset = w.Dropdown(options=list(presets), value=None, layout=w.Layout(flex="1 1 0"))
+        self.preset.observe(lambda event: self._try(lambda: self._piece.preset(event.new)), "value")
+        return w.HBox([w.Label("preset", layout=w.Layout(width=LABEL_WIDTH)), self.preset])
+
+    def _change(self, name: str, value: Callable[[], Any]) -> None:
+        if not self._showing:
+            self._try(lambda: self._piece.but(**{name: value()}), rough=name != "seed")
+
+    def _try(self, make: Callable[[], Piece], rough: bool = True) -> None:
+        try:
+            self._refresh(make(), rough)
+        except (ValueError, OSError) as error:
+            self._complain(error)
+
+    def _refresh(self, piece: Piece | None = None, rough: bool = True) -> None:
+        piece = piece or self._piece
+        traits = piece.traits  # first, since growing may still refuse the new value
+        self._piece, self._showing = piece, True
+        try:
+            for control in self.controls.values():
+                control.show(piece, traits)
+        finally:
+            self._showing = False
+        self.message.value = ""
+        self.trait_table.value = _trait_html(traits)
+        prefix = "es." if type(piece).__module__.startswith("escherly_nb.") else ""
+        self.code.value = _block(f"{prefix}{piece!r}", "user-select:all")
+        self.file_name.placeholder = _file_name(piece)
+        stage = None if self.stage.value == piece.stages[-1] else self.stage.value
+        self.preview.show(partial(_paint, piece, stage), rough and stage is None)
+
+    def _complain(self, error: Exception) -> None:
+        self.message.value = _block(str(error), "color:var(--jp-error-color1, #c62828)")
+
+    def _save(self) -> None:
+        wanted = Path(self.file_name.value.strip() or self.file_name.placeholder).expanduser()
+        self.message.value = _block("Saving…")
+        try:
+            names = (wanted if n == 1 else wanted.with_stem(f"{wanted.stem}-{n}") for n in count(1))
+            path = self._piece.save(
+                next(n for n in names if not n.exists()), size=self.save_size.value
+            )
+            self.message.value = _block(f"Saved {path.resolve()}")
+        except (ValueError, OSError, NoOpenGLError) as error:
+            self._complain(error)
+
+
+def _paint(piece: Piece, stage: str | None, size: int) -> Raster:
+    if stage is None:
+        return piece.render(size)
+    figure = offscreen_figure((size, size))
+    piece.plot(stage, figure.add_subplot())
+    return rasterize_figure(figure)
+
+
+def _file_name(piece: Piece) -> str:
+    seed = re.sub(r"[^\w-]+", "-", str(getattr(piece, "seed", "")))[:18]
+    return f"{piece.kind}-{seed}".strip("-") + ".png"
+
+
+def _heading(text: str) -> w.HTML:
+    return w.HTML(f"<b>{escape(text)}</b>")
+
+
+def _block(text: str, style: str = "") -> str:
+    # MathJax leaves <pre> alone, so a $ in the text stays a $.
+    wrap = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.4;margin:2px 0"
+    return f'<pre style="{wrap};{style}">{escape(text)}</pre>'
+
+
+def _trait_html(traits: Traits) -> str:
+    def chip(name: str, value: object) -> str:
+        text = escape(f"{value:.4g}" if isinstance(value, float) else str(value))
+        label = f'<span style="opacity:.65">{escape(name.replace("_", " "))}</span>'
+        return f'<span style="white-space:nowrap">{label} {text}</span>'
+
+    chips = " · ".join(chip(*item) for item in traits.items())
+    return f'<b>Traits</b><div class="tex2jax_ignore" style="line-height:1.5">{chips}</div>' * bool(
+        chips
+    )

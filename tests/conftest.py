@@ -1,0 +1,52 @@
+import os
+import shutil
+from functools import cache
+
+import matplotlib
+import pytest
+
+import escherly_nb as es
+from escherly_nb.gpu.context import driver
+
+matplotlib.use("Agg")
+
+
+@cache
+def missing(marker):
+    if marker == "browser":
+        return None if shutil.which("chromium") else "chromium is not on the PATH"
+    try:
+        driver()
+    except es.NoOpenGLError:
+        return "there is no OpenGL driver; `escherly doctor` says what to install"
+    return None
+
+
+def pytest_runtest_setup(item):
+    for marker in ("gl", "browser"):
+        if item.get_closest_marker(marker) and (reason := missing(marker)):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    yield
+    from matplotlib import pyplot
+
+    pyplot.close("all")
+
+
+@pytest.fixture
+def without_gl():
+    """An environment in which libEGL finds no driver."""
+    return os.environ | {"__EGL_VENDOR_LIBRARY_FILENAMES": "/nonexistent.json"}
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    flags = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)

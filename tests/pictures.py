@@ -1,0 +1,27 @@
+"""Measures of how two pictures differ."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+
+def difference(a, b):
+    return abs(a.astype(int) - b.astype(int))
+
+
+def changed_share(a, b, threshold=8):
+    """Of the subject's pixels, on transparent backgrounds."""
+    premultiplied = [p[..., :3] * (p[..., 3:] / 255) for p in (a, b)]
+    changed = (difference(*premultiplied).max(axis=2) > threshold) | (
+        difference(a[..., 3], b[..., 3]) > threshold
+    )
+    return changed.sum() / (a[..., 3] > 0).sum()
+
+
+def decode(png):
+    return np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"))
+
+
+def shrunk(pixels, size):
+    return np.asarray(Image.fromarray(pixels).resize((size, size), Image.Resampling.BOX))

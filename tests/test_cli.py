@@ -1,0 +1,71 @@
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+import escherly_nb as es
+from escherly_nb.cli import main
+
+HASH = "0x" + "5eed" * 16
+
+
+@pytest.mark.gl
+def test_a_hash_becomes_a_picture_that_loads():
+    command = ["render", "impossible-tree", "--seed", HASH, "-o", "tree.png", "--size", "2048"]
+    subprocess.run([sys.executable, "-m", "escherly_nb", *command], check=True)
+    assert Image.open("tree.png").size == (2048, 2048)
+    assert es.load("tree.png") == es.ImpossibleTree(seed=HASH)
+
+
+@pytest.mark.gl
+def test_any_saved_file_is_a_recipe_that_flags_can_change():
+    es.ImpossibleTree(seed=3, habit="slim", width=30).save("tree.json")
+    flags = ["--width", "auto", "--orbit", "-5", "--palette", "#00274c,#ffcb05"]
+    assert main(["render", "--size", "40x30", "tree.json", "-o", "new.png", *flags]) == 0
+    assert Image.open("new.png").size == (40, 30)
+    palette = ["#00274c", "#ffcb05"]
+    assert es.load("new.png") == es.ImpossibleTree(seed=3, habit="slim", orbit=-5, palette=palette)
+
+
+def test_presets_and_json_fields():
+    main(["render", "impossible-figure", "--preset", "crate", "--cube-size", "0.5", "-o", "a.json"])
+    assert es.load("a.json") == es.ImpossibleFigure.preset("crate", cube_size=0.5)
+    main(["render", "shader", "--uniforms", '{"a": [1, 2]}', "-o", "b.json"])
+    assert es.load("b.json").uniforms == {"a": [1, 2]}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["impossible-tre"], "did you mean 'impossible-tree'"),
+        (["gone.png"], "gone.png: there is no such file"),
+        (["impossible-tree", "--width", "2"], "width: should be greater"),
+        (["impossible-tree", "--size", "99999"], "size: a side must be"),
+        (["impossible-figure", "--path", "x2 y2 z2"], "too tight"),
+    ],
+)
+def test_bad_input_is_one_message_and_status_2(arguments, message, capsys):
+    assert main(["render", *arguments, "-o", "x.png"]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+
+
+def test_help_lists_a_pieces_fields(capsys):
+    with pytest.raises(SystemExit):
+        main(["render", "impossible-tree", "--help"])
+    assert "One of: slim, round, bushy." in " ".join(capsys.readouterr().out.split())
+
+
+@pytest.mark.gl
+def test_the_doctor_finds_a_healthy_machine_healthy(capsys):
+    assert main(["doctor"]) == 0
+    assert "OpenGL" in capsys.readouterr().out
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the driver is hidden through libglvnd")
+def test_the_doctor_prescribes_a_driver(without_gl):
+    command = [sys.executable, "-m", "escherly_nb", "doctor"]
+    done = subprocess.run(command, env=without_gl, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "mesa-llvmpipe" in done.stdout

@@ -1,0 +1,25 @@
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from escherly_nb.core.assets import assets
+
+NOTEBOOKS = sorted(assets("notebooks").glob("*.ipynb"))
+each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+
+
+@each_notebook
+def test_it_is_committed_without_outputs(path):
+    assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells)
+
+
+@pytest.mark.gl
+@pytest.mark.notebook
+@each_notebook
+def test_it_runs_cleanly_and_opens_with_a_picture(path, tmp_path):
+    notebook = nbformat.read(path, 4)
+    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert "image/png" in next(output.data for output in outputs if "data" in output)
+    assert not [output.text for output in outputs if "Warning" in output.get("text", "")]
+    assert any((tmp_path / "exports").iterdir())

@@ -1,0 +1,113 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import escherly_nb as es
+from escherly_nb.catalog import BUILT_IN, piece_class
+
+TREE = es.ImpossibleTree(seed="érable", palette=["navy", "gold"], bloom="fruit")
+
+
+@pytest.mark.parametrize("suffix", ["json", pytest.param("PNG", marks=pytest.mark.gl)])
+@pytest.mark.parametrize("kind", BUILT_IN)
+def test_every_piece_works_with_no_arguments_and_round_trips(kind, suffix):
+    piece = piece_class(kind)()
+    assert es.load(piece.save(f"new/folder/piece.{suffix}", size=48)) == piece
+
+
+def test_a_recipe_holds_every_field_and_leaves_the_seeds_choices_open():
+    recipe = json.loads(es.ImpossibleTree(seed=2**80).save("tree.json").read_text())
+    assert set(recipe) == {"format", "kind", *es.ImpossibleTree.model_fields}
+    assert (recipe["format"], recipe["version"], recipe["habit"]) == (1, 1, None)
+    assert int(recipe["seed"], 16) == 2**80
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_recipe_saved_by_an_editor_is_the_same_recipe(encoding):
+    text = json.dumps(TREE.recipe(), indent="\t", ensure_ascii=False)
+    Path("tree.json").write_text(text, encoding=encoding, newline="\r\n")
+    assert es.load("tree.json") == TREE
+
+
+def test_a_typed_recipe_needs_only_its_kind():
+    Path("tree.json").write_text('{"kind": "impossible-tree", "seed": 7}')
+    assert es.load("tree.json") == es.ImpossibleTree(seed=7)
+    assert es.load("tree.json", seed=8, orbit=5) == es.ImpossibleTree(seed=8, orbit=5)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"format": 2, "kind": "hologram"}', "format: 2 is newer"),
+        ('{"kind": "impossible-tree", "version": 2, "bark": 1}', "version 2 .* newer"),
+        ('{"kind": "os.system"}', "kind: there is no 'os.system'"),
+        ('{"seed": 1}', "kind: a recipe must name one"),
+        ('{"kind": "impossible-tree", "sede": 1}', "did you mean 'seed'"),
+        ('{"kind": "impossible-tree",\n}', "line 2"),
+        ("[]", "a recipe is a JSON object"),
+        ("[" * 100_000, "holds no recipe"),
+        (" " * 16_000_001, "too large"),
+    ],
+    ids=range(9),
+)
+def test_a_bad_recipe_names_its_file_and_cause(text, message):
+    Path("bad.json").write_text(text)
+    with pytest.raises(ValueError, match=rf"^bad\.json: .*{message}"):
+        es.load("bad.json")
+
+
+def test_files_that_hold_no_recipe():
+    Image.new("RGB", (4, 4)).save("plain.png")
+    Path("cut.png").write_bytes(Path("plain.png").read_bytes()[:20])
+    with pytest.raises(ValueError, match="holds no recipe"):
+        es.load("plain.png")
+    with pytest.raises(ValueError, match="damaged"):
+        es.load("cut.png")
+    with pytest.raises(FileNotFoundError, match=r"gone\.png"):
+        es.load("gone.png")
+
+
+@pytest.fixture
+def over_photo():
+    Path("work/photos").mkdir(parents=True)
+    Image.new("RGB", (4, 4), "red").save("work/photos/red.png")
+    piece = es.Shader(inputs={"photo": "work/photos/red.png", "tree": TREE})
+    piece.save("work/out/piece.json")
+    return piece
+
+
+def test_inputs_travel_with_their_folder(over_photo):
+    record = json.loads(Path("work/out/piece.json").read_text())["inputs"]["photo"]
+    assert record["path"] == "../photos/red.png"
+    shutil.move("work", "elsewhere")
+    assert es.load("elsewhere/out/piece.json") == over_photo
+
+
+def test_a_moved_input_can_be_supplied(over_photo):
+    shutil.move("work/photos/red.png", "moved.png")
+    with pytest.raises(FileNotFoundError, match="has moved; supply it"):
+        es.load("work/out/piece.json")
+    assert es.load("work/out/piece.json", inputs={"photo": "moved.png"}) == over_photo
+
+
+def test_a_changed_input_is_reported(over_photo):
+    Image.new("RGB", (4, 4), "blue").save("work/photos/red.png")
+    with pytest.raises(ValueError, match="has changed"):
+        es.load("work/out/piece.json")
+    with pytest.warns(UserWarning, match="differs"):
+        assert es.load("work/out/piece.json", inputs={"photo": "work/photos/red.png"}) != over_photo
+
+
+def test_an_array_is_copied_and_must_be_supplied_again():
+    pixels = np.zeros((2, 2, 4), np.uint8)
+    piece = es.Shader(inputs={"photo": pixels})
+    piece.save("piece.json")
+    with pytest.raises(ValueError, match="was not a file"):
+        es.load("piece.json")
+    assert es.load("piece.json", inputs={"photo": pixels}) == piece
+    pixels += 1
+    assert not piece.inputs["photo"].content.any()

@@ -1,0 +1,150 @@
+import threading
+from typing import Annotated, ClassVar, Literal
+
+import numpy as np
+import pytest
+from pictures import decode
+
+import escherly_nb as es
+from escherly_nb.widgets.preview import ROUGH_SIZE
+
+
+class Grey(es.Piece):
+    kind = "test-grey"
+    drawn: ClassVar[list] = []
+    gate: ClassVar = threading.Event()
+
+    seed: es.Seed = "0"
+    level: Annotated[float, es.Control(slider=(0, 1))] = 0.0
+    """How light."""
+    flag: bool = False
+    mode: Literal["a", "b"] | None = None
+    pair: tuple[int, int] = (1, 2)
+
+    @property
+    def traits(self):
+        return {"mode": self.mode or "b", "name": self.seed}
+
+    def raster(self, size, time=None):
+        self.gate.wait(10)
+        self.drawn.append((self.level, size[0]))
+        return np.full(size[::-1], self.level)
+
+
+@pytest.fixture
+def panel():
+    Grey.gate.set()
+    panel = es.explore(Grey())
+    yield panel
+    panel.preview.wait()
+
+
+def picture(panel):
+    panel.preview.wait()
+    return decode(panel.preview.image.value)
+
+
+def test_each_field_gets_a_control_that_changes_the_piece(panel):
+    for name, value in {
+        "level": 1,
+        "flag": True,
+        "mode": "a",
+        "pair": "[3, 4]",
+        "palette": "jade",
+    }.items():
+        panel.controls[name].input.value = value
+    assert panel.piece == Grey(level=1, flag=True, mode="a", pair=(3, 4), palette="jade")
+    assert picture(panel).min() == 255
+    assert "Grey(palette=&#x27;jade&#x27;, level=1.0" in panel.code.value
+
+
+def test_auto_names_the_seeds_choice_and_gives_it_back(panel):
+    mode = panel.controls["mode"].input
+    assert mode.label == "auto (b)"
+    mode.value = "a"
+    mode.index = 0
+    assert panel.piece.mode is None
+
+
+def test_a_drag_draws_roughly_and_drops_what_is_stale(panel):
+    Grey.gate.clear()
+    Grey.drawn.clear()
+    for level in np.linspace(0.05, 1, 20):
+        panel.controls["level"].input.value = level
+    Grey.gate.set()
+    sharp = len(picture(panel))
+    assert Grey.drawn[-2:] == [(1, ROUGH_SIZE), (1, sharp)]
+    assert len(Grey.drawn) <= 3
+
+
+def test_seeds_go_back_forward_and_shuffle(panel):
+    seed, visited = panel.controls["seed"], []
+    seed.input.value = "oak"
+    for button in (seed.forward, seed.back, seed.back, seed.back, seed.forward):
+        button.click()
+        visited.append(panel.piece.seed)
+    assert visited == ["oak 1", "oak", "0", "-1", "0"]
+    for _ in range(3):
+        seed.shuffle.click()
+        visited.append(panel.piece.seed)
+    seed.back.click()
+    assert panel.piece.seed == visited[-2]
+    assert len(set(visited[-3:])) > 1
+
+
+def test_an_error_shows_in_place_and_keeps_the_picture(panel):
+    before = panel.preview.image.value
+    panel.controls["pair"].input.value = "[1"
+    assert "pair: write this as JSON" in panel.message.value
+    assert panel.piece == Grey()
+    panel.piece = Grey(level=7)
+    panel.preview.wait()
+    assert "runs from 0 to 1" in panel.message.value
+    assert panel.preview.image.value == before
+    assert panel.controls["level"].input.value == 7
+
+
+def test_a_seed_stays_text(panel):
+    panel.controls["seed"].input.value = "<img src=x>/../a"
+    assert "<img" not in panel.code.value + panel.trait_table.value
+    assert panel.file_name.placeholder == "test-grey--img-src-x-a.png"
+
+
+def test_saving_twice_keeps_both_files(panel):
+    panel.save_button.click()
+    panel.controls["flag"].input.value = True
+    panel.save_button.click()
+    assert (es.load("test-grey-0.png"), es.load("test-grey-0-2.png")) == (Grey(), Grey(flag=True))
+
+
+def test_only_the_named_controls_appear():
+    assert list(es.explore(Grey(), controls=["level"]).controls) == ["level"]
+    with pytest.raises(ValueError, match="did you mean 'level'"):
+        es.explore(Grey(), controls=["levle"])
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("piece", [es.ImpossibleFigure(), es.ImpossibleTree()], ids=repr)
+def test_every_slider_works_at_both_ends_and_every_stage_shows(piece):
+    panel = es.explore(piece)
+    for control in panel.controls.values():
+        for end in ("min", "max") if hasattr(control.input, "min") else ():
+            control.input.value = getattr(control.input, end)
+            assert picture(panel).std() > 0
+            assert not panel.message.value
+            panel.piece = piece
+    pictures = set()
+    for panel.stage.value in piece.stages:
+        pictures.add(picture(panel).tobytes())
+    assert len(pictures) == len(piece.stages)
+
+
+def test_the_3d_view_starts_at_and_returns_to_the_magic_view():
+    view = es.view3d(es.ImpossibleFigure())
+    home = view.camera.position
+    assert home == pytest.approx([home[0]] * 3)
+    view.camera.position = 9, 0, 0
+    view.snap_button.click()
+    assert view.camera.position == home
+    with pytest.raises(ValueError, match="no mesh"):
+        es.view3d(Grey())
