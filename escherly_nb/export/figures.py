@@ -14,7 +14,7 @@ from ..core.drawing import Drawing, Polygons, Strokes
 from ..core.size import Size
 
 FIGURE_INCHES = 6.0
-OVERLAP_POINTS = 0.4
+OVERLAP_POINTS = 0.6
 """Opaque polygons are outlined this thinly, or antialiasing would show cracks between them."""
 
 

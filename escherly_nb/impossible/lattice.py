@@ -72,7 +72,7 @@ class Figure:
     @cached_property
     def neighbors(self) -> list[list[int]]:
         neighbors: list[list[int]] = [[] for _ in range(len(self.cells))]
-        for a, b in self.edges.tolist():
+        for a, b in zip(*self.edges.T.tolist(), strict=True):
             neighbors[a].append(b)
             neighbors[b].append(a)
         return neighbors
@@ -108,9 +108,9 @@ class Figure:
     @cached_property
     def _spanning(self) -> tuple[list[int], list[tuple[int, int, int]]]:
         """Each cube's parent in a spanning forest, and each spare edge with its gap."""
-        cells, neighbors = self.cells.tolist(), self.neighbors
-        parent, z, spare = [-1] * len(cells), [0] * len(cells), []
-        for root in range(len(cells)):
+        (a, b), neighbors = self.cells.T.tolist(), self.neighbors
+        parent, z, spare = [-1] * len(a), [0] * len(a), []
+        for root in range(len(a)):
             if parent[root] >= 0:
                 continue
             parent[root], queue = root, [root]
@@ -118,8 +118,8 @@ class Figure:
                 for other in neighbors[cube]:
                     if other == parent[cube]:
                         continue
-                    a, b = cells[other][0] - cells[cube][0], cells[other][1] - cells[cube][1]
-                    arrival = z[cube] - a * (a == b)
+                    # Only a vertical step changes both coordinates.
+                    arrival = z[cube] + (a[cube] - a[other]) * (b[cube] != b[other])
                     if parent[other] < 0:
                         parent[other], z[other] = cube, arrival
                         queue.append(other)

@@ -10,7 +10,7 @@ from .structure import BINS, Structure, carved, uncarved
 from .trunk import Trunk, carve_trunk
 from .web import SPACING, TWIG, Crown, Web, distances, has_impossible_loop
 
-LEAST_FILLED = 88
+LEAST_FILLED = 93
 """Percent of the crown's junctions."""
 PATIENCE = 5
 FOLIAGE_PERCENT = 50, 68
@@ -92,6 +92,6 @@ class Growth:
         return carved(Bloom("none", self.trunk), self.crown) if stage == "trunk" else self.structure
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=8)
 def grow(wishes: Wishes) -> Growth:
     return Growth(wishes)

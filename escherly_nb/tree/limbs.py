@@ -1,6 +1,9 @@
 """Thins what the trunk leaves behind from a scaffold into limbs that spread from its end."""
 
 from collections import deque
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
 
 from .web import CLIMB, DIRECTIONS, MOVES, OPPOSITE, Junction, Web, crosses, join, strand
 
@@ -8,6 +11,11 @@ TURNS = (0, 1, 5, 2, 4)
 """A limb would rather go straight than bend, and bend than double back."""
 MOST_SHOOTS = 2
 KEPT_LOOPS = 2
+
+
+@cache
+def _by_turn(beams: int, heading: int) -> list[int]:
+    return [(heading + turn) % 6 for turn in TURNS if beams >> (heading + turn) % 6 & 1]
 
 
 def thin_limbs(rest: Web, trunk: tuple[Junction, ...]) -> Web:
@@ -42,9 +50,8 @@ def thin_limbs(rest: Web, trunk: tuple[Junction, ...]) -> Web:
     while queue or spare:
         most = MOST_SHOOTS if queue and len(limbs) > 1 else len(TURNS)
         junction, heading = (queue or spare).popleft()
-        for turn in TURNS:
-            direction = (heading + turn) % 6
-            if not (rest[junction] >> direction & 1 and (way := reach(junction, direction))):
+        for direction in _by_turn(rest[junction] & ~limbs[junction], heading):
+            if not (way := reach(junction, direction)):
                 continue
             if not most:
                 spare.append((junction, heading))  # for whatever no other limb reaches
@@ -55,19 +62,17 @@ def thin_limbs(rest: Web, trunk: tuple[Junction, ...]) -> Web:
                 tip = join(limbs, tip, direction)
             queue.append((tip, way[-1]))
 
-    # Beams that grew come first; one is grafted only if the tree would have no impossible loop.
-    closers = [
-        (not rest[junction] >> d & 1, junction, d)
-        for junction in limbs
-        for d in DIRECTIONS[~limbs[junction] & 0b000111]
-        if (end := junction + MOVES[d]) in limbs
-        and z[end] != z[junction] + CLIMB[d]
-        and junction not in woven
-        and end not in woven
-    ]
-    for count, (grafted, junction, d) in enumerate(
-        sorted(closers, key=lambda c: c[0])[:KEPT_LOOPS]
-    ):
-        if not (grafted and count):
-            join(limbs, junction, d)
+    def closers(available: Web) -> Iterator[tuple[Junction, int]]:
+        """Beams that would close an impossible loop, from the trunk's end outward."""
+        for junction in limbs:
+            for d in DIRECTIONS[available[junction] & ~limbs[junction] & 0b000111]:
+                end = junction + MOVES[d]
+                clear = end in limbs and junction not in woven and end not in woven
+                if clear and z[end] != z[junction] + CLIMB[d]:
+                    yield junction, d
+
+    # A beam that never grew is grafted on only if the tree would have no impossible loop.
+    grown = list(islice(closers(rest), KEPT_LOOPS))
+    for beam in grown or list(islice(closers(dict.fromkeys(limbs, 63)), 1)):
+        join(limbs, *beam)
     return limbs

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,6 +78,7 @@ class Structure(Figure):
         return np.array(steps, float)
 
 
+@cache
 def _cell(junction: Junction) -> Cell:
     column, level = int(junction.real), int(junction.imag)
     return SPACING * (-level - column) // 2, SPACING * (column - level) // 2
@@ -88,22 +88,23 @@ class _Mason:
     """Lays cubes along beams."""
 
     def __init__(self) -> None:
-        self.cells: list[Cell] = []
         self.regions: list[str] = []
-        self.edges: list[tuple[int, int]] = []
+        self._runs: list[int] = []
+        """For each run of cubes: the cell before it, its step, and its length."""
+        self._links: list[int] = []
+        """Pairs of joined cubes, other than those within one run."""
 
     def lay(self, cell: Cell, region: str) -> int:
-        self.cells.append(cell)
+        self._runs += *cell, 0, 0, 1
         self.regions.append(region)
-        return len(self.cells) - 1
+        return len(self.regions) - 1
 
-    def run(self, cube: int, direction: int, steps: int, region: str) -> int:
-        """Lay so many cubes onward from `cube`, and return the last."""
-        (a, b), (da, db), first = self.cells[cube], STEPS[direction], len(self.cells)
-        self.cells += [(a + step * da, b + step * db) for step in range(1, steps + 1)]
+    def run(self, cube: int, start: Junction, direction: int, steps: int, region: str) -> int:
+        """Lay so many cubes onward from `cube`, which is at `start`, and return the last."""
+        self._runs += *_cell(start), *STEPS[direction], steps
+        self._links += cube, len(self.regions)
         self.regions += [region] * steps
-        self.edges += pairwise((cube, *range(first, first + steps)))
-        return first + steps - 1
+        return len(self.regions) - 1
 
     def web(self, web: Web, at: dict[Junction, int], ring: tuple[Junction, ...] = ()) -> None:
         """Lay a web, noting in `at` the cube at each junction."""
@@ -113,14 +114,23 @@ class _Mason:
         for junction, direction in beams(web):
             end = junction + MOVES[direction]
             region = "fruit" if junction in ring and end in ring else "branch"
-            last = self.run(at[junction], direction, SPACING - 1, region)
-            self.edges.append((last, at[end]))
+            last = self.run(at[junction], junction, direction, SPACING - 1, region)
+            self._links += last, at[end]
+
+    def cells_and_edges(self) -> tuple[Ints, Ints]:
+        runs = np.array(self._runs).reshape(-1, 5)
+        lengths = runs[:, 4]
+        runs = np.repeat(runs, lengths, axis=0)
+        along = np.arange(len(runs)) - np.repeat(lengths.cumsum() - lengths, lengths)
+        inner = np.flatnonzero(along)[:, None] - [1, 0]
+        cells = runs[:, :2] + runs[:, 2:4] * (along[:, None] + 1)
+        return cells, np.concatenate([inner, np.reshape(self._links, (-1, 2))])
 
 
 def uncarved(web: Web) -> Structure:
     mason = _Mason()
     mason.web(web, {})
-    return Structure(pairs(mason.cells), pairs(mason.edges), laid_as=tuple(mason.regions))
+    return Structure(*mason.cells_and_edges(), laid_as=tuple(mason.regions))
 
 
 def carved(
@@ -130,8 +140,9 @@ def carved(
     path, mason = bloom.trunk.path, _Mason()
     mason.lay(_cell(ROOT), "trunk")
     for index in range(len(path) - 1):
-        mason.run(SPACING * index, MOVES.index(path[index + 1] - path[index]), SPACING, "trunk")
-    end = len(mason.cells) - 1
+        direction = MOVES.index(path[index + 1] - path[index])
+        mason.run(SPACING * index, path[index], direction, SPACING, "trunk")
+    end = len(mason.regions) - 1
     at = {path[-1]: end}
     mason.web(bloom.trunk.branches, at, bloom.ring)
 
@@ -145,7 +156,7 @@ def carved(
             crossings.append((SPACING * index, SPACING * other))
 
     for junction, direction, steps in _twigs(bloom, crown, twigs) if twigs else ():
-        mason.run(at[junction], direction, steps, "branch")
+        mason.run(at[junction], junction, direction, steps, "branch")
     floating = []
     if len(bloom.ring) == 4:
         (a, b), (da, db) = _cell(bloom.ring[0]), STEPS[MOVES.index(bloom.ring[2] - bloom.ring[0])]
@@ -155,8 +166,7 @@ def carved(
             )
 
     return Structure(
-        pairs(mason.cells),
-        pairs(mason.edges),
+        *mason.cells_and_edges(),
         pairs(crossings),
         pairs(floating),
         laid_as=tuple(mason.regions),

@@ -5,8 +5,10 @@ is split, so that the trunk passes over or under the other beams. Where the rule
 a beam search looks for the trunk that weaves most and costs the crown least.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from heapq import nlargest
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,7 +28,7 @@ from .web import (
     strand,
 )
 
-SEARCH_WIDTH = 7
+SEARCH_WIDTH = 6
 FINALISTS = 3
 LONGEST = 9
 """Beams, besides those that it takes to rise from the root to the heart of the crown."""
@@ -36,7 +38,7 @@ FOR_CROSSING_ITSELF = 40
 FOR_CROSSING_A_BRANCH = 4
 FOR_A_BEAM = 1
 FOR_A_BENT_CROSSING = -3
-FOR_NEARING_THE_OUTLINE = -12
+FOR_NEARING_THE_OUTLINE = -22
 FOR_A_DELETED_BEAM = -1
 FOR_A_LOST_JUNCTION = -3
 FOR_A_LIMB_AT_THE_END = 4
@@ -98,9 +100,8 @@ def _extensions(trail: _Trail, crown: Crown) -> Iterator[_Trail]:
         for beam in deleted:
             cut(remaining, *beam)
         end = cut(remaining, here, direction)
-        gain += FOR_NEARING_THE_OUTLINE * (
-            crown.depth.get(end, 0) < OUTLINE_DEPTH and end.real != 0
-        )
+        on_stem = end.real == 0 and end.imag <= crown.heart.imag
+        gain += FOR_NEARING_THE_OUTLINE * (crown.depth.get(end, 0) < OUTLINE_DEPTH and not on_stem)
         yield _Trail(
             score + gain + FOR_A_DELETED_BEAM * len(deleted), (*path, end), direction, remaining
         )
@@ -121,16 +122,15 @@ def carve_trunk(web: Web, crown: Crown) -> Trunk | None:
         limbs = min(trail.rest[end].bit_count(), 3)
         return trail.score + FOR_A_LIMB_AT_THE_END * limbs - span(end, crown.heart - 1j) * 2 // 3
 
-    def finished(trail: _Trail) -> tuple[int, Trunk]:
+    best, best_merit = None, -math.inf
+    for trail in nlargest(FINALISTS, endings, key=promise):
+        if promise(trail) <= best_merit:
+            break
         branches = thin_limbs(trail.rest, trail.path)
-        trunk = Trunk(trail.path, branches, _weave(trail.path, branches))
         lost = len(web) - len(branches.keys() | set(trail.path))
-        return promise(trail) + FOR_A_LOST_JUNCTION * lost + FOR_CROSSING_A_BRANCH * len(
-            trunk.over
-        ), trunk
-
-    finalists = sorted(endings, key=lambda trail: -promise(trail))[:FINALISTS]
-    return max(map(finished, finalists), key=lambda pair: pair[0], default=(0, None))[1]
+        if (merit := promise(trail) + FOR_A_LOST_JUNCTION * lost) > best_merit:
+            best, best_merit = Trunk(trail.path, branches, _weave(trail.path, branches)), merit
+    return best
 
 
 def _can_end(trail: _Trail) -> bool:

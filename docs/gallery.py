@@ -1,0 +1,20 @@
+"""Rebuilds the pictures in docs/images."""
+
+from pathlib import Path
+
+from PIL import Image
+
+import escherly_nb as es
+
+IMAGES = Path(__file__).parent / "images"
+
+
+def save_jpeg(piece, name, size):
+    Image.fromarray(piece.render(size)).convert("RGB").save(
+        IMAGES / name, quality=88, subsampling=0
+    )
+
+
+figures = es.sheet(es.ImpossibleFigure.preset(name) for name in es.ImpossibleFigure.presets())
+figures.save(IMAGES / "figures.png", size=1400)
+save_jpeg(es.sheet(es.ImpossibleTree(), seed=range(24)), "seeds.jpg", 2200)
