@@ -11,6 +11,7 @@ dependencies:
   - lazy-loader>=0.4
   - matplotlib-base>=3.9
   - moderngl>=5.12
+  - numba>=0.61
   - numpy>=2.0
   - pillow>=11
   - pydantic>=2.11

@@ -1,11 +1,13 @@
 import importlib
+import os
 import platform
 import sys
 
-NAMES = ["startup", "tree"]
+NAMES = ["startup", "tree", "kuramoto"]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"No benchmark is called {unknown.pop()}; choose from {', '.join(NAMES)}.")
+os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"  # races are one on one
 print(f"Python {platform.python_version()} on {platform.platform()}")
 missed = 0
 for name in sys.argv[1:] or NAMES:

@@ -42,3 +42,11 @@ def fresh_python(script, **environment):
     """What `script` prints in a new process."""
     command = [sys.executable, "-c", script]
     return subprocess.check_output(command, env=os.environ | environment, text=True)
+
+
+def race(name, ours, peers, at_least=None, rounds=5):
+    """How many times faster we are than the best peer. Turns alternate, so noise hits both."""
+    times = [[seconds(job) for job in (ours, *peers)] for _ in range(rounds)]
+    mine, theirs = min(row[0] for row in times), min(min(row[1:]) for row in times)
+    note = f"{1000 * mine:.3g} ms against {1000 * theirs:.4g} ms"
+    return Result(name, theirs / mine, "×", at_least=at_least or -math.inf, note=note)

@@ -18,3 +18,5 @@ def save_jpeg(piece, name, size):
 figures = es.sheet(es.ImpossibleFigure.preset(name) for name in es.ImpossibleFigure.presets())
 figures.save(IMAGES / "figures.png", size=1400)
 save_jpeg(es.sheet(es.ImpossibleTree(), seed=range(24)), "seeds.jpg", 2200)
+oscillators = es.sheet(es.Oscillators.preset(name) for name in es.Oscillators.presets())
+save_jpeg(oscillators, "oscillators.jpg", 1600)

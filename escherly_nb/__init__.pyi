@@ -1,4 +1,5 @@
 from . import impossible as impossible
+from . import kuramoto as kuramoto
 from . import tree as tree
 from .catalog import load as load
 from .core.drawing import Drawing as Drawing
@@ -19,6 +20,7 @@ from .core.seeds import Stream as Stream
 from .gpu.context import NoOpenGLError as NoOpenGLError
 from .gpu.glsl import ShaderError as ShaderError
 from .impossible.piece import ImpossibleFigure as ImpossibleFigure
+from .kuramoto.piece import Oscillators as Oscillators
 from .piece import Piece as Piece
 from .series.sheet import sheet as sheet
 from .shader import Shader as Shader

@@ -14,6 +14,7 @@ from .piece import KINDS, Piece
 BUILT_IN = {
     "impossible-figure": ".impossible.piece",
     "impossible-tree": ".tree.piece",
+    "oscillators": ".kuramoto.piece",
     "shader": ".shader",
     "sheet": ".series.sheet",
 }
@@ -63,7 +64,7 @@ def _piece(recipe: Recipe, folder: Path, supplied: dict[str, Any], depth: int = 
     }
     given = {name: value for name, value in supplied.items() if not _has_inputs(fields.get(name))}
     piece = definition(**restored | given)
-    if supplied and _digests(piece.recipe()) != _digests(recipe):
+    if supplied and _digests(piece.recipe(folder)) != _digests(recipe):
         warnings.warn("a supplied input differs from the one that was saved", stacklevel=3)
     return piece
 

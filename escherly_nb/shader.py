@@ -5,12 +5,12 @@ import re
 from typing import Annotated, Any
 
 import numpy as np
-from pydantic import AfterValidator, PlainSerializer, PlainValidator, SerializationInfo
+from pydantic import AfterValidator, PlainSerializer, PlainValidator
 
 from .core.arrays import Raster
 from .core.fields import Control
 from .core.images import read_image
-from .core.inputs import Input
+from .core.inputs import Input, record_input
 from .core.scene import Draw, Glsl, Pass, Scene, Texture
 from .core.size import Size
 from .gpu.glsl import without_comments
@@ -34,10 +34,6 @@ def _source(source: Any) -> str | Input:
     raise ValueError(f"give GLSL text or the path of a file, not {source!r}")
 
 
-def _record(source: str | Input, info: SerializationInfo) -> Any:
-    return source if isinstance(source, str) else source.record(info.context)
-
-
 def _name(name: str) -> str:
     if not re.fullmatch(r"(?!gl_)[A-Za-z_][A-Za-z0-9_]*", name):
         raise ValueError(f"{name!r} is not a GLSL name; use letters, digits and underscores")
@@ -56,7 +52,7 @@ def _numbers(value: Any) -> Any:
     raise ValueError(f"give a number, 2 to 4 numbers or a square matrix, not {value!r}")
 
 
-Source = Annotated[Any, PlainValidator(_source), PlainSerializer(_record)]
+Source = Annotated[Any, PlainValidator(_source), PlainSerializer(record_input)]
 Name = Annotated[str, AfterValidator(_name)]
 Numbers = Annotated[Any, AfterValidator(_numbers)]
 

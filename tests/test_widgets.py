@@ -124,7 +124,9 @@ def test_only_the_named_controls_appear():
 
 
 @pytest.mark.gl
-@pytest.mark.parametrize("piece", [es.ImpossibleFigure(), es.ImpossibleTree()], ids=repr)
+@pytest.mark.parametrize(
+    "piece", [es.ImpossibleFigure(), es.ImpossibleTree(), es.Oscillators()], ids=repr
+)
 def test_every_slider_works_at_both_ends_and_every_stage_shows(piece):
     panel = es.explore(piece)
     for control in panel.controls.values():

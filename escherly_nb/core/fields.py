@@ -44,7 +44,7 @@ def explain(error: ValidationError, fields: Iterable[str]) -> str:
         if fault["type"] == "extra_forbidden":
             cause = f"not a field of {error.title}; {suggest(name, fields)}"
         elif fault["type"] == "value_error":
-            cause = str(fault["ctx"]["error"])
+            cause = str(fault["ctx"]["error"]).removeprefix(f"{name}: ")
         elif fault["type"] == "missing":
             cause = "this field needs a value"
         else:

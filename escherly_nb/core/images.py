@@ -16,7 +16,7 @@ def image_input(image: "Input | str | os.PathLike[str] | Image.Image | ArrayLike
         return image
     if isinstance(image, str | os.PathLike):
         return Input.from_file(image)
-    return Input.from_pixels(_upright(image) if isinstance(image, Image.Image) else to_rgba(image))
+    return Input.from_array(_upright(image) if isinstance(image, Image.Image) else to_rgba(image))
 
 
 def read_image(source: Input) -> Raster:

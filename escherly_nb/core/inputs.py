@@ -1,4 +1,4 @@
-"""What a piece takes from outside, known by its SHA-256: a file, or pixels in memory."""
+"""What a piece takes from outside, known by its SHA-256: a file, or an array in memory."""
 
 import hashlib
 import os
@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from .arrays import Raster, read_only
+from numpy.typing import NDArray
+from pydantic import SerializationInfo
+
+from .arrays import read_only
 
 
 @dataclass(frozen=True)
 class Input:
     sha256: str
-    content: bytes | Raster = field(compare=False)
+    content: bytes | NDArray[Any] = field(compare=False)
     """Read once, so that a piece stays the same value whatever happens to the file."""
     path: Path | None = field(default=None, compare=False)
 
@@ -24,13 +27,13 @@ class Input:
         return cls(hashlib.sha256(content).hexdigest(), content, path.resolve())
 
     @classmethod
-    def from_pixels(cls, pixels: Raster) -> Self:
-        pixels = read_only(pixels.copy())
-        digest = hashlib.sha256(repr(pixels.shape).encode())
-        digest.update(pixels.data)
-        return cls(digest.hexdigest(), pixels)
+    def from_array(cls, array: NDArray[Any]) -> Self:
+        array = read_only(array.copy())
+        digest = hashlib.sha256(repr(array.shape).encode())
+        digest.update(array.data)
+        return cls(digest.hexdigest(), array)
 
-    def record(self, folder: Path | None) -> dict[str, Any]:
+    def record(self, folder: Path | None) -> Any:
         """Its entry in a recipe saved in `folder`. Without a folder, the digest alone."""
         path = None
         if self.path and folder:
@@ -40,6 +43,11 @@ class Input:
 
     def __repr__(self) -> str:
         return repr(str(self.path)) if self.path else "..."
+
+
+def record_input(value: Any, info: SerializationInfo) -> Any:
+    """Serializes a field that may hold an `Input`."""
+    return value.record(info.context) if isinstance(value, Input) else value
 
 
 def existing_file(file: str | os.PathLike[str]) -> Path:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Annotated, Any
 
@@ -47,6 +47,14 @@ class Palette:
         lab = np.cos(hue[..., None] * harmonics) @ amplitudes
         lab[..., 1:] *= chroma[..., None]
         return from_oklab(lab)
+
+    def looped(self) -> "Palette":
+        """With the last stop leading back to the first, so that hues 0 and 1 meet: for angles."""
+        return replace(self, stops=(*self.stops, self.stops[0]))
+
+    def behind(self, background: str | None) -> str:
+        """A ``background`` field's colour as matplotlib spells it; by default the sky."""
+        return "none" if background == "transparent" else background or self.sky
 
     def lookup(self) -> Raster:
         """The table that shaders read: hue from left to right, chroma from the bottom up."""

@@ -14,7 +14,10 @@ from numpy.typing import ArrayLike
 
 from .arrays import Floats, Raster
 from .assets import assets
+from .color import linear
+from .swarm import Swarm
 
+PHASE_ROW = 1024
 COVERING_TRIANGLE = np.array([[0.0, 0.0], [2.0, 0.0], [0.0, 2.0]])
 
 
@@ -94,6 +97,23 @@ class Scene:
     textures: Mapping[str, Texture] = field(default_factory=dict)
     still: float = 0.0
     """The time of the finished still."""
+    oscillators: Swarm | None = None
+
+
+def phase_texture(phases: Floats) -> Texture:
+    """Phases laid out as ``lib/phases.glsl`` reads them."""
+    return Texture(np.pad(phases, (0, -len(phases) % PHASE_ROW)).reshape(-1, PHASE_ROW)[::-1])
+
+
+def premultiplied(background: str) -> Floats:
+    """``#rrggbb`` or ``"none"`` as linear light."""
+    return np.zeros(4) if background == "none" else np.append(linear([background]), 1)
+
+
+def backdrop(background: str) -> Pass:
+    """The last pass of a scene whose pass "subject" stands on one plain colour."""
+    uniforms = {"background": premultiplied(background)}
+    return Pass("picture", [Draw(Glsl.bundled("lib/backdrop.frag"), uniforms=uniforms)])
 
 
 def blurred(source: str, name: str, sigma: float, side: int) -> list[Pass]:

@@ -60,13 +60,13 @@ def plot_raster(pixels: Raster, ax: Axes) -> None:
     ax.set_axis_off()
 
 
-def axes_or_new(ax: Axes | None) -> Axes:
+def axes_or_new(ax: Axes | None, aspect: float = 1.0) -> Axes:
     """The user's own Axes, or those of a new pyplot figure."""
     if ax is not None:
         return ax
     from matplotlib import pyplot
 
-    return pyplot.subplots(figsize=(FIGURE_INCHES, FIGURE_INCHES), layout="constrained")[1]
+    return pyplot.subplots(figsize=(FIGURE_INCHES, FIGURE_INCHES / aspect), layout="constrained")[1]
 
 
 def offscreen_figure(size: Size = (900, 900)) -> Figure:

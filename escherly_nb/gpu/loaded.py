@@ -9,8 +9,8 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Raster
-from ..core.scene import Draw, Pass, Scene, Texture
+from ..core.arrays import Floats, Raster
+from ..core.scene import Draw, Pass, Scene, Texture, phase_texture
 from ..core.size import Size
 from .context import context
 from .programs import program, set_uniforms
@@ -49,6 +49,13 @@ class LoadedScene:
 
     def release(self) -> None:
         self._owned.close()
+
+    def set_phases(self, phases: Floats) -> None:
+        rows = phase_texture(phases)
+        if "phases" in self._textures:
+            self._textures["phases"].write(np.ascontiguousarray(rows.pixels[::-1], "f4"))
+        else:
+            self._textures["phases"] = self._upload("phases", rows)
 
     def run(self, step: Pass, uniforms: Mapping[str, ArrayLike]) -> None:
         if step in self._finished:

@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Raster
+from ..core.arrays import Floats, Raster
 from ..core.progress import progress
 from ..core.scene import Scene
 from ..core.size import Size
@@ -21,11 +21,12 @@ def render_scene(scene: Scene, size: Size, time: float | None = None, tile: int 
     across, down = (math.ceil(side / math.ceil(side / tile)) for side in size)
     picture = np.empty((height, width, 4), np.uint8)
     moment = scene.still if time is None else time
+    phases = scene.oscillators.phases_at(moment) if scene.oscillators else None
     for top, left in progress(
         list(product(range(0, height, down), range(0, width, across))), "tile"
     ):
         box = left, height - top - down, across, down
-        pixels = on_gl_thread(_runner.draw_tile, scene, size, moment, box)
+        pixels = on_gl_thread(_runner.draw_tile, scene, size, moment, phases, box)
         picture[top : top + down, left : left + across] = pixels[: height - top, : width - left]
     return picture
 
@@ -38,12 +39,19 @@ class _Runner:
         self._frame: tuple[Size, float] | None = None
 
     def draw_tile(
-        self, scene: Scene, size: Size, time: float, box: tuple[int, int, int, int]
+        self,
+        scene: Scene,
+        size: Size,
+        time: float,
+        phases: Floats | None,
+        box: tuple[int, int, int, int],
     ) -> Raster:
         loaded = self._load(scene, box[2:])
         active = [step for step in scene.passes if step.active[0] <= time < step.active[1]]
         frame: dict[str, ArrayLike] = {"resolution": size, "time": time}
         drawn, self._frame = self._frame == (size, time), None
+        if phases is not None and not drawn:
+            loaded.set_phases(phases)
         for step in active:
             if step.target.side is None:
                 loaded.run(step, {**frame, "tile_box": box})

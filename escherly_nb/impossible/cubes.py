@@ -14,7 +14,7 @@ from ..core.drawing import Bounds, Drawing, bounds_around
 from ..core.fields import Control
 from ..core.mesh import DAYLIGHT, UNDERSIDE, Mesh, isometric
 from ..core.palette import Palette
-from ..core.scene import Draw, Glsl, Pass, Scene, Target, Texture
+from ..core.scene import Draw, Glsl, Pass, Scene, Target, Texture, backdrop, phase_texture
 from ..core.size import Size
 from ..piece import Piece
 from .faces import face_attributes, pose_at
@@ -23,7 +23,6 @@ from .solids import SPHERE_CUTS, circumradius, face_vertices
 
 Shading = Annotated[Literal["metal", "flat"], Control("Look")]
 
-PHASE_ROW = 1024
 OVERSAMPLED_UP_TO = 2048
 """Up to this many pixels, cubes are drawn twice as fine, for 16 samples a pixel instead of 4."""
 
@@ -47,10 +46,6 @@ class CubePiece(Piece):
         """The palette that the faces' hues refer to, and the flat light's three tones."""
         return self.colors, DAYLIGHT
 
-    def _backdrop(self) -> str:
-        """As matplotlib spells it."""
-        return "none" if self.background == "transparent" else self.background or self.colors.sky
-
     def _bounds(self, faces: Records) -> Bounds:
         """The frame, which holds every cube at its largest."""
         poses = faces["rest"], faces["peak"]
@@ -67,7 +62,13 @@ class CubePiece(Piece):
         palette, tones = self._paint()
         colors = np.column_stack([palette(pose["hue"], pose["chroma"]), pose["opacity"]])
         corners = np.arange(3 * len(triangles)).reshape(-1, 3)
-        return Mesh(triangles.reshape(-1, 3), corners, colors[owners], self._backdrop(), tones)
+        return Mesh(
+            triangles.reshape(-1, 3),
+            corners,
+            colors[owners],
+            self.colors.behind(self.background),
+            tones,
+        )
 
     def drawing(self, time: float | None = None) -> Drawing:
         return replace(self.mesh(time).drawing(self.orbit), bounds=self._bounds(self.faces()))
@@ -77,7 +78,6 @@ class CubePiece(Piece):
         palette, tones = self._paint()
         camera = isometric(self.orbit)
         depths = faces["position"] @ camera[2]
-        backdrop = self._backdrop()
         uniforms: dict[str, ArrayLike] = {
             "camera": camera,
             "magic_camera": isometric(),
@@ -86,18 +86,18 @@ class CubePiece(Piece):
             "depth_range": (depths.min() - 4, depths.max() + 4),
             "tones": linear(tones).T,
             "underside": UNDERSIDE,
-            "background": np.zeros(4) if backdrop == "none" else np.append(linear([backdrop]), 1),
         }
-        phases = self._phases(faces, None)
-        rows = np.pad(phases, (0, -len(phases) % PHASE_ROW)).reshape(-1, PHASE_ROW)
-        textures = {"palette": Texture(palette.lookup(), srgb=True), "phases": Texture(rows[::-1])}
+        textures = {
+            "palette": Texture(palette.lookup(), srgb=True),
+            "phases": phase_texture(self._phases(faces, None)),
+        }
         target = Target(scale=1 + (max(size) <= OVERSAMPLED_UP_TO), multisample=True, srgb=True)
-        cubes = Pass("cubes", draw_faces(faces, self.shading), target)
+        cubes = Pass("subject", draw_faces(faces, self.shading), target)
         return Scene([cubes, *self._setting(faces)], uniforms, textures)
 
     def _setting(self, faces: Records) -> list[Pass]:
         """The passes that put the cubes in their surroundings."""
-        return [Pass("picture", [Draw(Glsl.bundled("cubes/backdrop.frag"))])]
+        return [backdrop(self.colors.behind(self.background))]
 
 
 def draw_faces(

@@ -9,7 +9,7 @@ from pydantic import Field
 from ..core.arrays import Records
 from ..core.color import linear
 from ..core.fields import Control, suggest
-from ..core.scene import Draw, Glsl, Pass, Target, blurred
+from ..core.scene import Draw, Glsl, Pass, Target, blurred, premultiplied
 from ..core.seeds import Seed
 from ..impossible.cubes import CubePiece, Shading, draw_faces
 from ..impossible.faces import lay_faces
@@ -115,6 +115,7 @@ class ImpossibleTree(CubePiece):
         uniforms = {
             "shadow_bounds": bounds,
             "foot": (0, -1),
+            "background": premultiplied(self.colors.behind(self.background)),
             "ground": linear([self.colors.ground])[0],
         }
         return [

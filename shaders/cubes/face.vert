@@ -2,6 +2,7 @@
 // and mesh.py does the same sums on the CPU.
 #include "lib/fit.glsl"
 #include "lib/palette.glsl"
+#include "lib/phases.glsl"
 #include "lib/rotation.glsl"
 
 in vec3 weights;  // of the face's centre, an edge's midpoint and a corner
@@ -18,7 +19,6 @@ in vec4 solid;       // how far centre, midpoint and corner lie out when folded;
 in vec4 clip;        // the seam's line (normal, offset), and the side to keep
 in vec4 shade;       // where a beam passes over, how dark its shadow is; inversion
 
-uniform sampler2D phases;
 uniform mat3 camera;
 uniform mat3 magic_camera;
 uniform vec2 depth_range;
@@ -37,11 +37,6 @@ const vec3 OUTWARD[6] = vec3[6](
     vec3(1, 0, 0), vec3(0, 1, 0), vec3(0, 0, 1), vec3(-1, 0, 0), vec3(0, -1, 0), vec3(0, 0, -1));
 const vec4 OFF_SCREEN = vec4(2.0, 2.0, 2.0, 1.0);
 const float CAP_INSET = 0.005;  // keeps the inside of a cut cube clear of the next one's face
-
-float phase(int index) {
-    int width = textureSize(phases, 0).x;
-    return texelFetch(phases, ivec2(index % width, index / width), 0).r;
-}
 
 void main() {
     float swell = 0.5 - 0.5 * cos(phase(int(turn.w)));

@@ -2,7 +2,7 @@
 #include "lib/finish.glsl"
 #include "lib/fit.glsl"
 
-uniform sampler2D cubes;
+uniform sampler2D subject;
 uniform sampler2D shadow;
 uniform vec4 shadow_bounds;
 uniform vec2 foot;  // where the stem meets the ground
@@ -26,5 +26,5 @@ void main() {
     float pool = exp(-pow(radius / 0.42, 3.0));
     vec3 light = mix(background.rgb, ground, pool);
     light *= 1.0 - SHADOW_DARKNESS * cast_shadow(from_foot) * exp(-2.0 * radius * radius);
-    color = dither(finish(over(texture(cubes, tile_uv()), vec4(light, 1.0) * background.a)));
+    color = dither(finish(over(texture(subject, tile_uv()), vec4(light, 1.0) * background.a)));
 }

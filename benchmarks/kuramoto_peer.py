@@ -1,0 +1,44 @@
+"""The fastest Kuramoto that we could write with SciPy and NumPy alone."""
+
+import numpy as np
+from scipy.integrate import ode, solve_ivp
+
+
+def sparse_rhs(graph, omega, coupling):
+    weights = graph * coupling
+
+    def rhs(_, theta):
+        sine, cosine = np.sin(theta), np.cos(theta)
+        return omega + cosine * (weights @ sine) - sine * (weights @ cosine)
+
+    return rhs
+
+
+def mean_field_rhs(omega, coupling):
+    gain = coupling / len(omega)
+
+    def rhs(_, theta):
+        sine, cosine = np.sin(theta), np.cos(theta)
+        return omega + (gain * sine.sum()) * cosine - (gain * cosine.sum()) * sine
+
+    return rhs
+
+
+def with_solve_ivp(rhs, theta0, times, tol, rtol=1e-13):
+    stored = times if len(times) > 2 else None  # t_eval would cost it an interpolant
+    return solve_ivp(rhs, (0, times[-1]), theta0, "DOP853", stored, rtol=rtol, atol=tol).y[:, -1]
+
+
+def with_ode(rhs, theta0, times, tol):
+    solver = ode(rhs).set_integrator("dop853", rtol=1e-13, atol=tol, nsteps=10**6)
+    return solver.set_initial_value(theta0).integrate(times[-1])
+
+
+def rk4(rhs, theta, size, steps):
+    for _ in range(steps):
+        a = rhs(0, theta)
+        b = rhs(0, theta + size / 2 * a)
+        c = rhs(0, theta + size / 2 * b)
+        d = rhs(0, theta + size * c)
+        theta = theta + size / 6 * (a + 2 * (b + c) + d)
+    return theta

@@ -1,0 +1,17 @@
+from .diagrams import plot_circle as plot_circle
+from .diagrams import plot_phases as plot_phases
+from .ensembles import frequencies as frequencies
+from .ensembles import random_phases as random_phases
+from .graphs import hexagonal as hexagonal
+from .graphs import lattice_positions as lattice_positions
+from .graphs import ring as ring
+from .graphs import small_world as small_world
+from .graphs import square as square
+from .live import Stepper as Stepper
+from .live import brush as brush
+from .order import local_order as local_order
+from .order import order_parameter as order_parameter
+from .runs import Run as Run
+from .runs import simulate as simulate
+from .transition import Sweep as Sweep
+from .transition import sweep as sweep

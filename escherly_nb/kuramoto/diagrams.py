@@ -1,0 +1,82 @@
+"""Phases in matplotlib, always in a cyclic colour map."""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats
+from ..export.figures import axes_or_new
+from .layout import checked_positions, spacing
+from .system import first_phases, per_oscillator
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+PHASE_COLORS: dict[str, Any] = {"cmap": "twilight_shifted", "vmin": 0, "vmax": 2 * np.pi}
+
+
+def plot_circle(
+    phases: ArrayLike, omega: ArrayLike | None = None, ax: "Axes | None" = None
+) -> "Axes":
+    """Each oscillator at its angle, with an arrow of length r to their centre of mass.
+
+    With `omega`, faster ones lie farther out.
+    """
+    ax, phases = axes_or_new(ax), first_phases(phases)
+    points = np.exp(1j * phases)
+    mean = points.mean()
+    if omega is not None:
+        rank = per_oscillator("omega", omega, len(phases)).argsort().argsort()
+        points *= 0.88 + 0.24 * (rank + 0.5) / len(phases)
+    rim = np.exp(1j * np.linspace(0, 2 * np.pi, 200))
+    ax.plot(rim.real, rim.imag, color="grey", linewidth=0.6, zorder=0)
+    ax.scatter(
+        points.real,
+        points.imag,
+        24,
+        phases % (2 * np.pi),
+        edgecolors="grey",
+        linewidths=0.3,
+        **PHASE_COLORS,
+    )
+    arrow = {"arrowstyle": "-|>", "color": "#d55e00", "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
+    ax.annotate("", (mean.real, mean.imag), (0, 0), arrowprops=arrow)
+    ax.text(0.5, 0, f"$r$ = {abs(mean):.2f}", transform=ax.transAxes, ha="center", va="top")
+    ax.set(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect="equal")
+    ax.set_axis_off()
+    return ax
+
+
+def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: "Axes | None" = None) -> "Axes":
+    """Each oscillator at its place, coloured by its phase."""
+    from matplotlib.collections import EllipseCollection
+
+    ax, phases = axes_or_new(ax), first_phases(phases)
+    places = checked_positions(positions, len(phases))
+    width = 1.1 * spacing(places)
+    discs = EllipseCollection(
+        width, width, 0, units="xy", offsets=places, offset_transform=ax.transData
+    )
+    discs.set(array=phases % (2 * np.pi), cmap=PHASE_COLORS["cmap"], clim=(0, 2 * np.pi))
+    ax.add_collection(discs)
+    (left, bottom), (right, top) = places.min(axis=0) - width, places.max(axis=0) + width
+    ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
+    ax.set_axis_off()
+    bar = ax.figure.colorbar(
+        discs, cax=ax.inset_axes((1.03, 0.2, 0.03, 0.6)), label=r"phase $\theta$"
+    )
+    bar.set_ticks([0, np.pi, 2 * np.pi], labels=["0", r"$\pi$", r"$2\pi$"])
+    return ax
+
+
+def plot_order(times: Floats, order: Floats, ax: "Axes") -> None:
+    ax.plot(times, order)
+    ax.set(xlabel="time $t$", ylabel="order $r$", xlim=(times[0], times[-1]), ylim=(0, 1))
+
+
+def plot_frequencies(omega: Floats, ax: "Axes") -> None:
+    # Lorentzian tails would squeeze all the rest into one bar.
+    low, high = np.percentile(omega, [2, 98])
+    ax.hist(omega, 41, range=(low - (high - low) / 3, high + (high - low) / 3))
+    ax.set(xlabel=r"natural frequency $\omega$", ylabel="oscillators")

@@ -1,0 +1,83 @@
+"""Field types for a user's own arrays and graphs."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+import numpy as np
+from pydantic import PlainSerializer, PlainValidator
+
+from ..core.fields import suggest
+from ..core.inputs import Input, record_input
+from ..core.numbers import finite_array, whole_number
+from .graphs import MAX_EDGES, Matrix, adjacency
+
+GraphName = Literal["hexagonal", "square", "ring", "small-world", "all-to-all"]
+LARGEST_WRITTEN = 200_000
+"""Numbers. A larger array goes into a recipe by its digest, like an image."""
+
+
+@dataclass(frozen=True, repr=False)
+class Numbers(Input):
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.array(self.content, dtype, copy=copy)
+
+    def record(self, folder: Path | None) -> Any:
+        numbers = np.asarray(self)
+        return (
+            numbers.tolist()
+            if folder and numbers.size <= LARGEST_WRITTEN
+            else super().record(folder)
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class Network(Numbers):
+    """A row (i, j, Aᵢⱼ) for each arc, after a first row that holds the number of nodes."""
+
+    @property
+    def nodes(self) -> int:
+        return int(np.asarray(self)[0, 0])
+
+    @property
+    def matrix(self) -> Matrix:
+        from scipy.sparse import csr_array
+
+        rows, columns, weights = np.asarray(self)[1:].T
+        return csr_array((weights, (rows.astype(int), columns.astype(int))), (self.nodes,) * 2)
+
+    def record(self, folder: Path | None) -> Any:
+        rows = super().record(folder)
+        if isinstance(rows, list):
+            return {"nodes": self.nodes, "arcs": [[int(i), int(j), w] for i, j, w in rows[1:]]}
+        return rows
+
+
+def _numbers(values: Any, info: Any) -> Numbers | None:
+    if values is None or isinstance(values, Numbers):
+        return values
+    return Numbers.from_array(finite_array(info.field_name, values) + 0.0)  # −0 becomes 0
+
+
+def _graph(graph: Any) -> str | Network:
+    if graph is None:
+        return "all-to-all"
+    if isinstance(graph, str) and graph not in get_args(GraphName):
+        raise ValueError(f"there is no {graph!r}; {suggest(graph, get_args(GraphName))}")
+    if isinstance(graph, str | Network):
+        return graph
+    arcs = adjacency(_from_record(graph) if isinstance(graph, dict) else graph).tocoo()
+    rows = np.column_stack([arcs.row, arcs.col, arcs.data])[arcs.data != 0]
+    return Network.from_array(np.vstack([(arcs.shape[0], 0, 0), rows]))
+
+
+def _from_record(record: dict[str, Any]) -> Matrix:
+    nodes = whole_number("nodes", record.get("nodes"), 1, MAX_EDGES // 100)
+    arcs = finite_array("arcs", record.get("arcs") or np.empty((0, 3)))
+    if arcs.shape[1:] != (3,) or (arcs[:, :2] != arcs[:, :2].round().clip(0, nodes - 1)).any():
+        raise ValueError(f"arcs: each is [i, j, weight], with i and j from 0 to {nodes - 1}")
+    return Network.from_array(np.vstack([(nodes, 0, 0), arcs])).matrix
+
+
+OwnArray = Annotated[Any, PlainValidator(_numbers), PlainSerializer(record_input)]
+Graph = Annotated[GraphName | Network, PlainValidator(_graph), PlainSerializer(record_input)]

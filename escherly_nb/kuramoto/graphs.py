@@ -1,0 +1,124 @@
+"""Who pulls on whom, as sparse matrices. Entry (i, j) is j's pull on i."""
+
+import sys
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from ..core.arrays import Floats, Ints
+from ..core.numbers import finite_array, finite_number, whole_number
+from ..core.seeds import Stream
+
+Matrix = sparse.csr_array
+MAX_EDGES = 200_000_000
+
+
+def adjacency(graph: Any, count: int | None = None) -> Matrix:
+    """Any accepted graph as checked CSR. It may share memory with `graph`: do not write to it."""
+    if (networkx := sys.modules.get("networkx")) and isinstance(graph, networkx.Graph):
+        graph = networkx.to_scipy_sparse_array(graph).T if len(graph) else np.empty((0, 0))
+    if not sparse.issparse(graph):
+        graph = finite_array("graph", graph)
+    side = count or max(graph.shape, default=1) or 1
+    if graph.shape != (side, side):
+        raise ValueError(
+            f"graph: {side:,} oscillators need shape {(side, side)}, not {graph.shape}"
+        )
+    matrix = graph if isinstance(graph, sparse.csr_array) else sparse.csr_array(graph)
+    if len(bad := np.flatnonzero(~np.isfinite(matrix.data))):
+        row = np.searchsorted(matrix.indptr, bad[0], "right") - 1
+        place = f"({row}, {matrix.indices[bad[0]]})"
+        raise ValueError(
+            f"graph: every weight must be finite, but there is {matrix.data[bad[0]]} at {place}"
+        )
+    if matrix.dtype != np.float64:
+        weights = finite_array("graph", matrix.data)
+        matrix = sparse.csr_array((weights, matrix.indices, matrix.indptr), matrix.shape)
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
+def _undirected(one: Ints, other: Ints, count: int) -> Matrix:
+    apart = one != other
+    ends = np.stack([one[apart], other[apart]], dtype=np.int32)
+    links = sparse.csr_array((np.ones(ends.shape[1], bool), (ends[0], ends[1])), (count, count))
+    return sparse.csr_array(links + links.T, dtype=np.float64)
+
+
+def _ring_edges(count: int, neighbors: int) -> tuple[Ints, Ints]:
+    count = whole_number("count", count, 1, MAX_EDGES // 2)
+    neighbors = whole_number(
+        "neighbors", neighbors, 1, max(1, min(count // 2, MAX_EDGES // 2 // count))
+    )
+    one = np.repeat(np.arange(count), neighbors)
+    return one, (one + np.tile(np.arange(1, neighbors + 1), count)) % count
+
+
+def ring(count: int, neighbors: int = 1) -> Matrix:
+    """Each node joined to so many `neighbors` on either side."""
+    return _undirected(*_ring_edges(count, neighbors), count)
+
+
+def small_world(
+    count: int, neighbors: int = 2, rewiring: float = 0.1, seed: str | int = 0
+) -> Matrix:
+    """Watts and Strogatz's graph: a ring whose edges each move one end with chance `rewiring`."""
+    if not 0 <= finite_number("rewiring", rewiring) <= 1:
+        raise ValueError(f"rewiring: give a chance from 0 to 1, not {rewiring}")
+    (one, other), random = _ring_edges(count, neighbors), Stream(seed, "small world").numpy()
+    moving = np.flatnonzero(random.random_sample(len(one)) < rewiring)
+    for _ in range(32):  # an edge that finds no free place in so many tries stays where it is
+        targets = random.randint(0, count, len(moving), np.int64)
+        wanted, taken = (
+            np.minimum(a, b) * count + np.maximum(a, b)
+            for a, b in ((one[moving], targets), (one, other))
+        )
+        free = np.zeros(len(moving), bool)
+        free[np.unique(wanted, return_index=True)[1]] = True
+        free &= (targets != one[moving]) & ~np.isin(wanted, taken)
+        other[moving[free]], moving = targets[free], moving[~free]
+        if not len(moving):
+            break
+    return _undirected(one, other, count)
+
+
+def _grid(rows: int, columns: int | None) -> tuple[Ints, Ints]:
+    rows = whole_number("rows", rows, 1, MAX_EDGES // 6)
+    columns = whole_number(
+        "columns", rows if columns is None else columns, 1, MAX_EDGES // 6 // rows
+    )
+    row, column = np.indices((rows, columns), np.int32)
+    return row, column
+
+
+def _lattice(rows: int, columns: int | None, periodic: bool, six: bool) -> Matrix:
+    row, column = _grid(rows, columns)
+    rows, columns = row.shape
+    steps = [(row, column + 1), (row + 1, column)] + six * [(row + 1, column + 2 * (row % 2) - 1)]
+    to_row, to_column = np.stack(steps, axis=1)
+    inside = periodic | ((to_row < rows) & (to_column >= 0) & (to_column < columns))
+    one = np.broadcast_to(row * columns + column, inside.shape)
+    return _undirected(
+        one[inside], (to_row % rows * columns + to_column % columns)[inside], row.size
+    )
+
+
+def square(rows: int, columns: int | None = None, periodic: bool = False) -> Matrix:
+    """Four neighbours each. Nodes are numbered row by row."""
+    return _lattice(rows, columns, periodic, six=False)
+
+
+def hexagonal(rows: int, columns: int | None = None, periodic: bool = False) -> Matrix:
+    """Six neighbours each, like a honeycomb's cells. Odd rows sit half a step to the right."""
+    if periodic and whole_number("rows", rows, 1, MAX_EDGES) % 2:
+        raise ValueError(f"rows: a periodic hexagonal lattice needs an even number, not {rows}")
+    return _lattice(rows, columns, periodic, six=True)
+
+
+def lattice_positions(rows: int, columns: int | None = None, hexagonal: bool = False) -> Floats:
+    """(N, 2) places for a lattice's nodes, with neighbours one unit apart."""
+    row, column = (index.ravel() for index in _grid(rows, columns))
+    return np.column_stack([column + hexagonal * (row % 2) / 2, row * np.sqrt(1 - hexagonal / 4)])

@@ -1,0 +1,120 @@
+"""Owns a run's working memory, and steps it in chunks short enough to be interrupted."""
+
+import math
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, Literal
+
+import numba
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.numbers import whole_number
+from .stage import BLOCK, PADDED, System, Work
+from .stepping import (
+    HAS_SLOPE,
+    LAST_ERROR,
+    STEP_SIZE,
+    STEPS,
+    STORED,
+    TIME,
+    Tableau,
+    advance,
+    prime,
+    rewrap,
+)
+
+Method = Literal["dop853", "rk4", "euler"]
+
+WORK_PER_CHUNK = 4e7
+"""Visits to an oscillator or an edge: about a twentieth of a second."""
+WORK_PER_THREAD = 3e5
+"""In each stage. With less, handing it over costs more than it saves."""
+SHORTEST_STEP = 1e-13
+"""As a fraction of the whole run."""
+
+
+@cache
+def tableau(method: Method) -> Tableau:
+    errors, interpolant = np.zeros((2, 16)), np.zeros((7, 16))
+    if method != "dop853":
+        rk4 = [[1 / 2, 0, 0, 0], [0, 1 / 2, 0, 0], [0, 0, 1, 0], [1 / 6, 1 / 3, 1 / 3, 1 / 6]]
+        rows = np.array(rk4 if method == "rk4" else [[1.0]])
+        return Tableau(len(rows), np.pad(rows, ((0, 0), (0, 16 - len(rows)))), errors, interpolant)
+    from scipy.integrate import DOP853
+
+    pair: Any = DOP853  # Dormand and Prince's 8(5,3) pair, as Hairer published it
+    rows = np.zeros((16, 16))
+    rows[:11, :12], rows[11, :12], rows[12:15] = pair.A[1:], pair.B, pair.A_EXTRA
+    errors[:, :13] = pair.E5, pair.E3
+    step, first, last = rows[11], np.eye(16)[0], np.eye(16)[12]
+    interpolant[:] = step, first - step, 2 * step - first - last, *pair.D
+    return Tableau(12, rows, errors, interpolant)
+
+
+def core_count(threads: int | None) -> int:
+    """By default every core that this process may use, or ``NUMBA_NUM_THREADS``."""
+    default = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    return whole_number("threads", default if threads is None else threads, 1, 4096)
+
+
+class Integrator:
+    def __init__(self, system: System, method: Method, threads: int | None = None) -> None:
+        self.system, self._tableau = system, tableau(method)
+        count = len(system.omega)
+        self._stage_work = 3 * count + len(system.sources) + 100
+        self.threads = max(1, min(core_count(threads), int(self._stage_work / WORK_PER_THREAD)))
+        blocks = math.ceil(count / BLOCK)
+        self._work = Work(
+            phases=_aligned(2, count),
+            waves=_aligned(2, 2 * count),
+            slopes=_aligned(blocks, len(self._tableau.rows), PADDED),
+            sums=np.zeros((2, blocks, 2)),
+            errors=np.zeros((blocks, 2)),
+            mix=np.zeros((3, 16)),
+            scratch=_aligned(self.threads, 3, 2 * PADDED),
+        )
+        self._turns, self._clock = np.zeros(count), np.zeros(LAST_ERROR + 1)
+
+    @property
+    def steps(self) -> int:
+        return int(self._clock[STEPS])
+
+    def start(self, phases: Floats) -> None:
+        """The count of steps goes on, so that noise never repeats."""
+        self._work.phases[:], self._turns[:], self._clock[HAS_SLOPE] = phases, 0, False
+        rewrap(self._work.phases[self.steps % 2], self._turns)
+        prime(self.system, self._work, self._clock)
+
+    def chunks(self, times: Floats, out: Floats, step: float, tol: float = 0.0) -> Iterator[float]:
+        """Go on, filling `out` at `times` counted from now. Yields the time reached."""
+        self._clock[[TIME, STEP_SIZE, STORED]] = 0, step, 0
+        budget = math.ceil(WORK_PER_CHUNK / self._stage_work / self._tableau.stages)
+        run = getattr(advance, "py_func", advance) if self.threads > 1 else advance
+        while True:
+            run(
+                self.system,
+                self._work,
+                self._tableau,
+                self._clock,
+                self._turns,
+                times,
+                out,
+                tol,
+                budget,
+            )
+            if self._clock[STORED] == len(times):
+                return
+            if not self._clock[STEP_SIZE] > SHORTEST_STEP * times[-1]:
+                raise ValueError(
+                    "times: this run would take over ten trillion steps; shorten it, "
+                    "or lower omega, coupling or pull"
+                )
+            yield float(self._clock[TIME])
+
+
+def _aligned(*shape: int) -> Floats:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    size = math.prod(shape)
+    memory = np.zeros(size + 8)
+    return memory[-memory.ctypes.data % 64 // 8 :][:size].reshape(shape)

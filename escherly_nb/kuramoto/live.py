@@ -1,0 +1,88 @@
+"""The model a frame at a time, under a pointer."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats
+from ..core.numbers import finite_array, finite_number
+from ..core.progress import progress_to
+from ..core.swarm import FRAME, stable_step
+from .integrator import Integrator
+from .order import order_parameter
+from .system import Normalize, build_system, first_phases, per_oscillator
+
+BRUSH_STRENGTH = 40.0
+
+
+def brush(
+    positions: ArrayLike, pointer: ArrayLike, radius: float, strength: float = BRUSH_STRENGTH
+) -> Floats:
+    """Each oscillator's pull toward π: strength · (1 − x²/radius²)³ at distance x, 0 beyond."""
+    places, pointer = finite_array("positions", positions), finite_array("pointer", pointer)
+    if places.ndim != 2 or pointer.shape != places.shape[1:]:
+        raise ValueError(
+            f"pointer: give one point like those in positions, which has shape {places.shape}"
+        )
+    near = 1 - ((places - pointer) ** 2).sum(axis=1) / finite_number("radius", radius, above=0) ** 2
+    return np.asarray(finite_number("strength", strength) * near.clip(0) ** 3)
+
+
+class Stepper:
+    """Takes the arguments of `simulate`, and then steps on demand by RK4, or Euler with noise.
+
+    Steps are at most 1/60 s, and shorter where the coupling or the pull would make that unstable.
+    """
+
+    def __init__(
+        self,
+        omega: ArrayLike,
+        theta0: ArrayLike,
+        graph: Any = None,
+        coupling: float = 1.0,
+        *,
+        normalize: Normalize = None,
+        lag: float = 0.0,
+        noise: float = 0.0,
+        seed: str | int = 0,
+    ) -> None:
+        self._phases, self._time = first_phases(theta0).copy(), 0.0
+        system, self._strength = build_system(
+            len(self._phases), omega, graph, coupling, normalize, lag, noise, seed, pull=0
+        )
+        self._integrator = Integrator(system, "euler" if system.noise else "rk4")
+        self._integrator.start(self._phases)
+
+    @property
+    def time(self) -> float:
+        return self._time
+
+    @property
+    def phases(self) -> Floats:
+        """(N,) radians, unwrapped. Assign to start again from other phases."""
+        return self._phases.copy()
+
+    @phases.setter
+    def phases(self, phases: ArrayLike) -> None:
+        self._phases = per_oscillator("phases", phases, len(self._phases))
+        self._integrator.start(self._phases)
+
+    @property
+    def order(self) -> float:
+        return float(order_parameter(self._phases))
+
+    def step(self, seconds: float = FRAME, pull: ArrayLike | None = None) -> Floats:
+        """Go on for so long, with the `pull` of a `brush` if there is one, and give the phases."""
+        system, seconds = self._integrator.system, finite_number("seconds", seconds, at_least=0)
+        system.pull[:] = 0 if pull is None else per_oscillator("pull", pull, len(self._phases))
+        fastest = 2 * self._strength + float(abs(system.pull).max())
+        size = stable_step(fastest * (2 if system.noise else 1))  # Euler is stable over less
+        out = np.empty((1, len(self._phases)))
+        try:
+            progress_to(self._integrator.chunks(np.array([seconds]), out, size), seconds)
+        except KeyboardInterrupt:
+            self._integrator.start(self._phases)
+            raise
+        self._phases, self._time = out[0], self._time + seconds
+        return self.phases

@@ -1,0 +1,54 @@
+"""How far phases agree."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats
+from ..core.fastmath import kernel, sincos
+from ..core.numbers import finite_array
+from .graphs import adjacency
+
+CHUNK = 1024
+
+
+def _phases(phases: ArrayLike) -> Floats:
+    array = finite_array("phases", phases)
+    if array.ndim not in (1, 2) or not array.shape[-1]:
+        raise ValueError(f"phases: give shape (N,) or (times, N), not {array.shape}")
+    return array
+
+
+def order_parameter(phases: ArrayLike) -> Floats:
+    """r = |mean of exp(iθ)|, over the last axis."""
+    array = _phases(phases)
+    rows = np.ascontiguousarray(np.atleast_2d(array))
+    order = np.empty(len(rows))
+    _order(rows, np.empty((2, CHUNK)), order)
+    return np.asarray(order.reshape(array.shape[:-1]))[()]
+
+
+def local_order(phases: ArrayLike, graph: Any) -> Floats:
+    """For each oscillator, r among those that pull on it, by weight. An isolated one gets NaN."""
+    array = _phases(phases)
+    weights = abs(adjacency(graph, array.shape[-1]))
+    with np.errstate(invalid="ignore"):
+        return np.asarray(abs(weights @ np.exp(1j * array.T)).T / weights.sum(axis=1))
+
+
+@kernel()
+def _order(rows: Floats, waves: Floats, order: Floats) -> None:
+    sines, cosines = waves[0], waves[1]
+    for row in range(len(rows)):
+        waves[:] = 0
+        for low in range(0, rows.shape[1], CHUNK):
+            phases = rows[row, low : low + CHUNK]
+            for i in range(len(phases)):
+                sine, cosine = sincos(phases[i])
+                sines[i] += sine
+                cosines[i] += cosine
+        sine = cosine = 0.0
+        for i in range(min(CHUNK, rows.shape[1])):
+            sine, cosine = sine + sines[i], cosine + cosines[i]
+        order[row] = min(np.hypot(sine, cosine) / rows.shape[1], 1.0)

@@ -1,0 +1,246 @@
+"""Oscillators as a picture: discs that flash and change colour with their phases."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import Field, model_validator
+
+from ..core.arrays import Floats, read_only
+from ..core.assets import read_table
+from ..core.color import Background
+from ..core.drawing import Drawing, Polygons, Strokes, bounds_around
+from ..core.fields import Control
+from ..core.mesh import Mesh
+from ..core.scene import Draw, Glsl, Pass, Scene, Target, Texture, backdrop
+from ..core.seeds import Seed
+from ..core.size import Size
+from ..piece import Piece, StagePlots, Traits
+from .ensembles import Distribution, frequencies, random_phases
+from .fields import Graph, Network, OwnArray
+from .graphs import Matrix
+from .layout import circle, sunflower
+from .model import USUAL_COUNTS, Model, named_graph
+
+if TYPE_CHECKING:
+    from .runs import Run
+
+STILL = 20.0
+RADII = 0.2, 0.5
+"""A disc's radius at phase 0 and at phase π, as a fraction of the spacing."""
+LINK_WIDTH, LINK_OPACITY = 0.1, 0.7
+MOST_LINKS = 20_000
+QUAD = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]])
+Own = Annotated[OwnArray, Control(hidden=True)]
+
+
+class Oscillators(Piece):
+    """Kuramoto oscillators on one of our graphs, or on your own."""
+
+    kind = "oscillators"
+    default_palette = "aurora"
+
+    seed: Seed = "0"
+    """A whole number, a hash, or any text."""
+    graph: Annotated[Graph, Control("Network")] = "hexagonal"
+    """A name, or your own sparse matrix, array or networkx graph."""
+    count: Annotated[int | None, Field(ge=1, le=1_000_000), Control("Network", (16, 6000))] = None
+    """About how many. Your own graph or arrays decide this themselves."""
+    coupling: Annotated[float, Field(ge=-1000, le=1000), Control("Network", (0, 4), 0.02)] = 1.0
+    """K: the strength of each edge, or of them all together when all-to-all."""
+    lag: Annotated[float, Field(ge=-np.pi, le=np.pi), Control("Network", (0, 1.57), 0.01)] = 0.0
+    """α, in radians. It winds the vortices of a lattice into spirals."""
+    distribution: Annotated[Distribution, Control("Frequencies")] = "normal"
+    """How the natural frequencies are drawn."""
+    frequency: Annotated[float, Field(ge=-100, le=100), Control("Frequencies", (0, 8), 0.1)] = 4.0
+    """Their centre, in radians a second."""
+    spread: Annotated[float, Field(ge=0, le=100), Control("Frequencies", (0, 3), 0.02)] = 0.3
+    """Their width."""
+    omega: Own = None
+    """Your own natural frequencies."""
+    theta0: Own = None
+    """Your own first phases."""
+    positions: Own = None
+    """Your own (N, 2) places."""
+    background: Annotated[Background | None, Control("Look")] = None
+    """A colour or "transparent", in place of the palette's own."""
+
+    @model_validator(mode="after")
+    def _sizes_agree(self) -> Self:
+        counts = self._own_counts()
+        for name, count in counts.items():
+            first, wanted = next(iter(counts.items()))
+            shape = (wanted, 2) if name == "positions" else (wanted,)
+            given = np.shape(getattr(self, name)) if name != "graph" else (count,)
+            if given != shape or not wanted:
+                reason = f"{first} has {wanted:,} oscillators"
+                raise ValueError(f"{name}: {reason}, so give shape {shape}, not {given}")
+        return self
+
+    def _own_counts(self) -> dict[str, int]:
+        counts = {"graph": self.graph.nodes} if isinstance(self.graph, Network) else {}
+        for name in ("omega", "theta0", "positions"):
+            if (array := getattr(self, name)) is not None and (
+                np.ndim(array) or name == "positions"
+            ):
+                counts[name] = len(np.atleast_1d(array))
+        return counts
+
+    @classmethod
+    def presets(cls) -> Mapping[str, Mapping[str, Any]]:
+        return read_table("oscillators")
+
+    @property
+    def model(self) -> Model:
+        """The arrays in use: `omega`, `theta0`, `graph` and `positions`."""
+        return _model(self.but(palette=None, background=None))
+
+    def simulate(self, times: ArrayLike = (0, STILL), **options: Any) -> "Run":
+        """A run from the first phases at ``times[0]``. Options go to `kuramoto.simulate`."""
+        from .runs import simulate
+
+        model = self.model
+        options.setdefault("lag", self.lag)
+        options.setdefault("seed", self.seed)
+        return simulate(
+            model.omega,
+            model.theta0,
+            model.graph,
+            model.coupling,
+            times,
+            **options,
+        )
+
+    def phases(self, time: float | None = None) -> Floats:
+        """The phases that the picture shows, from 0 to 2π."""
+        return self.model.swarm.phases_at(STILL if time is None else time)
+
+    @property
+    def traits(self) -> Traits:
+        model = self.model
+        count = len(model.omega)
+        return {
+            "count": count,
+            "mean_degree": float(count - 1 if model.graph is None else model.graph.nnz / count),
+            "palette": self.colors.name,
+        }
+
+    @property
+    def aspect(self) -> float:
+        left, bottom, right, top = self._bounds()
+        return (
+            1.0
+            if self.positions is None
+            else float(np.clip((right - left) / (top - bottom), 0.25, 4))
+        )
+
+    def _bounds(self) -> tuple[float, float, float, float]:
+        places, reach = self.model.positions, self.model.spacing / 2
+        return bounds_around(np.concatenate([places - reach, places + reach]), 0.05)
+
+    def _links(self) -> Floats:
+        """(M, 2, 2) lines for the edges. A lattice shows its own without them."""
+        model = self.model
+        lattice = self.graph in ("square", "hexagonal") and self.positions is None
+        arcs = model.swarm.arcs[: 0 if lattice or len(model.swarm.arcs) > 2 * MOST_LINKS else None]
+        return np.asarray(
+            model.positions[np.unique(np.sort(arcs[arcs[:, 0] != arcs[:, 1]]), axis=0)]
+        )
+
+    def drawing(self, time: float | None = None) -> Drawing:
+        model, phases, colors = self.model, self.phases(time), self.colors
+        radii = model.spacing * np.interp(np.cos(phases), (-1, 1), RADII[::-1])
+        discs = model.positions[:, None] + radii[:, None, None] * circle(32)
+        layers: list[Polygons | Strokes] = [
+            Strokes(self._links(), (colors.stops[0], LINK_OPACITY), LINK_WIDTH * model.spacing),
+            Polygons(discs, colors.looped()(phases / (2 * np.pi))),
+        ]
+        return Drawing(layers, colors.behind(self.background), self._bounds())
+
+    def scene(self, size: Size) -> Scene:
+        model, colors, links = self.model, self.colors, self._links()
+
+        def quads(name: str, **instances: Floats) -> Draw:
+            shaders = (Glsl.bundled(f"kuramoto/{name}.{stage}") for stage in ("frag", "vert"))
+            return Draw(next(shaders), next(shaders), {"corner": QUAD}, instances, blend=True)
+
+        draws = [quads("link", ends=links.reshape(-1, 4))] * bool(len(links))
+        draws.append(quads("disc", center=model.positions))
+        uniforms: dict[str, ArrayLike] = {
+            "bounds": self._bounds(),
+            "radii": np.multiply(RADII, model.spacing),
+            "link_style": (LINK_WIDTH * model.spacing, LINK_OPACITY),
+        }
+        passes = [
+            Pass("subject", draws, Target(srgb=True)),
+            backdrop(colors.behind(self.background)),
+        ]
+        return Scene(
+            passes,
+            uniforms,
+            {"palette": Texture(colors.looped().lookup(), srgb=True)},
+            STILL,
+            model.swarm,
+        )
+
+    def mesh(self, time: float | None = None) -> Mesh:
+        """A surface whose height is −cos θ."""
+        from scipy.spatial import Delaunay, QhullError
+
+        model, phases = self.model, self.phases(time)
+        try:
+            faces = Delaunay(model.positions).simplices
+        except QhullError:
+            raise ValueError("positions: a surface needs three that are not in a line") from None
+        sides = np.linalg.norm(np.diff(model.positions[faces[:, [0, 1, 2, 0]]], axis=1), axis=2)
+        faces = faces[
+            sides.max(axis=1) < 1.5 * np.median(sides.max(axis=1))
+        ]  # no slivers at the rim
+        vertices = np.column_stack([model.positions, -1.5 * model.spacing * np.cos(phases)])
+        hues = np.angle(np.exp(1j * phases)[faces].sum(axis=1)) / (2 * np.pi) % 1
+        return Mesh(
+            vertices, faces, self.colors.looped()(hues), self.colors.behind(self.background)
+        )
+
+    def stage_plots(self) -> StagePlots:
+        from . import diagrams
+
+        times = np.linspace(0, STILL, 201)
+        return {
+            "frequencies": lambda ax: diagrams.plot_frequencies(self.model.omega, ax),
+            "circle": lambda ax: diagrams.plot_circle(self.phases(), self.model.omega, ax),
+            "order": lambda ax: diagrams.plot_order(
+                times, self.simulate(times, tol=1e-6).order, ax
+            ),
+            "phases": lambda ax: diagrams.plot_phases(self.phases(), self.model.positions, ax),
+            "picture": self._plot_whole,
+        }
+
+
+@lru_cache(maxsize=4)
+def _model(piece: Oscillators) -> Model:
+    count = next(iter(piece._own_counts().values()), None)
+    graph: Matrix | None
+    places: Floats | None
+    if isinstance(piece.graph, Network):
+        count = piece.graph.nodes
+        graph, places = piece.graph.matrix, circle(count)
+    else:
+        wanted = count or piece.count or USUAL_COUNTS[piece.graph]
+        graph, places = named_graph(piece.graph, wanted, count is not None, piece.seed)
+        count = wanted if graph is None else graph.shape[0]
+
+    def own(array: Any, otherwise: Floats) -> Floats:
+        return read_only(
+            otherwise if array is None else np.broadcast_to(array, otherwise.shape).copy()
+        )
+
+    omega = own(
+        piece.omega,
+        frequencies(count, piece.distribution, piece.spread, piece.frequency, piece.seed),
+    )
+    theta0 = own(piece.theta0, random_phases(count, piece.seed))
+    places = own(piece.positions, sunflower(omega) if places is None else places)
+    return Model(omega, theta0, graph, piece.coupling, piece.lag, places)

@@ -1,0 +1,174 @@
+"""Runge-Kutta steps, built from stages.
+
+Compiled, these functions run on one thread with no Python in between. The very same functions,
+interpreted, hand each stage to all cores; a large system's stages are long enough to pay for that.
+"""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba.extending import overload
+
+from ..core.arrays import Floats
+from ..core.fastmath import PI_HIGH, PI_LOW, kernel
+from .stage import BLOCK, System, Task, Work, add_slopes, run_stage
+
+# The places in a clock.
+TIME, STEP_SIZE, STEPS, STORED, SIDE, HAS_SLOPE, LAST_ERROR = range(7)
+REWRAP_EVERY = 8
+SAFETY, LEAST_FACTOR, MOST_FACTOR = 0.75, 0.2, 6.0
+"""The worst of many errors jumps about, so at the usual safety of 0.9 one step in seven fails."""
+
+
+class Tableau(NamedTuple):
+    stages: int
+    rows: Floats
+    """Row j weighs the slopes up to j, for the trial phases of slope j + 1. The row `stages` − 1
+    ends the step, and any after it serve the interpolant."""
+    errors: Floats
+    """(2, 16) weights of the 5th- and 3rd-order error estimates."""
+    interpolant: Floats
+    """(7, 16) weights of the terms of the interpolating polynomial."""
+
+
+@cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    """One for each process, since threads do not survive a fork."""
+    return ThreadPoolExecutor(threads, thread_name_prefix="escherly-kuramoto")
+
+
+def _stage(system: System, work: Work, task: Task) -> None:
+    threads = len(work.scratch)
+    pool = _pool(threads - 1, os.getpid())
+    others = [pool.submit(run_stage, system, work, task, n, threads) for n in range(1, threads)]
+    run_stage(system, work, task, 0, threads)
+    for other in others:
+        other.result()
+
+
+@overload(_stage, jit_options={"_nrt": False})  # type: ignore[typeddict-unknown-key]
+def _compiled_stage(system, work, task) -> Callable[..., Any]:  # type: ignore[no-untyped-def]
+    return lambda system, work, task: run_stage(system, work, task, 0, 1)
+
+
+@kernel()
+def advance(
+    system: System,
+    work: Work,
+    tableau: Tableau,
+    clock: Floats,
+    turns: Floats,
+    times: Floats,
+    out: Floats,
+    tol: float,
+    budget: int,
+) -> None:
+    """Fill `out` at `times`, but stop after `budget` steps. With `tol` 0, steps are fixed."""
+    while clock[STORED] < len(times) and budget > 0:
+        stored, steps, budget = int(clock[STORED]), int(clock[STEPS]), budget - 1
+        start, time, side = steps % 2, clock[TIME], int(clock[SIDE])
+        if times[stored] <= time:
+            _weigh(work.mix[0], tableau.errors[0], 0.0)
+            _store(work, start, turns, out[stored])
+            clock[STORED] += 1
+            continue
+
+        # Fixed steps share out the way to the next stored time; adaptive ones interpolate.
+        goal = times[-1] if tol else times[stored]
+        pieces = max(np.ceil((goal - time) / clock[STEP_SIZE] * (1 - 1e-10)), 1.0)
+        size = clock[STEP_SIZE] if tol and pieces > 2 else (goal - time) / pieces
+        end = goal if pieces == 1 else time + size
+        _weigh(work.mix[1], tableau.errors[0], size)
+        _weigh(work.mix[2], tableau.errors[1], size)
+        for stage in range(len(tableau.rows)):
+            final = stage == tableau.stages - 1
+            _weigh(work.mix[0], tableau.rows[stage], size)
+            slope = -1 if stage == 0 and clock[HAS_SLOPE] else stage
+            kick = float(system.noise * np.sqrt(size))
+            _stage(system, work, Task(slope, side, start, final, kick, steps))
+            side = 1 - side
+            if final:
+                accepted = not tol or _adapt(work.errors, clock, size, tol)
+                if not accepted or times[stored] >= end:
+                    break
+        clock[SIDE], clock[HAS_SLOPE] = side, not accepted
+        if not accepted:
+            continue
+
+        while times[stored] < end:
+            _interpolate(tableau.interpolant, (times[stored] - time) / size, size, work.mix[0])
+            _store(work, start, turns, out[stored])
+            stored, budget = stored + 1, budget - 1
+        if stored > clock[STORED]:  # the interpolant's first slope is the next step's first too
+            _copy_slope(work.slopes, tableau.stages)
+            clock[HAS_SLOPE] = True
+        clock[TIME], clock[STEPS], clock[STORED] = end, steps + 1, stored
+        if steps % REWRAP_EVERY == 0:
+            rewrap(work.phases[1 - start], turns)
+
+
+@kernel()
+def prime(system: System, work: Work, clock: Floats) -> None:
+    """Make the waves of the first phases."""
+    work.mix[:] = 0
+    run_stage(system, work, Task(-1, 1, int(clock[STEPS]) % 2, False, 0.0, 0), 0, 1)
+    clock[SIDE] = 0
+
+
+@kernel()
+def rewrap(phases: Floats, turns: Floats) -> None:
+    """Count whole turns apart, so that rounding does not grow with the phases."""
+    for i in range(len(phases)):
+        whole = np.rint(phases[i] * (0.5 / np.pi))
+        phases[i] = phases[i] - whole * (2 * PI_HIGH) - whole * (2 * PI_LOW)
+        turns[i] += whole
+
+
+@kernel()
+def _adapt(errors: Floats, clock: Floats, size: float, tol: float) -> bool:
+    """Choose the next step size, and say whether this step was good enough."""
+    fifth = third = 1e-150
+    for block in range(len(errors)):
+        fifth, third = max(errors[block, 0], fifth), max(errors[block, 1], third)
+    error = fifth * fifth / np.sqrt(fifth * fifth + 0.01 * third * third) / tol  # Hairer's blend
+    accepted = bool(error <= 1)
+    factor = SAFETY * error ** (-1 / 8) if error < np.inf else LEAST_FACTOR
+    most = MOST_FACTOR if accepted and clock[LAST_ERROR] <= 1 else 1.0
+    clock[STEP_SIZE], clock[LAST_ERROR] = size * min(max(factor, LEAST_FACTOR), most), error
+    return accepted
+
+
+@kernel()
+def _weigh(mix: Floats, weights: Floats, size: float) -> None:
+    for j in range(len(mix)):
+        mix[j] = size * weights[j]
+
+
+@kernel()
+def _interpolate(terms: Floats, fraction: float, size: float, mix: Floats) -> None:
+    for j in range(len(mix)):
+        weight = 0.0
+        for term in range(len(terms) - 1, -1, -1):
+            weight = (weight + terms[term, j]) * (1 - fraction if term % 2 else fraction)
+        mix[j] = size * weight
+
+
+@kernel()
+def _store(work: Work, start: int, turns: Floats, out: Floats) -> None:
+    for block in range(len(work.slopes)):
+        span = slice(block * BLOCK, block * BLOCK + BLOCK)
+        phases, whole = out[span], turns[span]
+        add_slopes(phases, work.phases[start][span], work.slopes[block], work.mix[0])
+        for i in range(len(phases)):
+            phases[i] = phases[i] + whole[i] * (2 * PI_LOW) + whole[i] * (2 * PI_HIGH)
+
+
+@kernel()
+def _copy_slope(slopes: Floats, source: int) -> None:
+    for block in range(len(slopes)):
+        for i in range(BLOCK):
+            slopes[block, 0, i] = slopes[block, source, i]

@@ -1,0 +1,74 @@
+"""Checks a user's arrays, and lays them out for the kernels."""
+
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats
+from ..core.numbers import finite_array, finite_number
+from ..core.seeds import Stream
+from .graphs import adjacency
+from .stage import BLOCK, System
+
+Normalize = Literal["degree"] | None
+
+
+def per_oscillator(name: str, values: ArrayLike, count: int) -> Floats:
+    """A fresh array of `count` numbers, from as many or from one."""
+    array = finite_array(name, values)
+    if array.shape not in ((), (count,)):
+        raise ValueError(
+            f"{name}: give one number or {count:,}, as many as theta0 has, not shape {array.shape}"
+        )
+    return np.array(np.broadcast_to(array, count))
+
+
+def first_phases(theta0: ArrayLike) -> Floats:
+    phases = finite_array("theta0", theta0)
+    if phases.ndim != 1 or not len(phases):
+        raise ValueError(f"theta0: give one phase for each oscillator, not shape {phases.shape}")
+    return phases
+
+
+def build_system(
+    count: int,
+    omega: ArrayLike,
+    graph: Any,
+    coupling: float,
+    normalize: Normalize,
+    lag: float,
+    noise: float,
+    seed: str | int,
+    pull: ArrayLike | None,
+) -> tuple[System, float]:
+    """The system, and the strongest total coupling on any oscillator."""
+    if normalize not in (None, "degree"):
+        raise ValueError(f"normalize: give 'degree' or None, not {normalize!r}")
+    coupling, lag = finite_number("coupling", coupling), finite_number("lag", lag)
+    starts, sources, weights = np.empty(0, np.uint32), np.empty(0, np.uint32), np.empty(0)
+    gain, degree = np.full(count, coupling / count), np.full(count, float(count))
+    if graph is not None:
+        matrix = adjacency(graph, count)
+        starts, sources = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+        gain, degree = np.full(count, coupling), np.diff(matrix.indptr).astype(float)
+        if matrix.nnz and matrix.data.min() == matrix.data.max():  # then edges need only add
+            gain, degree = gain * matrix.data[0], degree * (matrix.data[0] != 0)
+            scale = abs(matrix.data[0])
+        else:
+            weights, degree, scale = matrix.data.copy(), np.asarray(abs(matrix).sum(axis=1)), 1.0
+        if normalize:
+            gain = np.divide(gain, scale * degree, out=np.zeros(count), where=degree > 0)
+    system = System(
+        per_oscillator("omega", omega, count),
+        gain if np.ptp(gain) else gain[:BLOCK],
+        np.empty(0) if pull is None else per_oscillator("pull", pull, count),
+        starts,
+        sources,
+        weights,
+        float(np.cos(lag)),
+        float(np.sin(lag)),
+        finite_number("noise", noise, at_least=0),
+        np.uint64(Stream(seed, "noise").integer(0, 2**53 - 1)),
+    )
+    return system, float(abs(gain * degree).max())

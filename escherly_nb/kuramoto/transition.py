@@ -1,0 +1,78 @@
+"""The onset of synchrony: one run for each coupling, on all cores."""
+
+from collections.abc import Iterable
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from dataclasses import dataclass
+from threading import Event
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats
+from ..core.numbers import finite_array, finite_number
+from ..core.progress import progress
+from .graphs import adjacency
+from .integrator import core_count
+from .runs import simulate
+from .system import first_phases
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SAMPLES = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    couplings: Floats
+    order: Floats
+    """The mean of r over the second half of each run."""
+    deviation: Floats
+    """And its standard deviation."""
+
+    def plot(self, ax: "Axes | None" = None, label: str = "simulated") -> "Axes":
+        from ..export.figures import axes_or_new
+
+        ax = axes_or_new(ax, aspect=1.5)
+        ax.errorbar(self.couplings, self.order, self.deviation, fmt="o", markersize=4, label=label)
+        ax.set(xlabel="coupling $K$", ylabel="order $r$", ylim=(0, 1))
+        return ax
+
+
+def sweep(
+    omega: ArrayLike,
+    theta0: ArrayLike,
+    couplings: ArrayLike,
+    graph: Any = None,
+    duration: float = 100.0,
+    threads: int | None = None,
+    **options: Any,
+) -> Sweep:
+    """The settled order at each of `couplings`, always from `theta0`. Options go to `simulate`."""
+    couplings = finite_array("couplings", couplings).copy()
+    if couplings.ndim != 1 or not len(couplings):
+        raise ValueError(f"couplings: give a list of them, not shape {couplings.shape}")
+    times = finite_number("duration", duration, above=0) * np.append(
+        0, np.linspace(0.5, 1, SAMPLES)
+    )
+    matrix = None if graph is None else adjacency(graph, len(first_phases(theta0)))
+    abandoned = Event()
+
+    def watch(reached: Iterable[float], _: float) -> None:
+        if any(abandoned.is_set() for _ in reached):
+            raise CancelledError
+
+    def settled(coupling: float) -> Floats:
+        return simulate(
+            omega, theta0, matrix, coupling, times, threads=1, watch=watch, **options
+        ).order[1:]
+
+    pool = ThreadPoolExecutor(core_count(threads))  # the kernels run without the GIL
+    try:
+        runs = [pool.submit(settled, coupling) for coupling in couplings]
+        orders = np.array([run.result() for run in progress(runs, "run")])
+    finally:
+        abandoned.set()
+        pool.shutdown(cancel_futures=True)
+    return Sweep(couplings, orders.mean(axis=1), orders.std(axis=1))

@@ -1,0 +1,89 @@
+from dataclasses import fields
+
+import networkx
+import numpy as np
+import pytest
+from pictures import difference
+
+import escherly_nb as es
+from escherly_nb.core.swarm import Swarm
+from escherly_nb.export.figures import rasterize_drawing
+
+GRAPHS = ["hexagonal", "square", "ring", "small-world", "all-to-all"]
+OWN = {
+    "graph": networkx.DiGraph([(0, 1), (1, 2)]),
+    "omega": [1, 2, 3],
+    "theta0": np.zeros(3, np.float32),
+    "positions": [(0, 0), (1, 0), (1, 1)],
+}
+
+
+def apart(a, b):
+    return abs(np.exp(1j * a) - np.exp(1j * b)).max()
+
+
+def test_ones_own_system_is_the_kernels_and_is_saved_whole():
+    piece = es.Oscillators(coupling=0.7, **OWN)
+    run = es.kuramoto.simulate(OWN["omega"], OWN["theta0"], OWN["graph"], 0.7, [0, 5])
+    assert (piece.simulate([0, 5]).phases == run.phases).all()
+    assert es.load(piece.save("own.json")) == piece != piece.but(omega=[1, 2, 4])
+
+
+def test_a_large_array_is_saved_by_digest_and_supplied_again():
+    omega = np.arange(300_000)
+    path = es.Oscillators(omega=omega).save("large.json")
+    assert path.stat().st_size < 2000
+    assert es.load(path, omega=omega) == es.Oscillators(omega=omega)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"omega": [1, 2]}, r"omega: graph has 3 oscillators, so give shape \(3,\)"),
+        ({"positions": [1, 2, 3]}, r"positions: .* \(3, 2\)"),
+        ({"theta0": [0, np.nan, 0]}, "theta0: every value must be finite"),
+        ({"graph": "sqare"}, "graph: .* did you mean 'square'"),
+        ({"graph": {"nodes": 3, "arcs": [[0, 3, 1]]}}, "graph: arcs: "),
+    ],
+)
+def test_bad_fields_are_named(change, message):
+    with pytest.raises(ValueError, match=f"^{message}"):
+        es.Oscillators(**OWN | change)
+
+
+@pytest.mark.parametrize("graph", GRAPHS)
+def test_a_scene_carries_oscillators_that_any_runner_can_step(graph):
+    piece = es.Oscillators(graph=graph, omega=np.linspace(3, 5, 50), lag=0.3)
+    carried = piece.scene((8, 8)).oscillators
+    plain = Swarm(**{f.name: getattr(carried, f.name) for f in fields(Swarm) if f.init})
+    assert apart(plain.phases_at(2.51), carried.phases_at(2.51)) < 1e-11
+    assert apart(plain.phases_at(2.51), piece.simulate([0, 2.51]).phases[-1]) < 1e-4
+
+
+def test_strong_coupling_stays_stable_in_a_scene():
+    phases = es.Oscillators(graph="small-world", coupling=500).phases(1)
+    assert es.kuramoto.order_parameter(phases) > 0.99
+
+
+@pytest.mark.gl
+def test_a_frame_does_not_depend_on_those_before_it():
+    piece = es.Oscillators(count=100)
+    first = piece.render(64, time=3)
+    others = [piece.render(64, time=time) for time in (5.004, 1, 2.99)]
+    assert (piece.render(64, time=3) == first).all()
+    assert all((other != first).any() for other in others)
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("graph", GRAPHS)
+@pytest.mark.parametrize("count", [1, 2, 60])
+def test_the_scene_agrees_with_the_drawing(graph, count):
+    piece = es.Oscillators(graph=graph, count=count)
+    vectors = rasterize_drawing(piece.drawing(1), (1000, 1000))
+    assert difference(piece.render(1000, time=1), vectors).mean() < 2
+
+
+def test_every_stage_draws_and_the_surface_faces_up():
+    piece = es.Oscillators(count=100)
+    assert len(piece.save_stages("figures")) == 5
+    assert (piece.mesh().normals[:, 2] > 0).all()
