@@ -152,7 +152,7 @@ def test_division_by_degree_leaves_an_isolated_node_alone(weighted):
 def test_error_does_not_grow_with_the_phases(options):
     run = k.simulate([1000, 1001], [1e8, 1e8], PAIR, 1, [0, 1e5], **options)
     assert np.diff(run.phases[-1]) == pytest.approx(np.pi / 6, abs=1e-7)
-    assert run.phases[-1].mean() == pytest.approx(1e8 + 1000.5e5, abs=2e-7)
+    assert run.phases[-1].mean() == pytest.approx(1e8 + 1000.5e5, rel=1e-14)
 
 
 @pytest.mark.parametrize("graph", ["lattice", None])

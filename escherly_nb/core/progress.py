@@ -1,28 +1,31 @@
 """A progress bar that appears only once a job has proved slow."""
 
-from collections.abc import Collection, Iterable
-from typing import TypeVar
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, TypeVar
 
 T = TypeVar("T")
 PATIENCE = 2.0
 
 
-def progress(items: Collection[T], unit: str) -> Iterable[T]:
-    if len(items) < 2:
-        return items
-    from tqdm import tqdm
-
-    return tqdm(items, unit=unit, delay=PATIENCE, leave=False)
+def progress(items: Collection[T], unit: str) -> Iterator[T]:
+    return (item for _, item in _with_bar(enumerate(items), lambda pair: pair[0], total=len(items), unit=unit))
 
 
 def progress_to(reached: Iterable[float], end: float) -> None:
     """Exhaust an iterator that reports how far toward `end` it has come."""
-    reached = iter(reached)
-    if next(reached, None) is None:
-        return
-    from tqdm import tqdm
+    for _ in _with_bar(reached, float, total=end, bar_format="{l_bar}{bar}| {elapsed}<{remaining}"):
+        pass
 
-    shape = "{percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(total=end, delay=PATIENCE, leave=False, bar_format=shape) as bar:
-        for value in reached:
-            bar.update(value - bar.n)
+
+def _with_bar(items: Iterable[T], place: Callable[[T], float], **style: Any) -> Iterator[T]:
+    items, deadline = iter(items), time.monotonic() + PATIENCE
+    for item in items:
+        yield item
+        if time.monotonic() > deadline:
+            from tqdm.auto import tqdm
+
+            with tqdm(initial=place(item), leave=False, **style) as bar:
+                for later in items:
+                    bar.update(place(later) - bar.n)
+                    yield later

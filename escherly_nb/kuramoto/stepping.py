@@ -82,6 +82,7 @@ def advance(
         pieces = max(np.ceil((goal - time) / clock[STEP_SIZE] * (1 - 1e-10)), 1.0)
         size = clock[STEP_SIZE] if tol and pieces > 2 else (goal - time) / pieces
         end = goal if pieces == 1 else time + size
+        size = end - time  # exact, so the rounding of times never builds up in the phases
         _weigh(work.mix[1], tableau.errors[0], size)
         _weigh(work.mix[2], tableau.errors[1], size)
         for stage in range(len(tableau.rows)):

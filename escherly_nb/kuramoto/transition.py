@@ -1,7 +1,7 @@
 """The onset of synchrony: one run for each coupling, on all cores."""
 
 from collections.abc import Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from threading import Event
 from typing import TYPE_CHECKING, Any
@@ -68,11 +68,15 @@ def sweep(
             omega, theta0, matrix, coupling, times, threads=1, watch=watch, **options
         ).order[1:]
 
+    orders = []
     pool = ThreadPoolExecutor(core_count(threads))  # the kernels run without the GIL
     try:
         runs = [pool.submit(settled, coupling) for coupling in couplings]
-        orders = np.array([run.result() for run in progress(runs, "run")])
+        for run in progress(runs, "run"):
+            while wait([run], timeout=0.1).not_done:  # on Windows, Ctrl-C cannot end a plain wait
+                pass
+            orders.append(run.result())
     finally:
         abandoned.set()
         pool.shutdown(cancel_futures=True)
-    return Sweep(couplings, orders.mean(axis=1), orders.std(axis=1))
+    return Sweep(couplings, np.mean(orders, axis=1), np.std(orders, axis=1))
