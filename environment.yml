@@ -6,6 +6,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - av>=14
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - lazy-loader>=0.4

@@ -22,8 +22,12 @@ from .gpu.glsl import ShaderError as ShaderError
 from .impossible.piece import ImpossibleFigure as ImpossibleFigure
 from .kuramoto.piece import Oscillators as Oscillators
 from .piece import Piece as Piece
+from .series.film import animate as animate
 from .series.sheet import sheet as sheet
 from .shader import Shader as Shader
 from .tree.piece import ImpossibleTree as ImpossibleTree
+from .tree.styles import Pose as Pose
+from .tree.styles import Style as Style
+from .tree.styles import styles as styles
 from .widgets.explore import explore as explore
 from .widgets.view3d import view3d as view3d

@@ -8,7 +8,8 @@ from typing import Any
 from .core.fields import suggest
 from .core.inputs import Input, existing_file
 from .export.files import PathLike
-from .export.recipes import FORMAT, Recipe, read_recipe
+from .export.reading import read_recipe
+from .export.recipes import FORMAT, Recipe
 from .piece import KINDS, Piece
 
 BUILT_IN = {
@@ -16,6 +17,7 @@ BUILT_IN = {
     "impossible-tree": ".tree.piece",
     "oscillators": ".kuramoto.piece",
     "shader": ".shader",
+    "film": ".series.film",
     "sheet": ".series.sheet",
 }
 MAX_NESTING = 32

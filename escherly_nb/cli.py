@@ -18,7 +18,7 @@ from .piece import Piece
 
 COMMANDS = {
     "lab": "open JupyterLab on the tour; other arguments go to JupyterLab",
-    "render": "save a picture of a piece, or of any saved file's recipe",
+    "render": "save a still or film of a piece, or of any saved file's recipe",
     "doctor": "check the OpenGL driver and the notebook widgets",
 }
 
@@ -67,13 +67,17 @@ def _render(arguments: list[str]) -> int:
     parser.add_argument("-o", "--output", required=True, help="the suffix picks the format")
     parser.add_argument("--size", type=_size, default=SUPPRESS, help="the longer side, or WxH")
     parser.add_argument("--time", type=float, default=SUPPRESS, help="seconds; else the still")
+    parser.add_argument("--seconds", type=float, default=SUPPRESS, help="a film's length")
+    parser.add_argument("--fps", type=float, default=SUPPRESS, help="its frames a second")
     # The piece decides which flags exist, so it has to be found before the rest is parsed.
     named = _first_positional(arguments)
     piece = _starting_piece(named) if named else Piece()
     _add_field_flags(parser, type(piece))
     options = vars(parser.parse_args(arguments))
     output, _ = options.pop("output"), options.pop("piece")
-    saving = {name: options.pop(name) for name in ("size", "time") if name in options}
+    saving = {
+        name: options.pop(name) for name in ("size", "time", "seconds", "fps") if name in options
+    }
     if preset := options.pop("preset", None):
         piece = piece.but(**piece.presets()[preset])
     print(piece.but(**options).save(output, **saving))

@@ -1,9 +1,7 @@
 """The base class of everything that makes a picture."""
 
-import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
@@ -24,13 +22,15 @@ from .core.fields import Control, explain, suggest
 from .core.images import image_input, to_rgba
 from .core.inputs import Input
 from .core.mesh import Mesh
+from .core.numbers import finite_number
 from .core.palette import Palette, PaletteChoice, find_palette, palettes
 from .core.scene import Scene
 from .core.seeds import Stream
 from .core.size import Size, resolve_size
 from .export.files import PathLike, replacing
-from .export.png import RECIPE_KEY, png_bytes, write_png
 from .export.recipes import FORMAT, Recipe, recipe_text
+from .export.saving import FILM_SIZE, STILL_SIZE, frame_count, is_film, save_film, save_still
+from .export.stills import RECIPE_KEY, png_bytes
 from .gpu.context import NoOpenGLError
 from .gpu.runner import render_scene
 
@@ -66,6 +66,9 @@ class Piece(BaseModel):
     default_palette: ClassVar[str | None] = None
     """With None, the seed chooses."""
     inline_size: ClassVar[int] = 560
+    film_seconds: ClassVar[float] = 6.0
+    always_moves: ClassVar[bool] = False
+    """Whether a WebP is a film even when no length is asked for."""
 
     version: Annotated[int, Field(ge=1), Control(hidden=True)] = 1
     """Which rules grow the piece. New rules get a new number, so old recipes keep their look."""
@@ -196,8 +199,7 @@ class Piece(BaseModel):
         `size` is the longer side or (width, height). `time` is in seconds; None is the still.
         """
         size = resolve_size(size, self.aspect)
-        if time is not None and not (isinstance(time, Real) and math.isfinite(time)):
-            raise ValueError(f"time: give seconds, or None for the still, not {time!r}")
+        time = None if time is None else finite_number("time", time)
         if self.has_form("raster"):
             pixels = to_rgba(self.raster(size, time))
             if pixels.shape[1::-1] != size:
@@ -240,23 +242,47 @@ class Piece(BaseModel):
         else:
             plot_raster(self.render(), ax)
 
-    def save(self, path: PathLike, size: int | Size = 2048, time: float | None = None) -> Path:
-        """Write a picture that carries its recipe, or the recipe alone. The suffix decides."""
+    def save(
+        self,
+        path: PathLike,
+        size: int | Size | None = None,
+        time: float | None = None,
+        seconds: float | None = None,
+        fps: float = 30,
+    ) -> Path:
+        """Write a still, a film or the bare recipe, as the suffix says. Each carries the recipe.
+
+        By default a still is 2,048 px and a film 720. A film starts at `time`, or else at 0.
+        """
         path = Path(path).expanduser()
-        suffix = path.suffix.lower()
-        if suffix not in (".png", ".json"):
-            raise ValueError(
-                f"{path}: cannot write {suffix or 'without a suffix'}; use .png or .json"
-            )
+        film = is_film(path, moving=seconds is not None or self.always_moves)
+        if seconds is not None and not film:
+            raise ValueError(f"seconds: {path.suffix} cannot hold a film; use .mp4, .webp or .gif")
+        size = resolve_size(
+            (FILM_SIZE if film else STILL_SIZE) if size is None else size, self.aspect
+        )
         recipe = recipe_text(self.recipe(path.parent))
-        if suffix == ".json":
-            with replacing(path) as file:
-                file.write(recipe.encode())
+        if film:
+            start, times = (
+                0 if time is None else finite_number("time", time),
+                self.film_times(seconds, fps),
+            )
+            save_film(
+                path,
+                lambda size, n: self.render(size, start + times[n]),
+                size,
+                len(times),
+                fps,
+                recipe,
+            )
         else:
-            pixels = self.render(size, time)
-            with replacing(path) as file:
-                write_png(file, pixels, recipe)
+            save_still(path, lambda size: self.render(size, time), size, recipe)
         return path
+
+    def film_times(self, seconds: float | None, fps: float) -> Sequence[float]:
+        """The time of each frame."""
+        count = frame_count(self.film_seconds if seconds is None else seconds, fps)
+        return [number / fps for number in range(count)]
 
     def save_stages(self, folder: PathLike, format: str = "png") -> list[Path]:
         """Write every stage as a numbered figure: ``png``, ``pdf`` or ``svg``."""

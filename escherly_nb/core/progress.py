@@ -9,7 +9,12 @@ PATIENCE = 2.0
 
 
 def progress(items: Collection[T], unit: str) -> Iterator[T]:
-    return (item for _, item in _with_bar(enumerate(items), lambda pair: pair[0], total=len(items), unit=unit))
+    return (
+        item
+        for _, item in _with_bar(
+            enumerate(items), lambda pair: pair[0], total=len(items), unit=unit
+        )
+    )
 
 
 def progress_to(reached: Iterable[float], end: float) -> None:

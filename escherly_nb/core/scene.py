@@ -18,6 +18,7 @@ from .color import linear
 from .swarm import Swarm
 
 PHASE_ROW = 1024
+QUAD = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]])
 COVERING_TRIANGLE = np.array([[0.0, 0.0], [2.0, 0.0], [0.0, 2.0]])
 
 
@@ -61,6 +62,7 @@ class Draw:
     inputs: Mapping[str, str] = field(default_factory=dict)
     """The pass or texture that a sampler reads, where the two names differ."""
     depth_test: bool = False
+    depth_write: bool = True
     blend: bool = False
     """Lay premultiplied colour over what is there, instead of replacing it."""
 

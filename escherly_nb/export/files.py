@@ -19,7 +19,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".escherly-{secrets.token_hex(4)}.part")
     try:
-        with draft.open("xb") as file:
+        with draft.open("x+b") as file:
             yield file
         draft.replace(target)
     finally:

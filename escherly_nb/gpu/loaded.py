@@ -62,9 +62,11 @@ class LoadedScene:
             return
         surface = self._surfaces[step]
         surface.canvas.use()
+        surface.canvas.depth_mask = True
         surface.canvas.clear()
         shared = {**self.scene.uniforms, **uniforms, "target_size": surface.canvas.size}
         for draw in step.draws:
+            surface.canvas.depth_mask = draw.depth_write
             self._draw(draw, shared)
         if surface.resolved is not surface.canvas:
             self._gl.copy_framebuffer(surface.resolved, surface.canvas)

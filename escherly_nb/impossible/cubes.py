@@ -1,33 +1,37 @@
 """What figures and trees share: the way from a lattice figure to a scene, mesh and drawing."""
 
-from collections.abc import Mapping
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from ..core.arrays import Floats, Records
-from ..core.color import Background, linear
-from ..core.drawing import Bounds, Drawing, bounds_around
+from ..core.arrays import Records
+from ..core.color import Background, linear, to_linear, to_srgb
+from ..core.drawing import MARGIN, Bounds, Drawing, bounds_around
 from ..core.fields import Control
 from ..core.mesh import DAYLIGHT, UNDERSIDE, Mesh, isometric
 from ..core.palette import Palette
-from ..core.scene import Draw, Glsl, Pass, Scene, Target, Texture, backdrop, phase_texture
+from ..core.scene import Pass, Scene, Target, Texture, backdrop, phase_texture
 from ..core.size import Size
+from ..core.swarm import Swarm
 from ..piece import Piece
-from .faces import face_attributes, pose_at
+from .draws import draw_faces
+from .faces import pose_at
+from .inversion import depth_scales, flipped
 from .mesh import face_triangles
-from .solids import SPHERE_CUTS, circumradius, face_vertices
+from .solids import circumradius
 
 Shading = Annotated[Literal["metal", "flat"], Control("Look")]
 
-OVERSAMPLED_UP_TO = 2048
-"""Up to this many pixels, cubes are drawn twice as fine, for 16 samples a pixel instead of 4."""
-
 
 class CubePiece(Piece):
+    still: ClassVar[float] = 0.0
+    margin: ClassVar[float] = MARGIN
+    oversampled_up_to: ClassVar[int] = 2048
+    """Up to this many pixels, cubes are drawn twice as fine, for 16 samples a pixel, not 4."""
+
     shading: Shading = "flat"
     """Polished metal, or three flat tones."""
     background: Annotated[Background | None, Control("Look")] = None
@@ -39,8 +43,9 @@ class CubePiece(Piece):
         """Every face to draw, as `faces.FACE` records."""
         raise NotImplementedError
 
-    def _phases(self, faces: Records, time: float | None) -> Floats:
-        return np.zeros(int(faces["cube"].max()) + 1)
+    def _oscillators(self) -> Swarm | None:
+        """What drives the faces from rest to peak, if anything does."""
+        return None
 
     def _paint(self) -> tuple[Palette, tuple[str, ...]]:
         """The palette that the faces' hues refer to, and the flat light's three tones."""
@@ -52,71 +57,64 @@ class CubePiece(Piece):
         radii = np.maximum(
             *(p["scale"].max(1) * circumradius(faces["solid"], p["fold"]) for p in poses)
         )
-        centers = faces["position"] @ isometric(self.orbit)[:2].T
-        return bounds_around(np.concatenate([centers - radii[:, None], centers + radii[:, None]]))
+        scales, pivots = faces["flip"][:, 0], faces["flip"][:, 3]
+        centers = (
+            flipped(faces["position"][:, None], scales, pivots)[:, 0] @ isometric(self.orbit)[:2].T
+        )
+        return bounds_around(
+            np.concatenate([centers - radii[:, None], centers + radii[:, None]]), self.margin
+        )
 
     def mesh(self, time: float | None = None) -> Mesh:
-        faces = self.faces()
-        pose = pose_at(faces, self._phases(faces, time))
+        faces, swarm, time = self.faces(), self._oscillators(), self.still if time is None else time
+        phases = swarm.phases_at(time) if swarm else np.zeros(int(faces["cube"].max()) + 1)
+        pose, lightness = pose_at(faces, phases, time)
         triangles, owners = face_triangles(faces, pose)
+        triangles = flipped(
+            triangles, depth_scales(faces, phases)[owners], faces["flip"][owners, 3]
+        )
         palette, tones = self._paint()
-        colors = np.column_stack([palette(pose["hue"], pose["chroma"]), pose["opacity"]])
+        paint = to_srgb(to_linear(palette(pose["hue"], pose["chroma"])) * lightness[:, None])
+        colors = np.column_stack([paint, pose["opacity"]])[owners]
         corners = np.arange(3 * len(triangles)).reshape(-1, 3)
         return Mesh(
-            triangles.reshape(-1, 3),
-            corners,
-            colors[owners],
-            self.colors.behind(self.background),
-            tones,
+            triangles.reshape(-1, 3), corners, colors, self.colors.behind(self.background), tones
         )
 
     def drawing(self, time: float | None = None) -> Drawing:
         return replace(self.mesh(time).drawing(self.orbit), bounds=self._bounds(self.faces()))
 
     def scene(self, size: Size) -> Scene:
-        faces = self.faces()
+        faces, swarm = self.faces(), self._oscillators()
         palette, tones = self._paint()
-        camera = isometric(self.orbit)
-        depths = faces["position"] @ camera[2]
+        farthest = np.linalg.norm(faces["position"], axis=1).max() * np.sqrt(1.5) + 8
         uniforms: dict[str, ArrayLike] = {
-            "camera": camera,
+            "camera": isometric(self.orbit),
             "magic_camera": isometric(),
             "orbiting": self.orbit % 360 != 0,
             "bounds": self._bounds(faces),
-            "depth_range": (depths.min() - 4, depths.max() + 4),
+            "depth_range": (-farthest, farthest),
             "tones": linear(tones).T,
             "underside": UNDERSIDE,
         }
-        textures = {
-            "palette": Texture(palette.lookup(), srgb=True),
-            "phases": phase_texture(self._phases(faces, None)),
-        }
-        target = Target(scale=1 + (max(size) <= OVERSAMPLED_UP_TO), multisample=True, srgb=True)
-        cubes = Pass("subject", draw_faces(faces, self.shading), target)
-        return Scene([cubes, *self._setting(faces)], uniforms, textures)
+        textures = {"palette": Texture(palette.lookup(), srgb=True)}
+        if not swarm:
+            textures["phases"] = phase_texture(np.zeros(int(faces["cube"].max()) + 1))
+        target = Target(
+            scale=1 + (max(size) <= self.oversampled_up_to), multisample=True, srgb=True
+        )
+        cubes = Pass(
+            "subject", draw_faces(faces, f"cubes/{self.shading}.frag", orbit=self.orbit), target
+        )
+        plain = Scene(
+            [cubes, backdrop(self.colors.behind(self.background))],
+            uniforms,
+            textures,
+            self.still,
+            swarm,
+        )
+        return self._staged(plain, faces, size)
 
-    def _setting(self, faces: Records) -> list[Pass]:
-        """The passes that put the cubes in their surroundings."""
-        return [backdrop(self.colors.behind(self.background))]
-
-
-def draw_faces(
-    faces: Records, shader: str, uniforms: Mapping[str, ArrayLike] | None = None
-) -> list[Draw]:
-    """Instanced draws of `faces` through ``cubes/<shader>.frag``."""
-    draws = []
-    rounded = faces["solid"][:, 3] > 0
-    for chosen, cuts in ((faces[~rounded], 1), (faces[rounded], SPHERE_CUTS)):
-        weights, octants = face_vertices(cuts)
-        if len(chosen):
-            draws.append(
-                Draw(
-                    Glsl.bundled(f"cubes/{shader}.frag"),
-                    Glsl.bundled("cubes/face.vert"),
-                    {"weights": weights, "octant": octants.reshape(-1, 4)},
-                    face_attributes(chosen),
-                    uniforms or {},
-                    depth_test=True,
-                )
-            )
-    return draws
+    def _staged(self, scene: Scene, faces: Records, size: Size) -> Scene:
+        """The scene with whatever stands around the cubes."""
+        return scene

@@ -14,6 +14,11 @@ from .seams import UNCLIPPED, Placement
 from .solids import OUTWARD, SOLIDS
 
 Seam = Literal["cut", "faces", "open"]
+Surface = Literal["plain", "radial", "toon", "defocus", "glass"]
+
+ALWAYS = -1e9
+"""The birth time of what was always there."""
+SPROUTING, DARKENING = 0.7, 1.4
 
 POSE = np.dtype(
     [("scale", "f4", 3)]
@@ -30,7 +35,11 @@ FACE = np.dtype(
         ("axis", "f4", 3),
         ("solid", "f4", 4),
         ("shade", "f4", 3),  # where a beam passes over this one, and how dark its shadow is
-        ("invert", "f4"),
+        ("lightness", "f4"),
+        ("flip", "f4", 4),  # depth scale at rest and peak, whose phase flips it, the plane's depth
+        ("birth", "f4"),
+        ("spin", "f4"),  # turns in each cycle
+        ("surface", "f4"),
         ("cube", "f4"),  # the index of its phase
         ("face", "f4"),
         ("clip", "f4", 4),
@@ -45,7 +54,8 @@ def plain_cubes(count: int) -> Records:
         cubes["rest"][name] = 1
     cubes["rest"]["roughness"] = 0.5
     cubes["peak"] = cubes["rest"]
-    cubes["axis"], cubes["solid"], cubes["invert"] = (0, 0, 1), SOLIDS["cube"], 1
+    cubes["axis"], cubes["solid"], cubes["lightness"] = (0, 0, 1), SOLIDS["cube"], 1
+    cubes["flip"], cubes["birth"] = (1, 1, 0, 0), ALWAYS
     cubes["cube"] = np.arange(count)
     return cubes
 
@@ -78,15 +88,21 @@ def _unclipped(faces: Records, split: bool) -> Records:
     return np.asarray(kept)
 
 
-def pose_at(faces: Records, phases: Floats) -> Records:
-    """Each face's pose at its cube's phase."""
-    swell = (1 - np.cos(phases[faces["cube"].astype(int), None])) / 2
+def pose_at(faces: Records, phases: Floats, time: float) -> tuple[Records, Floats]:
+    """Each face's pose, and its lightness, which falls as it shrinks. As in cubes/pose.glsl."""
+    theta = phases[faces["cube"].astype(int)]
+    swell = (1 - np.cos(theta[:, None])) / 2
     rest, peak = (structured_to_unstructured(faces[pose]) for pose in ("rest", "peak"))
-    return np.asarray(unstructured_to_structured(rest + (peak - rest) * swell, POSE))
+    pose: Records = unstructured_to_structured(rest + (peak - rest) * swell, POSE)
+    sizes = [np.linalg.norm(p["scale"], axis=1) for p in (pose, faces["rest"], faces["peak"])]
+    age = np.clip((time - faces["birth"]) / SPROUTING, 0, 1)
+    pose["scale"] *= (age**2 * (3 - 2 * age))[:, None]
+    pose["angle"] += faces["spin"] * theta
+    return pose, faces["lightness"] * (sizes[0] / np.maximum(sizes[1], sizes[2])) ** DARKENING
 
 
 def face_attributes(faces: Records) -> dict[str, Floats]:
-    """The instance attributes of cubes/face.vert."""
+    """The instance attributes of cubes/pose.glsl."""
     rest, peak = faces["rest"], faces["peak"]
     paint = "hue", "chroma", "roughness", "opacity"
     columns = {
@@ -99,6 +115,8 @@ def face_attributes(faces: Records) -> dict[str, Floats]:
         "motion": [rest["angle"], peak["angle"], rest["pattern"], peak["pattern"]],
         "solid": [faces["solid"]],
         "clip": [faces["clip"]],
-        "shade": [faces["shade"], faces["invert"]],
+        "shade": [faces["shade"], faces["lightness"]],
+        "flip": [faces["flip"]],
+        "life": [faces["birth"], faces["spin"], faces["surface"]],
     }
     return {name: np.column_stack(parts) for name, parts in columns.items()}

@@ -64,11 +64,16 @@ class _Depths:
         return 0
 
 
-def place(figure: Figure, priority: Sequence[float] | Floats | None = None) -> Placement:
-    """Put the figure in space. Seams fall on the `figure.beams` with the highest `priority`."""
+def place(
+    figure: Figure, priority: Sequence[float] | Floats | None = None, inverted: bool = False
+) -> Placement:
+    """Put the figure in space. Seams fall on the `figure.beams` with the highest `priority`.
+
+    For a figure that will be `inverted`, crossings start the wrong way round, to end up right.
+    """
     depths = _Depths(len(figure.cells))
     for upper, lower in np.concatenate([figure.crossings, figure.floating]).tolist():
-        depths.join(lower, upper, CROSSING_LIFT)
+        depths.join(lower, upper, -CROSSING_LIFT if inverted else CROSSING_LIFT)
 
     def can_be_cut(beam: list[int]) -> bool:
         return len(beam) > SHORTEST_SEAM and figure.rigid.isdisjoint(beam[1:-1])

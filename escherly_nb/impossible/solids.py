@@ -5,10 +5,21 @@ three kinds of vertex in or out gives every solid here, so a fold blends just a 
 """
 
 from functools import cache
+from typing import Literal
 
 import numpy as np
 
 from ..core.arrays import Floats
+
+Solid = Literal[
+    "cube",
+    "octahedron",
+    "rhombic dodecahedron",
+    "stella octangula",
+    "escher's solid",
+    "star",
+    "sphere",
+]
 
 SOLIDS = {
     # centre, midpoint, corner, roundness
@@ -41,8 +52,11 @@ OCTANTS = np.array(
 def face_vertices(cuts: int = 1) -> tuple[Floats, Floats]:
     """For each vertex of a face's triangles: its weights in the first facet, and its octant.
 
-    Each facet is divided into `cuts`² triangles, all anticlockwise from outside.
+    Each facet is divided into `cuts`² triangles, all anticlockwise from outside. With no cuts
+    there are four facets, which the shader widens to cover a face that stays flat.
     """
+    if not cuts:
+        return np.tile(np.eye(3), (4, 1)), np.repeat(OCTANTS[::2], 3, axis=0)
     grid = [(i, j) for i in range(cuts) for j in range(cuts - i)]
     upright = [[(i, j), (i + 1, j), (i, j + 1)] for i, j in grid]
     fallen = [[(i + 1, j), (i + 1, j + 1), (i, j + 1)] for i, j in grid if i + j < cuts - 1]

@@ -14,7 +14,7 @@ from ..core.color import Background
 from ..core.drawing import Drawing, Polygons, Strokes, bounds_around
 from ..core.fields import Control
 from ..core.mesh import Mesh
-from ..core.scene import Draw, Glsl, Pass, Scene, Target, Texture, backdrop
+from ..core.scene import QUAD, Draw, Glsl, Pass, Scene, Target, Texture, backdrop
 from ..core.seeds import Seed
 from ..core.size import Size
 from ..piece import Piece, StagePlots, Traits
@@ -32,7 +32,6 @@ RADII = 0.2, 0.5
 """A disc's radius at phase 0 and at phase π, as a fraction of the spacing."""
 LINK_WIDTH, LINK_OPACITY = 0.1, 0.7
 MOST_LINKS = 20_000
-QUAD = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]])
 Own = Annotated[OwnArray, Control(hidden=True)]
 
 

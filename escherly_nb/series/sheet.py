@@ -34,6 +34,8 @@ class Sheet(Piece):
     """Pieces or images, in reading order."""
     captions: Annotated[tuple[str, ...], Control(hidden=True)] = ()
     """The text under each cell."""
+    times: Annotated[tuple[float, ...], Control(hidden=True)] = ()
+    """The moment that each cell shows, if not the sheet's own."""
     columns: Annotated[int, Field(ge=1, le=MAX_CELLS), Control("Layout", (1, 12))] = 1
     """Cells in a row."""
 
@@ -69,7 +71,10 @@ class Sheet(Piece):
             x, y = map(
                 round, origin + unit * np.array([column * (1 + GUTTER), row * self._pitch()])
             )
-            page.alpha_composite(self._picture(self.cells[index], cell, time), (x, y))
+            page.alpha_composite(
+                self._picture(self.cells[index], cell, [*self.times[index : index + 1], time][0]),
+                (x, y),
+            )
             for caption in self.captions[index : index + 1]:
                 middle = x + cell[0] / 2, y + cell[1] + 0.55 * CAPTION * unit
                 pen.text(middle, _shortened(caption, font, cell[0]), INK, font, anchor="mm")
@@ -102,16 +107,20 @@ def sheet(
 ) -> Sheet:
     """A contact sheet of `piece` over the values of one or two fields, or of several pieces.
 
-    With two fields, the first runs down and the second across. The sheet is itself a piece.
+    With two fields, the first runs down and the second across. ``time`` may be one.
+    The sheet is itself a piece.
     """
     if not isinstance(piece, Piece) and not vary:
-        cells, captions = list(piece), []
+        cells, captions, times = list(piece), [], []
     elif isinstance(piece, Piece) and len(vary) in (1, 2):
-        values = {name: _values(name, options) for name, options in vary.items()}
+        values = {name: listed(name, options, MAX_CELLS) for name, options in vary.items()}
         if math.prod(map(len, values.values())) > MAX_CELLS:
             raise ValueError(f"{', '.join(vary)}: a sheet holds at most {MAX_CELLS:,} pictures")
         changes = [dict(zip(values, row, strict=True)) for row in product(*values.values())]
-        cells = [piece.but(**change) for change in changes]
+        times = [change["time"] for change in changes if "time" in change]
+        cells = [
+            piece.but(**{k: v for k, v in change.items() if k != "time"}) for change in changes
+        ]
         captions = [", ".join(_caption(*item) for item in change.items()) for change in changes]
         columns = columns or (len(list(values.values())[1]) if len(vary) == 2 else None)
     else:
@@ -119,13 +128,17 @@ def sheet(
             "give one piece and one or two fields to vary, as sheet(tree, seed=range(24))"
         )
     return Sheet(
-        cells=tuple(cells), captions=tuple(captions), columns=columns or _columns(len(cells))
+        cells=tuple(cells),
+        captions=tuple(captions),
+        times=tuple(times),
+        columns=columns or _columns(len(cells)),
     )
 
 
-def _values(name: str, options: Iterable[Any]) -> list[Any]:
-    listed = isinstance(options, Iterable) and not isinstance(options, str)
-    if not (listed and (values := list(islice(options, MAX_CELLS + 1)))):
+def listed(name: str, options: Iterable[Any], limit: int) -> list[Any]:
+    """The values to run through, read no further than one past the limit."""
+    several = isinstance(options, Iterable) and not isinstance(options, str)
+    if not (several and (values := list(islice(options, limit + 1)))):
         raise ValueError(f"{name}: give a list or range of values to try, not {options!r}")
     return values
 

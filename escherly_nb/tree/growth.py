@@ -13,7 +13,7 @@ from .web import SPACING, TWIG, Crown, Web, distances, has_impossible_loop
 LEAST_FILLED = 93
 """Percent of the crown's junctions."""
 PATIENCE = 5
-FOLIAGE_PERCENT = 50, 68
+FOLIAGE_PERCENT = 56, 72
 """Of the crown, which the seed's own number of leaf bins comes nearest to covering."""
 
 

@@ -4,19 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.arrays import Bools, Floats, Records
+from ..core.arrays import Bools, Floats
 from ..core.mesh import isometric
 from ..core.seeds import Stream
-from ..impossible.faces import plain_cubes
 from ..impossible.seams import rigid_groups
-from ..impossible.solids import SOLIDS, circumradius
 from .structure import Structure
 from .wood import widths
 
 # Radii, in steps on the screen.
-BUD_RADIUS, LEAF_RADIUS = 0.75, 1.25
-FRUIT_RADIUS, PIP_RADIUS = 1.0, 0.45
-FLOWER_RADII = 1.15, 0.8, 1.3
+BUD_RADIUS, LEAF_RADIUS = 0.92, 1.45
+FRUIT_RADIUS, PIP_RADIUS = 1.06, 0.55
+FLOWER_RADII = 1.2, 0.85, 1.35
 """Heart, inner petals, outer petals."""
 SPLAY = 0.7
 """How far a leaf stands beside its twig, in its own radii."""
@@ -45,7 +43,7 @@ def layout(tree: Structure, random: Stream) -> Layout:
     # Leaves swell toward the tips and the light, and draw back from a fruit or flower.
     radius = BUD_RADIUS + (LEAF_RADIUS - BUD_RADIUS) * ripeness
     radius *= (0.62 + 0.3 * height + 0.45 * np.exp(-to_tip / 0.8)) * rng.uniform(0.85, 1.1, count)
-    radius *= leafy * (1 - 0.9 * tree.nearness("fruit", "flower", reach=3))
+    radius *= leafy * (1 -  tree.nearness("fruit", "flower", reach=2))
     sun = height * (0.3 + 0.7 * np.exp(-to_tip / 3))
     hue = SHADE_HUE + (SUN_HUE - SHADE_HUE) * sun + rng.normal(0, 0.02, count)
     hue += (SUN_HUE - hue) * tree.nearness("fruit", "flower", reach=4)
@@ -60,7 +58,6 @@ def layout(tree: Structure, random: Stream) -> Layout:
     splay = _sides(tree) * (SPLAY * (leafy & ~tips))[:, None]
     radius = _shy(tree, radius, splay, leafy)
     offset = (splay * radius[:, None]) @ isometric()[:2] / 1.5
-    offset[list(tree.flowers)] += 1  # toward the eye, in front of its own petals
     return Layout(radius, offset, hue)
 
 
@@ -92,20 +89,3 @@ def _shy(tree: Structure, radius: Floats, splay: Floats, leafy: Bools) -> Floats
         room = np.minimum(np.where(avoided, to_wood, 1), np.where(strangers & leafy, to_leaves, 1))
         radius[leaves] *= room.min(axis=1, initial=1).clip(0.4, 1)
     return radius
-
-
-def jewels(tree: Structure, solid: str, random: Stream) -> Records:
-    plan, cubes = layout(tree, random), plain_cubes(len(tree.cells))
-    cubes["solid"] = SOLIDS[solid]
-    cubes["solid"][tree.within("fruit")] = SOLIDS["cube"]
-    cubes["solid"][tree.within("flower")] = SOLIDS["rhombic dodecahedron"]
-    cubes["solid"][tree.within("pip")] = SOLIDS["sphere"]
-    axes = random.numpy().normal(size=(len(cubes), 3))
-    cubes["axis"] = axes / np.linalg.norm(axes, axis=1, keepdims=True)
-    cubes["position"] = plan.offset
-    pose = cubes["rest"]
-    pose["scale"] = (plan.radius / circumradius(cubes["solid"]))[:, None]
-    pose["angle"] = abs(axes[:, 0]) * tree.within("leaf", "branch")
-    pose["fold"], pose["hue"], pose["roughness"] = 1, plan.hue, 0.3
-    cubes["peak"] = pose
-    return cubes

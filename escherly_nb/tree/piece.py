@@ -7,26 +7,36 @@ import numpy as np
 from pydantic import Field
 
 from ..core.arrays import Records
-from ..core.color import linear
+from ..core.drawing import Bounds
 from ..core.fields import Control, suggest
-from ..core.scene import Draw, Glsl, Pass, Target, blurred, premultiplied
+from ..core.mesh import isometric
+from ..core.scene import Scene
 from ..core.seeds import Seed
-from ..impossible.cubes import CubePiece, Shading, draw_faces
+from ..core.size import Size
+from ..core.swarm import Swarm
+from ..impossible.cubes import CubePiece, Shading
 from ..impossible.faces import lay_faces
+from ..impossible.inversion import invert_all, invert_part
 from ..impossible.seams import Placement, place
+from ..impossible.solids import Solid
 from ..piece import StagePlots, Traits
+from . import timeline
 from .blooms import BloomName
 from .branches import Habit
 from .diagrams import STAGE_PLOTS
+from .dress import dress
 from .growth import Growth, Wishes, grow
-from .jewels import jewels
+from .passes import Layer, Setting, Step, staged
 from .structure import BINS, Structure
-from .wood import wood
+from .styles import STYLE_WEIGHTS, BranchStyle, FlowerStyle, FruitStyle, LeafStyle, Style, styles
 
-LeafSolid = Literal[
-    "cube", "octahedron", "rhombic dodecahedron", "stella octangula", "escher's solid", "star"
-]
-LEAF_SOLIDS: dict[LeafSolid, int] = {
+Inversion = Literal["none", "bloom", "tree"]
+Intro = Literal["fade", "burst"]
+INVERSIONS: dict[Inversion, int] = {"none": 13, "bloom": 4, "tree": 3}
+INTROS: dict[Intro, int] = {"fade": 3, "burst": 1}
+ROOT_DEPTH = 7.6
+"""Steps of the frame below the foot of the tree."""
+LEAF_SOLIDS: dict[Solid, int] = {
     "cube": 2,
     "octahedron": 4,
     "rhombic dodecahedron": 4,
@@ -40,6 +50,10 @@ class ImpossibleTree(CubePiece):
     """A tree of cubes whose trunk weaves through itself, and whose loops could not be built."""
 
     kind = "impossible-tree"
+    still = timeline.STILL
+    film_seconds = timeline.FILM
+    oversampled_up_to = 500
+    margin = 0.045
 
     seed: Seed = "0"
     """A whole number, a hash, or any text."""
@@ -53,8 +67,22 @@ class ImpossibleTree(CubePiece):
     """What grows at the point farthest from the root."""
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
     """How many of the 16 bins of distance, counted from the farthest, turn to leaves."""
-    solid: Annotated[LeafSolid | None, Control("Crown")] = None
+    solid: Annotated[Solid | None, Control("Crown")] = None
     """What the leaves fold into."""
+    branch_style: BranchStyle = None
+    """How the limbs move: a name, or a Style of your own."""
+    leaf_style: LeafStyle = None
+    """How the leaves move."""
+    fruit_style: FruitStyle = None
+    """How a fruit moves."""
+    flower_style: FlowerStyle = None
+    """How flowers move."""
+    inversion: Annotated[Inversion | None, Control("Style")] = None
+    """What turns from convex to concave: the whole tree, or its bloom, back and forth."""
+    intro: Annotated[Intro | None, Control("Style")] = None
+    """How grey turns to colour in the film."""
+    show: Annotated[Step | Layer, Control("View")] = "picture"
+    """Stop after one step of the composition, or show one pass by itself."""
     shading: Shading = "metal"
     """Polished metal, or three flat tones."""
 
@@ -63,8 +91,28 @@ class ImpossibleTree(CubePiece):
         return grow(Wishes(self.seed, self.habit, self.width, self.height, self.bloom, self.leaves))
 
     @property
-    def _solid(self) -> LeafSolid:
+    def _solid(self) -> Solid:
         return self.solid or self.stream("solid").choose(LEAF_SOLIDS)
+
+    @property
+    def _inversion(self) -> Inversion:
+        chosen = self.inversion or self.stream("inversion").choose(INVERSIONS)
+        return "none" if chosen == "bloom" and self._growth.bloom.name == "none" else chosen
+
+    @property
+    def _intro(self) -> Intro:
+        return self.intro or self.stream("intro").choose(INTROS)
+
+    @property
+    def styles(self) -> dict[str, Style]:
+        """The style in use for each region."""
+        chosen = {"pip": styles()["pip"]["pip"]}
+        for region, weights in STYLE_WEIGHTS.items():
+            style = getattr(self, f"{region}_style") or self.stream(f"{region} style").choose(
+                weights
+            )
+            chosen[region] = style if isinstance(style, Style) else styles()[region][style]
+        return chosen
 
     def grow(self, until: str | None = None) -> Structure:
         """The cubes and how they join, after the stage `until` or when fully grown."""
@@ -73,11 +121,11 @@ class ImpossibleTree(CubePiece):
         return self._growth.until(until)
 
     def placement(self) -> Placement:
-        return place(self.grow())
+        return place(self.grow(), inverted=self._inversion == "tree")
 
     @property
     def traits(self) -> Traits:
-        growth, tree = self._growth, self.grow()
+        growth, tree, chosen = self._growth, self.grow(), self.styles
         return {
             "habit": growth.habit,
             "width": growth.width,
@@ -85,6 +133,12 @@ class ImpossibleTree(CubePiece):
             "bloom": growth.bloom.name,
             "leaves": growth.leaves,
             "solid": self._solid,
+            "branch_style": chosen["branch"].name,
+            "leaf_style": chosen["leaf"].name,
+            "fruit_style": chosen["fruit"].name if growth.bloom.ring else "none",
+            "flower_style": chosen["flower"].name if tree.flowers else "none",
+            "inversion": self._inversion,
+            "intro": self._intro,
             "palette": self.colors.name,
             "cubes": len(tree.cells),
             "trunk_length": len(tree.trunk),
@@ -96,30 +150,44 @@ class ImpossibleTree(CubePiece):
         }
 
     def faces(self) -> Records:
-        tree, placement = self.grow(), self.placement()
-        layers = wood(tree), jewels(tree, self._solid, self.stream("jewels"))
+        tree, placement, inversion = self.grow(), self.placement(), self._inversion
+        layers = dress(tree, self.styles, self._solid, self.stream("jewels"))
+        # A flower's heart goes in front of its own petals.
+        layers["position"][1, list(tree.flowers)] += -1 if inversion == "tree" else 1
         faces = np.concatenate([lay_faces(cubes, placement) for cubes in layers])
-        return faces[faces["rest"]["scale"].any(axis=1)]
+        faces = faces[faces["rest"]["scale"].any(axis=1) | faces["peak"]["scale"].any(axis=1)]
+        if inversion == "tree":
+            invert_all(faces)
+        elif inversion == "bloom":
+            bloom = tree.within("fruit", "pip", "flower")
+            invert_part(faces, bloom[faces["cube"].astype(int)], int(bloom.argmax()))
+        return faces
+
+    def _oscillators(self) -> Swarm:
+        return timeline.breathing(self.grow(), self.seed)
+
+    def _bounds(self, faces: Records) -> Bounds:
+        left, bottom, right, top = super()._bounds(faces)
+        return (
+            left,
+            bottom if self.background == "transparent" else min(bottom, -ROOT_DEPTH),
+            right,
+            top,
+        )
 
     def stage_plots(self) -> StagePlots:
         diagrams = {stage: partial(plot, self._growth) for stage, plot in STAGE_PLOTS.items()}
         return {**diagrams, "picture": self._plot_whole}
 
-    def _setting(self, faces: Records) -> list[Pass]:
-        left, bottom, right, top = bounds = self._bounds(faces)
-        shadow = {
-            "bounds": bounds,
-            "resolution": (right - left, top - bottom),
-            "tile_box": (0, 0, right - left, top - bottom),
-        }
-        uniforms = {
-            "shadow_bounds": bounds,
-            "foot": (0, -1),
-            "background": premultiplied(self.colors.behind(self.background)),
-            "ground": linear([self.colors.ground])[0],
-        }
-        return [
-            Pass("silhouette", draw_faces(faces, "silhouette", shadow), Target(256)),
-            *blurred("silhouette", "shadow", 0.012, 256),
-            Pass("picture", [Draw(Glsl.bundled("tree/compose.frag"), uniforms=uniforms)]),
-        ]
+    def _staged(self, scene: Scene, faces: Records, size: Size) -> Scene:
+        places = [faces["position"][faces["cube"] == heart][0] for heart in self.grow().flowers]
+        setting = Setting(
+            self.colors,
+            self.colors.behind(self.background),
+            self.styles["flower"],
+            np.reshape(places, (-1, 3)) @ isometric(self.orbit)[:2].T,
+            self._intro == "burst",
+            self.show,
+            self.stream("sketch"),
+        )
+        return staged(scene, faces, size, setting)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import ipywidgets as w
 
 from ..core.arrays import Raster
-from ..export.png import png_bytes
+from ..export.stills import png_bytes
 
 ROUGH_SIZE = 256
 SETTLE_SECONDS = 0.15

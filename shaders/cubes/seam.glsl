@@ -3,12 +3,12 @@
 #include "lib/pixel.glsl"
 
 uniform bool orbiting;
-in vec2 magic_point;
+in vec4 magic_point;
 flat in vec4 seam;
 
 // Where this fragment lies in the magic view. Off the seam's wrong side, it is discarded.
 vec2 clip_at_seam() {
-    vec2 point = orbiting ? magic_point : uv_to_subject(frame_uv());
+    vec2 point = orbiting ? magic_point.xy : uv_to_subject(frame_uv());
     if ((dot(seam.xy, point) + seam.z < 0.0) != (seam.w > 0.5)) discard;
     return point;
 }

@@ -1,0 +1,96 @@
+"""Finds the recipe in a saved file, whatever its name says.
+
+Each format's own Pillow class is used, since ``Image.open`` would refuse our largest prints.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from xml.sax.saxutils import unescape
+
+from PIL import GifImagePlugin, JpegImagePlugin, PngImagePlugin, TiffImagePlugin, WebPImagePlugin
+
+from .recipes import MAX_BYTES, Recipe
+from .stills import RECIPE_KEY, TIFF_DESCRIPTION
+
+Found = str | bytes | None
+
+
+def _png(path: Path) -> Found:
+    with PngImagePlugin.PngImageFile(path) as image:
+        # Optimizers may move text behind the pixels, where only a full read finds it.
+        return image.info.get(RECIPE_KEY) or image.text.get(RECIPE_KEY)
+
+
+def _jpeg(path: Path) -> Found:
+    with JpegImagePlugin.JpegImageFile(path) as image:
+        return b"".join(text for marker, text in image.applist if marker == "COM")
+
+
+def _tiff(path: Path) -> Found:
+    with TiffImagePlugin.TiffImageFile(path) as image:
+        return image.tag_v2.get(TIFF_DESCRIPTION)
+
+
+def _gif(path: Path) -> Found:
+    with GifImagePlugin.GifImageFile(path) as image:
+        return image.info.get("comment")
+
+
+def _webp(path: Path) -> Found:
+    with WebPImagePlugin.WebPImageFile(path) as image:
+        found = re.search(rb"<escherly:recipe>([^<]*)", image.info.get("xmp", b""))
+    return unescape(found[1].decode()) if found else None
+
+
+def _mp4(path: Path) -> Found:
+    import av
+
+    try:
+        with path.open("rb") as file, av.open(file, "r", "mp4") as container:
+            return container.metadata.get("comment")
+    except av.FFmpegError as error:
+        raise OSError(error.strerror) from None
+
+
+READERS: dict[bytes, Callable[[Path], Found]] = {
+    rb"\x89PNG": _png,
+    rb"\xff\xd8\xff": _jpeg,
+    rb"II[*+]\0|MM\0[*+]": _tiff,
+    rb"GIF8": _gif,
+    rb"RIFF....WEBP": _webp,
+    rb"....ftyp": _mp4,
+}
+
+
+def _embedded(path: Path, reader: Callable[[Path], Found]) -> str | bytes:
+    try:
+        found = reader(path)
+    except (OSError, SyntaxError) as error:
+        raise ValueError(f"this file is damaged ({error})") from None
+    if not found or found[:1] not in ("{", b"{"):
+        raise ValueError(
+            "this holds no recipe; editors and chat apps strip it, so use the file from save()"
+        )
+    return found
+
+
+def read_recipe(path: Path) -> Recipe:
+    with path.open("rb") as file:
+        start = file.read(MAX_BYTES + 1)
+    reader = next(
+        (read for magic, read in READERS.items() if re.match(magic, start, re.DOTALL)), None
+    )
+    text = _embedded(path, reader) if reader else start
+    if len(text) > MAX_BYTES:
+        raise ValueError(f"this is too large to be a recipe; the limit is {MAX_BYTES:,} bytes")
+    try:
+        recipe = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"this is neither a saved picture nor valid JSON ({error})") from None
+    except (UnicodeDecodeError, RecursionError):
+        raise ValueError("this holds no recipe; give a file from save()") from None
+    if not isinstance(recipe, dict):
+        raise ValueError('a recipe is a JSON object, such as {"kind": "impossible-tree"}')
+    return recipe

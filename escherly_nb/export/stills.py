@@ -1,0 +1,73 @@
+"""Still pictures, each with its recipe in the place that its format has for text."""
+
+import io
+from collections.abc import Callable
+from typing import BinaryIO
+from xml.sax.saxutils import escape
+
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from ..core.arrays import Raster
+
+RECIPE_KEY = "escherly"
+TIFF_DESCRIPTION = 270
+JPEG_COMMENT, JPEG_SEGMENT = b"\xff\xfe", 65_000
+WEBP_MAX_SIDE = 16_383
+XMP = (
+    '<x:xmpmeta xmlns:x="adobe:ns:meta/">'
+    '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+    '<rdf:Description xmlns:escherly="urn:escherly:"><escherly:recipe>{}</escherly:recipe>'
+    "</rdf:Description></rdf:RDF></x:xmpmeta>"
+)
+
+
+def on_white(pixels: Raster) -> Image.Image:
+    """For formats with no alpha."""
+    image = Image.fromarray(pixels)
+    page = Image.new("RGB", image.size, "white")
+    page.paste(image, mask=image)
+    return page
+
+
+def xmp(recipe: str) -> bytes:
+    return XMP.format(escape(recipe)).encode()
+
+
+def _png(file: BinaryIO, pixels: Raster, recipe: str) -> None:
+    chunks = PngInfo()
+    chunks.add(b"sRGB", b"\0")
+    chunks.add_text(RECIPE_KEY, recipe)
+    Image.fromarray(pixels).save(file, "PNG", pnginfo=chunks, compress_level=4)
+
+
+def _jpeg(file: BinaryIO, pixels: Raster, recipe: str) -> None:
+    text = recipe.encode()
+    parts = (text[start : start + JPEG_SEGMENT] for start in range(0, len(text), JPEG_SEGMENT))
+    comments = b"".join(JPEG_COMMENT + (len(part) + 2).to_bytes(2) + part for part in parts)
+    on_white(pixels).save(file, "JPEG", quality=95, subsampling=0, extra=comments)
+
+
+def _tiff(file: BinaryIO, pixels: Raster, recipe: str) -> None:
+    Image.fromarray(pixels).save(file, "TIFF", description=recipe, compression="tiff_adobe_deflate")
+
+
+def _webp(file: BinaryIO, pixels: Raster, recipe: str) -> None:
+    Image.fromarray(pixels).save(file, "WEBP", quality=95, xmp=xmp(recipe))
+
+
+STILL_WRITERS: dict[str, Callable[[BinaryIO, Raster, str], None]] = {
+    ".png": _png,
+    ".jpg": _jpeg,
+    ".jpeg": _jpeg,
+    ".tif": _tiff,
+    ".tiff": _tiff,
+    ".webp": _webp,
+}
+
+
+def png_bytes(pixels: Raster) -> bytes:
+    """For the screen, where speed matters more than size."""
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    return file.getvalue()

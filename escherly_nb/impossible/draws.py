@@ -1,0 +1,65 @@
+"""Faces as instanced draws."""
+
+from collections.abc import Mapping
+from typing import get_args
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Records
+from ..core.mesh import isometric
+from ..core.scene import QUAD, Draw, Glsl
+from .faces import Surface, face_attributes
+from .solids import FACE_AXES, SPHERE_CUTS, face_vertices
+
+OPAQUE, TRANSLUCENT, DEFOCUSED, GLASS = range(4)
+"""The order of drawing. Defocused cubes hide nothing, and nothing hides glass."""
+
+
+def draw_faces(
+    faces: Records, shader: str, uniforms: Mapping[str, ArrayLike] | None = None, orbit: float = 0
+) -> list[Draw]:
+    surface = np.take(get_args(Surface), faces["surface"].astype(int))
+    clear = np.minimum(faces["rest"]["opacity"], faces["peak"]["opacity"]) < 1
+    layers = np.select(
+        [surface == "glass", surface == "defocus", clear], [GLASS, DEFOCUSED, TRANSLUCENT]
+    )
+    folds = (faces["solid"][:, :3] != 1).any(axis=1)
+    cuts = np.where(faces["solid"][:, 3] > 0, SPHERE_CUTS, folds | (layers != OPAQUE))
+    eye = isometric(orbit)[2]
+    # Opaque faces go nearest first, which saves shading; the others farthest first, to blend.
+    nearness = faces["position"] @ eye * np.sign(faces["flip"][:, 0])
+    order = np.argsort(np.where(layers == OPAQUE, -nearness, nearness), kind="stable")
+    order = order[~_never_seen(faces, eye)[order]] if orbit % 360 == 0 else order
+
+    draws = []
+    for layer, cut in sorted(set(zip(layers[order].tolist(), cuts[order].tolist(), strict=True))):
+        weights, octants = face_vertices(cut)
+        draws.append(
+            Draw(
+                Glsl.bundled(shader),
+                Glsl.bundled("cubes/face.vert"),
+                {"weights": weights, "octant": octants.reshape(-1, 4)},
+                face_attributes(faces[order[(layers[order] == layer) & (cuts[order] == cut)]]),
+                {**(uniforms or {}), "whole_faces": cut == 0},
+                depth_test=layer != GLASS,
+                depth_write=layer < DEFOCUSED,
+                blend=layer != OPAQUE,
+            )
+        )
+    return draws
+
+
+def _never_seen(faces: Records, eye: ArrayLike) -> Records:
+    """The far faces of cubes that neither turn, fold nor flip."""
+    turns = (faces["spin"] != 0) | (faces["rest"]["angle"] != 0) | (faces["peak"]["angle"] != 0)
+    fixed = ~turns & (faces["solid"] == (1, 1, 1, 0)).all(axis=1) & (faces["surface"] == 0)
+    facing = FACE_AXES[faces["face"].astype(int), 2] @ np.asarray(eye)
+    return np.asarray(fixed & (facing[:, None] * faces["flip"][:, :2] < 0).all(axis=1))
+
+
+def draw_discs(faces: Records, uniforms: Mapping[str, ArrayLike]) -> Draw:
+    """One disc of each cube's size and opacity: all that a blurred shadow needs."""
+    cubes = faces[(faces["face"] == 0) & (faces["clip"][:, 3] == 1)]
+    shaders = Glsl.bundled("cubes/disc.frag"), Glsl.bundled("cubes/disc.vert")
+    return Draw(*shaders, {"corner": QUAD}, face_attributes(cubes), uniforms, blend=True)

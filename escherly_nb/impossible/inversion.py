@@ -1,0 +1,43 @@
+"""Escher's concave and convex: depth turned inside out, with the outline left as it was."""
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats, Records
+from ..core.mesh import isometric
+
+THINNEST = 0.1
+"""Mid-flip, depth is never flattened further, or faces would fight for the same pixels."""
+FLIP_SWELLS = 0.3, 0.7
+CLEARANCE = 3.0
+EYE = np.ones(3) / np.sqrt(3)
+
+
+def invert_all(faces: Records) -> None:
+    faces["flip"] = -1, -1, 0, 0
+
+
+def invert_part(faces: Records, part: Bools, cube: int) -> None:
+    """Flip `part` back and forth with the phase of `cube`, held in front of its neighbours."""
+    depth, screen = faces["position"] @ EYE, faces["position"] @ isometric()[:2].T @ [1, 1j]
+    near = abs(screen[:, None] - np.unique(screen[part])).min(axis=1) < CLEARANCE
+    middle, reach = (depth[part].max() + depth[part].min()) / 2, np.ptp(depth[part]) / 2
+    pivot = depth[near & ~part].max(initial=middle - reach) + reach + CLEARANCE
+    faces["position"][part] += (pivot - middle) * EYE
+    faces["flip"][part] = -1, 1, cube, pivot
+
+
+def depth_scales(faces: Records, phases: Floats) -> Floats:
+    """As in cubes/pose.glsl."""
+    rest, peak, cube, _ = faces["flip"].T
+    along = np.interp((1 - np.cos(phases[cube.astype(int)])) / 2, FLIP_SWELLS, (0, 1))
+    scale = rest + (peak - rest) * along**2 * (3 - 2 * along)
+    return np.asarray(np.where(scale < 0, -1, 1) * np.maximum(abs(scale), THINNEST))
+
+
+def flipped(triangles: Floats, scales: Floats, pivots: Floats) -> Floats:
+    moved = (
+        triangles + ((scales[:, None] - 1) * (triangles @ EYE - pivots[:, None]))[..., None] * EYE
+    )
+    return np.asarray(
+        np.where(scales[:, None, None] < 0, moved[:, ::-1], moved)
+    )  # a mirror rewinds

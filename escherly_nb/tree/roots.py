@@ -1,0 +1,65 @@
+"""The root system, which exists only as a drawing: bars that spread and fork under the page."""
+
+import numpy as np
+
+from ..core.arrays import Records
+from ..core.seeds import Stream
+from ..impossible.faces import ALWAYS, lay_faces, plain_cubes
+from ..impossible.seams import UNCLIPPED, Placement
+
+GROUND = -0.5
+"""The page's height, which is that of the roots' top faces."""
+REACH = 10.5
+FAR_DOWN = 11
+"""The most that x + y may be, which keeps the roots in the frame."""
+STEM_CUBES = 7
+THICKEST, TAPER, THINNEST = 1.25, 0.9, 0.3
+HEADINGS = (1, 1j, -1, -1j)
+
+
+def root_faces(random: Stream) -> Records:
+    """Faces whose pattern is a random shade, by which the pencil tells one cube from the next."""
+    taken, bars = {0j}, [(0j, 1.6, 1.6)]
+    tips = [(0j, complex(heading), THICKEST, random.integer(2, 4)) for heading in HEADINGS]
+    for cell, heading, width, straight in tips:  # oldest first, so that all sides get their share
+        ahead = cell + heading
+        crowded = len(taken) > 4 and any(
+            ahead + heading * side in taken for side in (1, 1j, -1j, 1 + 1j, 1 - 1j)
+        )
+        if crowded or abs(ahead) > REACH or abs(ahead.real + ahead.imag) > FAR_DOWN:
+            continue
+        taken.add(ahead)
+        # Each bar reaches from the middle of the last cell to the far side of its own.
+        length = 1 + width / 2
+        middle = cell + heading * length / 2
+        bars.append((middle, length, width) if heading.real else (middle, width, length))
+        if straight > 1:
+            tips.append((ahead, heading, max(width * TAPER, THINNEST), straight - 1))
+            continue
+        side = 1j if random.chance(50) else -1j
+        for turn, percent in ((1, 75), (side, 90), (-side, 40)):
+            if random.chance(percent):
+                narrower = max(width * (TAPER if turn == 1 else TAPER**2), THINNEST)
+                tips.append((ahead, heading * turn, narrower, random.integer(2, 3)))
+
+    places, x_sizes, y_sizes = np.array(bars).T
+    depth = 0.85 * np.minimum(x_sizes.real, y_sizes.real)
+    cubes = plain_cubes(len(bars))
+    cubes["rest"]["scale"] = np.column_stack([x_sizes.real, y_sizes.real, depth])
+    cubes["rest"]["pattern"] = random.numpy().uniform(0, 1, len(bars))
+    cubes["peak"], cubes["cube"] = cubes["rest"], 0
+    # A hair of difference in height settles which of two overlapping tops is drawn.
+    heights = GROUND - depth / 2 - 1e-4 * np.arange(len(bars))
+    positions = np.column_stack([places.real, places.imag, heights])
+    return lay_faces(
+        cubes, Placement(np.arange(len(bars)), positions, np.tile(UNCLIPPED, (len(bars), 1)), [])
+    )
+
+
+def stem_faces(faces: Records) -> Records:
+    """The tree's lowest cubes as the pencil has them: upright, and there from the start."""
+    stem = faces[faces["cube"] < STEM_CUBES].copy()
+    stem["birth"], stem["flip"][:, :2] = ALWAYS, 1
+    for pose in (stem["rest"], stem["peak"]):
+        pose["pattern"] = stem["cube"] % 2
+    return stem

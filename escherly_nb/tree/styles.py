@@ -1,0 +1,102 @@
+"""Styles: how a region's cubes move with their phases. Copy one and change it."""
+
+import json
+from functools import cache
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from ..core.assets import read_table
+from ..core.fields import Control, explain
+from ..impossible.faces import Surface
+from ..impossible.solids import Solid
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Factor = Annotated[float, Field(ge=0, le=3)]
+
+
+class _Data(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            raise ValueError(explain(error, type(self).model_fields)) from None
+
+    def but(self, /, **changes: Any) -> Self:
+        """A validated copy. A dict for `rest` or `peak` changes only the keys that it names."""
+        fields = self.model_dump()
+        for name, value in changes.items():
+            merged = isinstance(value, dict) and isinstance(fields.get(name), dict)
+            fields[name] = fields[name] | value if merged else value
+        return type(self)(**fields)
+
+
+class Pose(_Data):
+    size: Factor = 1
+    """Times the size that the cube's place in the tree gives it."""
+    stretch: tuple[Factor, Factor, Factor] = (1, 1, 1)
+    """Along its beam, and the two ways across."""
+    fold: Share = 0
+    """From a cube at 0 to the solid at 1."""
+    turn: Annotated[float, Field(ge=-720, le=720)] = 0
+    """Degrees about the style's axis."""
+    hue: Annotated[float, Field(ge=-2, le=2)] = 0
+    """A shift along the palette."""
+    chroma: Share = 1
+    roughness: Annotated[float, Field(ge=0.05, le=1)] = 0.4
+    opacity: Share = 1
+    pattern: Share = 0
+    """How far out of focus, or how far the glass's pattern has slid."""
+
+
+class Style(_Data):
+    name: str = "custom"
+    """As the traits report it."""
+    rest: Pose = Field(default_factory=Pose)
+    peak: Pose = Field(default_factory=Pose)
+    axis: Literal["random", "parallel", "beam", "across", "upright", "eye"] = "beam"
+    spin: Annotated[float, Field(ge=-4, le=4, multiple_of=0.5)] = 0
+    """Turns about the axis in each cycle, never turning back."""
+    solid: Solid | None = None
+    """By default the tree's for leaves, and otherwise a cube."""
+    surface: Surface = "plain"
+    lines: Literal["light", "dark"] | None = None
+    """Möbius lines around a flower."""
+    grey_sticks: bool = False
+    """Whether the beams along one direction become still, grey sticks."""
+
+    def but(self, /, **changes: Any) -> Self:
+        return super().but(**{"name": "custom"} | changes)
+
+
+@cache
+def styles() -> dict[str, dict[str, Style]]:
+    """The built-in styles, by region and name."""
+    return {
+        region: {name: Style(name=name, **row) for name, row in rows.items()}
+        for region, rows in read_table("styles").items()
+    }
+
+
+def _choice(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith("{"):
+        value = json.loads(value)
+    if isinstance(value, dict):
+        return Style(**value)
+    return None if value == "none" else value  # the trait of a region that the tree lacks
+
+
+STYLED = BeforeValidator(_choice), Control("Style")
+BranchStyle = Annotated[Literal["sticks", "flat"] | Style | None, *STYLED]
+LeafStyle = Annotated[Literal["metal", "matte", "zoom", "toon"] | Style | None, *STYLED]
+FruitStyle = Annotated[Literal["morph", "twist", "flat"] | Style | None, *STYLED]
+FlowerStyle = Annotated[Literal["mobius-light", "mobius-dark", "glass"] | Style | None, *STYLED]
+
+STYLE_WEIGHTS = {
+    "branch": {"sticks": 3, "flat": 1},
+    "leaf": {"metal": 9, "matte": 4, "zoom": 3, "toon": 4},
+    "fruit": {"morph": 1, "twist": 1, "flat": 1},
+    "flower": {"mobius-light": 1, "mobius-dark": 1, "glass": 1},
+}

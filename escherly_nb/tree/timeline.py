@@ -1,0 +1,38 @@
+"""When things happen, in seconds, and the oscillators that run throughout."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.seeds import Stream
+from ..core.swarm import Swarm
+from .structure import Structure
+
+SKETCHING = 0.2, 4.8
+SWINGING = 5.0, 6.6
+GROWING = 6.2, 11.5
+COLORING = 9.5, 14.0
+"""The post pass runs until this ends."""
+STILL = 16.0
+FILM = 20.0
+
+FREQUENCY, SPREAD, COUPLING = 1.7, 0.45, 1.1
+
+
+def births(tree: Structure) -> Floats:
+    """Each cube appears in its turn: briskly along the trunk, then slowly through the crown."""
+    far = tree.distance[np.isfinite(tree.distance)].max()
+    start, end = GROWING
+    return np.asarray(
+        np.interp(tree.distance, (0, len(tree.trunk), far), (start, (start + end) / 2, end))
+    )
+
+
+@lru_cache(maxsize=4)
+def breathing(tree: Structure, seed: str | int) -> Swarm:
+    """One oscillator for each cube, coupled along the tree's own edges."""
+    rng, count = Stream(seed, "breathing").numpy(), len(tree.cells)
+    arcs = np.concatenate([tree.edges, tree.edges[:, ::-1]])
+    omega, theta0 = rng.normal(FREQUENCY, SPREAD, count), rng.uniform(0, 2 * np.pi, count)
+    return Swarm(omega, theta0, tree.xy, arcs, np.full(len(arcs), COUPLING))
