@@ -1,9 +1,15 @@
 import escherly_nb as es
 from escherly_nb.gpu.context import driver
 
-from .measure import Result, best
+from .measure import Result, best, fresh_python, seconds
 
 SEEDS = 2000
+LARGEST = """
+import resource, tempfile, escherly_nb as es
+with tempfile.TemporaryDirectory() as folder:
+    es.ImpossibleTree(seed=7).save(folder + "/tree.png", size=16_384)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+"""
 
 
 def grow_all():
@@ -12,9 +18,25 @@ def grow_all():
         assert tree.traits and len(tree.grow().regions)
 
 
+def frame_time(tree, size, frames=30):
+    """After the intro, through `render`, so reading the pixels back is included."""
+    tree.render(size, 15)
+    return seconds(lambda: [tree.render(size, 15 + n / 30) for n in range(1, frames + 1)]) / frames
+
+
 def run():
     yield Result("structure and traits, a seed", 1000 * best(grow_all, 2) / SEEDS, "ms", 5)
     seeds = iter(range(100))
     for size in (256, 2048):
         took = best(lambda size=size: es.ImpossibleTree(seed=next(seeds)).render(size))
         yield Result(f"a new tree's still, {size}²", 1000 * took, "ms", note=driver())
+    rates = sorted(1 / frame_time(es.ImpossibleTree(seed=seed), 512) for seed in range(24))
+    note = f"median {rates[12]:.3g}"
+    yield Result("frames at 512², the slowest of 24 seeds", rates[0], "/s", at_least=15, note=note)
+    if "llvmpipe" not in driver():
+        yield Result(
+            "a frame at 2160²", 1000 * frame_time(es.ImpossibleTree(seed=7), 2160), "ms", 4
+        )
+    peak = []
+    took = seconds(lambda: peak.append(int(fresh_python(LARGEST)) * 1024 / 1e9))
+    yield Result("peak memory to save a 16,384² PNG", peak[0], "GB", 4, note=f"{took:.0f} s")

@@ -12,11 +12,21 @@ from escherly_nb.catalog import BUILT_IN, piece_class
 TREE = es.ImpossibleTree(seed="érable", palette=["navy", "gold"], bloom="fruit")
 
 
-@pytest.mark.parametrize("suffix", ["json", pytest.param("PNG", marks=pytest.mark.gl)])
+@pytest.mark.parametrize(
+    "suffix",
+    [
+        "json",
+        *(
+            pytest.param(s, marks=pytest.mark.gl)
+            for s in ("PNG", "jpg", "tiff", "webp", "gif", "mp4")
+        ),
+    ],
+)
 @pytest.mark.parametrize("kind", BUILT_IN)
 def test_every_piece_works_with_no_arguments_and_round_trips(kind, suffix):
     piece = piece_class(kind)()
-    assert es.load(piece.save(f"new/folder/piece.{suffix}", size=48)) == piece
+    length = {"seconds": 0.1} if suffix in ("webp", "gif", "mp4") else {}
+    assert es.load(piece.save(f"new/folder/piece.{suffix}", size=48, **length)) == piece
 
 
 def test_a_recipe_holds_every_field_and_leaves_the_seeds_choices_open():

@@ -18,7 +18,8 @@ def with_seams_moved(piece, shuffle):
     class Moved(type(piece)):
         def placement(self):
             figure = self.grow() if isinstance(self, es.ImpossibleTree) else self.figure
-            return place(figure, np.random.RandomState(shuffle).rand(len(figure.beams)))
+            priority = np.random.RandomState(shuffle).rand(len(figure.beams))
+            return place(figure, priority, inverted=getattr(self, "_inversion", None) == "tree")
 
     return Moved(**dict(piece))
 
@@ -54,6 +55,25 @@ def test_moving_a_trees_seams_changes_nothing(seed):
     tree = es.ImpossibleTree(seed=seed)
     assert tree.traits["crossings"]
     assert worst_change(tree) < LIMIT
+
+
+HALF_FOLDED = es.Style(
+    rest={"fold": 0.5, "turn": 20},
+    peak={"fold": 0.5, "turn": 70},
+    axis="random",
+    solid="stella octangula",
+)
+
+
+@pytest.mark.parametrize("inversion", ["none", "bloom", "tree"])
+@pytest.mark.parametrize(
+    "fruit_style",
+    ["twist", "flat", "morph", HALF_FOLDED],
+    ids=["twist", "flat", "morph", "half-folded"],
+)
+def test_nor_mid_turn_mid_fold_or_inverted(fruit_style, inversion):
+    tree = es.ImpossibleTree(seed=6, bloom="fruit", branch_style="flat", leaf_style="metal")
+    assert worst_change(tree.but(fruit_style=fruit_style, inversion=inversion), time=17.3) < LIMIT
 
 
 @pytest.mark.parametrize("name", FIGURES)

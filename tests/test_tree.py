@@ -12,6 +12,7 @@ from escherly_nb.tree.web import ROOT, Crown, crosses, join
 
 Tree = es.ImpossibleTree
 SEEDS = 2000
+OF_THE_BLOOM = {"fruit_style", "flower_style", "inversion"}
 
 
 @pytest.fixture(scope="module")
@@ -143,8 +144,15 @@ def test_fixing_the_seeds_own_choices_changes_nothing(seed):
         ({"palette": "jade"}, set()),
         ({"solid": "cube"}, set()),
         ({"leaves": 2}, set()),
-        ({"bloom": "two-flowers"}, {"cubes", "impossible_loops", "fruit", "pips", "flowers"}),
-        ({"bloom": "fruit-with-pips"}, {"cubes", "impossible_loops", "fruit", "pips", "flowers"}),
+        ({"leaf_style": "toon", "inversion": "tree", "intro": "burst"}, set()),
+        (
+            {"bloom": "two-flowers"},
+            {"cubes", "impossible_loops", "fruit", "pips", "flowers", *OF_THE_BLOOM},
+        ),
+        (
+            {"bloom": "fruit-with-pips"},
+            {"cubes", "impossible_loops", "fruit", "pips", "flowers", *OF_THE_BLOOM},
+        ),
     ],
 )
 def test_an_override_leaves_unrelated_traits_alone(change, related):

@@ -74,8 +74,8 @@ class Target:
     side: int | None = None
     """A fixed square, drawn whole: for blurs and whatever else reads its neighbours.
     With None the target follows the picture, a tile at a time."""
-    scale: int = 1
-    """Pixels along each pixel of the picture."""
+    still_scale: int = 1
+    """In the finished still, its pixels along each pixel of the picture."""
     multisample: bool = False
     srgb: bool = False
     """Whether it holds linear light, stored as sRGB so that 8 bits are enough."""

@@ -81,7 +81,7 @@ def _gif(file: BinaryIO, reel: Reel, recipe: str) -> None:
         on_white(reel.frame(n)).resize((PALETTE_SIDE,) * 2, Image.Resampling.NEAREST)
         for n in moments
     ]
-    palette = Image.fromarray(np.vstack(samples)).quantize(
+    palette = Image.fromarray(np.vstack(list(map(np.asarray, samples)))).quantize(
         256, Image.Quantize.MAXCOVERAGE, kmeans=3
     )
     grain = np.random.RandomState(0).randint(-3, 4, (*reel.size[::-1], 1))

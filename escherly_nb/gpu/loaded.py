@@ -35,8 +35,8 @@ class Surface:
 
 
 class LoadedScene:
-    def __init__(self, scene: Scene, tile: Size) -> None:
-        self.scene, self.tile = scene, tile
+    def __init__(self, scene: Scene, tile: Size, still: bool) -> None:
+        self.scene, self.tile, self.still = scene, tile, still
         self._gl = context()
         self._textures: dict[str, moderngl.Texture] = {}
         self._finished: set[Pass] = set()
@@ -122,7 +122,8 @@ class LoadedScene:
     def _surface(self, step: Pass) -> Surface:
         target = step.target
         width, height = (target.side, target.side) if target.side else self.tile
-        size = width * target.scale, height * target.scale
+        scale = target.still_scale if self.still else 1
+        size = width * scale, height * scale
         samples = SAMPLES if target.multisample else 0
         depth = None
         if any(draw.depth_test for draw in step.draws):

@@ -26,7 +26,7 @@ def render_scene(scene: Scene, size: Size, time: float | None = None, tile: int 
         list(product(range(0, height, down), range(0, width, across))), "tile"
     ):
         box = left, height - top - down, across, down
-        pixels = on_gl_thread(_runner.draw_tile, scene, size, moment, phases, box)
+        pixels = on_gl_thread(_runner.draw_tile, scene, size, time, phases, box)
         picture[top : top + down, left : left + across] = pixels[: height - top, : width - left]
     return picture
 
@@ -42,11 +42,12 @@ class _Runner:
         self,
         scene: Scene,
         size: Size,
-        time: float,
+        time: float | None,
         phases: Floats | None,
         box: tuple[int, int, int, int],
     ) -> Raster:
-        loaded = self._load(scene, box[2:])
+        loaded = self._load(scene, box[2:], still=time is None)
+        time = scene.still if time is None else time
         active = [step for step in scene.passes if step.active[0] <= time < step.active[1]]
         frame: dict[str, ArrayLike] = {"resolution": size, "time": time}
         drawn, self._frame = self._frame == (size, time), None
@@ -60,12 +61,16 @@ class _Runner:
         self._frame = size, time
         return loaded.read(active[-1])
 
-    def _load(self, scene: Scene, tile: Size) -> LoadedScene:
-        if self._loaded and (self._loaded.scene, self._loaded.tile) != (scene, tile):
+    def _load(self, scene: Scene, tile: Size, still: bool) -> LoadedScene:
+        if self._loaded and (self._loaded.scene, self._loaded.tile, self._loaded.still) != (
+            scene,
+            tile,
+            still,
+        ):
             self._loaded.release()
             self._loaded = None
         if not self._loaded:
-            self._loaded, self._frame = LoadedScene(scene, tile), None
+            self._loaded, self._frame = LoadedScene(scene, tile, still), None
         return self._loaded
 
 

@@ -25,12 +25,13 @@ from .solids import circumradius
 
 Shading = Annotated[Literal["metal", "flat"], Control("Look")]
 
+OVERSAMPLED_UP_TO = 4096
+"""Up to this many pixels a still is drawn twice as fine, for 16 samples a pixel instead of 4."""
+
 
 class CubePiece(Piece):
     still: ClassVar[float] = 0.0
     margin: ClassVar[float] = MARGIN
-    oversampled_up_to: ClassVar[int] = 2048
-    """Up to this many pixels, cubes are drawn twice as fine, for 16 samples a pixel, not 4."""
 
     shading: Shading = "flat"
     """Polished metal, or three flat tones."""
@@ -101,7 +102,7 @@ class CubePiece(Piece):
         if not swarm:
             textures["phases"] = phase_texture(np.zeros(int(faces["cube"].max()) + 1))
         target = Target(
-            scale=1 + (max(size) <= self.oversampled_up_to), multisample=True, srgb=True
+            still_scale=1 + (max(size) <= OVERSAMPLED_UP_TO), multisample=True, srgb=True
         )
         cubes = Pass(
             "subject", draw_faces(faces, f"cubes/{self.shading}.frag", orbit=self.orbit), target

@@ -6,7 +6,7 @@ from typing import get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Records
+from ..core.arrays import Bools, Floats, Records
 from ..core.mesh import isometric
 from ..core.scene import QUAD, Draw, Glsl
 from .faces import Surface, face_attributes
@@ -50,11 +50,11 @@ def draw_faces(
     return draws
 
 
-def _never_seen(faces: Records, eye: ArrayLike) -> Records:
+def _never_seen(faces: Records, eye: Floats) -> Bools:
     """The far faces of cubes that neither turn, fold nor flip."""
     turns = (faces["spin"] != 0) | (faces["rest"]["angle"] != 0) | (faces["peak"]["angle"] != 0)
     fixed = ~turns & (faces["solid"] == (1, 1, 1, 0)).all(axis=1) & (faces["surface"] == 0)
-    facing = FACE_AXES[faces["face"].astype(int), 2] @ np.asarray(eye)
+    facing = FACE_AXES[faces["face"].astype(int), 2] @ eye
     return np.asarray(fixed & (facing[:, None] * faces["flip"][:, :2] < 0).all(axis=1))
 
 

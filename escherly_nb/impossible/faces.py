@@ -18,7 +18,7 @@ Surface = Literal["plain", "radial", "toon", "defocus", "glass"]
 
 ALWAYS = -1e9
 """The birth time of what was always there."""
-SPROUTING, DARKENING = 0.7, 1.4
+SPROUTING, DARKENING = 0.7, 1.1
 
 POSE = np.dtype(
     [("scale", "f4", 3)]

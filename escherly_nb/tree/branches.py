@@ -15,7 +15,7 @@ LEANING = {"slim": (9, 4, 1, 1), "round": (5, 5, 3, 2), "bushy": (3, 6, 5, 2)}
 """Weights for growing up, up and out, down and out, and down."""
 
 STEM_BEAMS = 8, 12
-STEM_DEPTH = 50
+STEM_DEPTH = 58
 """The stem stays this deep in the crown, to leave room for foliage around it."""
 TANGLE_DEPTH = 40
 """Deeper than this in the crown, branches may run into each other: the deeper, the likelier."""

@@ -18,7 +18,7 @@ from .wood import wood
 STILL_WOOD = Pose(roughness=0.45)
 EASING_STEPS = 4
 """A branch's style takes about this many steps from the trunk, or a loop, to take hold."""
-PIP_LIGHTNESS = 0.06
+JEWEL_LIGHTNESS, PIP_LIGHTNESS = 1.25, 0.06
 GREY_STICK = Pose(stretch=(1.06, 0.5, 0.5), chroma=0, hue=-0.3)
 
 
@@ -53,7 +53,7 @@ def dress(tree: Structure, styles: Mapping[str, Style], solid: str, random: Stre
     for pose in (jewels["rest"], jewels["peak"]):
         pose["scale"] /= circumradius(jewels["solid"], pose["fold"])[:, None]
 
-    jewels["lightness"][tree.within("pip")] = PIP_LIGHTNESS
+    jewels["lightness"] = np.where(tree.within("pip"), PIP_LIGHTNESS, JEWEL_LIGHTNESS)
     if tree.within("pip").any():
         _cycle_hue(jewels, tree)
     layers = np.stack([limbs, jewels])

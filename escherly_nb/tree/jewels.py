@@ -19,7 +19,7 @@ FLOWER_RADII = 1.2, 0.85, 1.35
 SPLAY = 0.7
 """How far a leaf stands beside its twig, in its own radii."""
 
-SHADE_HUE, SUN_HUE, ACCENT_HUE = 0.43, 0.70, 1.0
+SHADE_HUE, SUN_HUE, ACCENT_HUE = 0.44, 0.67, 1.0
 FLOWER_HUES = 0.76, 0.93, 1.0
 
 
@@ -43,7 +43,7 @@ def layout(tree: Structure, random: Stream) -> Layout:
     # Leaves swell toward the tips and the light, and draw back from a fruit or flower.
     radius = BUD_RADIUS + (LEAF_RADIUS - BUD_RADIUS) * ripeness
     radius *= (0.62 + 0.3 * height + 0.45 * np.exp(-to_tip / 0.8)) * rng.uniform(0.85, 1.1, count)
-    radius *= leafy * (1 -  tree.nearness("fruit", "flower", reach=2))
+    radius *= leafy * (1 - tree.nearness("fruit", "flower", reach=2))
     sun = height * (0.3 + 0.7 * np.exp(-to_tip / 3))
     hue = SHADE_HUE + (SUN_HUE - SHADE_HUE) * sun + rng.normal(0, 0.02, count)
     hue += (SUN_HUE - hue) * tree.nearness("fruit", "flower", reach=4)

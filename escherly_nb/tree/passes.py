@@ -56,10 +56,11 @@ def staged(scene: Scene, faces: Records, size: Size, setting: Setting) -> Scene:
     """The cubes' own `scene`, with paper, pencil, shadow and the intro around it."""
     random, colors, bounds = setting.random, setting.colors, scene.uniforms["bounds"]
     side = int(np.clip(max(size), *SKETCH_SIDES))
-    flat = _whole(SKETCH_BOUNDS) | {"orbiting": True, "depth_range": (-40, 40)}
-    stem = draw_faces(stem_faces(faces), "tree/roots.frag", flat | {"stem": True})
+    flat = _whole(SKETCH_BOUNDS)
+    flat |= {"orbiting": False, "depth_range": (-40, 40)}
+    stem = draw_faces(stem_faces(faces), "tree/roots.frag", {**flat, "stem": True})
     roots = [
-        *draw_faces(root_faces(random), "tree/roots.frag", flat | {"stem": False}),
+        *draw_faces(root_faces(random), "tree/roots.frag", {**flat, "stem": False}),
         *(replace(draw, depth_test=False, blend=True) for draw in stem),
     ]
     drawn = [

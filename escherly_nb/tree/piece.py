@@ -34,7 +34,7 @@ Inversion = Literal["none", "bloom", "tree"]
 Intro = Literal["fade", "burst"]
 INVERSIONS: dict[Inversion, int] = {"none": 13, "bloom": 4, "tree": 3}
 INTROS: dict[Intro, int] = {"fade": 3, "burst": 1}
-ROOT_DEPTH = 7.6
+ROOT_DEPTH = 8.2
 """Steps of the frame below the foot of the tree."""
 LEAF_SOLIDS: dict[Solid, int] = {
     "cube": 2,
@@ -52,8 +52,7 @@ class ImpossibleTree(CubePiece):
     kind = "impossible-tree"
     still = timeline.STILL
     film_seconds = timeline.FILM
-    oversampled_up_to = 500
-    margin = 0.045
+    margin = 0.06
 
     seed: Seed = "0"
     """A whole number, a hash, or any text."""

@@ -58,7 +58,8 @@ def root_faces(random: Stream) -> Records:
 
 def stem_faces(faces: Records) -> Records:
     """The tree's lowest cubes as the pencil has them: upright, and there from the start."""
-    stem = faces[faces["cube"] < STEM_CUBES].copy()
+    stem = faces[(faces["cube"] < STEM_CUBES) & (faces["clip"][:, 3] == 1)]
+    stem["clip"] = UNCLIPPED
     stem["birth"], stem["flip"][:, :2] = ALWAYS, 1
     for pose in (stem["rest"], stem["peak"]):
         pose["pattern"] = stem["cube"] % 2

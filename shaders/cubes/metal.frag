@@ -32,8 +32,8 @@ void main() {
     int surface = int(finish.z);
 
     // A bevel thinner than a pixel fades instead of sparkling.
-    vec3 width = max(vec3(BEVEL_WIDTH), pixel);
-    vec3 on_bevel = clamp((width - edge_distance) / max(pixel, 1e-5), 0.0, 1.0) * BEVEL_WIDTH / width;
+    vec3 width = max(vec3(BEVEL_WIDTH), 1.5 * pixel);
+    vec3 on_bevel = clamp((width - edge_distance) / max(1.5 * pixel, 1e-5), 0.0, 1.0) * BEVEL_WIDTH / width;
     vec3 bend = bevels * on_bevel;
     float crease = min(length(bend), 1.0), opacity = paint.a;
     vec3 n = normalize(camera * (normal + BULGE * spoke + BEVEL_SLOPE * bend));
@@ -59,8 +59,8 @@ void main() {
         // Near and far faces look alike, so nothing tells which way the cube turns.
         vec2 on_face = abs(magic_point.zw);
         float band = smoothstep(-0.4, 0.4, sin(2.0 * PI * (GLASS_BANDS * 0.5 * (on_face.x + on_face.y) - finish.y)));
-        light = mix(base * (0.55 + 0.6 * abs(n.x)), sqrt(base) * 1.2, 0.55 * band) + crease * 0.5 * sqrt(base);
-        opacity *= max(mix(1.0, 0.45, band), crease);
+        light = base * mix(base, vec3(1.0), 0.45 + 0.55 * band) * (0.55 + 0.6 * abs(n.x) + 0.5 * band) + crease * 0.4 * sqrt(base);
+        opacity *= max(mix(1.0, 0.55, band), crease);
     }
     light *= 1.0 - shadow.z * (1.0 - smoothstep(0.6, SHADOW_REACH, distance(point, shadow.xy)));
     color = vec4(tone_map(light), 1.0) * opacity;

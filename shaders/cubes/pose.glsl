@@ -16,7 +16,7 @@ in vec4 flip;        // depth scale at rest and at the peak, its own phase index
 in vec3 life;        // time of birth, turns in a cycle, surface
 
 const float SPROUTING = 0.7;  // seconds
-const float DARKENING = 1.4;  // light falls as this power of size
+const float DARKENING = 1.1;  // light falls as this power of size
 const float THINNEST_FLIP = 0.1;
 
 struct Pose {

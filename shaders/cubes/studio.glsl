@@ -41,7 +41,7 @@ vec3 studio_metal(vec3 base, float roughness, vec3 n, vec3 to_eye) {
     float height = 0.5 + 0.5 * dot(normalize(mix(mirrored, n, 0.3 + 0.7 * roughness)), DOME_ZENITH);
     float polish = 1.0 - smoothstep(0.15, 0.75, roughness);
     float strips = sin(STRIP_FREQUENCY * dot(mirrored, STRIP_AXIS));
-    vec3 dome = mix(DOME_DARK, DOME_BRIGHT, height * height) * (1.0 + STRIP_CONTRAST * polish * strips);
+    vec3 dome = mix(DOME_DARK, DOME_BRIGHT, height * height * mix(1.0, 0.4 + 0.7 * height, polish)) * (1.0 + STRIP_CONTRAST * polish * strips);
 
     // Away from the light, metal mostly reflects other metal, which deepens its colour.
     vec3 tint = base / max(max(base.r, max(base.g, base.b)), 1e-4);

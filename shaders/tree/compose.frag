@@ -39,8 +39,8 @@ vec3 fog(vec2 point) {
     float slope = smoothstep(-1.4, 1.4, dot(centered, vec2(sin(fog_angle), cos(fog_angle))));
     float halo = exp(-1.6 * dot(centered - vec2(0.0, 0.2), centered - vec2(0.0, 0.2)));
     float lightness = luminance(background.rgb);
-    vec3 tinted = mix(background.rgb, leaf_color * lightness / max(luminance(leaf_color), 0.02), 0.12);
-    return mix(background.rgb * 1.08, tinted * 0.8, slope) + halo * mix(0.035 * leaf_color, 0.16 * paper_color, lightness);
+    vec3 tinted = mix(background.rgb, leaf_color * lightness / max(luminance(leaf_color), 0.02), 0.025);
+    return mix(background.rgb * 1.08, tinted * 0.84, slope) + halo * mix(0.035 * leaf_color, 0.22 * paper_color, lightness);
 }
 
 vec3 with_lines(vec3 light, vec2 point, float strength) {

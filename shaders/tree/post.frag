@@ -35,9 +35,10 @@ void main() {
             float along = (float(tap) + jitter) / float(TAPS);
             vec2 from = BURST_CENTER + centered * (1.0 - THROW * wave * along);
             vec3 spectrum = 0.5 + 0.5 * cos(6.2831853 * (0.85 * along - vec3(0.85, 0.5, 0.17)));
-            rays += spectrum * textureLod(silhouette, from, 0.0).a;
+            rays += spectrum * vec3(1.15, 0.7, 1.5) * textureLod(silhouette, from, 0.0).a;
         }
         rays *= 2.0 * wave / float(TAPS) * (1.0 - 0.8 * textureLod(silhouette, BURST_CENTER + centered, 0.0).a);
+        rays *= smoothstep(2.0, 9.0, point.y);
         // On pale ground, where added light would not show, they tint instead.
         light = light * (1.0 + 0.9 * (rays - max(rays.r, max(rays.g, rays.b)))) + 0.45 * rays * rays;
     }

@@ -1,0 +1,118 @@
+from pathlib import Path
+from typing import ClassVar
+
+import av
+import numpy as np
+import pytest
+from PIL import Image, ImageSequence
+
+import escherly_nb as es
+from escherly_nb.cli import main
+
+
+class Clock(es.Piece):
+    """Red tells the time, and blue the level."""
+
+    kind = "test-clock"
+    asked: ClassVar[list] = []
+    level: float = 0.0
+    note: str = ""
+
+    def raster(self, size, time=None):
+        self.asked.append(time)
+        return np.broadcast_to([(time or 0) / 4, 0.5, self.level], (*size[::-1], 3))
+
+
+def played(path):
+    """Each frame's middle pixel, and the length in seconds."""
+    if path.suffix == ".mp4":
+        with av.open(path) as film:
+            frames = [frame.to_ndarray(format="rgb24") for frame in film.decode(video=0)]
+            return np.array(frames)[:, 8, 8], film.duration / av.time_base
+    with Image.open(path) as film:
+        frames = [
+            (np.array(f.convert("RGB"))[8, 8], f.info["duration"])
+            for f in ImageSequence.Iterator(film)
+        ]
+    return np.array([pixel for pixel, _ in frames]), sum(duration for _, duration in frames) / 1000
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "webp", "gif"])
+def test_a_film_has_its_frames_colours_length_and_recipe(suffix):
+    clock = Clock(level=0.8, note='<é&>"')
+    pixels, seconds = played(
+        path := clock.save(f"a.{suffix}", size=(33, 17), time=1, seconds=0.5, fps=12)
+    )
+    assert pixels == pytest.approx(
+        np.array([(255 * (1 + n / 12) / 4, 128, 204) for n in range(6)]), abs=6
+    )
+    assert seconds == pytest.approx(0.5, abs=0.01)
+    assert es.load(path) == clock
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "webp", "gif"])
+def test_frames_are_not_all_held_at_once(suffix):
+    import tracemalloc
+
+    Clock().save(f"warm.{suffix}", size=16, seconds=0.1)
+    tracemalloc.start()
+    Clock().save(f"a.{suffix}", size=256, seconds=4, fps=50)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 0.25 * 200 * 256**2 * 4
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpeg", "tif", "webp", "gif", "mp4"])
+def test_a_long_recipe_survives_and_the_files_name_does_not_matter(suffix):
+    clock = Clock(note="é<" * 30_000)
+    path = clock.save(
+        f"a.{suffix}", size=16, **{"seconds": 0.1} if suffix in ("gif", "mp4") else {}
+    )
+    assert es.load(path.rename("renamed.bin")) == clock
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize(("suffix", "corner"), [("png", 0), ("tiff", 0), ("webp", 0), ("jpg", 255)])
+def test_a_transparent_background_is_kept_or_else_white(suffix, corner):
+    path = es.ImpossibleTree(background="transparent").save(f"a.{suffix}", size=64)
+    assert np.asarray(Image.open(path))[0, 0, -1] == corner
+
+
+def test_animate_runs_through_any_field():
+    film = es.animate(Clock(), level=np.linspace(0, 1, 5), time=range(5))
+    pixels, _ = played(path := film.save("a.mp4", size=16))
+    assert pixels[:, [0, 2]] == pytest.approx(np.linspace([0, 0], [255, 255], 5), abs=4)
+    assert es.load(path) == film
+    assert played(film.save("b.webp", size=16, seconds=2, fps=5))[1] == pytest.approx(2)
+    assert "image/webp" in film._repr_mimebundle_()[0]["text/html"]
+    with pytest.raises(ValueError, match="same number"):
+        es.animate(Clock(), level=[0, 1], note=["a"])
+    with pytest.raises(ValueError, match=r"^orbit: "):
+        es.animate(es.ImpossibleFigure(), orbit=[0, 999])
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("a.png", {"seconds": 1}, "seconds: .png cannot hold a film"),
+        ("a.mp4", {"seconds": 0}, "seconds: this must be more than 0"),
+        ("a.mp4", {"seconds": 1e9}, "seconds: .* the limit"),
+        ("a.mp4", {"fps": 0}, "fps: "),
+        ("a.gif", {"fps": 60}, "fps: a GIF plays at most 50"),
+        ("a.webp", {"size": 16_384}, "size: WebP holds at most"),
+    ],
+)
+def test_what_a_format_cannot_hold_is_refused_before_rendering(name, options, message):
+    Clock.asked.clear()
+    with pytest.raises(ValueError, match=f"^{message}"):
+        Clock().save(name, **options)
+    assert (Clock.asked, list(Path().iterdir())) == ([], [])
+
+
+@pytest.mark.gl
+def test_the_command_line_films_a_tree():
+    flags = ["--seed", "7", "-o", "tree.mp4", "--seconds", "20", "--size", "64", "--fps", "1"]
+    assert main(["render", "impossible-tree", *flags]) == 0
+    pixels, seconds = played(Path("tree.mp4"))
+    assert (len(pixels), seconds) == (20, 20)
+    assert es.load("tree.mp4") == es.ImpossibleTree(seed=7)
