@@ -22,7 +22,9 @@ from .gpu.glsl import ShaderError as ShaderError
 from .impossible.piece import ImpossibleFigure as ImpossibleFigure
 from .kuramoto.piece import Oscillators as Oscillators
 from .piece import Piece as Piece
+from .series.film import Film as Film
 from .series.film import animate as animate
+from .series.sheet import Sheet as Sheet
 from .series.sheet import sheet as sheet
 from .shader import Shader as Shader
 from .tree.piece import ImpossibleTree as ImpossibleTree

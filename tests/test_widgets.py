@@ -1,3 +1,5 @@
+import html
+import re
 import threading
 from typing import Annotated, ClassVar, Literal
 
@@ -102,6 +104,14 @@ def test_an_error_shows_in_place_and_keeps_the_picture(panel):
     assert "runs from 0 to 1" in panel.message.value
     assert panel.preview.image.value == before
     assert panel.controls["level"].input.value == 7
+
+
+@pytest.mark.gl
+def test_the_code_shown_can_be_pasted_however_deep_its_pieces_lie():
+    style = es.styles()["leaf"]["toon"].but(peak={"size": 2})
+    piece = es.Shader(inputs={"tree": es.ImpossibleTree(leaf_style=style, palette=["red"])})
+    code = html.unescape(re.sub("<.*?>", "", es.explore(piece, []).code.value))
+    assert eval(code, {"es": es}) == piece
 
 
 def test_a_seed_stays_text(panel):

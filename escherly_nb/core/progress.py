@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import chain
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -9,12 +10,8 @@ PATIENCE = 2.0
 
 
 def progress(items: Collection[T], unit: str) -> Iterator[T]:
-    return (
-        item
-        for _, item in _with_bar(
-            enumerate(items), lambda pair: pair[0], total=len(items), unit=unit
-        )
-    )
+    numbered = _with_bar(enumerate(items), lambda pair: pair[0], total=len(items), unit=unit)
+    return (item for _, item in numbered)
 
 
 def progress_to(reached: Iterable[float], end: float) -> None:
@@ -26,11 +23,13 @@ def progress_to(reached: Iterable[float], end: float) -> None:
 def _with_bar(items: Iterable[T], place: Callable[[T], float], **style: Any) -> Iterator[T]:
     items, deadline = iter(items), time.monotonic() + PATIENCE
     for item in items:
-        yield item
         if time.monotonic() > deadline:
             from tqdm.auto import tqdm
 
             with tqdm(initial=place(item), leave=False, **style) as bar:
-                for later in items:
+                for later in chain([item], items):
                     bar.update(place(later) - bar.n)
                     yield later
+                bar.update(style["total"] - bar.n)  # or a notebook would keep it, in red
+            return
+        yield item

@@ -6,7 +6,7 @@ uniform by declaring that name. The last active pass is the picture, in sRGB wit
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -30,6 +30,11 @@ class Glsl:
     name: str = "source"
     prelude: "Glsl | None" = None
     """Text to put first, without shifting the line numbers in errors."""
+
+    def defining(self, **constants: int) -> "Glsl":
+        """With ``#define``s first. A software driver runs both sides of any other branch."""
+        lines = "\n".join(f"#define {name} {int(value)}" for name, value in constants.items())
+        return replace(self, prelude=Glsl(lines, "constants", self.prelude))
 
     @staticmethod
     @cache

@@ -1,8 +1,17 @@
 """Figures of cubes on the isometric lattice, possible or not."""
 
-from .diagrams import plot_glass_cube
+from .diagrams import plot_folds, plot_glass_cube
 from .lattice import Figure
 from .path import parse_path
 from .seams import Placement, place
+from .solids import folded_cube
 
-__all__ = ["Figure", "Placement", "parse_path", "place", "plot_glass_cube"]
+__all__ = [
+    "Figure",
+    "Placement",
+    "folded_cube",
+    "parse_path",
+    "place",
+    "plot_folds",
+    "plot_glass_cube",
+]

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import combinations, product
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.drawing import Bounds, bounds_around
+from ..core.drawing import Bounds, Drawing, Polygons, bounds_around
 from .lattice import AXES, CELL_TO_SCREEN, Figure, to_screen
 from .seams import Placement
+from .solids import Solid, folded_cube
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -121,4 +122,28 @@ def plot_glass_cube(turn: float = 45.0, tilt: float = 35.264, ax: "Axes | None" 
     ax.set(xlim=(-0.95, 0.95), ylim=(-0.95, 0.95), aspect="equal")
     ax.set_axis_off()
     add_legend(ax)
+    return ax
+
+
+def plot_folds(amounts: Sequence[float] = (0.3, 0.65, 1), ax: "Axes | None" = None) -> "Axes":
+    """A column for each solid, and a row for each amount of fold."""
+    from ..export.figures import axes_or_new, plot_drawing
+
+    solids, pitch, layers = get_args(Solid)[1:], 4.6, []
+    ax = axes_or_new(ax, len(solids) / (len(amounts) + 0.4))
+    for column, solid in enumerate(solids):
+        ax.text(pitch * column, 2.6, solid.capitalize().replace(" ", "\n"), ha="center", size=8)
+        for row, amount in enumerate(amounts):
+            (faces,) = folded_cube(solid, amount).drawing(orbit=20).layers
+            layers.append(
+                Polygons(
+                    np.add(np.asarray(faces.points), (pitch * column, -pitch * row)), faces.color
+                )
+            )
+    for row, amount in enumerate(amounts):
+        ax.text(-2.6, -pitch * row, f"$f$ = {amount:g}", ha="right", va="center", size=8)
+    plot_drawing(
+        Drawing(layers, "none", (-5.5, 2.4 - pitch * len(amounts), pitch * len(solids) - 2.2, 4.4)),
+        ax,
+    )
     return ax

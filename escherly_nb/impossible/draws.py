@@ -32,15 +32,25 @@ def draw_faces(
     order = np.argsort(np.where(layers == OPAQUE, -nearness, nearness), kind="stable")
     order = order[~_never_seen(faces, eye)[order]] if orbit % 360 == 0 else order
 
+    # Blended faces must keep their order, so only opaque ones are grouped for simpler shaders.
+    opaque = layers == OPAQUE
+    surfaces = np.where(layers == TRANSLUCENT, -1, faces["surface"])
+    clipped = ~opaque | faces["clip"][:, :2].any(axis=1)
+    kinds = np.column_stack(
+        [layers, cuts, np.where(opaque & clipped, -1, surfaces), clipped]
+    ).astype(int)[order]
+
     draws = []
-    for layer, cut in sorted(set(zip(layers[order].tolist(), cuts[order].tolist(), strict=True))):
+    for kind in np.unique(kinds, axis=0):
+        layer, cut, one_surface, clips = kind.tolist()
         weights, octants = face_vertices(cut)
+        constants = {"CLIPPED": clips} | ({"SURFACE": one_surface} if one_surface >= 0 else {})
         draws.append(
             Draw(
-                Glsl.bundled(shader),
+                Glsl.bundled(shader).defining(**constants),
                 Glsl.bundled("cubes/face.vert"),
                 {"weights": weights, "octant": octants.reshape(-1, 4)},
-                face_attributes(faces[order[(layers[order] == layer) & (cuts[order] == cut)]]),
+                face_attributes(faces[order[(kinds == kind).all(axis=1)]]),
                 {**(uniforms or {}), "whole_faces": cut == 0},
                 depth_test=layer != GLASS,
                 depth_write=layer < DEFOCUSED,

@@ -10,6 +10,9 @@ from typing import Literal
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.fields import suggest
+from ..core.mesh import Mesh
+from ..core.numbers import finite_number
 
 Solid = Literal[
     "cube",
@@ -75,6 +78,16 @@ def fold(faces: Floats, solids: Floats, amounts: Floats, cuts: int = 1) -> Float
     roundness = (solids[:, 3] * amounts)[:, None, None]
     points *= 1 - roundness + roundness / np.linalg.norm(points, axis=2, keepdims=True)
     return np.asarray(points @ FACE_AXES[faces.astype(int)])
+
+
+def folded_cube(solid: Solid, amount: float = 1.0) -> Mesh:
+    """The cube [−1, 1]³, folded `amount` of the way toward `solid`."""
+    if solid not in SOLIDS:
+        raise ValueError(f"solid: there is no {solid!r}; {suggest(str(solid), SOLIDS)}")
+    amounts = np.full(6, finite_number("amount", amount))
+    cuts = SPHERE_CUTS if solid == "sphere" else 1
+    points = fold(np.arange(6.0), np.tile(SOLIDS[solid], (6, 1)), amounts, cuts).reshape(-1, 3)
+    return Mesh(points, np.arange(len(points)).reshape(-1, 3), "#f2b24c", "none")
 
 
 def circumradius(solids: Floats, amounts: Floats | float = 1.0) -> Floats:

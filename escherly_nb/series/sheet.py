@@ -43,11 +43,16 @@ class Sheet(Piece):
     def traits(self) -> Traits:
         return {"cells": len(self.cells), "rows": max(1, math.ceil(len(self.cells) / self.columns))}
 
+    @property
+    def _caption(self) -> float:
+        """Its height in cell widths. A few large cells do not need large type."""
+        return CAPTION * min(1, self.columns / 4) * bool(self.captions)
+
     def _pitch(self) -> float:
         """The height of a row, in cell widths."""
         first = self.cells[0] if self.cells else None
         picture = 1 / first.aspect if isinstance(first, Piece) else 1
-        return picture + CAPTION * bool(self.captions) + GUTTER
+        return picture + self._caption + GUTTER
 
     def _extent(self) -> tuple[float, float]:
         rows = int(self.traits["rows"])
@@ -62,10 +67,10 @@ class Sheet(Piece):
         extent = np.array(self._extent())
         unit = float((size / extent).min())
         origin = (size - unit * extent) / 2 + unit * GUTTER
-        height = self._pitch() - GUTTER - CAPTION * bool(self.captions)
+        height = self._pitch() - GUTTER - self._caption
         cell = max(1, round(unit)), max(1, round(unit * height))
         page = Image.new("RGBA", size, PAPER)
-        pen, font = ImageDraw.Draw(page), _font(0.62 * CAPTION * unit)
+        pen, font = ImageDraw.Draw(page), _font(0.62 * self._caption * unit)
         for index in progress(range(len(self.cells)), "picture"):
             row, column = divmod(index, self.columns)
             x, y = map(
@@ -76,7 +81,7 @@ class Sheet(Piece):
                 (x, y),
             )
             for caption in self.captions[index : index + 1]:
-                middle = x + cell[0] / 2, y + cell[1] + 0.55 * CAPTION * unit
+                middle = x + cell[0] / 2, y + cell[1] + 0.55 * self._caption * unit
                 pen.text(middle, _shortened(caption, font, cell[0]), INK, font, anchor="mm")
         return np.asarray(page)
 
@@ -144,11 +149,8 @@ def listed(name: str, options: Iterable[Any], limit: int) -> list[Any]:
 
 
 def _caption(name: str, value: Any) -> str:
-    return (
-        f"{name} {value:.4g}"
-        if isinstance(value, float)
-        else f"{name} {getattr(value, 'name', value)}"
-    )
+    text = f"{value:.4g}" if isinstance(value, float) else getattr(value, "name", value)
+    return f"{name.replace('_', ' ')} {text}"
 
 
 def _columns(count: int) -> int:

@@ -52,6 +52,12 @@ def _shader(name: str, **uniforms: ArrayLike) -> list[Draw]:
     return [Draw(Glsl.bundled(f"tree/{name}.frag"), uniforms=uniforms)]
 
 
+def _composition(setting: Setting) -> Draw:
+    lines = bool(setting.flower.lines and len(setting.hearts))
+    shader = Glsl.bundled("tree/compose.frag").defining(LINES=lines)
+    return Draw(shader, uniforms={"last_step": get_args(Step).index(setting.show) + 1})
+
+
 def staged(scene: Scene, faces: Records, size: Size, setting: Setting) -> Scene:
     """The cubes' own `scene`, with paper, pencil, shadow and the intro around it."""
     random, colors, bounds = setting.random, setting.colors, scene.uniforms["bounds"]
@@ -87,9 +93,7 @@ def staged(scene: Scene, faces: Records, size: Size, setting: Setting) -> Scene:
         last = [Pass("picture", [replace(draw, inputs={"source": setting.show})])]
     else:
         last = [
-            Pass(
-                "composition", _shader("compose", last_step=get_args(Step).index(setting.show) + 1)
-            ),
+            Pass("composition", [_composition(setting)]),
             Pass(
                 "post", _shader("post", burst=setting.burst), active=(-np.inf, timeline.COLORING[1])
             ),
@@ -128,7 +132,7 @@ def _mobius(setting: Setting) -> dict[str, ArrayLike]:
     away = random.uniform(14, 24) * np.exp(1j * random.uniform(0, 2 * np.pi))
     poles = np.concatenate([hearts, hearts + np.array([away.real, away.imag]), np.eye(2)])[:2]
     return {
-        "mobius_tone": {"light": 1, "dark": -1, None: 0}[setting.flower.lines] * bool(len(hearts)),
+        "mobius_tone": 1 if setting.flower.lines == "light" else -1,
         "mobius_poles": poles.ravel(),
         "mobius_shape": (random.integer(5, 9), random.uniform(0.7, 1.3), len(hearts) == 2),
     }

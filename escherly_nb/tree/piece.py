@@ -16,7 +16,7 @@ from ..core.size import Size
 from ..core.swarm import Swarm
 from ..impossible.cubes import CubePiece, Shading
 from ..impossible.faces import lay_faces
-from ..impossible.inversion import invert_all, invert_part
+from ..impossible.inversion import flipped, invert_all, invert_part
 from ..impossible.seams import Placement, place
 from ..impossible.solids import Solid
 from ..piece import StagePlots, Traits
@@ -179,12 +179,13 @@ class ImpossibleTree(CubePiece):
         return {**diagrams, "picture": self._plot_whole}
 
     def _staged(self, scene: Scene, faces: Records, size: Size) -> Scene:
-        places = [faces["position"][faces["cube"] == heart][0] for heart in self.grow().flowers]
+        hearts = faces[[(faces["cube"] == heart).argmax() for heart in self.grow().flowers]]
+        places = flipped(hearts["position"][:, None], hearts["flip"][:, 0], hearts["flip"][:, 3])
         setting = Setting(
             self.colors,
             self.colors.behind(self.background),
             self.styles["flower"],
-            np.reshape(places, (-1, 3)) @ isometric(self.orbit)[:2].T,
+            places[:, 0] @ isometric(self.orbit)[:2].T,
             self._intro == "burst",
             self.show,
             self.stream("sketch"),

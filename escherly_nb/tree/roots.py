@@ -63,4 +63,4 @@ def stem_faces(faces: Records) -> Records:
     stem["birth"], stem["flip"][:, :2] = ALWAYS, 1
     for pose in (stem["rest"], stem["peak"]):
         pose["pattern"] = stem["cube"] % 2
-    return stem
+    return np.asarray(stem)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
+from pydantic import BaseModel
 
 from ..core.arrays import Raster
 from ..core.fields import control_of, suggest
@@ -126,8 +127,7 @@ class Panel(w.HBox):  # type: ignore[misc]
             self._showing = False
         self.message.value = ""
         self.trait_table.value = _trait_html(traits)
-        prefix = "es." if type(piece).__module__.startswith("escherly_nb.") else ""
-        self.code.value = _block(f"{prefix}{piece!r}", "user-select:all")
+        self.code.value = _block(_code(piece), "user-select:all")
         self.file_name.placeholder = _file_name(piece)
         stage = None if self.stage.value == piece.stages[-1] else self.stage.value
         self.preview.show(partial(_paint, piece, stage), rough and stage is None)
@@ -154,6 +154,17 @@ def _paint(piece: Piece, stage: str | None, size: int) -> Raster:
     figure = offscreen_figure((size, size))
     piece.plot(stage, figure.add_subplot())
     return rasterize_figure(figure)
+
+
+def _code(value: Any) -> str:
+    """Like a repr, with ``es.`` before each of our own names, however deep it lies."""
+    if isinstance(value, BaseModel):
+        prefix = "es." * type(value).__module__.startswith("escherly_nb.")
+        fields = ", ".join(f"{name}={_code(item)}" for name, item in value.__repr_args__())
+        return f"{prefix}{type(value).__name__}({fields})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key!r}: {_code(item)}" for key, item in value.items()) + "}"
+    return f"[{', '.join(map(_code, value))}]" if isinstance(value, tuple) else repr(value)
 
 
 def _file_name(piece: Piece) -> str:

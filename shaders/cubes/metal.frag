@@ -4,6 +4,10 @@
 #include "cubes/studio.glsl"
 #include "cubes/surfaces.glsl"
 
+#ifndef SURFACE
+#define SURFACE int(finish.z)
+#endif
+
 uniform mat3 camera;
 
 in vec3 normal;
@@ -29,7 +33,7 @@ const float GLASS_BANDS = 1.5;
 void main() {
     vec3 pixel = fwidth(edge_distance);
     vec2 point = clip_at_seam();
-    int surface = int(finish.z);
+    int surface = SURFACE;
 
     // A bevel thinner than a pixel fades instead of sparkling.
     vec3 width = max(vec3(BEVEL_WIDTH), 1.5 * pixel);

@@ -2,6 +2,11 @@
 #include "lib/fit.glsl"
 #include "lib/pixel.glsl"
 
+// A shader that may discard loses the early depth test, so most draws are told that they need not.
+#ifndef CLIPPED
+#define CLIPPED 1
+#endif
+
 uniform bool orbiting;
 in vec4 magic_point;
 flat in vec4 seam;
@@ -9,6 +14,8 @@ flat in vec4 seam;
 // Where this fragment lies in the magic view. Off the seam's wrong side, it is discarded.
 vec2 clip_at_seam() {
     vec2 point = orbiting ? magic_point.xy : uv_to_subject(frame_uv());
+#if CLIPPED
     if ((dot(seam.xy, point) + seam.z < 0.0) != (seam.w > 0.5)) discard;
+#endif
     return point;
 }

@@ -3,12 +3,16 @@
 #include "tree/mobius.glsl"
 #include "tree/page.glsl"
 
+#ifndef LINES
+#define LINES 1
+#endif
+
 uniform sampler2D subject;
 uniform sampler2D roots;
 uniform sampler2D sketch;
 uniform sampler2D blurred;
 uniform vec4 sketch_bounds;
-uniform vec2 sketching;
+uniform vec2 sketching, coloring;
 uniform vec3 bark_color, leaf_color, accent_color;
 uniform vec4 background;
 uniform float fog_angle;
@@ -92,8 +96,8 @@ void main() {
         light *= light;
     }
     if (last_step >= 7) {
-        float glow = mobius_tone == 0.0 ? 0.0 : mobius_glow(point) * smoothstep(10.5, 13.0, time);
-        if (glow > 0.004) {
+        if (LINES == 1) {
+            float glow = mobius_glow(point) * smoothstep(coloring.x, coloring.y, time);
             light = with_lines(mix(light, accent_color, 0.4 * glow * glow), point, 0.85 * glow);
             // On the tree the lines are shifted, as if they fell on something nearer.
             vec2 nearer = point + LINE_OFFSET;

@@ -2,7 +2,7 @@
 // grid in log w. Escher drew the same curves on his spheres.
 #include "lib/frame.glsl"
 
-uniform float mobius_tone;  // 1 for light lines, -1 for dark, 0 for none
+uniform float mobius_tone;  // 1 for light lines, -1 for dark
 uniform vec4 mobius_poles;  // p and q
 uniform vec3 mobius_shape;  // arms, pitch, and whether q is a flower too
 
