@@ -15,7 +15,7 @@ from ..core.size import Size
 
 FIGURE_INCHES = 6.0
 OVERLAP_POINTS = 0.6
-"""Opaque polygons are outlined this thinly, or antialiasing would show cracks between them."""
+"""The widest outline that seals a polygon. On a raster, one pixel is enough."""
 
 
 class _ScaledStrokes(LineCollection):
@@ -32,16 +32,19 @@ class _ScaledStrokes(LineCollection):
         super().draw(renderer)
 
 
-def _filled(polygons: Polygons) -> PolyCollection:
-    colors = to_rgba_array(polygons.color)
-    outlines = [np.asarray(points, float) for points in polygons.points]
-    return PolyCollection(
-        outlines,
-        facecolors=colors,
-        edgecolors=colors,
-        linewidths=OVERLAP_POINTS * (colors[:, 3] == 1),
-        joinstyle="round",
-    )
+class _SealedPolygons(PolyCollection):
+    """Opaque ones are outlined in their own colour, or antialiasing would show cracks."""
+
+    def __init__(self, polygons: Polygons) -> None:
+        colors = to_rgba_array(polygons.color)
+        outlines = [np.asarray(points, float) for points in polygons.points]
+        super().__init__(outlines, facecolors=colors, edgecolors=colors, joinstyle="round")
+        self._opaque = colors[:, 3] == 1
+
+    def draw(self, renderer: RendererBase) -> None:
+        pixel = float(np.reciprocal(renderer.points_to_pixels(1.0)))
+        self.set_linewidth(self._opaque * min(OVERLAP_POINTS, pixel))
+        super().draw(renderer)
 
 
 def plot_drawing(drawing: Drawing, ax: Axes) -> None:
@@ -50,7 +53,9 @@ def plot_drawing(drawing: Drawing, ax: Axes) -> None:
         Rectangle((0, 0), 1, 1, transform=ax.transAxes, fc=drawing.background, lw=0, zorder=0)
     )
     for layer in drawing.layers:
-        ax.add_collection(_filled(layer) if isinstance(layer, Polygons) else _ScaledStrokes(layer))
+        ax.add_collection(
+            _SealedPolygons(layer) if isinstance(layer, Polygons) else _ScaledStrokes(layer)
+        )
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
 
