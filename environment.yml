@@ -6,7 +6,8 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - av>=14
+  - anywidget>=0.9
+  - av>=14.1
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - lazy-loader>=0.4

@@ -1,3 +1,4 @@
+from . import droste as droste
 from . import impossible as impossible
 from . import kuramoto as kuramoto
 from . import tree as tree
@@ -6,6 +7,7 @@ from .core.drawing import Drawing as Drawing
 from .core.drawing import Polygons as Polygons
 from .core.drawing import Strokes as Strokes
 from .core.fields import Control as Control
+from .core.handles import Handle as Handle
 from .core.mesh import Mesh as Mesh
 from .core.palette import Palette as Palette
 from .core.palette import palettes as palettes
@@ -17,6 +19,8 @@ from .core.scene import Target as Target
 from .core.scene import Texture as Texture
 from .core.seeds import Seed as Seed
 from .core.seeds import Stream as Stream
+from .droste.piece import Droste as Droste
+from .droste.warp import Warp as Warp
 from .gpu.context import NoOpenGLError as NoOpenGLError
 from .gpu.glsl import ShaderError as ShaderError
 from .impossible.piece import ImpossibleFigure as ImpossibleFigure

@@ -16,6 +16,8 @@ BUILT_IN = {
     "impossible-figure": ".impossible.piece",
     "impossible-tree": ".tree.piece",
     "oscillators": ".kuramoto.piece",
+    "droste": ".droste.piece",
+    "warp": ".droste.warp",
     "shader": ".shader",
     "film": ".series.film",
     "sheet": ".series.sheet",

@@ -1,6 +1,5 @@
 """The ``escherly`` command."""
 
-import json
 import os
 import shutil
 import sys
@@ -11,7 +10,7 @@ from typing import Any
 
 from .catalog import BUILT_IN, load, piece_class
 from .core.assets import PACKAGE, assets
-from .core.fields import choices_of, suggest, takes_text
+from .core.fields import choices_of, suggest, typed_value
 from .core.size import Size
 from .gpu.context import NoOpenGLError
 from .piece import Piece
@@ -109,10 +108,10 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
         group.add_argument("--preset", choices=list(presets), help="fields to start from")
     for name, field in definition.model_fields.items():
 
-        def value(text: str, field: Any = field) -> Any:
+        def value(text: str, name: str = name, field: Any = field) -> Any:
             if text == "auto" and field.default is None:
                 return None
-            return text if takes_text(field) else json.loads(text)
+            return typed_value(name, field, text)
 
         value.__name__ = "JSON"
         choices = ", ".join(map(str, choices_of(field)))

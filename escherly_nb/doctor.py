@@ -7,7 +7,11 @@ from pathlib import Path
 
 from .gpu.context import NoOpenGLError, driver
 
-EXTENSIONS = {"ipywidgets": "@jupyter-widgets/jupyterlab-manager", "pythreejs": "jupyter-threejs"}
+EXTENSIONS = {
+    "ipywidgets": "@jupyter-widgets/jupyterlab-manager",
+    "pythreejs": "jupyter-threejs",
+    "anywidget": "anywidget",
+}
 
 
 def _opengl() -> str:

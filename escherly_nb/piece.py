@@ -19,11 +19,13 @@ from pydantic import (
 from .core.arrays import Raster
 from .core.drawing import Drawing
 from .core.fields import Control, explain, suggest
-from .core.images import image_input, to_rgba
+from .core.handles import Handle
+from .core.images import image_input
 from .core.inputs import Input
 from .core.mesh import Mesh
 from .core.numbers import finite_number
 from .core.palette import Palette, PaletteChoice, find_palette, palettes
+from .core.pixels import to_rgba
 from .core.scene import Scene
 from .core.seeds import Stream
 from .core.size import Size, resolve_size
@@ -183,6 +185,14 @@ class Piece(BaseModel):
         """Form: coloured triangles."""
         raise NotImplementedError
 
+    def handle(self) -> Handle | None:
+        """A box to drag on a picture, in `explore`."""
+        return None
+
+    def for_film(self, seconds: float) -> Self:
+        """The piece to render in a film of this length, if motion should be fitted to it."""
+        return self
+
     def stage_plots(self) -> StagePlots:
         """For each stage in order, a function that draws it into an Axes."""
         return {"picture": self._plot_whole}
@@ -267,9 +277,10 @@ class Piece(BaseModel):
                 0 if time is None else finite_number("time", time),
                 self.film_times(seconds, fps),
             )
+            piece = self.for_film(len(times) / fps)
             save_film(
                 path,
-                lambda size, n: self.render(size, start + times[n]),
+                lambda size, n: piece.render(size, start + times[n]),
                 size,
                 len(times),
                 fps,

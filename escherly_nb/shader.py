@@ -89,7 +89,9 @@ class Shader(Piece):
         """With the pieces among its inputs as they are at `time`."""
         textures = {"palette": Texture(self.colors.lookup(), srgb=True)}
         for name, source in self.inputs.items():
-            pixels = source.render(size, time) if isinstance(source, Piece) else read_image(source)
+            pixels = (
+                source.render(size, time) if isinstance(source, Piece) else read_image(source, time)
+            )
             textures[name] = Texture(pixels, mipmaps=True)
         return Scene([Pass("the picture", [Draw(self._fragment())])], self.uniforms, textures)
 

@@ -8,8 +8,10 @@ import sys
 import time
 
 import nbformat
+import numpy as np
 import pytest
 from pictures import decode, difference
+from PIL import Image
 
 import escherly_nb as es
 from escherly_nb.core.assets import assets
@@ -43,6 +45,15 @@ def eventually(condition, seconds=60):
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.25)
+
+
+def drag(page, locator, dx):
+    box = locator.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + dx, y, steps=5)
+    page.mouse.up()
 
 
 @pytest.fixture
@@ -92,18 +103,10 @@ def test_a_slider_changes_the_picture_and_the_figure_turns(lab):
     def seen(locator):
         return decode(locator.screenshot())
 
-    def drag(locator, dx):
-        box = locator.bounding_box()
-        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-        page.mouse.move(x, y)
-        page.mouse.down()
-        page.mouse.move(x + dx, y, steps=5)
-        page.mouse.up()
-
     image, canvas = page.locator("img.widget-image"), page.locator(".jp-OutputArea canvas")
     canvas.wait_for()
     before = seen(image)
-    drag(page.locator(".escherly-cube_size .noUi-handle"), -60)
+    drag(page, page.locator(".escherly-cube_size .noUi-handle"), -60)
     eventually(lambda: difference(seen(image), before).mean() > 3)
     assert "cube_size=0." in page.locator(".widget-html pre").first.inner_text()
 
@@ -113,7 +116,7 @@ def test_a_slider_changes_the_picture_and_the_figure_turns(lab):
         return difference(seen(canvas)[:400, :400], magic).mean()
 
     eventually(lambda: off_magic() < 4)
-    drag(canvas, 50)
+    drag(page, canvas, 50)
     eventually(lambda: off_magic() > 8)
     page.get_by_role("button", name="Snap back").click()
     eventually(lambda: off_magic() < 4)
@@ -137,3 +140,28 @@ def test_every_shader_compiles_as_webgl2(browser):
     libraries = {path.relative_to(root).as_posix() for path in root.rglob("*.glsl")}
     assert libraries - reached == {"lib/desktop.glsl"}
     assert page.evaluate(COMPILE, ["FRAGMENT_SHADER", "#version 300 es\nfloat a = 1;"]) is not True
+
+
+def test_a_large_photograph_is_uploaded_and_its_frame_dragged(lab, tmp_path):
+    """Past the 10 MB at which Jupyter drops a single message."""
+    noise = np.random.RandomState(0).randint(0, 256, (1800, 2400, 3), np.uint8)
+    Image.fromarray(noise).save(photo := tmp_path / "my photo.bmp")
+    page = lab('import escherly_nb as es\nes.explore(es.Droste(frame="rectangle"))')
+    code = page.locator(".widget-html pre", has_text="es.Droste(")
+    page.locator(".escherly-image input[type=file]").set_input_files(photo)
+    eventually(lambda: "my photo.bmp" in code.inner_text())
+    assert (tmp_path / "uploads" / photo.name).read_bytes() == photo.read_bytes()
+
+    backdrop = page.locator(".escherly-backdrop")
+    eventually(lambda: backdrop.bounding_box()["width"] > 1.3 * backdrop.bounding_box()["height"])
+    width = backdrop.bounding_box()["width"]
+
+    def shown():
+        return eval(code.inner_text())
+
+    drag(page, page.locator(".escherly-box"), 0.15 * width)
+    eventually(lambda: shown().center == pytest.approx((0.7, 0.5), abs=0.01))
+    drag(page, page.locator(".escherly-corner"), 0.15 * width)
+    eventually(
+        lambda: shown().handle().box == pytest.approx((0.525, 0.375, 0.925, 0.625), abs=0.01)
+    )

@@ -1,11 +1,14 @@
 import html
+import io
 import re
 import threading
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 import pytest
 from pictures import decode
+from PIL import Image
 
 import escherly_nb as es
 from escherly_nb.widgets.preview import ROUGH_SIZE
@@ -160,3 +163,26 @@ def test_the_3d_view_starts_at_and_returns_to_the_magic_view():
     assert view.camera.position == home
     with pytest.raises(ValueError, match="no mesh"):
         es.view3d(Grey())
+
+
+def test_uploads_stay_in_their_folder_replace_nothing_and_survive_a_preset():
+    panel = es.explore(es.Droste())
+
+    def upload(name, color):
+        Image.new("RGB", (6, 4), color).save(file := io.BytesIO(), "PNG")
+        message = {"name": name, "first": True, "last": True}
+        panel.controls["image"].upload._handle_custom_msg(message, [file.getvalue()])
+
+    for name, color in (("a.png", "red"), ("../a.png", "red"), ("C:\\up\\a.png", "blue")):
+        upload(name, color)
+    assert sorted(map(str, Path().rglob("*.png"))) == ["uploads/a-2.png", "uploads/a.png"]
+    panel.preset.value = "two-arms"
+    panel.controls["center"].second.value = 0.25
+    assert panel.piece == es.Droste(image="uploads/a-2.png", arms=2, center=(0.5, 0.25))
+
+
+def test_a_dragged_circle_lands_where_it_was_put():
+    panel = es.explore(es.Droste(), "scale")
+    panel.dragger._handle_custom_msg({"box": [0.3, 0.5, 0.5, 0.7]}, [])
+    assert panel.dragger.box == pytest.approx((0.3, 0.5, 0.5, 0.7), abs=1e-3)
+    assert es.explore(es.Droste(), "arms").dragger is None

@@ -1,5 +1,7 @@
 """What a field says about its widget, and how a bad value is reported."""
 
+import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -21,6 +23,8 @@ class Control:
     step: float | None = None
     lines: int = 1
     """The height of a text box."""
+    upload: bool = False
+    """Whether the field takes a file, which a button fetches from the browser."""
     hidden: bool = False
 
 
@@ -80,3 +84,20 @@ def takes_text(field: FieldInfo) -> bool:
         else (get_origin(kind) or kind) not in (dict, list, tuple)
         for kind in types_of(field)
     )
+
+
+def is_pair(field: FieldInfo) -> bool:
+    kinds = [get_args(kind) for kind in types_of(field) if get_origin(kind) is tuple]
+    return len(kinds) == 1 and len(kinds[0]) == 2 and Ellipsis not in kinds[0]
+
+
+def typed_value(name: str, field: FieldInfo, text: str) -> Any:
+    """What a person means by `text`: itself, a few numbers such as ``0.4, 0.5``, or JSON."""
+    if takes_text(field):
+        return text
+    if re.fullmatch(r"\s*\(?[-+.\d][-+.\de,\s]*\)?\s*", text):
+        return re.findall(r"[^\s,()]+", text)
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{name}: write this as JSON ({error})") from None

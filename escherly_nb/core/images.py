@@ -1,61 +1,68 @@
-"""Files, Pillow images and arrays as upright RGBA rasters."""
+"""What a picture field takes: a still or moving file, a Pillow image or an array."""
 
 import io
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 
-import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from .arrays import Raster
+from .clips import Clip, animation, is_animated, still, video
 from .inputs import Input
+from .pixels import check_pixel_count, to_rgba, upright
 
 
 def image_input(image: "Input | str | os.PathLike[str] | Image.Image | ArrayLike") -> Input:
     if isinstance(image, Input):
         return image
+    if isinstance(image, Image.Image):
+        if is_animated(image) and (file := getattr(image, "filename", "")):
+            return image_input(file)
+        with _reading(getattr(image, "filename", "")):
+            return Input.from_array(upright(image), copy=False)
     if isinstance(image, str | os.PathLike):
-        return Input.from_file(image)
-    return Input.from_array(_upright(image) if isinstance(image, Image.Image) else to_rgba(image))
+        read_clip(source := Input.from_file(image))  # to refuse a bad file now
+        return source
+    pixels = to_rgba(image)
+    check_pixel_count(*pixels.shape[1::-1])
+    return Input.from_array(pixels, copy=pixels is image or not pixels.flags.owndata)
 
 
-def read_image(source: Input) -> Raster:
+def read_image(source: Input, time: float | None = None) -> Raster:
+    """The picture, or the frame at `time`. It is shared, and so read-only."""
+    clip = read_clip(source)
+    with _reading(source.path):
+        return clip.at(time or 0)
+
+
+@lru_cache(maxsize=2)
+def read_clip(source: Input) -> Clip:
     if not isinstance(source.content, bytes):
-        return source.content
+        return still(source.content)
+    from pi_heif import register_heif_opener
+
+    register_heif_opener()
+    with _reading(source.path):
+        try:
+            image = Image.open(io.BytesIO(source.content))
+        except UnidentifiedImageError:
+            return video(source.content)
+        return animation(image) if is_animated(image) else still(upright(image))
+
+
+@contextmanager
+def _reading(path: object) -> Iterator[None]:
+    """Name the file in any decoder's error, and put our limit on pixels in place of Pillow's."""
+    name = f"{path}: " if path else ""
+    limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
     try:
-        return _upright(Image.open(io.BytesIO(source.content)))
-    except UnidentifiedImageError:
-        raise ValueError(f"{source.path}: this is not an image; give a PNG or JPEG") from None
-    except (OSError, Image.DecompressionBombError) as error:
-        raise ValueError(f"{source.path}: the image cannot be read: {error}") from None
-
-
-def _upright(image: Image.Image) -> Raster:
-    image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I;16"):  # Pillow's own conversion clips these to white
-        return to_rgba(np.asarray(image) / 65535)
-    return to_rgba(np.asarray(image if image.mode == "F" else image.convert("RGBA")))
-
-
-def to_rgba(array: ArrayLike) -> Raster:
-    """RGBA bytes from grey, RGB or RGBA values: bytes, 16-bit, or floats from 0 to 1."""
-    pixels = np.atleast_3d(array)
-    shaped = np.ndim(array) in (2, 3) and pixels.size and pixels.shape[2] in (1, 3, 4)
-    if not shaped or pixels.dtype.kind not in "buif":
-        raise ValueError(
-            "an image array holds numbers in the shape (height, width), (height, width, 3) or "
-            f"(height, width, 4), not {pixels.dtype} in the shape {np.shape(array)}"
-        )
-    if pixels.dtype != np.uint8:
-        white = 1 if pixels.dtype.kind in "bf" else 65535 if pixels.dtype == np.uint16 else 255
-        if not 0 <= pixels.min() <= pixels.max() <= white:
-            raise ValueError(
-                f"an image of {pixels.dtype} runs from 0 to {white}, "
-                f"but this one runs from {pixels.min()} to {pixels.max()}"
-            )
-        pixels = np.rint(pixels * (255 / white)).astype(np.uint8)
-    if pixels.shape[2] == 4:
-        return pixels
-    rgba = np.full((*pixels.shape[:2], 4), 255, np.uint8)
-    rgba[..., :3] = pixels
-    return rgba
+        yield
+    except (OSError, EOFError, SyntaxError, IndexError, RuntimeError) as error:
+        raise ValueError(f"{name}the file is truncated or damaged ({error})") from None
+    except ValueError as error:
+        raise ValueError(f"{name}{error}") from None
+    finally:
+        Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS or limit

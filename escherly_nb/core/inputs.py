@@ -3,7 +3,8 @@
 import hashlib
 import os
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,25 +14,29 @@ from pydantic import SerializationInfo
 from .arrays import read_only
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Input:
-    sha256: str
-    content: bytes | NDArray[Any] = field(compare=False)
+    content: bytes | NDArray[Any]
     """Read once, so that a piece stays the same value whatever happens to the file."""
-    path: Path | None = field(default=None, compare=False)
+    path: Path | None = None
 
     @classmethod
     def from_file(cls, file: str | os.PathLike[str]) -> Self:
         path = existing_file(file)
-        content = path.read_bytes()
-        return cls(hashlib.sha256(content).hexdigest(), content, path.resolve())
+        return cls(path.read_bytes(), path.resolve())
 
     @classmethod
-    def from_array(cls, array: NDArray[Any]) -> Self:
-        array = read_only(array.copy())
-        digest = hashlib.sha256(repr(array.shape).encode())
-        digest.update(array.data)
-        return cls(digest.hexdigest(), array)
+    def from_array(cls, array: NDArray[Any], copy: bool = True) -> Self:
+        """Without a `copy`, the array must be contiguous and nobody else's."""
+        return cls(read_only(array.copy() if copy else array))
+
+    @cached_property
+    def sha256(self) -> str:
+        if isinstance(self.content, bytes):
+            return hashlib.sha256(self.content).hexdigest()
+        digest = hashlib.sha256(repr(self.content.shape).encode())
+        digest.update(self.content.data)
+        return digest.hexdigest()
 
     def record(self, folder: Path | None) -> Any:
         """Its entry in a recipe saved in `folder`. Without a folder, the digest alone."""

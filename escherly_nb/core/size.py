@@ -2,8 +2,14 @@
 
 from numbers import Integral
 
+from .arrays import Raster
+
 Size = tuple[int, int]
 MAX_SIDE = 16_384
+
+
+def size_of(pixels: Raster) -> Size:
+    return pixels.shape[1], pixels.shape[0]
 
 
 def resolve_size(size: int | Size, aspect: float) -> Size:

@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
@@ -24,3 +25,8 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def numbered(path: Path) -> Iterator[Path]:
+    """tree.png, tree-2.png, tree-3.png and so on."""
+    return (path if n == 1 else path.with_stem(f"{path.stem}-{n}") for n in count(1))

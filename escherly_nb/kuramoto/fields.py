@@ -1,6 +1,5 @@
 """Field types for a user's own arrays and graphs."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -17,7 +16,6 @@ LARGEST_WRITTEN = 200_000
 """Numbers. A larger array goes into a recipe by its digest, like an image."""
 
 
-@dataclass(frozen=True, repr=False)
 class Numbers(Input):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         return np.array(self.content, dtype, copy=copy)
@@ -31,7 +29,6 @@ class Numbers(Input):
         )
 
 
-@dataclass(frozen=True, repr=False)
 class Network(Numbers):
     """A row (i, j, Aᵢⱼ) for each arc, after a first row that holds the number of nodes."""
 

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal
 
-import numba
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.numbers import whole_number
+from ..core.threads import core_count
 from .stage import BLOCK, PADDED, System, Work
 from .stepping import (
     HAS_SLOPE,
@@ -50,12 +49,6 @@ def tableau(method: Method) -> Tableau:
     step, first, last = rows[11], np.eye(16)[0], np.eye(16)[12]
     interpolant[:] = step, first - step, 2 * step - first - last, *pair.D
     return Tableau(12, rows, errors, interpolant)
-
-
-def core_count(threads: int | None) -> int:
-    """By default every core that this process may use, or ``NUMBA_NUM_THREADS``."""
-    default = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
-    return whole_number("threads", default if threads is None else threads, 1, 4096)
 
 
 class Integrator:

@@ -4,10 +4,7 @@ Compiled, these functions run on one thread with no Python in between. The very 
 interpreted, hand each stage to all cores; a large system's stages are long enough to pay for that.
 """
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +12,7 @@ from numba.extending import overload
 
 from ..core.arrays import Floats
 from ..core.fastmath import PI_HIGH, PI_LOW, kernel
+from ..core.threads import on_threads
 from .stage import BLOCK, System, Task, Work, add_slopes, run_stage
 
 # The places in a clock.
@@ -35,19 +33,9 @@ class Tableau(NamedTuple):
     """(7, 16) weights of the terms of the interpolating polynomial."""
 
 
-@cache
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
-    """One for each process, since threads do not survive a fork."""
-    return ThreadPoolExecutor(threads, thread_name_prefix="escherly-kuramoto")
-
-
 def _stage(system: System, work: Work, task: Task) -> None:
     threads = len(work.scratch)
-    pool = _pool(threads - 1, os.getpid())
-    others = [pool.submit(run_stage, system, work, task, n, threads) for n in range(1, threads)]
-    run_stage(system, work, task, 0, threads)
-    for other in others:
-        other.result()
+    on_threads(lambda n: run_stage(system, work, task, n, threads), threads)
 
 
 @overload(_stage, jit_options={"_nrt": False})  # type: ignore[typeddict-unknown-key]

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Floats
 from ..core.numbers import finite_array, finite_number
 from ..core.progress import progress
+from ..core.threads import core_count
 from .graphs import adjacency
-from .integrator import core_count
 from .runs import simulate
 from .system import first_phases
 

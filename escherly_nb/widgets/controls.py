@@ -9,10 +9,11 @@ from typing import Any
 import ipywidgets as w
 from pydantic.fields import FieldInfo
 
-from ..core.fields import choices_of, control_of, takes_text, types_of
+from ..core.fields import choices_of, control_of, is_pair, takes_text, typed_value, types_of
 from ..core.palette import palettes
 from ..core.seeds import canonical_seed
 from ..piece import Piece, Traits
+from .upload import Upload, keep
 
 Change = Callable[[str, Callable[[], Any]], None]
 """Called with a field's name and a function that gives its new value, or raises ValueError."""
@@ -58,10 +59,7 @@ class FieldControl:
         text = self.input.value
         if self.optional and not text.strip():
             return None
-        try:
-            return text if takes_text(self.field) else json.loads(text)
-        except json.JSONDecodeError as error:
-            raise ValueError(f"{self.name}: write this as JSON ({error})") from None
+        return typed_value(self.name, self.field, text)
 
     def show(self, piece: Piece, traits: Traits) -> None:
         value = getattr(piece, self.name)
@@ -140,9 +138,46 @@ class Slider(FieldControl):
         value = getattr(piece, self.name)
         self.reset.disabled = value == self.field.default or self.field.is_required()
         if (value := traits.get(self.name) if value is None else value) is not None:
-            # A value past the slider's end moves the end: it is never clamped.
-            self.input.min, self.input.max = min(self.input.min, value), max(self.input.max, value)
-            self.input.value = value
+            _slide(self.input, value)
+
+
+def _slide(slider: w.Widget, value: Any) -> None:
+    """A value past the slider's end moves the end: it is never clamped."""
+    slider.min, slider.max = min(slider.min, value), max(slider.max, value)
+    slider.value = value
+
+
+class PairOfSliders(Slider):
+    def _make_extras(self) -> list[w.Widget]:
+        self.second = self._make_input()
+        self.second.layout = _stretching()
+        self.second.observe(lambda _: self._change(self.name, self.read), "value")
+        return [self.second, *super()._make_extras()]
+
+    def read(self) -> Any:
+        return round(self.input.value, 10), round(self.second.value, 10)
+
+    def show(self, piece: Piece, traits: Traits) -> None:
+        pair = getattr(piece, self.name)
+        self.reset.disabled = pair == self.field.default
+        for slider, value in zip((self.input, self.second), pair or (), strict=False):
+            _slide(slider, value)
+
+
+class FileControl(FieldControl):
+    """A path to type, and a button to upload."""
+
+    def _make_extras(self) -> list[w.Widget]:
+        self.upload = Upload(lambda *file: self._change(self.name, lambda: keep(*file)))
+        return [self.upload]
+
+    def read(self) -> Any:
+        return self.input.value.strip().strip("\"'") or None
+
+    def show(self, piece: Piece, traits: Traits) -> None:
+        value = getattr(piece, self.name)
+        self.input.value = str(getattr(value, "path", None) or "")
+        self.input.placeholder = "a file's path" if value is None else "your own"
 
 
 class SeedControl(FieldControl):
@@ -199,4 +234,8 @@ def make_control(name: str, field: FieldInfo, change: Change) -> FieldControl:
         kind = Choice
     elif types_of(field) in ([int], [float]) and slider_range(field):
         kind = Slider
+    elif is_pair(field) and slider_range(field):
+        kind = PairOfSliders
+    elif control_of(field).upload:
+        kind = FileControl
     return kind(name, field, change)

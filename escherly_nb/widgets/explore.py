@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterable
 from functools import partial
 from html import escape
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +13,11 @@ from pydantic import BaseModel
 from ..core.arrays import Raster
 from ..core.fields import control_of, suggest
 from ..export.figures import offscreen_figure, rasterize_figure
+from ..export.files import numbered
 from ..gpu.context import NoOpenGLError
 from ..piece import Piece, Traits
 from .controls import LABEL_WIDTH, make_control
+from .dragger import Dragger
 from .preview import Preview
 
 PREVIEW_SIZE = 900
@@ -41,17 +42,21 @@ def explore(
             raise ValueError(f"controls: there is none for {name!r}; {suggest(name, usable)}")
     if stage is not None and stage not in piece.stages:
         raise ValueError(f"stage: there is no {stage!r}; {suggest(stage, piece.stages)}")
-    return Panel(piece, names, stage or piece.stages[-1], presets=controls is None)
+    return Panel(piece, names, stage or piece.stages[-1], whole=controls is None)
 
 
 class Panel(w.HBox):  # type: ignore[misc]
-    def __init__(self, piece: Piece, names: list[str], stage: str, presets: bool) -> None:
+    def __init__(self, piece: Piece, names: list[str], stage: str, whole: bool) -> None:
         super().__init__(layout=w.Layout(flex_flow="row wrap", grid_gap="8px 20px"))
         self._piece, self._showing = piece, True
-        self.preview = Preview(PREVIEW_SIZE, self._complain)
+        image = w.Image(format="png", layout=w.Layout(width="100%", object_fit="contain"))
+        self.preview = Preview(PREVIEW_SIZE, self._complain, image)
         self.controls = {
             n: make_control(n, type(piece).model_fields[n], self._change) for n in names
         }
+        self.dragger = None
+        if piece.has_form("handle") and (whole or _drags(piece, names)):
+            self.dragger = Dragger(lambda changes: self._try(lambda: self._piece.but(**changes())))
         self.stage = w.ToggleButtons(
             options=piece.stages, value=stage, style={"button_width": "auto"}
         )
@@ -67,9 +72,9 @@ class Panel(w.HBox):  # type: ignore[misc]
         self.save_button.on_click(lambda _: self._save())
 
         stages = [self.stage] * (len(piece.stages) > 1)
-        picture = [self.preview.image, *stages, self.message]
+        picture = [self.preview.image, *stages, self.message, *filter(None, [self.dragger])]
         side = [
-            *([self._preset_row()] if presets and piece.presets() else []),
+            *([self._preset_row()] if whole and piece.presets() else []),
             *self._grouped_rows(),
             self.trait_table,
             _heading("Keep it"),
@@ -103,8 +108,16 @@ class Panel(w.HBox):  # type: ignore[misc]
     def _preset_row(self) -> w.Widget:
         presets = self._piece.presets()
         self.preset = w.Dropdown(options=list(presets), value=None, layout=w.Layout(flex="1 1 0"))
-        self.preset.observe(lambda event: self._try(lambda: self._piece.preset(event.new)), "value")
+        self.preset.observe(lambda event: self._try(lambda: self._preset(event.new)), "value")
         return w.HBox([w.Label("preset", layout=w.Layout(width=LABEL_WIDTH)), self.preset])
+
+    def _preset(self, name: str) -> Piece:
+        """Uploads are the user's own material, so they stay."""
+        fields = type(self._piece).model_fields
+        kept = {
+            n: getattr(self._piece, n) for n, field in fields.items() if control_of(field).upload
+        }
+        return self._piece.preset(name, **kept)
 
     def _change(self, name: str, value: Callable[[], Any]) -> None:
         if not self._showing:
@@ -125,6 +138,8 @@ class Panel(w.HBox):  # type: ignore[misc]
                 control.show(piece, traits)
         finally:
             self._showing = False
+        if self.dragger:
+            self.dragger.show(piece.handle())
         self.message.value = ""
         self.trait_table.value = _trait_html(traits)
         self.code.value = _block(_code(piece), "user-select:all")
@@ -139,13 +154,18 @@ class Panel(w.HBox):  # type: ignore[misc]
         wanted = Path(self.file_name.value.strip() or self.file_name.placeholder).expanduser()
         self.message.value = _block("Saving…")
         try:
-            names = (wanted if n == 1 else wanted.with_stem(f"{wanted.stem}-{n}") for n in count(1))
             path = self._piece.save(
-                next(n for n in names if not n.exists()), size=self.save_size.value
+                next(n for n in numbered(wanted) if not n.exists()), size=self.save_size.value
             )
             self.message.value = _block(f"Saved {path.resolve()}")
         except (ValueError, OSError, NoOpenGLError) as error:
             self._complain(error)
+
+
+def _drags(piece: Piece, names: list[str]) -> bool:
+    """Whether the piece's handle changes any of these fields."""
+    handle = piece.handle()
+    return bool(handle and handle.moved(handle.box).keys() & names)
 
 
 def _paint(piece: Piece, stage: str | None, size: int) -> Raster:

@@ -16,8 +16,9 @@ Paint = Callable[[int], Raster]
 
 
 class Preview:
-    def __init__(self, size: int, report: Callable[[Exception], None]) -> None:
-        self.image = w.Image(format="png", layout=w.Layout(width="100%", object_fit="contain"))
+    def __init__(self, size: int, report: Callable[[Exception], None], image: w.Widget) -> None:
+        """`image` holds a PNG as its value."""
+        self.image = image
         self._size, self._report = size, report
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="escherly-preview")
         self._latest: Paint | None = None

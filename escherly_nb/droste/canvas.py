@@ -1,0 +1,36 @@
+"""Shares a picture's rows among the cores."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from ..core.arrays import Raster
+from ..core.progress import progress
+from ..core.size import Size
+from ..core.threads import core_count, on_threads
+from .mipmap import Texels, unpremultiply
+
+BAND_ROWS = 64
+ROUND_PIXELS = 2**22
+"""What a thread paints before Ctrl-C gets its chance."""
+
+
+def painted(
+    band: Callable[[Texels, int, int], None], size: Size, opaque: bool, threads: int | None
+) -> Raster:
+    """`band(canvas, top, bottom)` fills those rows with premultiplied texels."""
+    (width, height), threads = size, core_count(threads)
+    pixels = np.empty((height, width, 4), np.uint8)
+    canvas = pixels.view(np.uint32)[..., 0]
+    rows = BAND_ROWS * threads * max(1, ROUND_PIXELS // (BAND_ROWS * width))
+    for first in progress(range(0, height, rows), "strip"):
+        tops = iter(range(first, min(first + rows, height), BAND_ROWS))
+
+        def work(_: int, tops: Iterator[int] = tops) -> None:
+            for top in tops:
+                band(canvas, top, min(top + BAND_ROWS, height))
+                if not opaque:
+                    unpremultiply(pixels[top : top + BAND_ROWS].reshape(-1))
+
+        on_threads(work, threads)
+    return pixels

@@ -1,0 +1,123 @@
+"""The way from a picture to its spiral, a figure for each step."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patheffects import withStroke
+from PIL import Image
+
+from ..core.arrays import Raster
+from ..core.mesh import Mesh
+from ..core.size import Size, resolve_size
+from .frames import Frame
+from .mipmap import Mipmap, unpremultiply
+from .paint import paint
+from .spiral import ONE_POLE, UNROLLED, spiral
+
+SIDE = 1000
+OUTLINE: dict[str, Any] = {
+    "color": "#d55e00",
+    "lw": 1.8,
+    "path_effects": [withStroke(linewidth=3.6, foreground="white")],
+}
+ANGLES = np.linspace(-math.pi, math.pi, 1441)
+PI_TICKS = np.linspace(-math.pi, math.pi, 5), ["−π", "−π/2", "0", "π/2", "π"]
+
+
+@dataclass(frozen=True)
+class Diagrams:
+    frame: Frame
+    mips: Mipmap
+    step: complex
+    """The log of the multiplier."""
+    alpha: complex
+
+    def source(self, ax: Axes) -> None:
+        pixels = self.mips.picture.copy()
+        unpremultiply(pixels.reshape(-1))
+        image = Image.fromarray(pixels)
+        image.thumbnail((SIDE, SIDE))
+        (x, y), (width, height), unit = self.frame.center, self.frame.size, min(self.frame.size) / 2
+        left, right, bottom, top = np.divide([-x, width - x, y - height, y], unit)
+        ax.imshow(image, extent=(left, right, bottom, top), origin="upper", aspect="equal")
+        for copy, style, label in ((0, "-", "frame"), (1, "--", "its copy")):
+            z = np.exp(self._edge - copy * self.step)
+            ax.plot(z.real, z.imag, style, label=label, **OUTLINE)
+        ax.set(xlabel="Re z", ylabel="Im z", xlim=(left, right), ylim=(bottom, top))
+        ax.grid(False)
+        ax.legend(loc="lower right")
+
+    def strip(self, ax: Axes) -> None:
+        pixels, w = self._unrolled(1)
+        if self.frame.shape != "alpha":
+            inside = [self._within(w + copy * self.step) for copy in (0, 1)]
+            pixels[~inside[0] | inside[1], 3] = 0
+        self._show(ax, pixels, w, 1)
+
+    def tiled(self, ax: Axes) -> None:
+        self._show(ax, *self._unrolled(1), 1)
+        self._arrow(ax, 1)
+
+    def twisted(self, ax: Axes) -> None:
+        self._show(ax, *self._unrolled(self.alpha), self.alpha)
+        self._arrow(ax, self.alpha)
+
+    def nested(self, ax: Axes) -> None:
+        (x, y), (width, height) = self.frame.center, self.frame.size
+        size = resolve_size(SIDE, width / height)
+        ax.imshow(self._paint(1, size, ONE_POLE, (x / width, y / height)), origin="upper")
+        ax.set_axis_off()
+
+    def cylinder(self, around: int = 288) -> Mesh:
+        """Its axis is log radius, and it is as long as it is round."""
+        colors = self._paint(1, (around, around), UNROLLED, (0.5, 0.5)) / 255
+        angle, height = np.meshgrid(
+            *[np.linspace(math.pi, -math.pi, around + 1)] * 2, indexing="ij"
+        )
+        vertices = np.stack([np.cos(angle), -np.sin(angle), -height], axis=-1).reshape(-1, 3)
+        corner = np.arange(len(vertices)).reshape(around + 1, -1)[:-1, :-1].reshape(-1, 1, 1)
+        faces = corner + np.array([[0, around + 1, 1], [1, around + 1, around + 2]])
+        tones = ("#ffffff",) * 3
+        return Mesh(vertices, faces.reshape(-1, 3), colors.reshape(-1, 4).repeat(2, 0), tones=tones)
+
+    @property
+    def _edge(self) -> Any:
+        """The log of the frame's outline."""
+        return np.log(self.frame.radius(ANGLES) * 2 / min(self.frame.size)) + 1j * ANGLES
+
+    def _within(self, w: Any) -> Any:
+        return w.real < np.interp(w.imag, ANGLES, self._edge.real, period=math.tau)
+
+    def _paint(
+        self, alpha: complex, size: Size, layout: int, origin: tuple[float, float]
+    ) -> Raster:
+        numbers = spiral(self.frame, self.step, alpha, layout=layout, origin=origin)
+        return paint(self.mips, numbers, size, smooth=True, threads=None)
+
+    def _unrolled(self, alpha: complex) -> tuple[Raster, Any]:
+        """A square of the log plane, 2π a side, and the place of each pixel."""
+        middle = max(-self.step.real / 2, -math.pi)
+        side = np.linspace(-math.pi, math.pi, SIDE)
+        pixels = self._paint(alpha, (SIDE, SIDE), UNROLLED, (0.5 - middle / math.tau, 0.5))
+        return pixels, middle + side - 1j * side[:, None]
+
+    def _show(self, ax: Axes, pixels: Raster, w: Any, alpha: complex) -> None:
+        left, right = w[0, [0, -1]].real
+        ax.imshow(pixels, extent=(left, right, -math.pi, math.pi), origin="upper", aspect="equal")
+        for copy, style in ((0, "-"), (1, "--")):
+            edge = np.concatenate([self._edge + turn * math.tau * 1j for turn in range(-8, 9)])
+            edge = (edge - copy * self.step) / alpha
+            ax.plot(edge.real, edge.imag, style, **OUTLINE)
+        ax.set(xlabel="ln |z|", ylabel="arg z", xlim=(left, right), ylim=(-math.pi, math.pi))
+        ax.set_yticks(*PI_TICKS)
+        ax.grid(False)
+
+    def _arrow(self, ax: Axes, alpha: complex) -> None:
+        """The step between two like points that the twist stands upright."""
+        half, middle = math.pi * 1j * self.alpha / alpha, np.mean(ax.get_xlim())
+        ends = [(middle + end.real, end.imag) for end in (half, -half)]
+        style = OUTLINE | {"arrowstyle": "-|>", "color": "black", "shrinkA": 0, "shrinkB": 0}
+        ax.annotate("", ends[0], ends[1], arrowprops=style, annotation_clip=False)

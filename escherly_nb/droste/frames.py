@@ -1,0 +1,129 @@
+"""Where a picture's copy of itself lies."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ..core.arrays import Floats, Raster
+from ..core.handles import Box
+from ..core.numbers import finite_array
+from ..core.size import Size, size_of
+
+Shape = Literal["circle", "rectangle", "alpha"]
+Point = tuple[float, float]
+
+MIDDLE = (0.5, 0.5)
+NARROWEST = 0.005
+"""The least share of the picture that lies between the centre and a side of the frame."""
+MASK_SIDE = 512
+CLEAR = 2
+"""The highest alpha, of 255, that counts as a hole."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The outer edge of the ring that repeats, in the picture's pixels."""
+
+    shape: Shape
+    size: Size
+    center: Point
+    """From the top left."""
+    sides: tuple[float, float, float, float]
+    """How far the edge is from the centre: left, up, right and down."""
+    core: float = 0.0
+    """For alpha, the radius about the centre within which all is hole."""
+
+    @classmethod
+    def around(cls, shape: Shape, size: Size, center: Point, reach: Point) -> "Frame":
+        (x, y), (width, height) = center, size
+        shares = np.clip([x, y, 1 - x, 1 - y], NARROWEST, None) * (*reach, *reach)
+        sides = shares * (*size, *size)
+        left, up, right, down = (np.full(4, sides.min()) if shape == "circle" else sides).tolist()
+        return cls(shape, size, (x * width, y * height), (left, up, right, down))
+
+    @classmethod
+    def of_hole(cls, pixels: Raster, center: Point) -> "Frame":
+        size = size_of(pixels)
+        center, core = _hole(pixels[..., 3], center)
+        whole = cls.around("rectangle", size, center, (1, 1))
+        return cls("alpha", size, whole.center, whole.sides, core)
+
+    @property
+    def farthest(self) -> float:
+        left, up, right, down = self.sides
+        corner = float(np.hypot(max(left, right), max(up, down)))
+        return left if self.shape == "circle" else corner
+
+    def radius(self, angles: Floats) -> Floats:
+        """How far the edge is in each direction, anticlockwise from the right."""
+        if self.shape != "rectangle":
+            return np.full(np.shape(angles), min(self.sides))
+        (left, up, right, down), x, y = self.sides, np.cos(angles), np.sin(angles)
+        return np.asarray(1 / np.max([-x / left, y / up, x / right, -y / down], axis=0))
+
+    def box(self, shrink: float = 1.0) -> Box:
+        offsets = np.multiply(self.sides, (-1, -1, 1, 1)) / shrink
+        edges = np.add(offsets, (*self.center, *self.center)) / (*self.size, *self.size)
+        left, top, right, bottom = edges.tolist()
+        return left, top, right, bottom
+
+
+def _hole(alpha: Raster, center: Point) -> tuple[Point, float]:
+    """A point in the hole, `center` if it can be, and its distance from the hole's edge."""
+    from scipy.ndimage import distance_transform_edt, label
+
+    height, width = alpha.shape
+    cell = -(-max(width, height) // MASK_SIDE)
+    for axis, length in enumerate((height, width)):
+        alpha = np.maximum.reduceat(alpha, range(0, length, cell), axis)
+    depth = distance_transform_edt(np.pad(alpha <= CLEAR, 1))[1:-1, 1:-1]
+    if not depth.any():
+        raise ValueError(
+            "frame: 'alpha' needs a picture with a fully transparent hole, and this has none; "
+            "use 'circle' or 'rectangle'"
+        )
+    row, column = (
+        min(int(f * n), n - 1) // cell for f, n in zip(center[::-1], (height, width), strict=True)
+    )
+    if not depth[row, column]:
+        if center != MIDDLE:
+            raise ValueError(f"center: {center} is not in the picture's transparent hole")
+        regions, _ = label(depth)
+        border = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
+        enclosed = depth * ~np.isin(regions, border)
+        row, column = divmod(int((enclosed if enclosed.any() else depth).argmax()), depth.shape[1])
+        center = min(1, (column + 0.5) * cell / width), min(1, (row + 0.5) * cell / height)
+    return center, max(0.25, depth[row, column] - 1.5) * cell
+
+
+def inner_rectangle(box: Box) -> dict[str, object]:
+    """The fields that put the inner copy in `box`. If its proportions differ from the picture's,
+    the copy is of as much as fits."""
+    edges = finite_array("inner", box)
+    left, top, right, bottom = edges.tolist() if edges.shape == (4,) else (0, 0, 0, 0)
+    width, height = right - left, bottom - top
+    if not (0 <= left < right <= 1 and 0 <= top < bottom <= 1 and max(width, height) < 0.99):
+        raise ValueError(
+            "inner: give (left, top, right, bottom) as fractions from 0 to 1, of a rectangle "
+            f"smaller than the picture, not {box}"
+        )
+    longer = max(width, height)
+    return {
+        "frame": "rectangle",
+        "center": _tidy(left / (1 - width), top / (1 - height)),
+        "scale": round(1 / longer, 6),
+        "reach": _tidy(width / longer, height / longer),
+    }
+
+
+def inner_circle(size: Size, reach: Point, box: Box) -> dict[str, object]:
+    """The fields that put a round copy in `box`."""
+    left, top, right, bottom = box
+    center = round((left + right) / 2, 3), round((top + bottom) / 2, 3)
+    radius = Frame.around("circle", size, center, reach).farthest
+    return {"center": center, "scale": round(max(1.1, 2 * radius / size[0] / (right - left)), 3)}
+
+
+def _tidy(x: float, y: float) -> Point:
+    return round(x, 6), round(y, 6)

@@ -1,0 +1,247 @@
+"""The Droste piece."""
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from ..core.arrays import Raster
+from ..core.assets import read_table
+from ..core.fields import Control
+from ..core.handles import Box, Handle
+from ..core.inputs import Input
+from ..core.mesh import Mesh
+from ..core.scene import Draw, Glsl, Pass, Scene, Texture
+from ..core.size import MAX_SIDE, Size, resolve_size, size_of
+from ..piece import Picture, Piece, StagePlots, Traits
+from . import sources
+from .frames import MIDDLE, Frame, Point, Shape, inner_circle, inner_rectangle
+from .mipmap import Mipmap, mipmap
+from .paint import mean_color, paint
+from .spiral import ONE_POLE, TWO_POLES, UNROLLED, Spiral, exponent, log_multiplier, spiral
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from .diagrams import Diagrams
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
+Reach = Annotated[float, Field(ge=0.001, le=1)]
+Offset = Annotated[float, Field(ge=-100, le=100)]
+Filter = Literal["smooth", "bilinear"]
+
+STAGES = ("source", "strip", "tiled", "twisted", "nested")
+LOOP_SECONDS = 6.0
+THUMBNAIL = (256, 256)
+
+
+class Droste(Piece):
+    """A picture that contains itself, twisted into a spiral as in Escher's Print Gallery."""
+
+    kind = "droste"
+    default_palette = sources.TOWN_PALETTE
+
+    image: Annotated[Picture | None, Control("Picture", upload=True)] = None
+    """A still or moving file, a Pillow image, an array or a piece. By default, a harbour town."""
+    frame: Annotated[Shape, Control("Frame")] = "circle"
+    """The shape in which the copy lies. With alpha it shows through the picture's own hole."""
+    scale: Annotated[float, Field(le=1e6), Control("Frame", (1.25, 16), 0.05)] = 4.0
+    """How many times larger the picture is than its copy."""
+    center: Annotated[tuple[Fraction, Fraction], Control("Frame", (0, 1), 0.005)] = MIDDLE
+    """Where the copies converge, as fractions from the top left."""
+    reach: Annotated[tuple[Reach, Reach], Control("Frame", (0.1, 1), 0.005)] = (1.0, 1.0)
+    """How far the frame goes from the centre toward the picture's edges, across and down."""
+    inner: Annotated[Box | None, Field(exclude=True), Control(hidden=True)] = None
+    """The copy's rectangle as fractions (left, top, right, bottom). It sets the four above."""
+    turn: Annotated[float, Control("Frame", (-180, 180), 1)] = 0.0
+    """Degrees by which the copy is turned, anticlockwise."""
+    arms: Annotated[int, Field(ge=-64, le=64), Control("Spiral", (-6, 6))] = 1
+    """Copies passed in one turn about the centre. 0 is plain nesting; the sign is the twist's."""
+    repeats: Annotated[int, Field(ge=1, le=64), Control("Spiral", (1, 8))] = 1
+    """How many times the picture goes round in one turn."""
+    poles: Annotated[int, Field(ge=1, le=2), Control("Spiral")] = 1
+    """With 2, the spiral winds out of one point and into another."""
+    spread: Annotated[float, Field(ge=0.001, le=100), Control("Spiral", (0.1, 1), 0.01)] = 0.5
+    """The distance between two poles, as a fraction of the shorter side."""
+    zoom: Annotated[float, Field(gt=0), Control("View", (0.25, 8), 0.01)] = 1.0
+    """Magnification about the centre."""
+    rotation: Annotated[float, Control("View", (-180, 180), 1)] = 0.0
+    """Degrees by which the view is turned, anticlockwise."""
+    pan: Annotated[tuple[Offset, Offset], Control("View", (-0.5, 0.5), 0.005)] = (0.0, 0.0)
+    """Moves the picture right and down, by fractions of the view."""
+    unrolled: Annotated[bool, Control("View")] = False
+    """The log-polar view: log radius across, and one turn up the shorter side."""
+    period: Annotated[float | None, Field(ge=0.001), Control("View", (1, 30), 0.5)] = None
+    """Seconds to zoom in by one copy. By default about 6, and such that a saved film loops."""
+    grid: Annotated[bool, Control("Look")] = False
+    """Squares ruled on the picture, halving toward its centre like those of Escher's study."""
+    filter: Annotated[Filter, Control("Look")] = "smooth"
+    """Bilinear is faster, and sparkles where the copies get small."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _place_inner(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if fields.get("inner") is None:
+            return fields
+        placed = inner_rectangle(fields["inner"])
+        if clashes := [name for name in placed if fields.get(name, placed[name]) != placed[name]]:
+            raise ValueError(f"inner: this sets {clashes[0]} too, so give only one of the two")
+        return fields | placed | {"inner": None}
+
+    @field_validator("scale")
+    @classmethod
+    def _check_scale(cls, scale: float) -> float:
+        if scale < 1.01:
+            raise ValueError(
+                f"at {scale:g} the copy would be no smaller than the picture; give at least 1.01"
+            )
+        return scale
+
+    @model_validator(mode="after")
+    def _check_hole(self) -> Self:
+        if self.frame == "alpha" and isinstance(self.image, Input):
+            self._read()
+        return self
+
+    def but(self, /, **changes: Any) -> Self:
+        return super().but(**self._place_inner(changes))  # type: ignore[operator]
+
+    @classmethod
+    def presets(cls) -> Mapping[str, Mapping[str, Any]]:
+        return read_table("droste")
+
+    @property
+    def _source(self) -> sources.Source:
+        return self.image or sources.Town(self.scale, self.frame, self.center, self.reach)
+
+    @property
+    def aspect(self) -> float:
+        return sources.aspect_of(self._source)
+
+    @property
+    def alpha(self) -> complex:
+        """The exponent: the view at z shows the picture at exp(α log z)."""
+        return exponent(self.scale, self.arms, self.repeats, self.turn)
+
+    @property
+    def traits(self) -> Traits:
+        """The result contains itself, shrunk and turned clockwise by the first two."""
+        step = log_multiplier(self.scale, self.turn) / self.alpha
+        return {
+            "shrink": math.exp(step.real),
+            "clockwise": math.degrees(step.imag),
+            "period": self._period,
+        }
+
+    def _read(self, size: Size = (512, 512), time: float | None = None) -> tuple[Frame, Mipmap]:
+        """The picture as it is read for a view of `size`, and the frame on it."""
+        wanted = sources.request(self._source, size, time)
+        placing = self.frame, self.center, self.reach
+        return _prepared(self._source, self.palette, *wanted, placing, self._smooth)
+
+    @property
+    def _smooth(self) -> bool:
+        return self.filter == "smooth"
+
+    def _spiral(self, frame: Frame, time: float | None) -> Spiral:
+        layout = UNROLLED if self.unrolled else ONE_POLE if self.poles == 1 else TWO_POLES
+        x, y = np.divide(frame.center, frame.size) if layout == ONE_POLE else MIDDLE
+        return spiral(
+            frame,
+            log_multiplier(self.scale, self.turn),
+            self.alpha,
+            layout=layout,
+            origin=(x + self.pan[0], y + self.pan[1]),
+            rotation=self.rotation,
+            spread=self.spread,
+            zoom=self.zoom,
+            grid=self.grid,
+            loops=round((time or 0) / self._period, 9),
+        )
+
+    def raster(self, size: Size, time: float | None = None, threads: int | None = None) -> Raster:
+        frame, mips = self._read(size, time)
+        return paint(mips, self._spiral(frame, time), size, self._smooth, threads)
+
+    def scene(self, size: Size, time: float | None = None) -> Scene:
+        """With a moving source as it is at `time`."""
+        frame, mips = self._read(size, time)
+        numbers = self._spiral(frame, 0)
+        constants = {
+            "VIEW": numbers.layout,
+            "SHAPE": numbers.shape,
+            "SMOOTH": self._smooth,
+            "GRID": self.grid,
+        }
+        uniforms: dict[str, Any] = numbers._asdict() | {
+            "period": self._period,
+            "mean": mean_color(mips, numbers) / 255,
+        }
+        shader = Glsl.bundled("droste/spiral.frag").defining(**constants)
+        texture = Texture(mips.picture, mipmaps=True)
+        return Scene([Pass("picture", [Draw(shader)])], uniforms, {"image": texture})
+
+    @property
+    def _period(self) -> float:
+        return self.period or self._loop
+
+    @property
+    def _loop(self) -> float:
+        """About six seconds, in which a moving source plays a whole number of times."""
+        length = sources.length_of(self._source) or LOOP_SECONDS
+        return length * max(1, round(LOOP_SECONDS / length))
+
+    def film_times(self, seconds: float | None, fps: float) -> Sequence[float]:
+        return super().film_times(self._period if seconds is None else seconds, fps)
+
+    def for_film(self, seconds: float) -> Self:
+        loops = max(1, round(seconds / LOOP_SECONDS))
+        return self if self.period else self.but(period=seconds / loops)
+
+    def handle(self) -> Handle | None:
+        if self.frame == "alpha":
+            return None
+        wanted = sources.request(self._source, THUMBNAIL, None)
+        pixels = partial(sources.picture, self._source, self.palette, *wanted)
+        frame = Frame.around(
+            self.frame, resolve_size(MAX_SIDE, self.aspect), self.center, self.reach
+        )
+        round = self.frame == "circle"
+        moved = partial(inner_circle, frame.size, self.reach) if round else inner_rectangle
+        return Handle(pixels, frame.box(self.scale), moved, frame.box(), round)
+
+    def _diagrams(self) -> "Diagrams":
+        from .diagrams import SIDE, Diagrams
+
+        frame, mips = self.but(filter="smooth")._read((SIDE // 2, SIDE // 2))
+        return Diagrams(frame, mips, log_multiplier(self.scale, self.turn), self.alpha)
+
+    def cylinder(self) -> Mesh:
+        """The tiled log strip, rolled up so that its top meets its bottom. Give it to `view3d`."""
+        return self._diagrams().cylinder()
+
+    def stage_plots(self) -> StagePlots:
+        def plot(stage: str, ax: "Axes") -> None:
+            getattr(self._diagrams(), stage)(ax)
+
+        return {stage: partial(plot, stage) for stage in STAGES} | dict(super().stage_plots())
+
+
+@lru_cache(maxsize=2, typed=True)
+def _prepared(
+    source: sources.Source,
+    palette: sources.PaletteField,
+    side: int,
+    time: float | None,
+    placing: tuple[Shape, Point, Point],
+    smooth: bool,
+) -> tuple[Frame, Mipmap]:
+    pixels, (shape, center, reach) = sources.picture(source, palette, side, time), placing
+    if shape == "alpha":
+        frame = Frame.of_hole(pixels, center)
+    else:
+        frame = Frame.around(shape, size_of(pixels), center, reach)
+    return frame, mipmap(pixels, smooth)

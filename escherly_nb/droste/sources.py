@@ -1,0 +1,101 @@
+"""The picture that a Droste or a Warp reads, at one moment."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+from PIL import Image
+
+from ..core.arrays import Raster
+from ..core.color import hex_color, rgb, to_oklab
+from ..core.images import read_clip, read_image
+from ..core.inputs import Input
+from ..core.palette import Palette, find_palette, palettes
+from ..core.pixels import to_rgba
+from ..core.size import Size, resolve_size
+from ..piece import Piece
+from .frames import MIDDLE, Frame, Point, Shape
+
+PaletteField = str | tuple[str, ...] | None
+
+TOWN_PALETTE = "coral"
+
+
+@dataclass(frozen=True)
+class Town:
+    """The built-in picture, which is drawn to fit its frame."""
+
+    scale: float = 4.0
+    shape: Shape = "circle"
+    center: Point = MIDDLE
+    reach: Point = (1.0, 1.0)
+
+    def render(self, side: int, palette: PaletteField) -> Raster:
+        from ..export.figures import rasterize_drawing
+        from .town import town
+
+        alpha = self.shape == "alpha"
+        frame = Frame.around(
+            "circle" if alpha else self.shape, (side, side), self.center, self.reach
+        )
+        drawing = town(frame, self.scale, find_palette(palette or TOWN_PALETTE))
+        pixels = rasterize_drawing(drawing, frame.size)
+        if alpha:
+            x, y = (np.arange(0.5, side, dtype=np.float32) - at for at in frame.center)
+            outside = np.hypot(x, y[:, None]) - max(frame.farthest / self.scale, side / 150)
+            pixels[..., 3] = np.rint(255 * (outside + 0.5).clip(0, 1))
+        return pixels
+
+
+Source = Input | Piece | Town
+
+
+def aspect_of(source: Source) -> float:
+    if isinstance(source, Input):
+        width, height = read_clip(source).size
+        return width / height
+    return source.aspect if isinstance(source, Piece) else 1.0
+
+
+def length_of(source: Source) -> float:
+    """Of an animation or a video, in seconds; otherwise 0."""
+    return read_clip(source).seconds if isinstance(source, Input) else 0.0
+
+
+def request(source: Source, size: Size, time: float | None) -> tuple[int, float | None]:
+    """The side and time to ask `picture` for, leaving out what makes no difference to it.
+
+    What we draw ourselves is drawn large, since the inside of the ring gets magnified.
+    """
+    if isinstance(source, Input):
+        return 0, time if length_of(source) else None
+    if isinstance(source, Town):
+        return min(max(3 * max(size), 768), 8192), None
+    return min(2 * max(size), 8192), time
+
+
+@lru_cache(maxsize=2, typed=True)
+def picture(source: Source, palette: PaletteField, side: int, time: float | None) -> Raster:
+    if isinstance(source, Town):
+        return source.render(side, palette)
+    if isinstance(source, Piece):
+        piece = source.but(palette=palette) if palette else source
+        return piece.render(resolve_size(side, source.aspect), time)
+    pixels = read_image(source, time)
+    return _toned(pixels, find_palette(palette)) if palette else pixels
+
+
+def _toned(pixels: Raster, palette: Palette) -> Raster:
+    """A gradient map: shadows take the palette's darkest colour, and highlights its lightest."""
+    stops = sorted(palette.stops, key=lambda stop: to_oklab(rgb(stop))[0])
+    if palette.name in palettes():  # its accent would be a stain, and its range is too short
+        stops = [hex_color(0.3 * rgb(palette.stops[0])), *palette.stops[:-1], palette.ground]
+    elif len(stops) == 1:
+        stops.append(palette.ground)
+    ramp = replace(palette, stops=tuple(stops))(np.linspace(0, 1, 256))
+    table = to_rgba(ramp[None]).view(np.uint32).reshape(-1)
+    toned: Raster = table[np.asarray(Image.fromarray(pixels).convert("L"))][..., None].view(
+        np.uint8
+    )
+    toned[..., 3] = pixels[..., 3]
+    return toned

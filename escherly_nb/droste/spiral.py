@@ -1,0 +1,103 @@
+"""The numbers that define a spiral, for the kernels and the shader alike.
+
+A point z of the view shows the source at exp(α log z + offset), measured in the source's pixels
+from its centre with y up, and brought into the frame by powers of the multiplier.
+"""
+
+import cmath
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..core.fastmath32 import Single
+from .frames import Frame, Point
+
+CIRCLE, RECTANGLE, ALPHA = range(3)
+ONE_POLE, TWO_POLES, UNROLLED = range(3)
+SHAPES = {"circle": CIRCLE, "rectangle": RECTANGLE, "alpha": ALPHA}
+
+Pair = tuple[Single, Single]
+"""A point, or a complex number."""
+
+
+class Spiral(NamedTuple):
+    layout: int
+    origin: Pair
+    """Where z is 0, as fractions of the view from its top left."""
+    across: Pair
+    """The z of a step to the right by the view's shorter side."""
+    spread: Single
+    """With two poles, they lie at z = ±spread."""
+    alpha: Pair
+    offset: Pair
+    multiplier: Pair
+    """It takes a point of the inner copy to the same point of the outer."""
+    log_multiplier: Pair
+    scale: Single
+    shape: int
+    center: Pair
+    sides: tuple[Single, Single, Single, Single]
+    log_rim: Single
+    """Points are first folded to just within this radius."""
+    steps: int
+    """How many further copies a point may have to be tried in."""
+    cell: Single
+    """The side of the grid's outermost squares; 0 for no grid."""
+
+
+def exponent(scale: float, arms: int = 1, repeats: int = 1, turn: float = 0.0) -> complex:
+    """The α for which one turn about the centre is `repeats` turns and `arms` copies."""
+    return repeats + arms * log_multiplier(scale, turn) / (2j * math.pi)
+
+
+def log_multiplier(scale: float, turn: float) -> complex:
+    return complex(math.log(scale), -math.radians(math.remainder(turn, 360)))
+
+
+def spiral(
+    frame: Frame,
+    step: complex,
+    alpha: complex,
+    *,
+    layout: int,
+    origin: Point,
+    rotation: float = 0.0,
+    spread: float = 0.0,
+    zoom: float = 1.0,
+    loops: float = 0.0,
+    grid: bool = False,
+) -> Spiral:
+    """`step` is the multiplier's log. After each of `loops` the view has zoomed in by one copy."""
+    offset = math.log(min(frame.size) / 2) - alpha * math.log(zoom) - loops % 1 * step
+    offset -= offset.real // step.real * step  # keeps it small, for float32
+    if frame.shape == "alpha":
+        rim, span = frame.core, frame.farthest / frame.core
+    else:
+        rim, span = frame.farthest, frame.farthest / min(frame.sides)
+    across = cmath.rect(2 * math.pi if layout == UNROLLED else 2, -math.radians(rotation))
+    return Spiral(
+        layout=layout,
+        origin=_singles(*origin),
+        across=_parts(across),
+        spread=np.float32(spread),
+        alpha=_parts(alpha),
+        offset=_singles(offset.real, offset.imag % math.tau),
+        multiplier=_parts(cmath.exp(step)),
+        log_multiplier=_parts(step),
+        scale=np.float32(math.exp(step.real)),
+        shape=SHAPES[frame.shape],
+        center=_singles(*frame.center),
+        sides=_singles(*frame.sides),
+        log_rim=np.float32(math.log(rim)),
+        steps=math.ceil(math.log(span) / step.real),
+        cell=np.float32(grid * min(frame.size) / 16),
+    )
+
+
+def _singles(*values: float) -> Single:
+    return tuple(map(np.float32, values))
+
+
+def _parts(value: complex) -> Single:
+    return _singles(value.real, value.imag)

@@ -1,0 +1,200 @@
+"""The built-in picture: a harbour town whose sky becomes the sea of the next, larger town.
+
+It is drawn as a level strip, and then bent round the frame by exp.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats
+from ..core.color import from_oklab, rgb, to_oklab
+from ..core.drawing import Drawing, Polygons
+from ..core.palette import Palette
+from ..core.seeds import Stream
+from .frames import Frame
+from .metamorphosis import ROW, birds_and_fish
+
+Shapes = Iterator[tuple[ArrayLike, Any]]
+"""Outlines, each with its colour, from the back to the front."""
+
+HEIGHT = math.log(4)
+"""Of the strip, at the scale for which it was drawn."""
+SKYLINE, QUAY, HORIZON = 0.66, 0.085, -0.415
+"""Heights above the waterline. At the horizon birds and fish interlock."""
+LONGEST_CHORD = 0.02
+
+
+def town(frame: Frame, scale: float, palette: Palette) -> Drawing:
+    period = math.log(scale)
+    size = max(0.25, min(period / HEIGHT, math.sqrt(period / HEIGHT), 1.25))
+    squash = min(size, period / HEIGHT)
+    outlines, colors = [], []
+    for outline, color in _Harbour(math.tau / size, palette).shapes(period / squash - SKYLINE):
+        along, up = _subdivided(np.asarray(outline, float), LONGEST_CHORD / size).T
+        angles = math.pi / 2 - along * size
+        radii = frame.radius(angles) * np.exp((up - SKYLINE) * squash)
+        outlines.append(np.column_stack([radii * np.cos(angles), radii * np.sin(angles)]))
+        colors.append(color)
+    (x, y), (width, height) = frame.center, frame.size
+    return Drawing([Polygons(outlines, colors)], palette.sky, (-x, y - height, width - x, y))
+
+
+def _subdivided(corners: Floats, longest: float) -> Floats:
+    edges = np.roll(corners, -1, axis=0) - corners
+    parts = (abs(edges[:, 0]) // longest).astype(int) + 1
+    edge = np.repeat(np.arange(len(corners)), parts)
+    share = (np.arange(len(edge)) - (parts.cumsum() - parts)[edge]) / parts[edge]
+    return np.asarray(corners[edge] + share[:, None] * edges[edge])
+
+
+def _mix(a: Floats, b: Floats, share: float) -> Floats:
+    return from_oklab((1 - share) * to_oklab(a) + share * to_oklab(b))
+
+
+def _box(left: float, bottom: float, width: float, height: float) -> Floats:
+    right, top = left + width, bottom + height
+    return np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
+
+
+def _arc(x: float, y: float, radius: float, turns: float = 0.5) -> Floats:
+    angles = np.linspace(0, turns * math.tau, round(28 * turns) + 1)
+    return np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
+
+
+def _arch(middle: float, bottom: float, width: float, height: float) -> Floats:
+    feet = [(middle - width / 2, bottom), (middle + width / 2, bottom)]
+    return np.vstack([feet, _arc(middle, bottom + height - width / 2, width / 2)])
+
+
+class _Harbour:
+    def __init__(self, length: float, palette: Palette) -> None:
+        self.length, self.sky, self.stone = length, rgb(palette.sky), rgb(palette.ground)
+        self.deep, self.quiet, self.main, self.light, self.accent = palette(np.linspace(0, 1, 5))
+        self.night = to_oklab(self.sky)[0] < 0.5
+        self.ink = _mix(self.deep, np.zeros(3), 0.25)
+        self.shade = _mix(self.deep, self.quiet, 0.3)
+
+    def shapes(self, depth: float) -> Shapes:
+        """`depth` is the room below the waterline."""
+        yield from self._sky()
+        yield from self._terrace("far", QUAY + 0.2, 0.62)
+        yield from self._terrace("middle", QUAY + 0.11, 0.28)
+        yield from self._terrace("near", QUAY, 0)
+        yield from self._sea(depth)
+        yield from self._quay()
+        for x, stream in self._places("boats", 0.78):
+            yield from self._boat(x + stream.uniform(0, 0.3), -stream.uniform(0.085, 0.115))
+
+    def _places(self, name: str, spacing: float) -> Iterator[tuple[float, Stream]]:
+        count = round(self.length / spacing)
+        return ((self.length * n / count, Stream(n, name)) for n in range(count))
+
+    def _sky(self) -> Shapes:
+        warmest = max(self.main, self.light, self.accent, key=lambda color: to_oklab(color)[2])
+        yield _arc(0.5, 0.5, 0.125, 1), self.light if self.night else warmest
+        for x, stream in self._places("clouds", 0.9):
+            left, y = x + stream.uniform(0, 0.3), stream.uniform(0.46, 0.55)
+            for radius in (0.03, 0.055, 0.075, 0.042):
+                color = _mix(self.sky, self.stone, 0.15 if self.night else 0.9)
+                yield _arc(left := left + radius, y, radius), color
+                left += 0.25 * radius
+
+    def _terrace(self, name: str, base: float, haze: float) -> Shapes:
+        widths: list[float] = []
+        while sum(widths) < self.length - 0.07:
+            widths.append(Stream(len(widths), f"{name} width").uniform(0.1, 0.19))
+        edges = np.cumsum([0, *widths]) * self.length / sum(widths)
+        for number, (left, width) in enumerate(zip(edges, np.diff(edges), strict=False)):
+            for outline, color in self._house(left, base, width, Stream(number, name), haze > 0):
+                yield outline, _mix(color, self.sky, haze)
+
+    def _house(
+        self, left: float, base: float, width: float, stream: Stream, behind: bool
+    ) -> Shapes:
+        kinds = {"gable": 5, "steps": 2, "eaves": 4, "dome": 1 + behind, "spire": 3 * behind}
+        kind, floors = stream.choose(kinds), stream.integer(2, 3)
+        walls = [self.stone, self.light, self.main, _mix(self.stone, self.accent, 0.6)]
+        wall = walls[stream.choose({0: 5, 1: 3, 2: 3, 3: 1})]
+        roof = [self.shade, self.main if wall is self.stone else self.quiet][stream.chance(45)]
+        if kind == "spire":
+            left, width, floors = left + (width - 0.075) / 2, 0.075, floors + 1
+        front, top = 0.76 * width, base + 0.043 * floors + 0.022
+        middle, right, rise = left + front / 2, left + front, 0.5 * front
+        side = width - front
+        yield _box(left, QUAY, width, top - QUAY), _mix(wall, self.shade, 0.5)
+        if kind in ("gable", "steps"):
+            yield (
+                [
+                    (right, top),
+                    (right + side, top),
+                    (middle + side, top + rise),
+                    (middle, top + rise),
+                ],
+                roof,
+            )
+        yield _box(left, QUAY, front, top - QUAY), wall
+        if kind == "gable":
+            yield [(left, top), (right, top), (middle, top + rise)], wall
+            yield _arc(middle, top + 0.25 * rise, 0.008, 1), self.ink
+        elif kind == "steps":
+            for step in range(3):
+                inset = front * (step + 0.5) / 7
+                yield _box(left + inset, top, front - 2 * inset, 0.4 * rise * (step + 1)), wall
+        elif kind == "dome":
+            yield _box(left + width / 2 - 0.003, top, 0.006, 0.42 * width + 0.026), self.ink
+            yield _arc(left + width / 2, top, 0.42 * width), self.accent
+        else:
+            ridge, height = (width / 2 + 0.005, 0.115) if kind == "spire" else (0.03, 0.036)
+            low, high = left - 0.005, left + width + 0.005
+            yield (
+                [
+                    (low, top),
+                    (high, top),
+                    (high - ridge, top + height),
+                    (low + ridge, top + height),
+                ],
+                roof,
+            )
+        yield from self._windows(left, base, front, floors, stream)
+
+    def _windows(
+        self, left: float, base: float, front: float, floors: int, stream: Stream
+    ) -> Shapes:
+        columns, shape = max(1, int(front / 0.034)), stream.chance(50)
+        for floor, column in np.ndindex(floors, columns):
+            x, y = left + front * (column + 0.7) / (columns + 0.4), base + 0.017 + 0.043 * floor
+            outline = _arch(x, y, 0.015, 0.028) if shape else _box(x - 0.007, y, 0.014, 0.025)
+            yield outline, self.accent if self.night and stream.chance(40) else self.ink
+
+    def _sea(self, depth: float) -> Shapes:
+        bands = np.linspace(0, HORIZON, 9)
+        sea = _mix(self.deep, self.quiet, 0.8)
+        for number, top in enumerate(bands[:-1]):
+            color = _mix(sea, self.deep, min(1, number / 4))
+            yield _box(0, HORIZON, self.length, top - HORIZON), color
+        for x, stream in self._places("ripples", 0.045):
+            y, width = -stream.uniform(0.015, 0.15), stream.uniform(0.02, 0.07)
+            yield _box(x, y, width, 0.004), _mix(sea, self.light, 0.6 + 3 * y)
+        rows = min(6, int((depth + HORIZON) / ROW - 0.4))
+        for outline, is_dark in birds_and_fish(self.length, rows):
+            yield np.add(outline, (0, HORIZON)), self.deep if is_dark else self.sky
+
+    def _quay(self) -> Shapes:
+        yield _box(0, 0, self.length, QUAY), _mix(self.stone, self.light, 0.5)
+        yield _box(0, QUAY - 0.006, self.length, 0.008), self.shade
+        for x, _ in self._places("arches", 0.075):
+            yield _arch(x, 0, 0.054, 0.066), _mix(self.light, self.shade, 0.55)
+            yield _arch(x + 0.005, 0, 0.044, 0.06), self.ink
+
+    def _boat(self, x: float, y: float) -> Shapes:
+        hull = [(-0.06, 0), (0.065, 0), (0.1, 0.03), (0, 0.022), (-0.08, 0.027)]
+        mainsail, jib = (
+            [(-0.07, 0.035), (0, 0.031), (0, 0.17)],
+            [(0.008, 0.031), (0.09, 0.037), (0.008, 0.14)],
+        )
+        for outline, color in ((hull, self.accent), (mainsail, self.main), (jib, self.stone)):
+            yield np.add(outline, (x, y)), color
