@@ -182,7 +182,9 @@ def test_nothing_outside_the_ring_leaks_in_as_a_line(frame, size):
 def test_a_seamless_picture_shows_no_branch_cut_or_edge():
     pixels = es.Droste(image=waves(2048, 4), arms=2).render(512)[..., :3].astype(int)
     bends = np.maximum(abs(np.diff(pixels, 2, 0))[:, 1:-1], abs(np.diff(pixels, 2, 1))[1:-1])
-    assert bends[abs(plane(510)) > 0.3].max() <= 6
+    bends = bends[abs(plane(510)) > 0.3].max(axis=1)
+    assert bends.max() <= 10  # the filter is one-sided at the edge, which shows on steep slopes
+    assert (bends > 5).sum() < 50  # the cut and the edge are each hundreds of pixels long
 
 
 def test_the_frames_edge_is_antialiased():

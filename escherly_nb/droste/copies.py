@@ -15,7 +15,7 @@ REACH, TEXEL_REACH = np.float32(1.1), np.float32(1.2)
 LATTICE = np.float32(8)
 """Spreads 5 samples, or 13, on a tilted square lattice."""
 CORNERS = (ZERO, ZERO), (ONE, ZERO), (ZERO, ONE), (ONE, ONE)
-FAINT = np.float32(0.01)
+FAINT, HAIR = np.float32(0.01), np.float32(1e-4)
 FADE_FROM, FADE_TO = QUARTER, ONE
 """A pixel fades to the ring's mean colour as its footprint grows between these shares of its
 distance from the centre."""
@@ -79,7 +79,7 @@ def _tap_in_ring(mips: Mipmap, spiral: Spiral, point: Pair, side: Single) -> Wor
         column, row = np.floor(x) + column, np.floor(y) + row
         across, down = (column + HALF) * side, (row + HALF) * side
         depth = depth_in_ring(spiral, (across - spiral.center[0], spiral.center[1] - down))
-        share = clamp(HALF + depth / (side - ONE + FAINT), FAINT, ONE)
+        share = clamp(HALF + depth / (side - ONE + HAIR), FAINT, ONE)
         weight = (ONE - abs(column - x)) * (ONE - abs(row - y)) * (share * share) * (share * share)
         total += weight
         color = lerp(color, texel(mips, column, row, side), word(weight / total * WHOLE + HALF))

@@ -75,7 +75,7 @@ vec4 tap_in_ring(vec2 point, float level) {
     for (int corner = 0; corner < 4; corner++) {
         vec2 texel = floor(at) + vec2(corner % 2, corner / 2), near = 1.0 - abs(texel - at);
         vec2 middle = flip * ((texel + 0.5) * side - center);
-        float share = clamp(0.5 + depth_in_ring(middle) / (side - 0.99), 0.01, 1.0);
+        float share = clamp(0.5 + depth_in_ring(middle) / (side - 0.9999), 0.01, 1.0);
         float weight = near.x * near.y * pow(share, 4.0);
         color += weight * tap(middle, level);
         total += weight;
