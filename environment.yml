@@ -17,6 +17,7 @@ dependencies:
   - numpy>=2.0
   - pillow>=11
   - pydantic>=2.11
+  - pypdf>=5
   - pythreejs>=2.4.2
   - scipy>=1.14
   - tqdm>=4.66

@@ -2,6 +2,7 @@
 
 import _thread
 import contextlib
+import signal
 import threading
 import time
 from functools import partial
@@ -89,6 +90,7 @@ def run():
 
 def time_to_stop(graph):
     sent = []
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
     threading.Timer(1, lambda: (sent.append(time.perf_counter()), _thread.interrupt_main())).start()
     with contextlib.suppress(KeyboardInterrupt):
         es.kuramoto.simulate(*oscillators(graph.shape[0]), graph, times=[0, 1e6], threads=1)

@@ -1,6 +1,7 @@
 from . import droste as droste
 from . import impossible as impossible
 from . import kuramoto as kuramoto
+from . import plants as plants
 from . import tree as tree
 from .catalog import load as load
 from .core.drawing import Drawing as Drawing
@@ -19,6 +20,7 @@ from .core.scene import Target as Target
 from .core.scene import Texture as Texture
 from .core.seeds import Seed as Seed
 from .core.seeds import Stream as Stream
+from .cover.piece import BookCover as BookCover
 from .droste.piece import Droste as Droste
 from .droste.warp import Warp as Warp
 from .gpu.context import NoOpenGLError as NoOpenGLError
@@ -26,6 +28,11 @@ from .gpu.glsl import ShaderError as ShaderError
 from .impossible.piece import ImpossibleFigure as ImpossibleFigure
 from .kuramoto.piece import Oscillators as Oscillators
 from .piece import Piece as Piece
+from .plants.colonized import ColonizedTree as ColonizedTree
+from .plants.lsystem import LSystem as LSystem
+from .plants.own import Plant as Plant
+from .plants.repelled import RepulsionPlant as RepulsionPlant
+from .plants.skeleton import Skeleton as Skeleton
 from .series.film import Film as Film
 from .series.film import animate as animate
 from .series.sheet import Sheet as Sheet

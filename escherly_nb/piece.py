@@ -19,11 +19,12 @@ from pydantic import (
 from .core.arrays import Raster
 from .core.drawing import Drawing
 from .core.fields import Control, explain, suggest
-from .core.handles import Handle
+from .core.handles import Handle, Point
 from .core.images import image_input
 from .core.inputs import Input
 from .core.mesh import Mesh
 from .core.numbers import finite_number
+from .core.page import Page
 from .core.palette import Palette, PaletteChoice, find_palette, palettes
 from .core.pixels import to_rgba
 from .core.scene import Scene
@@ -189,6 +190,14 @@ class Piece(BaseModel):
         """A box to drag on a picture, in `explore`."""
         return None
 
+    def dragged(self, start: Point, end: Point) -> Mapping[str, Any]:
+        """The changes to its fields when the picture is dragged, in `explore`."""
+        return {}
+
+    def page(self) -> Page | None:
+        """Its size on paper, if it has one. It then saves at that size, and as a PDF."""
+        return None
+
     def for_film(self, seconds: float) -> Self:
         """The piece to render in a film of this length, if motion should be fitted to it."""
         return self
@@ -262,15 +271,16 @@ class Piece(BaseModel):
     ) -> Path:
         """Write a still, a film or the bare recipe, as the suffix says. Each carries the recipe.
 
-        By default a still is 2,048 px and a film 720. A film starts at `time`, or else at 0.
+        By default a still is 2,048 px, or its page's size, and a film 720. A film starts at
+        `time`, or else at 0.
         """
         path = Path(path).expanduser()
-        film = is_film(path, moving=seconds is not None or self.always_moves)
+        page = self.page()
+        film = is_film(path, seconds is not None or self.always_moves, page)
         if seconds is not None and not film:
             raise ValueError(f"seconds: {path.suffix} cannot hold a film; use .mp4, .webp or .gif")
-        size = resolve_size(
-            (FILM_SIZE if film else STILL_SIZE) if size is None else size, self.aspect
-        )
+        usual = FILM_SIZE if film else page.pixels if page else STILL_SIZE
+        size = resolve_size(usual if size is None else size, self.aspect)
         recipe = recipe_text(self.recipe(path.parent))
         if film:
             start, times = (
@@ -287,7 +297,7 @@ class Piece(BaseModel):
                 recipe,
             )
         else:
-            save_still(path, lambda size: self.render(size, time), size, recipe)
+            save_still(path, lambda size: self.render(size, time), size, recipe, page)
         return path
 
     def film_times(self, seconds: float | None, fps: float) -> Sequence[float]:
@@ -329,7 +339,7 @@ def _cached_scene(definition: type[Piece], piece: Piece, size: Size) -> Scene:
     return piece.scene(size)
 
 
-def _record(source: Piece | Input, info: SerializationInfo) -> Recipe:
+def record_picture(source: Piece | Input, info: SerializationInfo) -> Recipe:
     return source.recipe(info.context) if isinstance(source, Piece) else source.record(info.context)
 
 
@@ -337,5 +347,5 @@ def _picture(source: Any) -> Piece | Input:
     return source if isinstance(source, Piece) else image_input(source)
 
 
-Picture = Annotated[Any, PlainValidator(_picture), PlainSerializer(_record)]
+Picture = Annotated[Any, PlainValidator(_picture), PlainSerializer(record_picture)]
 """The type of a field that takes an image file, a Pillow image, an array or another piece."""

@@ -165,3 +165,13 @@ def test_a_large_photograph_is_uploaded_and_its_frame_dragged(lab, tmp_path):
     eventually(
         lambda: shown().handle().box == pytest.approx((0.525, 0.375, 0.925, 0.625), abs=0.01)
     )
+
+
+@pytest.mark.gl
+def test_dragging_on_the_cover_moves_the_camera(lab):
+    page = lab("import escherly_nb as es\nes.explore(es.BookCover(tree=es.LSystem()), 'seed')")
+    surface = page.locator(".escherly-surface")
+    eventually(lambda: surface.bounding_box()["height"] > 100)
+    drag(page, surface, -120)
+    page.get_by_text("orbit=").wait_for()
+    assert "horizon=" not in page.get_by_text("orbit=").inner_text()

@@ -1,4 +1,5 @@
 import _thread
+import signal
 import threading
 import time
 
@@ -211,7 +212,9 @@ def test_bad_input_is_refused_by_name(change, message):
 
 
 @pytest.mark.parametrize("job", ["small", "large", "sweep"])
-def test_ctrl_c_stops_a_run_that_would_take_hours(job):
+def test_ctrl_c_stops_a_run_that_would_take_hours(job, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # background jobs ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     count = 500_000 if job == "large" else 10
     given = k.frequencies(count), k.random_phases(count)
     k.simulate([0], [0])  # compiled first

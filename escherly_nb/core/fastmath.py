@@ -51,6 +51,12 @@ def kernel(*liberties: str, inline: bool = False) -> Callable[[F], F]:
     return cast("Callable[[F], F]", njit(cache=True, nogil=True, **options))
 
 
+def exact_kernel(inline: bool = False) -> Callable[[F], F]:
+    """Compile a function with no liberties at all, so that every machine rounds it alike."""
+    options: dict[str, Any] = {"error_model": "numpy", "forceinline": inline}
+    return cast("Callable[[F], F]", njit(cache=True, nogil=True, **options))
+
+
 @kernel(inline=True)
 def sincos(x: float) -> tuple[float, float]:
     """Both to within 4e-16 plus the rounding of x itself, with no branch."""

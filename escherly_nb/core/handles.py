@@ -6,6 +6,8 @@ from typing import Any
 
 from .arrays import Raster
 
+Point = tuple[float, float]
+"""As fractions of a picture from its top left."""
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as fractions of a picture from its top left."""
 

@@ -6,12 +6,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
-from pydantic import SerializationInfo
+from pydantic import PlainSerializer, PlainValidator, SerializationInfo
 
 from .arrays import read_only
+from .numbers import finite_array
+
+LARGEST_WRITTEN = 200_000
+"""Numbers. A larger array goes into a recipe by its digest, like an image."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,9 +55,32 @@ class Input:
         return repr(str(self.path)) if self.path else "..."
 
 
+class Numbers(Input):
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.array(self.content, dtype, copy=copy)
+
+    def record(self, folder: Path | None) -> Any:
+        numbers = np.asarray(self)
+        return (
+            numbers.tolist()
+            if folder and numbers.size <= LARGEST_WRITTEN
+            else super().record(folder)
+        )
+
+
 def record_input(value: Any, info: SerializationInfo) -> Any:
     """Serializes a field that may hold an `Input`."""
     return value.record(info.context) if isinstance(value, Input) else value
+
+
+def _numbers(values: Any, info: Any) -> Numbers | None:
+    if values is None or isinstance(values, Numbers):
+        return values
+    return Numbers.from_array(finite_array(info.field_name, values) + 0.0)  # −0 becomes 0
+
+
+OwnArray = Annotated[Any, PlainValidator(_numbers), PlainSerializer(record_input)]
+"""The type of a field that takes the user's own numbers."""
 
 
 def existing_file(file: str | os.PathLike[str]) -> Path:

@@ -34,8 +34,10 @@ class Mesh:
     color: Any = "silver"
     """One matplotlib colour, or one for each triangle."""
     background: Any = "white"
-    tones: tuple[str, ...] = DAYLIGHT
-    """The light on faces that look along +x, +y and +z, as ``#rrggbb``."""
+    tones: tuple[str, ...] | None = DAYLIGHT
+    """The light on faces that look along +x, +y and +z, as ``#rrggbb``; None if it is lit."""
+    camera: Floats | None = None
+    """The right, up and backward directions of its best view, as rows; by default isometric."""
 
     @property
     def triangles(self) -> Floats:
@@ -52,14 +54,15 @@ class Mesh:
         from matplotlib.colors import to_rgba_array
 
         normals = self.normals
-        light = (normals**2 * np.where(normals > 0, 1, UNDERSIDE)) @ linear(self.tones)
         colors = np.broadcast_to(to_rgba_array(self.color), (len(normals), 4)).copy()
-        colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * light)
+        if self.tones:
+            light = (normals**2 * np.where(normals > 0, 1, UNDERSIDE)) @ linear(self.tones)
+            colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * light)
         return colors
 
     def drawing(self, orbit: float = 0.0) -> Drawing:
         """The triangles that face the camera, painted from back to front."""
-        camera = isometric(orbit)
+        camera = isometric(orbit) if self.camera is None else self.camera
         seen = self.triangles @ camera.T
         facing = np.flatnonzero(self.normals @ camera[2] > 1e-6)
         order = facing[seen[facing, :, 2].mean(axis=1).argsort(kind="stable")]

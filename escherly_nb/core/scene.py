@@ -12,7 +12,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Raster
+from .arrays import Floats, Ints, Raster
 from .assets import assets
 from .color import linear
 from .swarm import Swarm
@@ -63,6 +63,8 @@ class Draw:
     """Attributes by name, one row for each vertex."""
     instances: Mapping[str, Floats] = field(default_factory=dict)
     """Attributes by name, one row for each instance."""
+    triangles: Ints | None = field(default=None, kw_only=True)
+    """Rows of three vertex numbers. Without them, each three vertices in turn are one."""
     uniforms: Mapping[str, ArrayLike] = field(default_factory=dict)
     inputs: Mapping[str, str] = field(default_factory=dict)
     """The pass or texture that a sampler reads, where the two names differ."""
@@ -123,12 +125,14 @@ def backdrop(background: str) -> Pass:
     return Pass("picture", [Draw(Glsl.bundled("lib/backdrop.frag"), uniforms=uniforms)])
 
 
-def blurred(source: str, name: str, sigma: float, side: int) -> list[Pass]:
+def blurred(
+    source: str, name: str, sigma: float, side: int, srgb: bool = False, once: bool = False
+) -> list[Pass]:
     """Two passes that blur the fixed square `source`, by `sigma` of its width, into `name`."""
 
     def along(direction: tuple[float, float], source: str, name: str) -> Pass:
         shader = Glsl.bundled("lib/blur.frag")
         draw = Draw(shader, uniforms={"sigma": direction}, inputs={"source": source})
-        return Pass(name, [draw], Target(side))
+        return Pass(name, [draw], Target(side, srgb=srgb), once=once)
 
     return [along((sigma, 0), source, f"{name}_across"), along((0, sigma), f"{name}_across", name)]

@@ -80,8 +80,7 @@ class Diagrams:
         vertices = np.stack([np.cos(angle), -np.sin(angle), -height], axis=-1).reshape(-1, 3)
         corner = np.arange(len(vertices)).reshape(around + 1, -1)[:-1, :-1].reshape(-1, 1, 1)
         faces = corner + np.array([[0, around + 1, 1], [1, around + 1, around + 2]])
-        tones = ("#ffffff",) * 3
-        return Mesh(vertices, faces.reshape(-1, 3), colors.reshape(-1, 4).repeat(2, 0), tones=tones)
+        return Mesh(vertices, faces.reshape(-1, 3), colors.reshape(-1, 4).repeat(2, 0), tones=None)
 
     @property
     def _edge(self) -> Any:

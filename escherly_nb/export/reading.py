@@ -54,6 +54,16 @@ def _mp4(path: Path) -> Found:
         raise OSError(error.strerror) from None
 
 
+def _pdf(path: Path) -> Found:
+    from pypdf import PdfReader
+    from pypdf.errors import PyPdfError
+
+    try:
+        return getattr(PdfReader(path).metadata, "subject", None)
+    except PyPdfError as error:
+        raise OSError(error) from None
+
+
 READERS: dict[bytes, Callable[[Path], Found]] = {
     rb"\x89PNG": _png,
     rb"\xff\xd8\xff": _jpeg,
@@ -61,6 +71,7 @@ READERS: dict[bytes, Callable[[Path], Found]] = {
     rb"GIF8": _gif,
     rb"RIFF....WEBP": _webp,
     rb"....ftyp": _mp4,
+    rb"%PDF": _pdf,
 }
 
 

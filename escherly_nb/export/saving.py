@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..core.arrays import Raster
 from ..core.numbers import finite_number
+from ..core.page import Page
 from ..core.size import Size
 from .files import replacing
 from .films import FILM_WRITERS, GIF_MAX_FPS, Reel
@@ -15,12 +16,12 @@ STILL_SIZE, FILM_SIZE = 2048, 720
 MAX_FPS, MAX_FRAMES = 240, 1_000_000
 
 
-def is_film(path: Path, moving: bool) -> bool:
+def is_film(path: Path, moving: bool, page: Page | None) -> bool:
     """Whether `path` will be a film. WebP can be either, so `moving` decides."""
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES:
+    suffix, known = path.suffix.lower(), SUFFIXES + [".pdf"] * bool(page)
+    if suffix not in known:
         raise ValueError(
-            f"{path}: cannot write {suffix or 'without a suffix'}; use {', '.join(SUFFIXES)}"
+            f"{path}: cannot write {suffix or 'without a suffix'}; use {', '.join(known)}"
         )
     return suffix in FILM_WRITERS and (moving or suffix not in STILL_WRITERS)
 
@@ -45,13 +46,20 @@ def _fitting(path: Path, size: Size) -> Size:
     return size
 
 
-def save_still(path: Path, render: Callable[[Size], Raster], size: Size, recipe: str) -> None:
+def save_still(
+    path: Path, render: Callable[[Size], Raster], size: Size, recipe: str, page: Page | None
+) -> None:
     size = _fitting(path, size)
     with replacing(path) as file:
         if path.suffix.lower() == ".json":
             file.write(recipe.encode())
+        elif page and path.suffix.lower() == ".pdf":
+            from .pdf import write_pdf
+
+            write_pdf(file, page, size, recipe)
         else:
-            STILL_WRITERS[path.suffix.lower()](file, render(size), recipe)
+            density = {"dpi": (page.density(size),) * 2} if page else {}
+            STILL_WRITERS[path.suffix.lower()](file, render(size), recipe, **density)
 
 
 def save_film(

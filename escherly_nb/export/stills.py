@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from xml.sax.saxutils import escape
 
 from PIL import Image
@@ -34,29 +34,31 @@ def xmp(recipe: str) -> bytes:
     return XMP.format(escape(recipe)).encode()
 
 
-def _png(file: BinaryIO, pixels: Raster, recipe: str) -> None:
+def _png(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
     chunks = PngInfo()
     chunks.add(b"sRGB", b"\0")
     chunks.add_text(RECIPE_KEY, recipe)
-    Image.fromarray(pixels).save(file, "PNG", pnginfo=chunks, compress_level=4)
+    Image.fromarray(pixels).save(file, "PNG", pnginfo=chunks, compress_level=4, **options)
 
 
-def _jpeg(file: BinaryIO, pixels: Raster, recipe: str) -> None:
+def _jpeg(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
     text = recipe.encode()
     parts = (text[start : start + JPEG_SEGMENT] for start in range(0, len(text), JPEG_SEGMENT))
     comments = b"".join(JPEG_COMMENT + (len(part) + 2).to_bytes(2) + part for part in parts)
-    on_white(pixels).save(file, "JPEG", quality=95, subsampling=0, extra=comments)
+    on_white(pixels).save(file, "JPEG", quality=95, subsampling=0, extra=comments, **options)
 
 
-def _tiff(file: BinaryIO, pixels: Raster, recipe: str) -> None:
-    Image.fromarray(pixels).save(file, "TIFF", description=recipe, compression="tiff_adobe_deflate")
+def _tiff(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
+    Image.fromarray(pixels).save(
+        file, "TIFF", description=recipe, compression="tiff_adobe_deflate", **options
+    )
 
 
-def _webp(file: BinaryIO, pixels: Raster, recipe: str) -> None:
-    Image.fromarray(pixels).save(file, "WEBP", quality=95, xmp=xmp(recipe))
+def _webp(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
+    Image.fromarray(pixels).save(file, "WEBP", quality=95, xmp=xmp(recipe), **options)
 
 
-STILL_WRITERS: dict[str, Callable[[BinaryIO, Raster, str], None]] = {
+STILL_WRITERS: dict[str, Callable[..., None]] = {
     ".png": _png,
     ".jpg": _jpeg,
     ".jpeg": _jpeg,

@@ -87,8 +87,9 @@ class LoadedScene:
                 texture.use(units.setdefault(name, len(units)))
         set_uniforms(geometry.program, {**shared, **draw.uniforms, **units})
         self._gl.enable_only(moderngl.DEPTH_TEST * draw.depth_test | moderngl.BLEND * draw.blend)
+        corners = len(next(iter(draw.vertices.values())))
         geometry.render(
-            vertices=len(next(iter(draw.vertices.values()))),
+            vertices=corners if draw.triangles is None else draw.triangles.size,
             instances=min(map(len, draw.instances.values()), default=1),
         )
 
@@ -142,4 +143,7 @@ class LoadedScene:
                 if shaders.get(name, None) is not None and len(rows):
                     buffer = self._own(self._gl.buffer(np.ascontiguousarray(rows, "f4")))
                     content.append((buffer, f"{rows.size // len(rows)}f{rate}", name))
-        return self._own(self._gl.vertex_array(shaders, content))
+        indices = None
+        if draw.triangles is not None:
+            indices = self._own(self._gl.buffer(np.ascontiguousarray(draw.triangles, "u4")))
+        return self._own(self._gl.vertex_array(shaders, content, index_buffer=indices))

@@ -7,26 +7,11 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
 from ..core.fields import suggest
-from ..core.inputs import Input, record_input
+from ..core.inputs import Numbers, record_input
 from ..core.numbers import finite_array, whole_number
 from .graphs import MAX_EDGES, Matrix, adjacency
 
 GraphName = Literal["hexagonal", "square", "ring", "small-world", "all-to-all"]
-LARGEST_WRITTEN = 200_000
-"""Numbers. A larger array goes into a recipe by its digest, like an image."""
-
-
-class Numbers(Input):
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
-        return np.array(self.content, dtype, copy=copy)
-
-    def record(self, folder: Path | None) -> Any:
-        numbers = np.asarray(self)
-        return (
-            numbers.tolist()
-            if folder and numbers.size <= LARGEST_WRITTEN
-            else super().record(folder)
-        )
 
 
 class Network(Numbers):
@@ -50,12 +35,6 @@ class Network(Numbers):
         return rows
 
 
-def _numbers(values: Any, info: Any) -> Numbers | None:
-    if values is None or isinstance(values, Numbers):
-        return values
-    return Numbers.from_array(finite_array(info.field_name, values) + 0.0)  # −0 becomes 0
-
-
 def _graph(graph: Any) -> str | Network:
     if graph is None:
         return "all-to-all"
@@ -76,5 +55,4 @@ def _from_record(record: dict[str, Any]) -> Matrix:
     return Network.from_array(np.vstack([(nodes, 0, 0), arcs])).matrix
 
 
-OwnArray = Annotated[Any, PlainValidator(_numbers), PlainSerializer(record_input)]
 Graph = Annotated[GraphName | Network, PlainValidator(_graph), PlainSerializer(record_input)]

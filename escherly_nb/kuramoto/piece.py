@@ -13,13 +13,14 @@ from ..core.assets import read_table
 from ..core.color import Background
 from ..core.drawing import Drawing, Polygons, Strokes, bounds_around
 from ..core.fields import Control
+from ..core.inputs import OwnArray
 from ..core.mesh import Mesh
 from ..core.scene import QUAD, Draw, Glsl, Pass, Scene, Target, Texture, backdrop
 from ..core.seeds import Seed
 from ..core.size import Size
 from ..piece import Piece, StagePlots, Traits
 from .ensembles import Distribution, frequencies, random_phases
-from .fields import Graph, Network, OwnArray
+from .fields import Graph, Network
 from .graphs import Matrix
 from .layout import circle, sunflower
 from .model import USUAL_COUNTS, Model, named_graph

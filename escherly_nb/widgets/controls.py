@@ -160,6 +160,8 @@ class PairOfSliders(Slider):
     def show(self, piece: Piece, traits: Traits) -> None:
         pair = getattr(piece, self.name)
         self.reset.disabled = pair == self.field.default
+        if pair is None and self.name in traits:  # which are flat, so a pair is text there
+            pair = map(float, str(traits[self.name]).split(","))
         for slider, value in zip((self.input, self.second), pair or (), strict=False):
             _slide(slider, value)
 

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 
 from ..core.arrays import Raster
 from ..core.fields import control_of, suggest
+from ..core.handles import Point
 from ..export.figures import offscreen_figure, rasterize_figure
 from ..export.files import numbered
 from ..gpu.context import NoOpenGLError
@@ -19,6 +20,7 @@ from ..piece import Piece, Traits
 from .controls import LABEL_WIDTH, make_control
 from .dragger import Dragger
 from .preview import Preview
+from .surface import Surface
 
 PREVIEW_SIZE = 900
 SAVE_SIZES = (1024, 2048, 4096, 8192)
@@ -50,6 +52,7 @@ class Panel(w.HBox):  # type: ignore[misc]
         super().__init__(layout=w.Layout(flex_flow="row wrap", grid_gap="8px 20px"))
         self._piece, self._showing = piece, True
         image = w.Image(format="png", layout=w.Layout(width="100%", object_fit="contain"))
+        image = Surface(self._drag) if piece.has_form("dragged") else image
         self.preview = Preview(PREVIEW_SIZE, self._complain, image)
         self.controls = {
             n: make_control(n, type(piece).model_fields[n], self._change) for n in names
@@ -63,8 +66,9 @@ class Panel(w.HBox):  # type: ignore[misc]
         self.stage.observe(lambda _: self._refresh(), "value")
         self.message, self.trait_table, self.code = w.HTML(), w.HTML(), w.HTML()
         self.file_name = w.Text(layout=w.Layout(flex="1 1 0", width="auto", min_width="0"))
+        sizes = [("for print", None)] * bool(piece.page()) + [(f"{n} px", n) for n in SAVE_SIZES]
         self.save_size = w.Dropdown(
-            options=[(f"{n} px", n) for n in SAVE_SIZES], value=2048, layout=w.Layout(width="90px")
+            options=sizes, index=0 if piece.page() else 1, layout=w.Layout(width="90px")
         )
         self.save_button = w.Button(
             description="Save", icon="download", layout=w.Layout(width="80px")
@@ -122,6 +126,11 @@ class Panel(w.HBox):  # type: ignore[misc]
     def _change(self, name: str, value: Callable[[], Any]) -> None:
         if not self._showing:
             self._try(lambda: self._piece.but(**{name: value()}), rough=name != "seed")
+
+    def _drag(self, start: Point, end: Point, first: bool) -> None:
+        if first:
+            self._gripped = self._piece
+        self._try(lambda: self._gripped.but(**self._gripped.dragged(start, end)))
 
     def _try(self, make: Callable[[], Piece], rough: bool = True) -> None:
         try:

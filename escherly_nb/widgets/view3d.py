@@ -11,7 +11,8 @@ from ..piece import Piece
 
 
 def view3d(piece: Piece | Mesh, size: int = 560) -> "View3D":
-    """Drag to orbit, scroll to zoom. It starts from, and snaps back to, the isometric view."""
+    """Drag to orbit, scroll to zoom. It starts from, and snaps back to, the piece's own view."""
+    piece = piece.as_piece() if hasattr(piece, "as_piece") else piece  # a plant's skeleton
     if isinstance(piece, Piece) and piece.has_form("mesh"):
         return View3D(piece.mesh(), size)
     if isinstance(piece, Mesh):
@@ -21,7 +22,7 @@ def view3d(piece: Piece | Mesh, size: int = 560) -> "View3D":
 
 class View3D(w.VBox):  # type: ignore[misc]
     def __init__(self, mesh: Mesh, size: int) -> None:
-        axes = isometric() / np.sqrt(1.5)
+        axes = isometric() / np.sqrt(1.5) if mesh.camera is None else mesh.camera
         seen = mesh.triangles.reshape(-1, 3) @ axes.T
         left, bottom, right, top = bounds_around(seen[:, :2])
         reach = max(right - left, top - bottom) / 2
@@ -49,7 +50,7 @@ class View3D(w.VBox):  # type: ignore[misc]
             scene, self.camera, [self.controls], width=size, height=size, antialias=True
         )
         self.snap_button = w.Button(
-            description="Snap back", icon="eye", tooltip="Return to the isometric view"
+            description="Snap back", icon="eye", tooltip="Return to the first view"
         )
         self.snap_button.on_click(lambda _: self.snap_back())
         super().__init__([self.renderer, self.snap_button])

@@ -1,0 +1,5 @@
+"""Three ways to grow a plant, and one way to dress whatever they grow."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

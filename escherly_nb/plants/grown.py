@@ -1,0 +1,147 @@
+"""What every plant piece shares: all but how its skeleton grows."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar
+
+from pydantic import Field
+
+from ..core.assets import read_table
+from ..core.color import Background
+from ..core.drawing import Drawing
+from ..core.fields import Control
+from ..core.mesh import Mesh
+from ..core.palette import Palette, find_palette
+from ..core.scene import Scene
+from ..core.seeds import Seed
+from ..core.size import Size
+from ..core.vectors import looking_from
+from ..piece import Piece, StagePlots, Traits
+from .dress import Dressed
+from .foliage import Foliage, LeafShape, blades
+from .forms import View
+from .limbs import curved, standing
+from .motion import Moment
+from .skeleton import Skeleton
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+MAX_DRAWN = 2_000_000
+SEASONS = {"moss": 5, "jade": 4, "ginkgo": 3, "ember": 3, "sakura": 2, "garnet": 1, "patina": 1}
+
+
+class Grown(Piece):
+    """Subclass it and write `_grow`, to have a grower of your own dressed, lit and animated."""
+
+    film_seconds = 10.0
+    curves: ClassVar[bool] = True
+    """Whether its branches are drawn as curves through the nodes."""
+
+    seed: Seed = "0"
+    leaves: Annotated[LeafShape | None, Control("Foliage")] = None
+    """The shape of a leaf."""
+    leaf_size: Annotated[float, Field(ge=0.002, le=0.5), Control("Foliage", (0.01, 0.1))] = 0.016
+    """Its length, as a fraction of the plant's."""
+    foliage: Annotated[float, Field(ge=0, le=20), Control("Foliage", (0, 4), 0.05)] = 1.0
+    """How thickly the twigs bear leaves."""
+    flowers: Annotated[Share, Control("Foliage")] = 0.0
+    """The share of the well-lit tips that bloom."""
+    bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01)] = (0.0, 0.12)
+    """Where the oldest wood and the youngest lie along the palette."""
+    background: Annotated[Background | None, Control("Look")] = None
+    """A colour, or "transparent". By default, the palette's sky."""
+    orbit: Annotated[float, Control("View", (-180, 180), 1)] = 0.0
+    """Degrees by which the camera has walked round."""
+    elevation: Annotated[float | None, Field(ge=-90, le=90), Control("View", (0, 90), 1)] = None
+    """Degrees by which it looks down. By default 10, or 0 for a flat plant."""
+    growth: Annotated[float, Field(ge=0, le=3600), Control("View", (0, 12), 0.5)] = 4.0
+    """Seconds that a film spends growing. From then on it repeats every 6 s."""
+    breeze: Annotated[float, Field(ge=0, le=10), Control("View", (0, 3), 0.05)] = 1.0
+    """How strongly it sways in a film."""
+
+    @classmethod
+    def presets(cls) -> Mapping[str, Mapping[str, Any]]:
+        return read_table("plants").get(cls.kind, {})  # type: ignore[no-any-return]
+
+    def grow(self) -> Skeleton:
+        """Its nodes, parents and radii."""
+        return _skeleton(
+            type(self), self._without(*Grown.model_fields.keys() - {"seed", "version"})
+        )
+
+    def _grow(self) -> Skeleton:
+        raise NotImplementedError
+
+    def _without(self, *names: str) -> Any:
+        """With these fields at their defaults, so that a cache ignores them."""
+        return self.model_copy(update={n: type(self).model_fields[n].default for n in names})
+
+    @property
+    def colors(self) -> Palette:
+        return find_palette(self.palette or self.stream("season").choose(SEASONS))
+
+    def _leaf_shape(self) -> LeafShape:
+        return self.stream("leaf").choose({"oval": 4, "round": 2, "lance": 2})
+
+    @property
+    def traits(self) -> Traits:
+        skeleton = self.grow()
+        return {
+            "palette": self.colors.name,
+            "leaves": self.leaves or self._leaf_shape(),
+            "segments": int((skeleton.parents >= 0).sum()),
+            "tips": len(skeleton.tips),
+        }
+
+    def dressed(self) -> Dressed:
+        return _dressed(type(self), self._without("background", "orbit", "elevation", "breeze"))
+
+    @property
+    def _view(self) -> View:
+        plant = self.dressed()
+        elevation = (0 if plant.flat else 10) if self.elevation is None else self.elevation
+        camera = looking_from(self.orbit, elevation)
+        return View(plant, camera, self.colors.behind(self.background))
+
+    def _moment(self, time: float | None) -> Moment:
+        return Moment(self.growth if time is None else time, self.growth, self.breeze)
+
+    def scene(self, size: Size) -> Scene:
+        return self._view.scene(self.growth, self.breeze)
+
+    def drawing(self, time: float | None = None) -> Drawing:
+        return self._view.drawing(self._moment(time))
+
+    def mesh(self, time: float | None = None) -> Mesh:
+        """Its longest side is 1, and it stands on z = 0."""
+        return self._view.mesh(self._moment(time))
+
+    def stage_plots(self) -> StagePlots:
+        def skeleton(ax: "Axes") -> None:
+            from .diagrams import plot_skeleton
+
+            plot_skeleton(self.grow(), ax, self.orbit)
+
+        return {"skeleton": skeleton, **super().stage_plots()}
+
+
+@lru_cache(maxsize=2)
+def _skeleton(definition: type[Grown], piece: Grown) -> Skeleton:
+    return piece._grow()
+
+
+@lru_cache(maxsize=2)
+def _dressed(definition: type[Grown], piece: Grown) -> Dressed:
+    if not 1 < len(skeleton := piece.grow()) <= MAX_DRAWN or not len(skeleton.edges):
+        raise ValueError(
+            f"this plant has {(skeleton.parents >= 0).sum():,} segments, and a picture takes "
+            f"from 1 to {MAX_DRAWN:,}; grow() still gives its skeleton"
+        )
+    wood = curved(standing(skeleton)) if piece.curves else standing(skeleton)
+    shape, random = piece.leaves or piece._leaf_shape(), piece.stream("foliage").numpy()
+    leaves = blades(wood, Foliage(shape, piece.leaf_size, piece.foliage, piece.flowers), random)
+    hues = random.uniform(-0.045, 0.045, len(leaves.nodes))
+    return Dressed(wood, leaves, piece.colors, piece.bark, hues)

@@ -1,0 +1,184 @@
+"""A plant as nodes, each joined to its parent."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats, Ints, read_only
+from ..core.fastmath import exact_kernel
+from ..core.numbers import finite_array, finite_number
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from .own import Plant
+
+
+@dataclass(frozen=True, eq=False)
+class Skeleton:
+    positions: Floats
+    """(N, 3) with z up, or (N, 2) with y up."""
+    parents: Ints
+    """A root's is −1. The nodes may come in any order."""
+    radii: Floats
+    hues: Floats
+    """How far along the palette each node's leaves are shifted."""
+
+    def __init__(
+        self,
+        positions: ArrayLike,
+        parents: ArrayLike,
+        radii: ArrayLike | None = None,
+        hues: ArrayLike = 0,
+    ) -> None:
+        """The radii follow the pipe model unless you give them."""
+        points = checked_points("positions", positions).copy()
+        vars(self).update(positions=points, parents=_checked_parents(parents, len(points)))
+        vars(self)["order"] = _parents_first(self.parents)
+        if radii is None:
+            radii = pipe_radii(self.parents)
+            radii *= 0.02 * self.size / radii.max()
+        for name, values in {"radii": radii, "hues": hues}.items():
+            if (numbers := finite_array(name, values)).shape not in ((), (len(points),)):
+                raise ValueError(f"{name}: give one number, or {len(points)}, not {numbers.shape}")
+            vars(self)[name] = np.broadcast_to(numbers.copy(), len(points))
+        if self.radii.min() < 0:
+            raise ValueError(f"radii: none may be negative, but there is {self.radii.min():g}")
+        read_only(self.positions), read_only(self.parents)
+
+    def __len__(self) -> int:
+        return len(self.parents)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Skeleton) and all(
+            np.array_equal(getattr(self, name), getattr(other, name))
+            for name in self.__dataclass_fields__
+        )
+
+    def __hash__(self) -> int:
+        return len(self)
+
+    def __repr__(self) -> str:
+        return f"<Skeleton of {len(self):,} nodes in {self.positions.shape[1]}D>"
+
+    @cached_property
+    def order(self) -> Ints:
+        """The nodes, each after its parent."""
+        return _parents_first(self.parents)
+
+    @cached_property
+    def edges(self) -> Ints:
+        """(parent, child) for each segment."""
+        children = np.flatnonzero(self.parents >= 0)
+        return np.column_stack([self.parents[children], children])
+
+    @cached_property
+    def tips(self) -> Ints:
+        return np.flatnonzero(np.bincount(self.parents + 1, minlength=len(self) + 1)[1:] == 0)
+
+    @cached_property
+    def lengths(self) -> Floats:
+        """From each node to its parent; 0 at a root."""
+        steps = self.positions - self.positions[self.parents]
+        return np.asarray(np.linalg.norm(steps, axis=1) * (self.parents >= 0))
+
+    @cached_property
+    def distance(self) -> Floats:
+        """From each node to its root, along the wood."""
+        return _summed_outward(self.order, self.parents, self.lengths.copy())
+
+    @cached_property
+    def beyond(self) -> Floats:
+        """From each node to the farthest tip that it bears."""
+        return _greatest_inward(self.order, self.parents, self.distance.copy()) - self.distance
+
+    @cached_property
+    def size(self) -> float:
+        """The longest side of the box around it."""
+        return float(np.ptp(self.positions, axis=0).max()) or 1.0
+
+    def as_piece(self, **fields: Any) -> "Plant":
+        from .own import Plant
+
+        return Plant(**fields | {"skeleton": self})
+
+    def plot(self, ax: "Axes | None" = None) -> "Axes":
+        """The bare wood."""
+        return self.as_piece().plot("skeleton", ax)
+
+    def _repr_mimebundle_(self, **_: Any) -> Any:
+        return self.as_piece()._repr_mimebundle_()
+
+
+def pipe_radii(parents: ArrayLike, tip: float = 1.0, exponent: float = 2.0) -> Floats:
+    """Radii such that a node's, raised to `exponent`, is the sum of its children's."""
+    parents = _checked_parents(parents, np.size(parents))
+    pipes = _pipes(_parents_first(parents), parents, np.zeros(len(parents)))
+    power = 1 / finite_number("exponent", exponent, at_least=1)
+    return np.asarray(finite_number("tip", tip, above=0) * pipes**power)
+
+
+def checked_points(name: str, values: ArrayLike) -> Floats:
+    points = finite_array(name, values)
+    if points.ndim != 2 or points.shape[1] not in (2, 3) or not len(points):
+        raise ValueError(
+            f"{name}: give at least one row of 2 or 3 coordinates, not the shape {points.shape}"
+        )
+    return points
+
+
+def _checked_parents(values: ArrayLike, count: int) -> Ints:
+    numbers = np.asarray(values)
+    if numbers.dtype.kind != "i":
+        numbers = finite_array("parents", values)
+    if numbers.shape != (count,) or not count:
+        raise ValueError(f"parents: give one for each of the {count} nodes, not {numbers.shape}")
+    parents = numbers.clip(-1, count - 1).astype(np.int64)
+    if (wrong := parents != numbers).any():
+        raise ValueError(
+            f"parents: node {wrong.argmax()} has {numbers[wrong.argmax()]:g}, "
+            f"but a parent is a node from 0 to {count - 1}, or −1 for a root"
+        )
+    return parents
+
+
+def _parents_first(parents: Ints) -> Ints:
+    nodes = np.arange(len(parents))
+    if (parents < nodes).all():
+        return nodes
+    depth, ancestor = (parents >= 0).astype(int), np.where(parents < 0, nodes, parents)
+    for _ in range(len(parents).bit_length()):  # each round doubles the jump
+        depth, ancestor = depth + depth[ancestor], ancestor[ancestor]
+    if (looped := parents[ancestor] >= 0).any():
+        raise ValueError(
+            f"parents: node {ancestor[looped.argmax()]} is its own ancestor; give a root −1"
+        )
+    return depth.argsort(kind="stable")
+
+
+@exact_kernel()
+def _pipes(order: Ints, parents: Ints, pipes: Floats) -> Floats:
+    for node in order[::-1]:
+        pipes[node] = max(pipes[node], 1)
+        if parents[node] >= 0:
+            pipes[parents[node]] += pipes[node]
+    return pipes
+
+
+@exact_kernel()
+def _summed_outward(order: Ints, parents: Ints, values: Floats) -> Floats:
+    for node in order:
+        if parents[node] >= 0:
+            values[node] += values[parents[node]]
+    return values
+
+
+@exact_kernel()
+def _greatest_inward(order: Ints, parents: Ints, values: Floats) -> Floats:
+    for node in order[::-1]:
+        if parents[node] >= 0:
+            values[parents[node]] = max(values[parents[node]], values[node])
+    return values

@@ -1,0 +1,134 @@
+import shutil
+from pathlib import Path
+
+import matplotlib
+import numpy as np
+import pytest
+from pictures import difference
+from PIL import Image
+from pypdf import PdfReader
+
+import escherly_nb as es
+from escherly_nb.core.lengths import millimeters, paper_size
+
+COVER = es.BookCover(tree=es.LSystem.preset("plant-c"), dpi=40)
+AWKWARD = "Café $x^2$ & <b>fine</b>"
+DEJAVU = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf")
+
+
+@pytest.mark.parametrize(
+    "text", [38.1, "38.1", "38,1 mm", "3.81CM", "1.5in", '1.5"', "1 1/2 in.", "1½″", "108pt"]
+)
+def test_a_length_is_read_as_people_write_it(text):
+    assert millimeters(text) == 38.1
+
+
+@pytest.mark.parametrize(
+    "paper", ["6x9in", '6" × 9"', "6 by 9 inches", ("6in", "9in"), [152.4, 228.6], "(152.4, 228.6)"]
+)
+def test_so_is_a_paper_size(paper):
+    assert paper_size(paper) == (152.4, 228.6)
+
+
+@pytest.mark.gl
+def test_the_pdf_has_its_exact_size_its_boxes_and_real_type():
+    cover = COVER.but(trim="6x9in", spine="0.5in", bleed="1/8in", title=AWKWARD, author="Zoë")
+    with matplotlib.rc_context({"savefig.bbox": "tight", "text.usetex": True}):
+        (page,) = PdfReader(cover.save("cover.pdf")).pages
+    assert list(page.mediabox) == list(page.bleedbox) == pytest.approx([0, 0, 918, 666])
+    assert list(page.trimbox) == pytest.approx([9, 9, 909, 657])
+    text = "".join(page.extract_text().split())
+    assert text.count(AWKWARD.replace(" ", "")) == text.count("Zoë") == 2
+    (artwork,) = page.images
+    assert (
+        difference(
+            np.array(artwork.image.convert("RGBA")),
+            cover.but(title="", author="").render((510, 370)),
+        ).mean()
+        < 0.01
+    )
+    assert es.load("cover.pdf") == cover
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("suffix", ["png", "jpg", "tif"])
+def test_a_picture_prints_at_its_true_size(suffix):
+    image = Image.open(COVER.but(trim="4x6in", spine="1in", bleed="0.5in").save(f"x.{suffix}"))
+    assert image.size == (400, 280)
+    assert tuple(map(float, image.info["dpi"])) == pytest.approx((40, 40), abs=0.02)
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("trim", ["A5", "297x210", "60x200"])
+@pytest.mark.parametrize("title", ["I", AWKWARD, "Donaudampfschifffahrtsgesellschaft " * 5])
+def test_type_stays_on_the_front_and_above_the_cavity(trim, title):
+    blank = COVER.but(trim=trim, title="", author="", spine=0, bleed=0)
+    pixels = blank.but(title=title, ink="lime").render(700).astype(int)
+    rows, columns = np.nonzero((pixels - blank.render(700))[..., 1] > 20)
+    height, width = pixels.shape[:2]
+    assert 0.54 < columns.min() / width < columns.max() / width < 0.96
+    assert (columns.min() + columns.max()) / 2 == pytest.approx(0.75 * width, abs=2)
+    assert 0.05 < rows.min() / height < rows.max() / height < 0.32
+
+
+def test_lines_are_balanced_and_a_typed_break_is_kept():
+    def lines(title):
+        return [line.text for line in COVER.but(title=title, author="", spine=0).page().lines]
+
+    assert lines("On the Branching of Things") == ["On the Branching", "of Things"]
+    assert lines("Cafe\u0301\r\n au\tlait ") == ["Café", "au lait"]
+
+
+def test_a_missing_glyph_is_reported_and_your_own_font_supplies_it():
+    with pytest.raises(ValueError, match=r"author: .* no glyph for '☃' \(U\+2603 SNOWMAN\)"):
+        COVER.but(author="Frosty ☃")
+    cover = COVER.but(author="Frosty ☃", font=shutil.copy(DEJAVU, "mine.ttf"))
+    assert es.load(cover.save("cover.json")) == cover
+    Path("mine.ttf").write_text("no longer a font")
+    assert len(cover.page().lines[-1].font.outline("☃").vertices) > 50
+    with pytest.raises(ValueError, match=r"font: mine\.ttf is not a font"):
+        COVER.but(font="mine.ttf")
+
+
+@pytest.mark.gl
+def test_the_logo_keeps_its_colour_and_shape():
+    logo = np.full((20, 60, 3), (0, 200, 90), np.uint8)
+    rows, columns = np.nonzero(
+        (COVER.but(logo=logo).render(1000)[..., :3] == logo[0, 0]).all(axis=2)
+    )
+    assert np.ptp(columns) / np.ptp(rows) == pytest.approx(3, abs=0.2)
+    assert columns.min() > 500
+
+
+@pytest.mark.gl
+def test_the_back_shows_through_the_front_as_from_behind():
+    def brightest(part):
+        light = part[..., :3].sum(axis=2)
+        return np.nonzero(light >= np.quantile(light, 0.999))[1].mean() / light.shape[1]
+
+    pixels = COVER.but(title="", author="", spine=0, bleed=0, sun=(0.3, 0.58), clouds=0).render(400)
+    assert brightest(pixels[:, :200]) == pytest.approx(0.3, abs=0.02)
+    assert brightest(pixels[:, 200:]) > 0.55
+
+
+def test_a_drag_moves_the_sun_or_else_the_camera():
+    cover = COVER.but(spine=0, bleed=0, sun=(0.4, 0.6))
+    assert cover.dragged((0.2, 0.6), (0.3, 0.5)) == {"sun": (0.6, 0.5)}
+    moved = cover.but(**cover.dragged((0.2, 0.2), (0.3, 0.1)))
+    assert (moved.orbit, moved.horizon, moved.sun) == (-24, 0.39, pytest.approx((0.4, 0.5)))
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"trim": (6, 9)}, 'trim: .* for inches, write "6x9in"'),
+        ({"trim": "quarto"}, "trim: 'quarto' is not a paper size"),
+        ({"spine": "2 furlongs"}, "spine: '2 furlongs' is not a length"),
+        ({"spine": 2, "spine_text": "Long"}, "spine_text: .* too small to read"),
+        ({"dpi": 2400}, "dpi: this makes a side of 33,827 px"),
+        ({"tree": es.Droste()}, "tree: give a plant"),
+    ],
+)
+def test_bad_input_is_named(fields, message):
+    with pytest.raises(ValueError, match=message):
+        COVER.but(**fields)

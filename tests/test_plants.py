@@ -1,0 +1,163 @@
+import numpy as np
+import pytest
+from pictures import difference
+from scipy.sparse import coo_array
+
+import escherly_nb as es
+from escherly_nb.export.figures import rasterize_drawing
+from escherly_nb.plants import intersections
+from escherly_nb.plants.light import openness
+
+SMALL = [
+    es.ColonizedTree(attractors=1500),
+    es.RepulsionPlant(generations=8, flowers=0.3),
+    es.LSystem.preset("bush", generations=4),
+    es.LSystem.preset("koch", generations=2),
+]
+each_grower = pytest.mark.parametrize("plant", SMALL, ids=lambda plant: plant.kind)
+FORK = {"positions": [[0, 0, 0], [0, 0, 1], [1, 0, 2], [-1, 0.5, 2]], "parents": [-1, 0, 1, 1]}
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("name", es.RepulsionPlant.presets())
+def test_repulsion_removes_intersections_and_changes_no_size(name, seed):
+    plant = es.RepulsionPlant.preset(name, seed=seed)
+    tangled, spaced = plant.but(repulsion=0).grow(), plant.grow()
+    before, after = len(intersections(tangled)), len(intersections(spaced))
+    assert before >= 100
+    assert after <= 0.1 * before
+    np.testing.assert_array_equal(spaced.parents, tangled.parents)
+    np.testing.assert_array_equal(spaced.radii, tangled.radii)
+    np.testing.assert_allclose(spaced.lengths, tangled.lengths, rtol=1e-9)
+
+
+def test_intersections_agree_with_sampling_every_pair():
+    skeleton = es.RepulsionPlant(generations=7, repulsion=0, radius=0.4, spread=1.5).grow()
+    ends, t = skeleton.positions[skeleton.edges], np.linspace(0, 1, 40)[:, None]
+    beads, radii = ends[:, :1] * (1 - t) + ends[:, 1:] * t, skeleton.radii[1:]
+    found = set(map(tuple, intersections(skeleton) - 1))
+    assert len(found) > 10
+    for i, j in zip(*np.triu_indices(len(ends), 1), strict=True):
+        gap = np.linalg.norm(beads[i, :, None] - beads[j], axis=2).min() - radii[i] - radii[j]
+        if {*skeleton.edges[i]} & {*skeleton.edges[j]}:
+            assert (i, j) not in found
+        elif abs(gap) > 0.01:
+            assert ((i, j) in found) == (gap < 0)
+
+
+def test_the_young_never_push_the_old():
+    old, young = (es.RepulsionPlant(generations=n, mutation=0).grow() for n in (6, 9))
+    np.testing.assert_array_equal(young.positions[: len(old)], old.positions)
+
+
+def test_a_genome_follows_its_differences_until_it_mutates():
+    line = es.RepulsionPlant(
+        max_children=1, generations=4, mutation=0, length_delta=-0.5, length_delta_delta=0.25
+    )
+    np.testing.assert_allclose(line.grow().lengths, [0, 1, 0.5, 0.375, 0.375])
+    assert np.ptp(line.grow().hues) == 0 < np.ptp(line.but(mutation=0.2).grow().hues)
+
+
+def test_a_genome_that_would_explode_is_refused():
+    with pytest.raises(ValueError, match=r"generations: 40 would make about 1.1e\+12 nodes"):
+        es.RepulsionPlant(generations=40)
+
+
+@pytest.mark.parametrize(
+    ("plant", "count", "middle"),
+    [
+        (es.ColonizedTree(seed=7), 12845, (0.015088, 0.0233514, 0.6752303)),
+        (es.RepulsionPlant(seed=7), 18168, (-0.5759838, -0.2278714, 3.5641021)),
+        (es.LSystem.preset("stochastic", seed=7), 738, (0.921581, 42.1571472)),
+    ],
+    ids=["colonized", "repelled", "rewritten"],
+)
+def test_a_seed_grows_the_same_plant_in_every_release(plant, count, middle):
+    assert len(plant.grow()) == count
+    np.testing.assert_allclose(plant.grow().positions.mean(axis=0), middle, atol=1e-6)
+    assert plant.but(palette="ember", flowers=1, orbit=9).grow() == plant.grow()
+
+
+@each_grower
+def test_the_wood_is_a_closed_surface_that_faces_outward(plant):
+    mesh = plant.but(leaves="none", flowers=0).mesh()
+    edges = np.asarray(mesh.faces)[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+    directed = coo_array((np.ones(len(edges)), edges.T)).tocsr()
+    assert directed.max() == 1
+    assert (directed != directed.T).nnz == 0
+    wood = plant.dressed().wood
+    volume = np.linalg.det(mesh.triangles).sum() / 6
+    assert volume == pytest.approx(np.pi * wood.radii**2 @ wood.lengths, rel=0.35)
+
+
+def test_leaves_keep_to_twigs_in_the_light():
+    plant = es.ColonizedTree(foliage=4).dressed()
+    leaves = plant.blades
+    assert plant.wood.radii[leaves.nodes].max() < 0.2 * plant.wood.radii.max()
+    twigs = plant.wood.positions[plant.wood.tips]
+    light = openness(np.vstack([leaves.anchors, twigs]), leaves.middles, leaves.areas)
+    assert light[: len(leaves.nodes)].mean() > light[len(leaves.nodes) :].mean()
+
+
+@pytest.mark.gl
+@each_grower
+def test_it_grows_steadily_and_then_sways_in_a_loop(plant):
+    plant = plant.but(background="transparent", breeze=1)
+    cover = [plant.render(96, time)[..., 3].mean() for time in (0, 1, 2, 4)]
+    assert cover[0] == 0 < cover[1] < cover[2] < cover[3]
+    assert np.array_equal(plant.render(96, 5.5), plant.render(96, 11.5))
+    assert not np.array_equal(plant.render(96, 5.5), plant.render(96, 7))
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("time", [None, 2, 6.5])
+def test_the_drawing_shows_what_the_scene_does(time):
+    plant = es.RepulsionPlant(generations=6, background="transparent", breeze=4, leaf_size=0.04)
+    shaded, drawn = plant.render(400, time), rasterize_drawing(plant.drawing(time), (400, 400))
+    a, b = shaded[..., 3] > 127, drawn[..., 3] > 127
+    assert (a & b).sum() > 0.8 * (a | b).sum()
+
+
+@pytest.mark.gl
+def test_every_preset_is_whole_within_the_frame():
+    for grower in (es.ColonizedTree, es.RepulsionPlant, es.LSystem):
+        for name in grower.presets():
+            alpha = grower.preset(name, background="transparent").render((90, 60))[..., 3]
+            assert alpha.sum() == alpha[2:-2, 2:-2].sum() > 0, name
+
+
+@pytest.mark.gl
+def test_your_own_skeleton_is_drawn_whatever_its_order_and_units():
+    plant = es.Plant(skeleton=es.Skeleton(**FORK), leaves="none")
+    shuffled = es.Skeleton(1000 * np.array(FORK["positions"])[::-1] + 7, [2, 2, 3, -1])
+    assert difference(plant.render(128), plant.but(skeleton=shuffled).render(128)).mean() < 0.5
+    assert es.load(plant.save("fork.png", size=32)) == plant == plant.but(skeleton=FORK)
+    assert plant.grow() == es.Skeleton(**FORK)
+
+
+def test_a_skeleton_plots_in_its_own_coordinates_and_turns():
+    skeleton = es.Skeleton(**FORK)
+    (lines,) = skeleton.plot().collections
+    np.testing.assert_allclose(lines.get_segments()[1], [[0, 1], [1, 2]])
+    assert es.view3d(skeleton).renderer.scene.children[0].geometry.attributes["position"].array.size
+
+
+def test_nodes_that_coincide_or_have_no_width_give_a_finite_mesh():
+    skeleton = es.Skeleton([[0, 0], [0, 0], [0, 1], [0, 1], [0, 0]], [-1, 0, 1, 2, 3], 0)
+    assert np.isfinite(skeleton.as_piece().mesh().triangles).all()
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"parents": [-1, 2, 3, 1]}, "is its own ancestor"),
+        ({"parents": [-1, 0, 4, 1]}, "node 2 has 4"),
+        ({"parents": [-1, 0, 0.5, 1]}, "node 2 has 0.5"),
+        ({"parents": [-1, 0]}, "one for each of the 4"),
+        ({"radii": [1, 1, -1, 1]}, "radii: none may be negative"),
+        ({"radii": [1, 1]}, "radii: give one number, or 4"),
+    ],
+)
+def test_a_bad_skeleton_is_refused(changes, message):
+    with pytest.raises(ValueError, match=message):
+        es.Plant(skeleton=FORK | changes)
