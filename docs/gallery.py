@@ -21,3 +21,8 @@ save_jpeg(es.sheet(es.ImpossibleTree(), seed=range(24)), "seeds.jpg", 2200)
 oscillators = es.sheet(es.Oscillators.preset(name) for name in es.Oscillators.presets())
 save_jpeg(oscillators, "oscillators.jpg", 1600)
 save_jpeg(es.sheet(map(es.Droste.preset, list(es.Droste.presets())[:6])), "droste.jpg", 1600)
+plants = [es.ColonizedTree(seed=4), es.ColonizedTree.preset("blossom", seed=9)]
+plants += [es.RepulsionPlant(seed=3), es.RepulsionPlant.preset("weeds")]
+plants += [es.LSystem.preset(name) for name in ("bush", "plant-f", "fern", "penrose")]
+save_jpeg(es.sheet(plants, columns=4), "plants.jpg", 1800)
+save_jpeg(es.sheet([es.BookCover(seed=n) for n in (3, 5, 10, 12)], columns=2), "covers.jpg", 1600)

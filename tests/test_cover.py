@@ -42,7 +42,7 @@ def test_the_pdf_has_its_exact_size_its_boxes_and_real_type():
     (artwork,) = page.images
     assert (
         difference(
-            np.array(artwork.image.convert("RGBA")),
+            np.array(artwork.image.convert("RGBA"))[::-1],
             cover.but(title="", author="").render((510, 370)),
         ).mean()
         < 0.01

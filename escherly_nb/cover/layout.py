@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..core.drawing import Bounds
 from ..core.lettering import Font, Line
+from ..core.size import Size
 
 LEADING = 1.14
 CAP_HEIGHT = 0.65
@@ -24,9 +25,9 @@ class Layout:
     def sheet(self) -> tuple[float, float]:
         return 2 * (self.width + self.bleed) + self.spine, self.height + 2 * self.bleed
 
-    @property
-    def back(self) -> Bounds:
-        return self.bleed, self.bleed, self.bleed + self.width, self.bleed + self.height
+    def scale(self, size: Size) -> float:
+        """Pixels to a millimetre, in a picture of `size`."""
+        return min(size[0] / self.sheet[0], size[1] / self.sheet[1])
 
     @property
     def unit(self) -> float:

@@ -18,16 +18,17 @@ from ..core.lengths import Length, paper_size
 from ..core.lettering import Font, Line, tidy
 from ..core.page import Page
 from ..core.palette import Palette, find_palette
-from ..core.scene import QUAD, Draw, Glsl, Pass, Scene, Target, blurred
+from ..core.scene import Scene
 from ..core.seeds import Seed
 from ..core.size import MAX_SIDE, Size, resolve_size, size_of
-from ..gpu.decals import Decal, laid, lettered, pictured
+from ..gpu.decals import Decal, lettered, pictured
 from ..gpu.runner import render_scene
 from ..piece import Picture, Piece, StagePlots, Traits, record_picture
 from ..plants.colonized import ColonizedTree
 from ..plants.grown import Grown
-from .dusk import discs, sky_hues
+from .dusk import sky_hues
 from .layout import Layout
+from .passes import Evening
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -46,7 +47,6 @@ SILHOUETTE: dict[str, Any] = {
 }
 """A tree against the light needs finer twigs, and fewer leaves."""
 LEAST_TRIM, MOST_TRIM = 40, 2000
-GLIMPSE_SIDE = 256
 SUN_GRIP = 0.09
 """A drag that starts this near the sun, in heights of the cover, moves it."""
 
@@ -244,51 +244,15 @@ class BookCover(Piece):
         return render_scene(self._scene(size, layers, []), size)
 
     def _scene(self, size: Size, layers: int, lines: list[Line]) -> Scene:
-        layout, hues = self._layout, sky_hues(self.colors)
-        scale = min(np.divide(size, layout.sheet))
-        wide, shore = layout.width / layout.height, self.horizon - 0.045
-        half = min(0.47 * wide, 0.46 * (0.96 - shore))
-        side = int(np.clip(3 * half * layout.height * scale, 256, 4096))
-        sun = (self._sun[0] - 0.5) * wide, 1 - self._sun[1]
-        weather = self.stream("weather").numpy().uniform(1, 9, 2) - (self.orbit / 360, 0)
-        uniforms = {
-            "bounds": (0, 0, *layout.sheet),
-            "back": (self.bleed + layout.width / 2, self.bleed, layout.height),
-            "tree_square": (0, shore + 0.97 * half + 0.016, half),
-            "hues": hues,
-            "sun": sun,
-            "weather": weather,
-            "horizon": self.horizon,
-            "shore": shore,
-            "clouds": self._clouds,
-            "cavity": layout.cavity,
-            "edges": (0.78, 1.22, 1.0),
-            "seen": (0.3 * sun[0], self.horizon + 0.215, 0.27),
-            "paper": hues[0] if self.paper is None else linear([self.paper])[0],
-        }
-        shaders = Glsl.bundled("cover/disc.frag"), Glsl.bundled("cover/disc.vert")
-        instances = discs(self.plant().dressed(), self.orbit, 2 / side, hues)
-        tree = Draw(*shaders, {"corner": QUAD}, instances, blend=True)
+        hues, scale = sky_hues(self.colors), self._layout.scale(size)
         decals = [lettered(line, scale) for line in lines]
         decals += [self._logo(scale)] if self.logo is not None and layers == len(LAYERS) else []
-        on_top, textures = laid(decals)
-
-        def panel(name: str, left: float, right: float) -> Draw:
-            fragment = Glsl.bundled(f"cover/{name}.frag").defining(LAYERS=layers)
-            place = np.where(QUAD < 0, (left, -beyond), (right, beyond))
-            return Draw(fragment, Glsl.bundled("lib/placed.vert"), {"place": place, "corner": QUAD})
-
-        beyond, fold = 2 * max(size) / scale, self.bleed + layout.width
-        small = Target(GLIMPSE_SIDE, srgb=True)
-        passes = [
-            Pass("tree", [tree], Target(side, srgb=True), once=True),
-            *blurred("tree", "soft_tree", 0.004, 512, srgb=True, once=True),
-            Pass("glimpse", [Draw(Glsl.bundled("cover/glimpse.frag"))], small),
-            *blurred("glimpse", "hazy", 0.006, GLIMPSE_SIDE, srgb=True),
-            *blurred("hazy", "blurred", 0.017, GLIMPSE_SIDE, srgb=True),
-            Pass("picture", [panel("back", -beyond, fold), panel("front", fold, beyond), *on_top]),
-        ]
-        return Scene(passes, uniforms, textures)
+        paper = hues[0] if self.paper is None else linear([self.paper])[0]
+        sky = self._sun, self.stream("weather").numpy().uniform(1, 9, 2), self._clouds
+        evening = Evening(
+            self._layout, self.plant().dressed(), hues, paper, *sky, self.orbit, self.horizon
+        )
+        return evening.scene(size, layers, decals)
 
     def stage_plots(self) -> StagePlots:
         def plot(layers: int, ax: "Axes") -> None:

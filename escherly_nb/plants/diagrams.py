@@ -44,7 +44,7 @@ def plot_cloud(cloud: Floats, skeleton: Skeleton, ax: Axes, orbit: float = 0.0) 
     _dots(ax, dots, min(15_000 / len(dots), 16), BLUE, linewidths=0, label="attractor")
     _dots(ax, roots, 50, ORANGE, marker="^", label="root")
     ax.set(aspect="equal", xlabel="across", ylabel="up")
-    ax.legend(loc="lower right")
+    ax.legend(loc="lower right").legend_handles[0].set_sizes([16])  # type: ignore[union-attr]
 
 
 def plot_round(

@@ -111,7 +111,8 @@ def _production(line: str) -> tuple[str, str, float]:
 def _weight(value: Any) -> float:
     try:
         text = str(value)
-        return float(Fraction(text) if "/" in text else text.rstrip("%")) / 100 ** ("%" in text)
+        number = float(Fraction(text) if "/" in text else text.rstrip("%"))
+        return number / 100 if "%" in text else number
     except (ValueError, ZeroDivisionError):
         raise ValueError(f"a weight is a number, not {brief(value)}") from None
 

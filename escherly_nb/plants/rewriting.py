@@ -24,7 +24,8 @@ def censuses(axiom: str, grammar: Grammar, generations: int) -> list[Census]:
                 offspring[symbol][child] += count * (Decimal(weight) / total)
     history = [{symbol: Decimal(count) for symbol, count in Counter(axiom).items()}]
     for _ in range(generations):
-        history.append(census := defaultdict(Decimal))
+        census: Census = defaultdict(Decimal)
+        history.append(census)
         for symbol, number in history[-2].items():
             for child, share in offspring.get(symbol, {symbol: Decimal(1)}).items():
                 census[child] += number * share

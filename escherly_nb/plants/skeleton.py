@@ -103,7 +103,7 @@ class Skeleton:
     def as_piece(self, **fields: Any) -> "Plant":
         from .own import Plant
 
-        return Plant(**fields | {"skeleton": self})
+        return Plant(**fields).but(skeleton=self)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The bare wood."""

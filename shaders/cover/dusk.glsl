@@ -100,13 +100,14 @@ vec3 with_island(vec3 light, vec2 point, float blur) {
 
 // Water shows the world upside down, shaken by ripples that grow as they come nearer.
 vec3 dusk(vec2 point, float pixel) {
-    float depth = max(horizon - point.y, 0.0), wet = smoothstep(0.0, pixel, depth) * float(LAYERS > 4);
+    float depth = max(horizon - point.y, 0.0), wet = smoothstep(0.0, pixel, depth);
     vec2 afloat = vec2(2.4 * point.x, 5.0) / (depth + 0.09);
     float drift = 2.0 * fract(time / LOOP_SECONDS);
     float ripple = perlin(afloat * vec2(0.6, 1.3) + vec2(0.0, weather.y) + 0.3 * sin(3.14159 * drift + vec2(0.0, 1.57)));
     ripple += 0.6 * perlin(afloat * vec2(1.5, 4.5) - 0.4 * sin(3.14159 * drift + vec2(1.57, 0.0)));
     vec2 shake = wet * ripple * vec2(0.07, 0.2) * depth;
     vec3 light = distance_at(vec2(point.x, horizon + abs(point.y - horizon)) + shake, pixel + 0.012 * depth);
+    if (LAYERS < 5) return mix(light, hues[0], smoothstep(0.0, pixel, depth));
     float path = exp(-pow((point.x - sun.x) / (0.018 + 0.16 * depth), 2.0)) * smoothstep(-0.02, 0.04, sun.y - horizon);
     light += wet * hues[4] * path * 0.9 * smoothstep(0.1, 0.5, ripple) * exp(-5.0 * depth);
     float below = max(shore - point.y, 0.0);
