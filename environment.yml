@@ -19,6 +19,7 @@ dependencies:
   - pydantic>=2.11
   - pypdf>=5
   - pythreejs>=2.4.2
+  - scikit-image>=0.24
   - scipy>=1.14
   - tqdm>=4.66
   - pip

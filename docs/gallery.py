@@ -26,3 +26,8 @@ plants += [es.RepulsionPlant(seed=3), es.RepulsionPlant.preset("weeds")]
 plants += [es.LSystem.preset(name) for name in ("bush", "plant-f", "fern", "penrose")]
 save_jpeg(es.sheet(plants, columns=4), "plants.jpg", 1800)
 save_jpeg(es.sheet([es.BookCover(seed=n) for n in (3, 5, 10, 12)], columns=2), "covers.jpg", 1600)
+save_jpeg(
+    es.sheet([es.Creature(seed=n) for n in (0, 2, 9, 6, 18, 11, 1, 22)], columns=4),
+    "creatures.jpg",
+    1800,
+)

@@ -1,3 +1,4 @@
+from . import creature as creature
 from . import droste as droste
 from . import impossible as impossible
 from . import kuramoto as kuramoto
@@ -21,6 +22,7 @@ from .core.scene import Texture as Texture
 from .core.seeds import Seed as Seed
 from .core.seeds import Stream as Stream
 from .cover.piece import BookCover as BookCover
+from .creature.piece import Creature as Creature
 from .droste.piece import Droste as Droste
 from .droste.warp import Warp as Warp
 from .gpu.context import NoOpenGLError as NoOpenGLError

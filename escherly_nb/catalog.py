@@ -23,6 +23,7 @@ BUILT_IN = {
     "l-system": ".plants.lsystem",
     "repulsion-plant": ".plants.repelled",
     "book-cover": ".cover.piece",
+    "creature": ".creature.piece",
     "shader": ".shader",
     "film": ".series.film",
     "sheet": ".series.sheet",

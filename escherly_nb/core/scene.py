@@ -17,7 +17,7 @@ from .assets import assets
 from .color import linear
 from .swarm import Swarm
 
-PHASE_ROW = 1024
+TABLE_ROW = 1024
 QUAD = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]])
 COVERING_TRIANGLE = np.array([[0.0, 0.0], [2.0, 0.0], [0.0, 2.0]])
 
@@ -46,7 +46,7 @@ class Glsl:
 @dataclass(frozen=True, eq=False)
 class Texture:
     pixels: Raster | Floats
-    """RGBA bytes, or (height, width) floats to read with ``texelFetch``. Top row first."""
+    """RGBA bytes, or floats, one or four a texel, to read with ``texelFetch``. Top row first."""
     srgb: bool = False
     """Whether lookups turn sRGB into linear light."""
     repeat: bool = False
@@ -109,9 +109,10 @@ class Scene:
     oscillators: Swarm | None = None
 
 
-def phase_texture(phases: Floats) -> Texture:
-    """Phases laid out as ``lib/phases.glsl`` reads them."""
-    return Texture(np.pad(phases, (0, -len(phases) % PHASE_ROW)).reshape(-1, PHASE_ROW)[::-1])
+def table_texture(numbers: Floats | Ints) -> Texture:
+    """A long list, laid out as ``lib/table.glsl`` reads it."""
+    rows = np.pad(numbers, (0, -len(numbers) % TABLE_ROW)).reshape(-1, TABLE_ROW)
+    return Texture(rows[::-1].astype(np.float32))
 
 
 def premultiplied(background: str) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -38,7 +39,9 @@ class Evening:
         half = min(0.47 * wide, 0.46 * (0.96 - shore))
         side = int(np.clip(3 * half * layout.height * scale, 256, 4096))
         sun = (self.sun[0] - 0.5) * wide, 1 - self.sun[1]
-        uniforms = {n: getattr(self, n) for n in ("hues", "paper", "clouds", "horizon")} | {
+        uniforms: dict[str, Any] = {
+            n: getattr(self, n) for n in ("hues", "paper", "clouds", "horizon")
+        } | {
             "bounds": (0, 0, *layout.sheet),
             "back": (layout.bleed + layout.width / 2, layout.bleed, layout.height),
             "tree_square": (0, shore + 0.97 * half + 0.016, half),

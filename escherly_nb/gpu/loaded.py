@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats, Raster
-from ..core.scene import Draw, Pass, Scene, Texture, phase_texture
+from ..core.scene import Draw, Pass, Scene, Texture, table_texture
 from ..core.size import Size
 from .context import context
 from .programs import program, set_uniforms
@@ -51,7 +51,7 @@ class LoadedScene:
         self._owned.close()
 
     def set_phases(self, phases: Floats) -> None:
-        rows = phase_texture(phases)
+        rows = table_texture(phases)
         if "phases" in self._textures:
             self._textures["phases"].write(np.ascontiguousarray(rows.pixels[::-1], "f4"))
         else:
@@ -104,9 +104,10 @@ class LoadedScene:
                 f"{name}: {width}×{height} px is past this driver's {limit}; shrink it"
             )
         rows = source.pixels[::-1]
-        if rows.ndim == 2:
+        if rows.dtype != np.uint8:
             numbers = np.ascontiguousarray(rows, "f4")
-            texture = self._own(self._gl.texture((width, height), 1, numbers, dtype="f4"))
+            parts = numbers.size // (width * height)
+            texture = self._own(self._gl.texture((width, height), parts, numbers, dtype="f4"))
             texture.filter = moderngl.NEAREST, moderngl.NEAREST
             return texture
         texture = self._color((width, height), source.srgb)

@@ -41,9 +41,12 @@ def set_uniforms(program: moderngl.Program, values: Mapping[str, ArrayLike]) -> 
             continue
         if name not in values:
             raise ShaderError(f"the shader uses the uniform {name!r}, which was given no value")
-        # GLSL stores a matrix by columns.
         value = np.asarray(values[name], NUMBER_TYPES[uniform.fmt[-1]])  # type: ignore[attr-defined]
-        value = value.T if uniform.array_length == 1 else value
+        if uniform.matrix and value.ndim > 1:  # type: ignore[attr-defined]
+            value = value.swapaxes(-1, -2)  # GLSL stores a matrix by columns
+        elif value.ndim > 1 or uniform.array_length > 1:
+            # A driver drops the end of an array that the shader never reads.
+            value = value[: uniform.array_length] if value[0].size == uniform.dimension else value
         if value.size != (wanted := uniform.dimension * uniform.array_length):
             raise ShaderError(f"the uniform {name!r} takes {wanted} numbers, not {value.size}")
         uniform.write(value.tobytes())

@@ -13,7 +13,7 @@ from ..core.drawing import MARGIN, Bounds, Drawing, bounds_around
 from ..core.fields import Control
 from ..core.mesh import DAYLIGHT, UNDERSIDE, Mesh, isometric
 from ..core.palette import Palette
-from ..core.scene import Pass, Scene, Target, Texture, backdrop, phase_texture
+from ..core.scene import Pass, Scene, Target, Texture, backdrop, table_texture
 from ..core.size import Size
 from ..core.swarm import Swarm
 from ..piece import Piece
@@ -100,7 +100,7 @@ class CubePiece(Piece):
         }
         textures = {"palette": Texture(palette.lookup(), srgb=True)}
         if not swarm:
-            textures["phases"] = phase_texture(np.zeros(int(faces["cube"].max()) + 1))
+            textures["phases"] = table_texture(np.zeros(int(faces["cube"].max()) + 1))
         target = Target(
             still_scale=1 + (max(size) <= OVERSAMPLED_UP_TO), multisample=True, srgb=True
         )

@@ -1,0 +1,96 @@
+"""Distance fields, one ray's march, and why no shape here comes from a sine hash."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib import rcParams
+from matplotlib.patches import Circle
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats
+from ..core.drawing import Bounds, Drawing, Strokes, bounds_around
+from ..core.numbers import finite_number
+from ..export.figures import axes_or_new, plot_drawing
+from .anatomy import Anatomy
+from .field import distance
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+BLUE, ORANGE = "#0072b2", "#d55e00"
+LIMB = np.array(
+    [
+        [-0.2, 0, -0.6, 0.2, 0.15, 0, -0.1, 0.13],
+        [0.15, 0, -0.1, 0.13, 0.75, 0, 0.1, 0.06],
+        [0.35, 0, 0.55, 0.22, 0.35, 0, 0.55, 0.22],
+    ]
+)
+WINDOW = -1.3, -1.0, 1.1, 1.0
+
+
+def _limb(blend: float) -> Floats:
+    return np.insert(LIMB, 8, finite_number("blend", blend, above=0), axis=1)
+
+
+def _section(bones: Floats, window: Bounds, ax: "Axes", depth: float = 0.0) -> None:
+    x, z = np.meshgrid(np.linspace(*window[::2], 400), np.linspace(*window[1::2], 400))
+    field = distance(bones, np.stack([x, np.full_like(x, depth), z], axis=-1))
+    ax.contourf(x, z, field, np.arange(-1, 3, 0.08) - 0.04, cmap="PuOr", vmin=-1.2, vmax=1.8)
+    ax.contourf(x, z, field, [-9, 0], colors=ORANGE)
+    ax.contour(x, z, field, [0], colors="black", linewidths=1.2)
+    ax.set(aspect="equal", xlabel="x", ylabel="z", xlim=window[::2], ylim=window[1::2])
+    ax.grid(False)
+
+
+def plot_union(blend: float = 0.3, ax: "Axes | None" = None) -> "Axes":
+    """Three bones in section, with bands of equal distance."""
+    _section(_limb(blend), WINDOW, ax := axes_or_new(ax))
+    ax.set_title(f"blend {blend:g}")
+    return ax
+
+
+def plot_march(angle: float = 14.0, blend: float = 0.3, ax: "Axes | None" = None) -> "Axes":
+    """A ray at `angle` degrees, and the empty circle that makes each of its steps safe."""
+    _section(bones := _limb(blend), WINDOW, ax := axes_or_new(ax))
+    turn = np.radians(finite_number("angle", angle))
+    places = [np.array([-1.2, 0, -0.05])]
+    while 1e-3 < (room := float(distance(bones, places[-1]))) < 2 and len(places) < 128:
+        ax.add_patch(Circle(tuple(places[-1][::2]), room, fill=False, color=BLUE, linewidth=0.9))
+        places.append(places[-1] + room * np.array([np.cos(turn), 0, np.sin(turn)]))
+    ax.plot(*np.transpose(places)[::2], ".-", color=BLUE)
+    ax.set_title(f"{'A hit' if room < 1 else 'A miss'} after {len(places) - 1} steps")
+    return ax
+
+
+def plot_sine_hash(errors: ArrayLike = (0, 1e-7, 1e-6), ax: "Axes | None" = None) -> "Axes":
+    """An arm whose joints turn by x ← fract(43758.5453 sin x), with sines that err a little."""
+    ax = axes_or_new(ax)
+    for error, color in zip(
+        np.ravel(errors), (rcParams["text.color"], BLUE, ORANGE) * 9, strict=False
+    ):
+        x, turns = 0.37, []
+        for _ in range(24):
+            turns.append((x := 43758.5453 * (np.sin(x) + error) % 1) - 0.5)
+        steps = 0.94 ** np.arange(24) * np.exp(1.6j * np.cumsum(turns))
+        arm = np.append(0, steps.cumsum())
+        ax.plot(arm.real, arm.imag, ".-", color=color, label=f"sine off by {error:g}")
+    ax.set(aspect="equal")
+    ax.set_axis_off()
+    ax.legend()
+    return ax
+
+
+def plot_bones(body: Anatomy, ax: "Axes") -> None:
+    ends = body.flesh[:, :8].reshape(-1, 2, 4)
+    flat = ends[..., ::2] + [[0, 0], [1e-6, 0]]  # a stroke with no length is not drawn
+    flesh, cores = (
+        Strokes(flat, "#f3c9a8", 2 * ends[..., 3].mean(axis=1)),
+        Strokes(flat, ORANGE, 0.006),
+    )
+    plot_drawing(Drawing([flesh, cores], "none", bounds_around(flat.reshape(-1, 2), 0.14)), ax)
+    ax.plot(*flat.reshape(-1, 2).T, ".", markersize=2.5, color=rcParams["text.color"])
+
+
+def plot_field(body: Anatomy, ax: "Axes") -> None:
+    window = bounds_around(body.flesh[:, 0:3:2], 0.2)
+    _section(body.bones, window, ax, float(body.flesh[4, 1]))

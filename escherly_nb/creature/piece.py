@@ -1,0 +1,183 @@
+"""The creature piece."""
+
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from numpy.typing import ArrayLike
+from pydantic import BeforeValidator, Field
+
+from ..core.arrays import Floats
+from ..core.color import hex_color, to_srgb
+from ..core.fields import Control
+from ..core.mesh import Mesh
+from ..core.palette import Palette, find_palette
+from ..core.scene import Scene
+from ..core.seeds import Seed, Stream
+from ..core.size import Size
+from ..core.vectors import looking_from
+from ..piece import Piece, StagePlots, Traits
+from .anatomy import Anatomy, Pose, anatomy
+from .block import Block
+from .build import Build
+from .field import distance
+from .grid import Grid
+from .monitor import Camera, Monitor, Show
+from .replies import fetch_block, read_block
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SKINS = (
+    "jade",
+    "ember",
+    "sapphire",
+    "sakura",
+    "amethyst",
+    "ginkgo",
+    "moss",
+    "coral",
+    "garnet",
+    "lagoon",
+)
+DAYLIGHT_HOURS = range(6, 18)
+KILOGRAMS = 1000
+"""In a unit of volume: it is about as dense as water, and measured in metres."""
+
+BlockField = Annotated[Block, BeforeValidator(lambda source: read_block(source))]
+
+
+class Creature(Piece):
+    """A specimen shaped by an Ethereum block, after Gaëtan Renaudeau's CryptoAliens."""
+
+    kind = "creature"
+
+    seed: Seed = "0"
+    """It makes up a block, if none is given."""
+    block: Annotated[BlockField | None, Control("Seed", upload=True)] = None
+    """A block as JSON: a file, text or a dict. The recipe keeps only its facts."""
+    bend: Annotated[float, Field(ge=-1, le=1), Control("Body")] = 0.0
+    """How far the spine curves to the right."""
+    pose: Annotated[Pose | None, Control("Body")] = None
+    """How the arms turn at their joints."""
+    pixel_art: Annotated[bool, Control("Look")] = False
+    """Draws the body 128 pixels across, as the original had to."""
+    show: Annotated[Show, Control("Look")] = "picture"
+    """The skin alone, or the body without its caption and screen."""
+    orbit: Annotated[float, Control("View", (-180, 180), 1)] = 0.0
+    """Degrees by which the camera has walked round."""
+    height: Annotated[float, Field(ge=0, le=85), Control("View", step=1)] = 11.0
+    """Degrees by which it looks down."""
+    zoom: Annotated[float, Field(ge=0.1, le=20), Control("View", (0.5, 3), 0.01)] = 1.0
+    """Its magnification."""
+
+    @classmethod
+    def from_block(cls, block: Any, /, **fields: Any) -> Self:
+        """From a file, JSON text or a dict: a node's reply, a batch, or the block itself."""
+        return cls(block=read_block(block), **fields)
+
+    @classmethod
+    def from_rpc(
+        cls, url: str, number: int | str = "latest", timeout: float = 20.0, **fields: Any
+    ) -> Self:
+        """Ask a node for a block, waiting at most `timeout` seconds. The URL is not kept."""
+        return cls(block=fetch_block(url, number, timeout), **fields)
+
+    @property
+    def facts(self) -> Block:
+        """Its block, given or made up."""
+        return self.block or Block.imagined(super().stream("block"))
+
+    def stream(self, name: str) -> Stream:
+        return Stream(self.facts.hash, name)
+
+    @property
+    def colors(self) -> Palette:
+        return find_palette(self.palette or self.stream("skin").choose(dict.fromkeys(SKINS, 1)))
+
+    @property
+    def _pose(self) -> Pose:
+        poses: dict[Pose, int] = {"straight": 1, "planar": 5, "coiled": 6, "tangled": 7}
+        return self.pose or self.stream("pose").choose(poses)
+
+    def anatomy(self) -> Anatomy:
+        """Its bones and eyes."""
+        return _anatomy(self.facts, self._pose, self.bend)
+
+    def distance(self, points: ArrayLike) -> Floats:
+        """From points (…, 3) to its skin; negative inside. It stands on z = 0, facing −y."""
+        return distance(self.anatomy().bones, points)
+
+    @property
+    def traits(self) -> Traits:
+        block, build, body = self.facts, Build.of(self.facts), self.anatomy()
+        return {
+            "block": block.number,
+            "born": f"{block.born:%Y-%m-%d %H:%M} UTC",
+            "transactions": block.transactions,
+            "theme": "light" if block.born.hour in DAYLIGHT_HOURS else "dark",
+            "anomaly": "no" if block.number % 100 else "yes",
+            "weight_kg": round(KILOGRAMS * _anatomy(block, "straight", 0).volume * build.blend, 1),
+            "bones": len(body.flesh),
+            "arms": build.arms,
+            "joints": build.joints,
+            "pose": self._pose,
+            "eyes": len(body.eyes),
+            "head_cm": round(200 * build.head),
+            "arm_cm": round(200 * build.arm_radius),
+            "tip_cm": round(200 * build.tip_radius),
+            "palette": self.colors.name,
+            "lacks": ", ".join(block.lacks) or "nothing",
+        }
+
+    def monitor(self) -> Monitor:
+        """Everything that its scene is made from."""
+        body, traits, block = self.anatomy(), self.traits, self.facts
+        title = f"{'Anomaly' if traits['anomaly'] == 'yes' else 'Specimen'} #{block.number}"
+        facts = f"born {block.born:%Y-%m-%d}, {traits['weight_kg']:.0f} kg, {traits['bones']} bones"
+        aside = self.stream("stance").uniform(-22, 22)
+        return Monitor(
+            body,
+            _grid(body),
+            Camera.framing(body.bones, looking_from(self.orbit + aside, self.height), self.zoom),
+            self.colors,
+            self.stream("glitch").numpy().uniform(-1, 1, 12),
+            traits["theme"] == "dark",
+            traits["anomaly"] == "yes",
+            self.pixel_art,
+            (title, facts),
+        )
+
+    def scene(self, size: Size) -> Scene:
+        return self.monitor().scene(size, self.show)
+
+    def mesh(self, time: float | None = None) -> Mesh:
+        from .solid import solid
+
+        monitor, body = self.monitor(), self.anatomy()
+        background = hex_color(to_srgb(monitor.room[0]))
+        return solid(body.bones, body.eyes, self.colors, background, monitor.camera.axes)
+
+    def _plot_whole(self, ax: "Axes") -> None:
+        from ..export.figures import plot_raster
+
+        plot_raster(self.render(), ax)
+
+    def stage_plots(self) -> StagePlots:
+        def plot(stage: str, ax: "Axes") -> None:
+            from . import diagrams
+
+            if stage in ("bones", "field"):
+                getattr(diagrams, f"plot_{stage}")(self.anatomy(), ax)
+            else:
+                self.but(show=stage).plot(ax=ax)
+
+        return {name: partial(plot, name) for name in ("bones", "field", "skin", "body", "picture")}
+
+
+@lru_cache(maxsize=4)
+def _anatomy(block: Block, pose: Pose, bend: float) -> Anatomy:
+    eyes = Stream(block.hash, "eyes").choose({1: 3, 2: 6, 3: 3, 4: 1})
+    return anatomy(Build.of(block), pose, eyes, bend, Stream(block.hash, "shape"))
+
+
+_grid = lru_cache(maxsize=1)(lambda body: Grid(body.bones))

@@ -1,0 +1,157 @@
+"""A block as nodes, web3.py and ethers give it, from memory, a file or a server."""
+
+import json
+import os
+import re
+import time
+import warnings
+from collections.abc import Mapping, Sequence
+from decimal import Decimal, InvalidOperation
+from numbers import Integral
+from reprlib import repr as brief
+from typing import Any
+
+from pydantic import ValidationError
+
+from ..core.fields import explain
+from ..core.inputs import existing_file
+from ..core.numbers import finite_number
+from .block import Block
+
+TAGS = ("latest", "earliest", "safe", "finalized")
+MAX_REPLY = 128_000_000
+
+
+def read_block(source: Any) -> Block:
+    if isinstance(source, Block):
+        return source
+    text = isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith(("{", "["))
+    if text or isinstance(source, bytes):
+        return _facts(_unwrapped(_parsed(source.encode() if text else source)))
+    if not isinstance(source, str | os.PathLike):
+        return _facts(_unwrapped(source))
+    file = existing_file(source)
+    try:
+        return read_block(file.read_bytes())
+    except ValueError as error:
+        raise ValueError(f"{file}: {error}") from None
+
+
+def _parsed(content: bytes) -> Any:
+    try:
+        return json.loads(content, parse_float=Decimal)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"this is not JSON, or it is cut short ({error})") from None
+
+
+def _unwrapped(data: Any) -> Mapping[str, Any]:
+    """Of a batch, the first reply that is a block."""
+    faults = []
+    for reply in data if isinstance(data, list | tuple) else [data]:
+        block = reply.get("result", reply) if isinstance(reply, Mapping) else reply
+        if isinstance(reply, Mapping) and (error := reply.get("error")):
+            message = error.get("message", error) if isinstance(error, Mapping) else error
+            faults.append(f"the node gave an error: {str(message)[:300]}")
+        elif isinstance(block, Mapping) and {"number", "timestamp"} <= block.keys():
+            return block
+        elif block is None:
+            faults.append("there is no such block: the node's result was null")
+    raise ValueError(
+        faults[0]
+        if faults
+        else f"{brief(data)} is not a block; give the reply to eth_getBlockByNumber"
+    )
+
+
+def _whole(name: str, value: Any) -> int:
+    if isinstance(value, Mapping):  # ethers' BigNumber
+        value = value.get("hex", value.get("_hex"))
+    if isinstance(value, bytes):
+        return int.from_bytes(value)
+    text = str(value).strip().lower()
+    try:
+        if re.fullmatch("0x[0-9a-f]*", text):
+            return int(text[2:] or "0", 16)
+        if 0 <= (number := Decimal(text.removesuffix("n"))) < 2**256 and number == int(number):
+            return int(number)
+    except InvalidOperation:
+        pass
+    raise ValueError(f"{name} should be a whole number in hex or decimal, not {brief(value)}")
+
+
+def _first(record: Mapping[str, Any], *names: str) -> int | None:
+    return next((_whole(n, record[n]) for n in names if record.get(n) is not None), None)
+
+
+def _facts(block: Mapping[str, Any]) -> Block:
+    if block["number"] is None or (digest := block.get("hash")) is None:
+        raise ValueError("this block has no hash; a pending one gets it once it is mined")
+    listed = block.get("prefetchedTransactions") or block.get("transactions")
+    facts: dict[str, Any] = {name: _first(block, name) for name in ("number", "timestamp")}
+    digest = bytes(digest).hex() if isinstance(digest, bytes) else str(digest).strip().lower()
+    facts["hash"] = "0x" + digest.removeprefix("0x")
+    if isinstance(listed, Integral):  # the facts themselves, as a recipe has them
+        facts |= {
+            name: _first(block, name) for name in ("transactions", "value", "largest", "fees")
+        }
+    elif isinstance(listed, Sequence) and not isinstance(listed, str | bytes):
+        facts |= {"transactions": len(listed)} | _money(
+            listed, _first(block, "gasUsed", "gas_used")
+        )
+    else:
+        raise ValueError("this is only a block's header: it has no list of transactions")
+    try:
+        found = Block(**facts)
+    except ValidationError as error:
+        raise ValueError(explain(error, Block.model_fields)) from None
+    if found.lacks and not isinstance(listed, Integral):
+        warnings.warn(
+            f"block {found.number} lacks its {', '.join(found.lacks)}, so what those shape is "
+            "average; ask the node for full transactions, not hashes only",
+            stacklevel=5,
+        )
+    return found
+
+
+def _money(transactions: Sequence[Any], gas_used: int | None) -> dict[str, int]:
+    if not all(isinstance(one, Mapping) and one.get("value") is not None for one in transactions):
+        return {}
+    values = [_whole("value", one["value"]) for one in transactions]
+    limits = [_first(one, "gas", "gasLimit") or 0 for one in transactions]
+    prices = [_first(one, "gasPrice", "gas_price", "maxFeePerGas") for one in transactions]
+    money = {"value": sum(values), "largest": max(values, default=0)}
+    if None not in prices:  # each is taken to have used the same share of its limit
+        offered = sum(limit * (price or 0) for limit, price in zip(limits, prices, strict=True))
+        money["fees"] = offered if gas_used is None else offered * gas_used // (sum(limits) or 1)
+    return money
+
+
+def fetch_block(url: str, number: int | str, timeout: float) -> Block:
+    """No message repeats the URL, which often holds a key."""
+    from http.client import HTTPException
+    from urllib.error import HTTPError
+    from urllib.request import Request, urlopen
+
+    if not re.fullmatch(r"https?://[^\s/@]+([/?]\S*)?", url := str(url).strip(), re.IGNORECASE):
+        raise ValueError("url: give one that starts with https:// or http://, with no user name")
+    deadline = time.monotonic() + finite_number("timeout", timeout, above=0)
+    wanted = number if number in TAGS else hex(_whole("number: this", number))
+    call = {"jsonrpc": "2.0", "id": 1, "method": "eth_getBlockByNumber", "params": [wanted, True]}
+    headers = {"Content-Type": "application/json", "User-Agent": "escherly"}
+    content = bytearray()
+    try:
+        with urlopen(Request(url, json.dumps(call).encode(), headers), timeout=timeout) as reply:
+            while chunk := reply.read1(1 << 20):
+                content += chunk
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+                if len(content) > MAX_REPLY:
+                    raise ValueError(f"the node sent over {MAX_REPLY:,} bytes, so this is no block")
+    except HTTPError as error:
+        raise ConnectionError(f"the node answered HTTP {error.code} {error.reason}") from None
+    except (OSError, HTTPException) as error:
+        if isinstance(cause := getattr(error, "reason", error), TimeoutError):
+            raise TimeoutError(f"the node timed out after {timeout:g} s") from None
+        words = getattr(cause, "strerror", None) or type(cause).__name__
+        raise ConnectionError(f"could not reach the node: {words}") from None
+    return read_block(bytes(content))
