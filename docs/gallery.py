@@ -31,3 +31,4 @@ save_jpeg(
     "creatures.jpg",
     1800,
 )
+save_jpeg(es.sheet([es.Landscape(seed=n) for n in (0, 3, 6, 8)], columns=2), "landscapes.jpg", 1800)

@@ -3,6 +3,7 @@ from . import droste as droste
 from . import impossible as impossible
 from . import kuramoto as kuramoto
 from . import plants as plants
+from . import terrain as terrain
 from . import tree as tree
 from .catalog import load as load
 from .core.drawing import Drawing as Drawing
@@ -40,6 +41,7 @@ from .series.film import animate as animate
 from .series.sheet import Sheet as Sheet
 from .series.sheet import sheet as sheet
 from .shader import Shader as Shader
+from .terrain.piece import Landscape as Landscape
 from .tree.piece import ImpossibleTree as ImpossibleTree
 from .tree.styles import Pose as Pose
 from .tree.styles import Style as Style

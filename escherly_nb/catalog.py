@@ -24,6 +24,7 @@ BUILT_IN = {
     "repulsion-plant": ".plants.repelled",
     "book-cover": ".cover.piece",
     "creature": ".creature.piece",
+    "landscape": ".terrain.piece",
     "shader": ".shader",
     "film": ".series.film",
     "sheet": ".series.sheet",

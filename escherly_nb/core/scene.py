@@ -107,6 +107,8 @@ class Scene:
     still: float = 0.0
     """The time of the finished still."""
     oscillators: Swarm | None = None
+    tile: int = 1024
+    """The longest side drawn at once. Every tile runs through all the vertices again."""
 
 
 def table_texture(numbers: Floats | Ints) -> Texture:

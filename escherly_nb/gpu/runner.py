@@ -13,12 +13,12 @@ from ..core.size import Size
 from .context import on_gl_thread
 from .loaded import LoadedScene
 
-TILE = 1024
 
-
-def render_scene(scene: Scene, size: Size, time: float | None = None, tile: int = TILE) -> Raster:
+def render_scene(
+    scene: Scene, size: Size, time: float | None = None, tile: int | None = None
+) -> Raster:
     width, height = size
-    across, down = (math.ceil(side / math.ceil(side / tile)) for side in size)
+    across, down = (math.ceil(side / math.ceil(side / (tile or scene.tile))) for side in size)
     picture = np.empty((height, width, 4), np.uint8)
     moment = scene.still if time is None else time
     phases = scene.oscillators.phases_at(moment) if scene.oscillators else None

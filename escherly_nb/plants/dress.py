@@ -65,7 +65,7 @@ class Dressed:
         return np.column_stack([start, UNFOLDING + 0.04 * (self.blades.kinds != LEAF)])
 
     @cached_property
-    def _light(self) -> Floats:
+    def light(self) -> Floats:
         """The shares of sun and sky at each node, and then at each blade."""
         points = np.vstack([self.wood.positions, self.blades.middles])
         if self.flat:
@@ -88,14 +88,14 @@ class Dressed:
         paint = self._paint(np.interp(youth, (0, 1), self.bark) + wood.hues)[nodes]
         if self.flat and not self.tapers:
             return paint
-        sun, sky = self._light[nodes].T
+        sun, sky = self.light[nodes].T
         facing, upward = (normals @ SUN[2] + 0.25).clip(0), 0.85 + 0.25 * normals[:, 2]
         return paint * _lit(1.5 * np.sqrt(sun) * facing, sky * upward)
 
     @cached_property
     def blade_tints(self) -> Floats:
         """(blades, 2, 3), since the halves of a folded leaf catch the sun differently."""
-        blades, (sun, sky) = self.blades, self._light[len(self.wood) :].T
+        blades, (sun, sky) = self.blades, self.light[len(self.wood) :].T
         hue = 0.4 + 0.16 * sky + 0.15 * sun + self.hues + self.wood.hues[blades.nodes]
         paint = self._paint(hue.clip(0.2, 0.76))
         accent, pale = to_linear(rgb(self.colors.stops[-1])), to_linear(rgb(self.colors.ground))

@@ -18,15 +18,6 @@ uniform float clouds;
 
 const float SUN_RADIUS = 0.026, LOOP_SECONDS = 6.0;
 
-float billows(vec2 point, int octaves) {
-    float sum = 0.0, weight = 1.0;
-    for (int octave = 0; octave < octaves; octave++) {
-        sum += weight * perlin(point);
-        point = mat2(1.9, 0.8, -0.8, 1.9) * point + 5.3, weight *= 0.52;
-    }
-    return sum;
-}
-
 vec3 glow(vec2 point) {
     float from_sun = length((point - sun) * vec2(0.55, 1.0));
     float up = max(point.y - horizon, 0.0) / (1.0 - horizon);

@@ -19,3 +19,13 @@ float perlin(vec2 point, float period) {
 float perlin(vec2 point) {
     return perlin(point, 65536.0);
 }
+
+// Octaves, each turned, twice as fine and half as strong.
+float billows(vec2 point, int octaves) {
+    float sum = 0.0, weight = 1.0;
+    for (int octave = 0; octave < octaves; octave++) {
+        sum += weight * perlin(point);
+        point = mat2(1.9, 0.8, -0.8, 1.9) * point + 5.3, weight *= 0.52;
+    }
+    return sum;
+}

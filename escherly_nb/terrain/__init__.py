@@ -1,0 +1,5 @@
+"""Real or seeded terrain, under grass, plants and water."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

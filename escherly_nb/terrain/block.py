@@ -1,0 +1,53 @@
+"""The whole map as a closed solid, to turn in 3D or to print."""
+
+import numpy as np
+
+from ..core.color import to_linear, to_srgb
+from ..core.mesh import Mesh
+from ..core.palette import Palette
+from ..core.vectors import looking_from, smoothstep, unit
+from .land import Land
+
+SIDE = 220
+PLINTH = 0.03
+WATER, STONE = (0.1, 0.3, 0.42), (0.33, 0.3, 0.27)
+
+
+def block(land: Land, colors: Palette) -> Mesh:
+    from scipy.ndimage import zoom
+
+    shape = np.maximum(2, np.rint(SIDE * land.extent[::-1] / land.extent.max())).astype(int)
+    z = np.maximum(
+        zoom(land.heights, shape / land.heights.shape, order=1, mode="nearest"), land.water
+    )
+    y, x = np.meshgrid(*(np.linspace(0, 1, side) for side in z.shape), indexing="ij")
+    top = np.dstack([land.to_metres(np.dstack([x, y])), z]).reshape(-1, 3)
+    grid = np.arange(z.size).reshape(z.shape)
+    a, b, c, d = (
+        corner.ravel() for corner in (grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:])
+    )
+    rim = np.concatenate([grid[:-1, 0], grid[-1, :-1], grid[:0:-1, -1], grid[0, :0:-1]])
+    base = np.vstack([top[rim], (0, 0, 0)])
+    base[:, 2] = z.min() - PLINTH * land.extent.max()
+    low, middle = z.size + np.arange(len(rim)), np.full(len(rim), z.size + len(rim))
+    next_rim, next_low = np.roll(rim, -1), np.roll(low, -1)
+    corners = (
+        (a, b, c),
+        (a, c, d),
+        (rim, low, next_low),
+        (rim, next_low, next_rim),
+        (middle, next_low, low),
+    )
+    vertices, faces = (
+        np.vstack([top, base]),
+        np.vstack([np.column_stack(three) for three in corners]),
+    )
+
+    plain = Mesh(vertices, faces)
+    height, normals = plain.triangles[..., 2].mean(axis=1), plain.normals
+    up = ((height - land.relief[0]) / np.ptp(land.relief)).clip(0, 1)
+    paint = to_linear(colors(0.45 + 0.3 * up, 0.8))
+    paint += smoothstep(0.85, 0.65, normals[:, 2:]) * (STONE - paint)
+    paint[(height < land.water + 1e-3) & (normals[:, 2] > 0.5)] = WATER
+    light = 0.3 + 0.95 * (normals @ unit([-1, 0.6, 0.7])).clip(0)[:, None]
+    return Mesh(vertices, faces, to_srgb(paint * light), colors.ground, None, looking_from(20, 32))

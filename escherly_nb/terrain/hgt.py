@@ -1,0 +1,145 @@
+"""NASA's SRTM tiles: a square degree of big-endian 16-bit metres, north row first."""
+
+import gzip
+import io
+import math
+import os
+import re
+import zipfile
+import zlib
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..core.arrays import Floats, read_only
+from ..core.inputs import Input
+from ..core.numbers import finite_array
+
+VOID = -32768
+SHAPES = {2 * r * c: (r, c) for r, c in [(1201, 1201), (3601, 1801), (3601, 3601)]}
+"""By the file's length."""
+NAME = re.compile(r"([ns])([0-8]\d|90)_?([ew])(0\d\d|1[0-7]\d|180)(?!\d)", re.IGNORECASE)
+EQUATOR, ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999
+"""Of WGS 84."""
+
+Span = tuple[float, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Tile:
+    heights: Floats = field(repr=False)
+    """In metres, north row first. A void is NaN."""
+    name: str
+    spans: tuple[Span, Span] | None
+    """The latitudes and the longitudes of its outermost samples, if its name gave them."""
+    source: Input = field(repr=False)
+
+    @property
+    def lat(self) -> Span:
+        """From south to north."""
+        return self._spans()[0]
+
+    @property
+    def lon(self) -> Span:
+        """From west to east."""
+        return self._spans()[1]
+
+    def _spans(self) -> tuple[Span, Span]:
+        if self.spans is None:
+            raise ValueError(
+                f"{self.name}: only a tile's name says where it lies; rename it after its "
+                "south-west corner, like N44W072.hgt"
+            )
+        return self.spans
+
+    @property
+    def spacing(self) -> Span:
+        """Metres between columns, and between rows. A tile with no place is taken to be square."""
+        (south, north), (west, east) = self.spans or ((-0.5, 0.5), (0, 1))
+        middle, (rows, columns) = math.radians((south + north) / 2), self.heights.shape
+        flattening = 1 - ECCENTRICITY_SQUARED * math.sin(middle) ** 2
+        across = EQUATOR / math.sqrt(flattening) * math.cos(middle) * math.radians(east - west)
+        down = EQUATOR * (1 - ECCENTRICITY_SQUARED) / flattening**1.5 * math.radians(north - south)
+        return across / (columns - 1), down / (rows - 1)
+
+    def _indices(self, lat: ArrayLike, lon: ArrayLike) -> list[Floats]:
+        indices = []
+        for name, degrees, (low, high), count in zip(
+            ("lat", "lon"), (lat, lon), self._spans(), self.heights.shape, strict=True
+        ):
+            share = (finite_array(name, degrees) - low) / (high - low)
+            if (abs(share - 0.5) > 0.5 + 1e-9).any():
+                raise ValueError(f"{name}: {self.name} runs from {low:g} to {high:g}")
+            indices.append(((1 - share if name == "lat" else share) * (count - 1)).round(6))
+        return indices
+
+    def elevation(self, lat: ArrayLike, lon: ArrayLike) -> Any:
+        """Metres, interpolated between those of the four nearest samples that are not voids."""
+        from scipy.ndimage import map_coordinates
+
+        places = np.array(np.broadcast_arrays(*self._indices(lat, lon)))
+        flat = places.reshape(2, -1)
+        low = flat.min(axis=1, initial=1e9).astype(int).clip(0)
+        high = flat.max(axis=1, initial=0).astype(int) + 2
+        window = self.heights[low[0] : high[0], low[1] : high[1]].astype(float)
+        total, known = (
+            map_coordinates(part, flat - low[:, None], order=1, mode="nearest")
+            for part in (np.nan_to_num(window), 1.0 - np.isnan(window))
+        )
+        metres = (total / np.where(known > 0, known, np.nan)).reshape(places.shape[1:])
+        return metres if metres.ndim else float(metres)
+
+    def crop(self, lat: Span, lon: Span) -> "Tile":
+        """The samples that cover these two ranges of degrees."""
+        if np.shape(lat) != (2,) or np.shape(lon) != (2,):
+            raise ValueError("crop: give two latitudes and two longitudes, as lat=(44.2, 44.4)")
+        (top, bottom), (left, right) = (
+            (math.floor(ends.min()), math.ceil(ends.max())) for ends in self._indices(lat, lon)
+        )
+        if top == bottom or left == right:
+            raise ValueError("crop: this would be only one sample wide; give a range")
+        lats = np.linspace(*self.lat[::-1], self.heights.shape[0])[[bottom, top]].round(10).tolist()
+        lons = np.linspace(*self.lon, self.heights.shape[1])[[left, right]].round(10).tolist()
+        heights = self.heights[top : bottom + 1, left : right + 1]
+        return replace(self, heights=heights, spans=(tuple(lats), tuple(lons)))
+
+
+def read_hgt(path: str | os.PathLike[str] | Input) -> Tile:
+    """From a ``.hgt`` file, plain or in a zip or gzip."""
+    source = path if isinstance(path, Input) else Input.from_file(path)
+    name = source.path.name if source.path else "this tile"
+    try:
+        content, inner = _unpacked(bytes(source.content))
+    except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        raise ValueError(f"{name}: cannot unpack this ({error})") from None
+    if len(content) not in SHAPES:
+        sizes = ", ".join(f"{n:,} ({c} columns by {r} rows)" for n, (r, c) in SHAPES.items())
+        found = f"{len(content):,}" if len(content) < max(SHAPES) else "more"
+        raise ValueError(f"{name}: an SRTM tile has {sizes} bytes, but this has {found}")
+    samples = np.frombuffer(content, ">i2").reshape(SHAPES[len(content)])
+    heights, spans = np.where(samples == VOID, np.float32("nan"), samples), None
+    if place := NAME.search(f"{inner} {name}"):
+        south = int(place[2]) * (1 if place[1] in "nN" else -1)
+        west = int(place[4]) * (1 if place[3] in "eE" else -1)
+        spans = (south, south + 1), (west, west + 1)
+    return Tile(read_only(heights), name, spans, source)
+
+
+def _unpacked(content: bytes) -> tuple[bytes, str]:
+    """No more than a tile could be, and its name inside a zip."""
+    if len(content) in SHAPES:
+        return content, ""
+    if content.startswith(b"\x1f\x8b"):
+        return gzip.GzipFile(fileobj=io.BytesIO(content)).read(max(SHAPES) + 1), ""
+    if not content.startswith(b"PK"):
+        return content, ""
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    files = [
+        n for n in archive.namelist() if not n.endswith("/") and PurePosixPath(n).name[0] != "."
+    ]
+    if len(tiles := [n for n in files if n.lower().endswith(".hgt")] or files) != 1:
+        raise OSError(f"it should hold one .hgt file, but holds {', '.join(tiles[:6]) or 'none'}")
+    return archive.open(tiles[0]).read(max(SHAPES) + 1), PurePosixPath(tiles[0]).name

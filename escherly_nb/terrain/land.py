@@ -1,0 +1,85 @@
+"""Heights from any source as one surface, in metres: x runs east, y north, and 0 is the middle."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.noise import perlin
+from ..core.vectors import smoothstep
+
+HILLS_SIDE, HILLS_SPACING = 640, 16.0
+SHELF, DEEPEST = 0.035, 12.0
+"""The slope and depth of the bed that flat water is given."""
+
+
+@dataclass(frozen=True, eq=False)
+class Land:
+    heights: Floats
+    """North row first, with no voids."""
+    spacing: tuple[float, float]
+    water: float
+    lake: bool = False
+    """Whether the view should be of its water, rather than of its summit."""
+
+    @property
+    def extent(self) -> Floats:
+        return np.asarray(np.multiply(self.spacing, np.subtract(self.heights.shape[::-1], 1)))
+
+    @cached_property
+    def relief(self) -> tuple[float, float]:
+        """The lowest dry height, and the highest."""
+        low = max(float(self.heights.min()), self.water)
+        return low, max(float(self.heights.max()), low + 1)
+
+    def to_metres(self, fractions: Floats) -> Floats:
+        """From fractions of the map, counted from its top left."""
+        return np.asarray((fractions - 0.5) * self.extent * (1, -1))
+
+    def to_fractions(self, metres: Floats) -> Floats:
+        return np.asarray(metres / self.extent * (1, -1) + 0.5)
+
+    @cached_property
+    def _spline(self) -> Floats:
+        """Survey data has seas as flat as glass, so they are dug out."""
+        from scipy.ndimage import distance_transform_edt, spline_filter
+
+        bed = self.heights
+        if (wet := bed <= self.water).any():
+            offshore = distance_transform_edt(wet, self.spacing[::-1]) if not wet.all() else 1e9
+            bed = np.where(
+                wet, np.minimum(bed, self.water - np.minimum(SHELF * offshore, DEEPEST)), bed
+            )
+        return np.asarray(spline_filter(bed, 3, np.float32, "nearest"))
+
+    def height(self, x: Floats, y: Floats) -> Floats:
+        """Smooth, with small swells between the samples. Past the map it sinks to its lowest."""
+        from scipy.ndimage import map_coordinates
+
+        x, y = np.atleast_1d(x, y)
+        (width, depth), (across, down) = self.extent, self.spacing
+        places = [(depth / 2 - y) / down, (x + width / 2) / across]
+        z = map_coordinates(self._spline, places, float, 3, "nearest", prefilter=False)
+        past = np.maximum(abs(x) - width / 2, abs(y) - depth / 2)
+        z += smoothstep(0, 0.25 * max(width, depth), past) * (
+            min(self._spline.min(), self.relief[0]) - z
+        )
+        swells = sum(0.022 * size * perlin(x / size + 0.3, y / size + size) for size in (70, 23, 8))
+        return np.asarray(z + swells * smoothstep(0, 6, z - self.water))
+
+
+def hills(random: np.random.RandomState) -> tuple[Floats, float]:
+    """Downs about a lake, rising to ridges far off; and the lake's level."""
+    x, y = (np.indices((HILLS_SIDE,) * 2) - HILLS_SIDE / 2) * HILLS_SPACING
+    out = np.hypot(x, y)
+
+    def noise(size: float) -> Floats:
+        a, b, cos = *random.uniform(0, 999, 2), random.uniform(0.2, 0.9)
+        sin = np.sqrt(1 - cos * cos)
+        return perlin((cos * x + sin * y) / size + a, (cos * y - sin * x) / size + b)
+
+    downs = 105 * noise(900) + 62 * noise(410) + 21 * noise(190)
+    ridges = sum(size * (0.3 - np.hypot(noise(size), 0.05)) for size in (2400, 1050, 470))
+    heights = downs + 0.022 * out + 0.3 * smoothstep(1200, 4400, out) * (ridges + 250)
+    return heights, float(np.quantile(heights[out < 900], random.uniform(0.14, 0.26)))

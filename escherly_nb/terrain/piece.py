@@ -1,0 +1,207 @@
+"""The landscape piece."""
+
+from dataclasses import replace
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from ..core.arrays import Floats
+from ..core.fields import Control
+from ..core.mesh import Mesh
+from ..core.palette import Palette, find_palette
+from ..core.scene import Scene
+from ..core.seeds import Seed, Stream
+from ..core.size import Size
+from ..core.vectors import looking_from
+from ..piece import Piece, StagePlots, Traits
+from .ground import Ground
+from .heights import Heights, land_from, read_heights
+from .hgt import Tile
+from .land import Land
+from .planting import place_grass, place_plants
+from .view import View
+from .viewpoint import EYE, Camera, level_pitch, viewpoint
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SEASONS = {"moss": 7, "ginkgo": 2}
+LOOK_ONLY = "wind", "haze", "clouds"
+
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Metres = Annotated[float, Field(ge=0.01, le=1e5)]
+
+
+class Landscape(Piece):
+    """Hills under wind-blown grass, with trees, water and drifting cloud."""
+
+    kind = "landscape"
+    inline_size = 720
+
+    seed: Seed = "0"
+    heights: Annotated[Heights | None, Control("Land", upload=True)] = None
+    """An SRTM tile or its file, a height image, or an array with north first. By default, hills."""
+    crop: Annotated[tuple[float, float, float, float] | None, Control("Land")] = None
+    """Part of a tile, in degrees: south, north, west, east."""
+    spacing: Annotated[tuple[Metres, Metres] | None, Control("Land")] = None
+    """Metres between columns and between rows. Given this, heights are taken as metres."""
+    vertical_scale: Annotated[float, Field(gt=0, le=100), Control("Land", (0.2, 4), 0.05)] = 1.0
+    """How many times too tall the hills are drawn."""
+    water: Annotated[float | None, Field(ge=-1e9, le=1e9), Control("Land", (-60, 120), 1)] = None
+    """Its level, in the units of the heights. For those in metres it is by default the sea's."""
+    blades: Annotated[int, Field(ge=0, le=50_000_000), Control("Life", (0, 3e6), 50_000)] = (
+        1_000_000
+    )
+    """Of grass."""
+    plants: Annotated[int, Field(ge=0, le=100_000), Control("Life", (0, 8000), 100)] = 3000
+    """Trees, bushes and weeds."""
+    sun: Annotated[
+        tuple[float, Annotated[float, Field(ge=1, le=90)]] | None, Control("Weather")
+    ] = None
+    """Degrees: its compass bearing, and its height."""
+    wind: Annotated[float, Field(ge=0, le=5), Control("Weather", (0, 2.5), 0.05)] = 1.0
+    """How hard the gusts blow."""
+    clouds: Annotated[Share | None, Control("Weather")] = None
+    """How much of the sky they take."""
+    haze: Annotated[float, Field(ge=0, le=100), Control("Weather", (0, 4), 0.05)] = 1.0
+    """How fast the land fades with distance."""
+    position: Annotated[tuple[Share, Share] | None, Control("View", (0, 1), 0.001)] = None
+    """The camera's, as fractions of the map from its north-west corner."""
+    heading: Annotated[float | None, Control("View", (0, 360), 1)] = None
+    """The compass bearing that it looks along."""
+    altitude: Annotated[float, Field(ge=0.3, le=50_000), Control("View", (0.6, 200), 0.1)] = EYE
+    """Its metres above the ground."""
+    pitch: Annotated[float | None, Field(ge=-89, le=60), Control("View", (-45, 20), 0.5)] = None
+    """Degrees by which it looks up."""
+    fov: Annotated[float, Field(ge=2, le=120), Control("View", (20, 100), 1)] = 56.0
+    """Degrees across the picture."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_out(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        if isinstance(tile := fields.get("heights"), Tile):
+            part = tile.heights.shape != read_heights(tile.source).heights.shape  # type: ignore[union-attr]
+            fields = fields | {"heights": tile.source}
+            fields |= {"crop": (*tile.lat, *tile.lon)} if part else {}
+        if (spacing := fields.get("spacing")) is not None and np.size(spacing) == 1:
+            fields = fields | {"spacing": (np.ravel(spacing).item(),) * 2}
+        return fields
+
+    @model_validator(mode="after")
+    def _check_crop(self) -> Self:
+        if self.crop:
+            if self.heights is None or not isinstance(tile := read_heights(self.heights), Tile):
+                raise ValueError("crop: only an SRTM tile has degrees to crop by; set it to None")
+            tile.crop(self.crop[:2], self.crop[2:])
+        return self
+
+    @property
+    def colors(self) -> Palette:
+        return find_palette(self.palette or self.stream("season").choose(SEASONS))
+
+    @property
+    def aspect(self) -> float:
+        return 16 / 9
+
+    def _survey(self) -> tuple[Land, float, Floats, float]:
+        seed = self.seed if self.heights is None else None
+        given = self.heights, self.crop, self.spacing, self.vertical_scale, self.water
+        land, level = land_from(seed, *given)
+        return land, level, *_viewpoint(land, self.seed)
+
+    def land(self) -> Land:
+        """Its surface in metres, with the voids filled and the vertical scale applied."""
+        return self._survey()[0]
+
+    def camera(self) -> Camera:
+        land, _, place, heading = self._survey()
+        place = place if self.position is None else land.to_metres(np.array(self.position))
+        eye = np.append(place, max(land.height(*place).item(), land.water) + self.altitude)
+        camera = Camera(
+            eye,
+            round(heading, 1) if self.heading is None else self.heading,
+            0,
+            self.fov,
+            self.altitude,
+        )
+        return replace(
+            camera, pitch=level_pitch(land, camera) if self.pitch is None else self.pitch
+        )
+
+    @property
+    def _sun(self) -> tuple[float, float]:
+        """Off to one side of the view that the seed chose, where it models the hills best."""
+        stream = self.stream("sun")
+        aside = stream.uniform(40, 105) * stream.choose({-1: 1, 1: 1})
+        return self.sun or (round(self._survey()[3] + aside) % 360, stream.integer(9, 32))
+
+    @property
+    def _clouds(self) -> float:
+        return self.stream("clouds").integer(35, 60) / 100 if self.clouds is None else self.clouds
+
+    @property
+    def traits(self) -> Traits:
+        (land, level, *_), camera = self._survey(), self.camera()
+        x, y = land.to_fractions(camera.place[:2])
+        return {
+            "palette": self.colors.name,
+            "width_km": round(float(land.extent[0]) / 1000, 1),
+            "relief_m": round(float(np.ptp(land.heights))),
+            "water": round(level, 2),
+            "position": f"{x:.4f}, {y:.4f}",
+            "heading": camera.heading,
+            "pitch": float(camera.pitch),
+            "sun": "{:g}, {:g}".format(*self._sun),
+            "clouds": self._clouds,
+        }
+
+    def view(self, aspect: float | None = None) -> View:
+        """The ground before the camera, and where its `plants` and `patches` of grass stand."""
+        plain = self.model_copy(
+            update={name: type(self).model_fields[name].default for name in LOOK_ONLY}
+        )
+        return _view(plain, self.camera().half_angle(aspect or self.aspect))
+
+    def scene(self, size: Size) -> Scene:
+        return self.view(size[0] / size[1]).scene(size, self.wind, self.haze, self._clouds)
+
+    def mesh(self, time: float | None = None) -> Mesh:
+        """The whole map as a solid block, in metres."""
+        from .block import block
+
+        return block(self.land(), self.colors)
+
+    def _plot_whole(self, ax: "Axes") -> None:
+        from ..export.figures import plot_raster
+
+        plot_raster(self.render(1280), ax)
+
+    def stage_plots(self) -> StagePlots:
+        def plot(stage: str, ax: "Axes") -> None:
+            from . import diagrams
+
+            getattr(diagrams, f"plot_{stage}")(self.view(), ax)
+
+        stages = {name: partial(plot, name) for name in ("heights", "hillshade", "planting")}
+        return stages | dict(super().stage_plots())
+
+
+@lru_cache(maxsize=2)
+def _viewpoint(land: Land, seed: str) -> tuple[Floats, float]:
+    return viewpoint(land, Stream(seed, "viewpoint").numpy())
+
+
+@lru_cache(maxsize=1)
+def _view(piece: Landscape, half_angle: float) -> View:
+    bearing, height = piece._sun
+    sun, weather = (
+        looking_from(180 - bearing, height)[2],
+        piece.stream("weather").numpy().uniform(0, 99, 2),
+    )
+    ground = Ground(piece.land(), piece.camera(), half_angle, sun, weather)
+    plants = place_plants(ground, piece.plants, piece.stream("plants").numpy())
+    patches = place_grass(ground, piece.blades, piece.stream("grass").numpy())
+    return View(ground, plants, patches, piece.colors, piece.stream("manners"))

@@ -1,0 +1,115 @@
+"""Where the plants and the grass stand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.vectors import smoothstep
+from .ground import SPOKES, Ground
+
+TREE, BUSH, WEED = range(3)
+KINDS = "tree", "bush", "weed"
+SHARES, SIZES = (0.8, 0.14, 0.06), ((9.0, 17.0), (1.8, 3.8), (0.6, 0.95))
+"""Of all plants; and in metres, along the longest side."""
+FOOT = 0.05, 0.12, 0.12
+"""The radius of what stands on the ground, as a share of the size."""
+LEAST_DRYNESS = 0.25
+
+PATCH = 250
+"""Blades in an instance."""
+OVERLAP = 7
+"""How many patches cover a spot, so that chance leaves few bald."""
+GRASS_REACH = 170.0
+
+
+@dataclass(frozen=True, eq=False)
+class Plants:
+    """Counted east and north from under the camera, with heights above the sea."""
+
+    places: Floats
+    sizes: Floats
+    kinds: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Patches:
+    """Tilted discs that lie in or just under the ground, nearest first."""
+
+    places: Floats
+    gradients: Floats
+    radii: Floats
+
+
+def _scatter(ground: Ground, density: Floats, count: int, random: np.random.RandomState) -> Floats:
+    """(2, count) places, evenly stratified; or none, if nowhere will do."""
+    shares = np.cumsum(density * ground.areas)
+    count *= bool(shares[-1] > 0)
+    picks = shares.searchsorted(
+        shares[-1] * (np.arange(count) + random.random_sample(count)) / max(count, 1)
+    )
+    ring, spoke = np.divmod(picks, SPOKES) + random.uniform(-0.5, 0.5, (2, count))
+    radius = np.interp(ring, range(len(ground.radii)), ground.radii)
+    bearing = np.interp(spoke, range(SPOKES), ground.bearings)
+    return np.asarray(radius * [np.sin(bearing), np.cos(bearing)])
+
+
+def _rims(xy: Floats, radii: Floats) -> Floats:
+    """(2, 9, count): each place, and eight around it."""
+    around = np.append(0, np.exp(2j * np.pi * np.arange(8) / 8))
+    return np.asarray(xy[:, None] + np.array([around.real, around.imag])[..., None] * radii)
+
+
+def place_plants(ground: Ground, count: int, random: np.random.RandomState) -> Plants:
+    """Trees in groves, bushes at their edges and by the water, and weeds in the open near by."""
+    away = np.hypot(ground.radii, ground.camera.altitude)[:, None]
+    soil = (1 - ground.rock) * smoothstep(0.5, 1.5, ground.dryness)
+    margin = 4 * ground.grove * (1 - ground.grove) + 0.6 * smoothstep(5, 1, ground.dryness)
+    lone = 0.008 * soil * (1 - ground.alpine)
+    densities = [
+        (ground.grove + lone)
+        * smoothstep(45, 130, away)
+        / (away + 300) ** 2.5
+        * (away < 4000 + 4 * away[0]),
+        (margin + 0.02) * soil * smoothstep(25, 70, away) / (away + 400) ** 3,
+        smoothstep(0.02, 0.25, ground.noise(7))
+        * soil
+        * smoothstep(4, 7, away)
+        / (away + 10) ** 3.2,
+    ]
+    places, sizes, kinds = [], [], []
+    for kind, density in enumerate(densities):
+        wanted = round(count * sum(SHARES[: kind + 1])) - round(count * sum(SHARES[:kind]))
+        xy = _scatter(ground, density * ground.seen(SIZES[kind][1]), wanted, random)
+        size = np.interp(random.random_sample(xy.shape[1]), (0, 1), SIZES[kind])
+        z = ground.at(ground.z, _rims(xy, FOOT[kind] * size)).min(axis=0)
+        dry = z > ground.land.water + LEAST_DRYNESS
+        places.append(np.column_stack([*xy, z])[dry])
+        sizes.append(size[dry])
+        kinds.append(np.full(dry.sum(), kind))
+    return Plants(*map(np.concatenate, (places, sizes, kinds)))
+
+
+def grass_reach(ground: Ground) -> float:
+    """The distance by which blades have given way to the ground's colour."""
+    return GRASS_REACH + 3 * ground.camera.altitude
+
+
+def place_grass(ground: Ground, blades: int, random: np.random.RandomState) -> Patches:
+    """As many as are asked for, all where they show, and fewer to a square metre with distance."""
+    away, reach = np.hypot(ground.radii, ground.camera.altitude)[:, None], grass_reach(ground)
+    thinning = smoothstep(reach, 0.4 * reach, away) / (away + 5) ** 1.25
+    density = thinning * ground.seen(1.0) * (ground.dryness > LEAST_DRYNESS) * (1 - ground.rock)
+    xy = _scatter(ground, density, -(-blades // PATCH), random)
+    evenly = (
+        np.broadcast_to(thinning, density.shape)
+        * xy.shape[1]
+        / ((density * ground.areas).sum() or 1)
+    )
+    radii = np.sqrt(OVERLAP / np.pi / ground.at(evenly, xy).clip(1e-9))
+    radii = np.minimum(radii, 0.6 + 0.06 * np.hypot(np.hypot(*xy), ground.camera.altitude))
+    rims = _rims(xy, radii)
+    z = ground.at(ground.z, rims)
+    gradients = np.array([z[1] - z[5], z[3] - z[7]]) / (2 * radii)
+    lowest = (z - ((rims - xy[:, None]) * gradients[:, None]).sum(axis=0)).min(axis=0)
+    return Patches(np.column_stack([*xy, lowest]), gradients.T, radii)

@@ -1,0 +1,71 @@
+"""What the plants and the hills do to the light on the ground and the water."""
+
+import numpy as np
+
+from ..core.arrays import Floats, Ints
+from ..core.fastmath import kernel
+from .ground import RINGS, SPOKES, Ground
+from .planting import WEED, Plants
+
+FAR_CANOPY = 9.0
+"""Metres of forest, where it is too far for single trees."""
+LOWEST_SUN = 0.35
+
+
+def crowns(ground: Ground, plants: Plants) -> tuple[Floats, Floats]:
+    """At each sample, the sun that gets past the plants, and their height."""
+    clear = np.ones((RINGS, SPOKES))
+    canopy = FAR_CANOPY * ground.grove * (ground.radii[:, None] > 1500)
+    stands = np.column_stack([plants.places[:, :2], plants.sizes])[plants.kinds != WEED]
+    away, reach = np.hypot(*stands[:, :2].T), 2.5 * stands[:, 2]
+    rings = ground.radii.searchsorted([away - reach, away + reach])
+    spread = np.array([[-1], [1]]) * (reach / away / ground.half_angle * SPOKES / 2 + 1)
+    spokes = (ground.indices(stands[:, :2].T)[1] + spread).astype(int).clip(0, SPOKES)
+    east, north = ground.sun[:2] / max(ground.sun[2], LOWEST_SUN)
+    _cast(stands, np.vstack([rings, spokes]).T, ground.xy, east, north, clear, canopy)
+    return clear, canopy
+
+
+@kernel()
+def _cast(
+    stands: Floats,
+    boxes: Ints,
+    xy: Floats,
+    east: float,
+    north: float,
+    clear: Floats,
+    canopy: Floats,
+) -> None:
+    """A shadow is a soft capsule that lies away from the sun."""
+    for n in range(len(stands)):
+        size = stands[n, 2]
+        for ring in range(boxes[n, 0], boxes[n, 1]):
+            for spoke in range(boxes[n, 2], boxes[n, 3]):
+                x, y = (
+                    (xy[0, ring, spoke] - stands[n, 0]) / size,
+                    (xy[1, ring, spoke] - stands[n, 1]) / size,
+                )
+                up = min(
+                    max(-(x * east + y * north) / (east * east + north * north + 1e-9), 0.1), 0.6
+                )
+                clear[ring, spoke] *= min(
+                    max(3.6 * np.hypot(x + up * east, y + up * north) - 0.8, 0.1), 1
+                )
+                canopy[ring, spoke] = max(canopy[ring, spoke], size * (0.8 - 2 * (x * x + y * y)))
+
+
+def mirrored_skyline(ground: Ground, canopy: Floats) -> Floats:
+    """For water: the tangent up to the skyline beyond it, and how far off that is."""
+    skyline = np.zeros((SPOKES, RINGS, 2))
+    _skylines(np.ascontiguousarray((ground.dryness + canopy).T), ground.radii, skyline)
+    return skyline.swapaxes(0, 1)
+
+
+@kernel()
+def _skylines(dryness: Floats, radii: Floats, skyline: Floats) -> None:
+    for spoke in range(len(dryness)):
+        for ring in range(len(radii)):
+            for beyond in range(ring + 1, len(radii) if dryness[spoke, ring] < 3 else 0):
+                rise = dryness[spoke, beyond] / (radii[beyond] - radii[ring])
+                if rise > skyline[spoke, ring, 0]:
+                    skyline[spoke, ring, 0], skyline[spoke, ring, 1] = rise, radii[beyond]

@@ -1,0 +1,91 @@
+"""Plants from our own growers, each at several levels of detail."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Ints
+from ..core.palette import Palette
+from ..plants.colonized import ColonizedTree
+from ..plants.dress import Body, Dressed
+from ..plants.foliage import LEAF, Blades
+from ..plants.grown import Grown
+from ..plants.repelled import RepulsionPlant
+from ..plants.skeleton import Skeleton
+from .planting import WEED
+
+LEVELS = {0.0: (26, 0.03), 0.012: (90, 0.014), 0.028: (600, 0.006), 0.08: (7000, 0.0012)}
+"""From a plant's share of the picture's width: its leaves, and the thinnest wood kept."""
+PETALS = "#ffffff", "#ffd23c"
+LEAFY: dict[str, Any] = {"leaves": "round", "leaf_size": 0.02, "foliage": 1.5}
+
+
+def _species() -> list[list[Grown]]:
+    """Of trees, bushes and weeds."""
+    oaks = [RepulsionPlant(seed=seed, generations=12, **LEAFY) for seed in (3, 9, 4)]
+    crown: dict[str, Any] = {"attractors": 3000, "step": 0.016, **LEAFY}
+    trees = [ColonizedTree(seed=8, trunk=0.16, **crown), ColonizedTree.preset("poplar", **crown)]
+    bush = RepulsionPlant.preset("bush", generations=7, leaves="round", leaf_size=0.05, flowers=0)
+    weeds = [
+        RepulsionPlant.preset("weeds", seed=n, stems=6, generations=5, flowers=0.9, foliage=0.05)
+        for n in (1, 2, 3)
+    ]
+    return [[*oaks, *trees], [bush], [*weeds]]
+
+
+@lru_cache(maxsize=1)
+def _dressed() -> list[list[Dressed]]:
+    return [[plant.dressed() for plant in kind] for kind in _species()]
+
+
+def variety(kind: int) -> int:
+    return len(_dressed()[kind])
+
+
+@lru_cache(maxsize=64)
+def simplified(kind: int, species: int, level: int, colors: Palette) -> Body:
+    """With fewer, larger leaves that cover about as much, and only the stouter wood."""
+    if kind == WEED and species:  # only the first has the palette's accent for its flowers
+        colors = replace(colors, stops=(*colors.stops[:-1], PETALS[species - 1]))
+    plant = replace(_dressed()[kind][species], colors=colors)
+    vars(plant)["light"] = _dressed()[kind][species].light
+    count, thinnest = list(LEVELS.values())[level]
+    wood, blades = plant.wood, plant.blades
+
+    kept: Ints = np.flatnonzero(
+        (wood.radii >= min(thinnest, 0.6 * wood.radii.max())) | (wood.parents < 0)
+    )
+    kept = wood.order[np.isin(wood.order, kept)]
+    parents = _nearest_kept(wood, kept := _every(wood, kept, 8 >> level))
+    stout = Skeleton(wood.positions[kept], parents, wood.radii[kept])
+
+    stride = max(1, len(blades.nodes) / count)
+    some = np.arange(0, len(blades.nodes), stride).astype(int)
+    frames = blades.frames[some].copy()
+    frames[:, :2] *= np.where(blades.kinds[some] == LEAF, 1.0 if kind == WEED else 1.3, 1.1)[
+        :, None, None
+    ] * np.sqrt(stride)
+    anchors = blades.middles[some] - frames[:, 0] / 2
+    few = Blades(np.zeros(len(some), int), anchors, frames, blades.kinds[some])
+    simple = Dressed(stout, few, plant.colors, plant.bark, plant.hues[some])
+    vars(simple)["light"] = plant.light[np.r_[kept, len(wood) + some]]
+    return simple.body({0.0: 3, 0.012: 3 + level}, corners=3)
+
+
+def _every(wood: Skeleton, kept: Ints, stride: int) -> Ints:
+    """Forks and ends, and one node in `stride` between them."""
+    children = np.bincount(wood.parents[kept] + 1, minlength=len(wood) + 1)[1:]
+    rung = (wood.distance / (0.016 * stride)).astype(int)
+    needed = (children != 1) | (wood.parents < 0) | (rung != rung[wood.parents])
+    return np.asarray(kept[needed[kept]])
+
+
+def _nearest_kept(wood: Skeleton, kept: Ints) -> Ints:
+    numbers = np.full(len(wood) + 1, -2)
+    numbers[kept], numbers[-1] = np.arange(len(kept)), -1
+    parents = wood.parents[kept]
+    while (dropped := numbers[parents] == -2).any():
+        parents[dropped] = wood.parents[parents[dropped]]
+    return np.asarray(numbers[parents])

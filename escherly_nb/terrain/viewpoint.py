@@ -1,0 +1,103 @@
+"""The camera, and the search for a good place to put it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.arrays import Bools, Floats
+from ..core.vectors import looking_from
+from .land import Land
+
+CANDIDATES = 500
+EYE = 1.7
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    place: Floats
+    heading: float
+    """Degrees clockwise from north."""
+    pitch: float
+    fov: float
+    """Degrees across the picture's width."""
+    altitude: float
+
+    @property
+    def axes(self) -> Floats:
+        return looking_from(-self.heading, -self.pitch)
+
+    @property
+    def focal_length(self) -> float:
+        """In half widths."""
+        return 1 / math.tan(math.radians(self.fov) / 2)
+
+    def half_angle(self, aspect: float) -> float:
+        """Radians of compass to each side that hold the picture. Like shapes get the same."""
+        tall, pitch = math.ceil(2 / aspect - 0.1) / 2, math.radians(abs(self.pitch))
+        ahead = self.focal_length * math.cos(pitch) - max(tall, 1) * 1.06 * math.sin(pitch)
+        return math.atan2(1.08, ahead) + 0.03 if ahead > 0 else math.pi
+
+
+def viewpoint(land: Land, random: np.random.RandomState) -> tuple[Floats, float]:
+    """Dry, gentle ground from which the lake or the summit is seen, past many layers of land."""
+    focus, away = _focus(land)
+    turn, reach = random.uniform(0, 2 * np.pi, CANDIDATES), random.uniform(*away, CANDIDATES)
+    places = focus - reach[:, None] * np.column_stack([np.sin(turn), np.cos(turn)])
+    places = places.clip(-0.48 * land.extent, 0.48 * land.extent)
+    heading = np.arctan2(*(focus - places).T) + random.uniform(-0.17, 0.17, CANDIDATES)
+    ground = land.height(*places.T)
+
+    steps = np.geomspace(4, 0.5 * land.extent.max() + 2 * away[1], 56)
+    rays = (heading[:, None] + np.linspace(-0.45, 0.45, 9))[..., None]
+    x, y = (places[:, n, None, None] + steps * f(rays) for n, f in enumerate((np.sin, np.cos)))
+    z = land.height(x, y)
+    rise = (np.maximum(z, land.water) - ground[:, None, None] - EYE) / steps
+    skyline = np.maximum.accumulate(rise, axis=2)
+    filled = np.diff(skyline.clip(-0.3), axis=2, prepend=-0.3)  # how much of the view each fills
+
+    def share(where: Bools) -> Floats:
+        return np.asarray((filled * where).sum(axis=2).mean(axis=1))
+
+    layers = np.sqrt(filled.mean(axis=1)).sum(axis=1) * share(steps > 250).clip(0, 0.16) ** 0.5
+    meadow = share((steps < 40) & (z > land.water + 1))
+    tilt = abs(rise[:, 0, 2] - rise[:, -1, 2])
+    score = layers + 9 * share(z < land.water).clip(0, 0.035) + 3 * meadow.clip(0, 0.17) - tilt
+    score += 4 * skyline[:, 3:6, -1].mean(axis=1).clip(0, 0.07 if land.lake else 0.16)
+    score -= 50 * (ground < land.water + 2) + 5 * (skyline[..., steps < 200].max(axis=(1, 2))).clip(
+        0
+    )
+    if not land.lake:
+        score -= 2 * (reach < 0.3 * away[1])  # for an island, which has nowhere farther
+        summit = (land.relief[1] - ground) / np.hypot(*(focus - places).T).clip(1)
+        score -= 12 * (skyline[:, 3:6, -1].max(axis=1) - 0.93 * summit).clip(0)
+    return places[score.argmax()], float(np.degrees(heading[score.argmax()]) % 360)
+
+
+def level_pitch(land: Land, camera: Camera) -> float:
+    """It looks farther down from higher up, but never so far as to lose the sky."""
+    steps = np.geomspace(10, land.extent.max(), 200)[:, None]
+    rays = np.radians(camera.heading + camera.fov * np.linspace(-0.35, 0.35, 9))
+    x, y, eye = camera.place
+    z = np.maximum(land.height(x + steps * np.sin(rays), y + steps * np.cos(rays)), land.water)
+    skyline = np.degrees(np.arctan(((z - eye) / steps).max()))
+    down = 1 + 7 * np.log10(max(camera.altitude / 4, 1))
+    return round(float(max(-down, skyline - 0.17 * camera.fov)), 1)
+
+
+def _focus(land: Land) -> tuple[Floats, tuple[float, float]]:
+    """What to look at, and from how near and far."""
+    rows, columns = land.heights.shape
+    if land.lake:
+        middle = land.heights[
+            rows * 5 // 12 : rows * 7 // 12, columns * 5 // 12 : columns * 7 // 12
+        ]
+        row, column = np.add(
+            np.unravel_index(middle.argmin(), middle.shape), (rows * 5 // 12, columns * 5 // 12)
+        )
+        away = 250.0, 900.0
+    else:
+        row, column = np.unravel_index(land.heights.argmax(), (rows, columns))
+        farthest = min(max(8 * np.ptp(land.relief), 1500), 0.6 * land.extent.max())
+        away = 0.05 * farthest, farthest
+    return land.to_metres(np.array([column / (columns - 1), row / (rows - 1)])), away

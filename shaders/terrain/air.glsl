@@ -1,0 +1,75 @@
+// The camera, the light and the wind. Places are in metres from under the camera.
+#include "lib/frame.glsl"
+
+uniform sampler2D mottle;
+uniform mat3 camera;
+uniform float eye_height;
+uniform float focal_length;  // in half widths
+uniform vec3 sun;
+uniform vec2 weather;
+uniform vec2 downwind;
+uniform float wind;
+uniform float haze;          // per metre
+uniform float clouds;
+
+const float EARTH = 1.5e7;   // its diameter, widened by refraction
+const float GUST_SPEED = 4.5, CLOUD_SPEED = 16.0;
+
+vec3 from_eye(vec3 place) {
+    return place - vec3(0.0, 0.0, eye_height + dot(place.xy, place.xy) / EARTH);
+}
+
+// Depth is logarithmic, to span from a blade of grass to the horizon.
+vec4 project(vec3 place) {
+    vec3 seen = camera * from_eye(place);
+    vec2 pixel = 0.5 * (focal_length * resolution.x * seen.xy - seen.z * resolution);
+    float depth = log2(max(-seen.z, 0.05) * 10.0) / 12.5 - 0.95;
+    return vec4(2.0 * (pixel + seen.z * tile_box.xy) / tile_box.zw + seen.z, -seen.z * depth, -seen.z);
+}
+
+float evening() {
+    return smoothstep(0.55, 0.1, sun.z);
+}
+
+vec3 sunlight() {
+    return mix(vec3(1.15, 1.05, 0.82), vec3(1.5, 0.92, 0.42), evening());
+}
+
+vec3 skylight() {
+    return mix(vec3(0.3, 0.4, 0.52), vec3(0.24, 0.3, 0.44), evening());
+}
+
+// The clear sky in a direction, which is also the colour that distance fades to.
+vec3 sky(vec3 ray) {
+    float up = max(ray.z, 0.0), sunward = pow(0.5 + 0.5 * dot(ray, sun), 5.0);
+    vec3 low = mix(vec3(0.62, 0.77, 0.88), vec3(0.8, 0.76, 0.66), evening());
+    vec3 high = mix(vec3(0.07, 0.28, 0.7), vec3(0.08, 0.27, 0.56), evening());
+    vec3 glow = mix(vec3(0.3, 0.25, 0.1), vec3(0.75, 0.4, -0.05), evening());
+    return mix(high, low, exp(-4.6 * up)) + glow * sunward * exp(-3.5 * up);
+}
+
+// Blue is scattered first.
+vec3 through_haze(vec3 light, vec3 offset) {
+    float away = length(offset);
+    vec3 clear = exp(-haze * away * vec3(0.72, 0.92, 1.3));
+    return mix(sky(vec3(offset.xy, 0.06 * away * clear.b) / away), light, clear);
+}
+
+// From 0 in a lull to 1.
+float gust(vec2 place, float blur) {
+    vec2 along = vec2(dot(place, downwind) - GUST_SPEED * time, 0.55 * dot(place, vec2(-downwind.y, downwind.x)));
+    return smoothstep(0.3, 0.75, textureLod(mottle, along / 90.0 + weather, blur).g);
+}
+
+// The share of the sun that the drifting clouds let through. The camera starts in the clear.
+float unclouded(vec2 place) {
+    float mass = textureLod(mottle, (place - CLOUD_SPEED * time * downwind) / 3000.0 + weather, 0.0).r;
+    float gap = 0.25 * exp(-length(place - CLOUD_SPEED * time * downwind) / 120.0);
+    return 1.0 - 0.85 * smoothstep(0.0, 0.07, mass - gap - 0.72 + 0.42 * clouds) * min(10.0 * clouds, 1.0);
+}
+
+// Grass that is pressed over shows its paler side.
+vec3 meadow(vec3 paint, float sunshine, float gusting) {
+    paint *= 1.0 + min(wind, 1.5) * (gusting - 0.4) * vec3(0.55, 0.36, 0.6);
+    return paint * (skylight() + sunshine * sunlight());
+}
