@@ -81,7 +81,7 @@ def place_plants(ground: Ground, count: int, random: np.random.RandomState) -> P
     for kind, density in enumerate(densities):
         wanted = round(count * sum(SHARES[: kind + 1])) - round(count * sum(SHARES[:kind]))
         xy = _scatter(ground, density * ground.seen(SIZES[kind][1]), wanted, random)
-        size = np.interp(random.random_sample(xy.shape[1]), (0, 1), SIZES[kind])
+        size = random.uniform(*SIZES[kind], size=xy.shape[1])
         z = ground.at(ground.z, _rims(xy, FOOT[kind] * size)).min(axis=0)
         dry = z > ground.land.water + LEAST_DRYNESS
         places.append(np.column_stack([*xy, z])[dry])
@@ -111,5 +111,6 @@ def place_grass(ground: Ground, blades: int, random: np.random.RandomState) -> P
     rims = _rims(xy, radii)
     z = ground.at(ground.z, rims)
     gradients = np.array([z[1] - z[5], z[3] - z[7]]) / (2 * radii)
-    lowest = (z - ((rims - xy[:, None]) * gradients[:, None]).sum(axis=0)).min(axis=0)
+    levels = z - ((rims - xy[:, None]) * gradients[:, None]).sum(axis=0)
+    lowest = levels.min(axis=0) - np.ptp(levels, axis=0) / 2  # rough ground dips between samples
     return Patches(np.column_stack([*xy, lowest]), gradients.T, radii)
