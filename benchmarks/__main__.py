@@ -3,7 +3,7 @@ import os
 import platform
 import sys
 
-NAMES = ["startup", "tree", "kuramoto", "droste", "plants", "creature", "landscape"]
+NAMES = ["startup", "tree", "kuramoto", "droste", "plants", "creature", "landscape", "card"]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"No benchmark is called {unknown.pop()}; choose from {', '.join(NAMES)}.")

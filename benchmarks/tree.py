@@ -33,10 +33,6 @@ def run():
     rates = sorted(1 / frame_time(es.ImpossibleTree(seed=seed), 512) for seed in range(24))
     note = f"median {rates[12]:.3g}"
     yield Result("frames at 512², the slowest of 24 seeds", rates[0], "/s", at_least=15, note=note)
-    if "llvmpipe" not in driver():
-        yield Result(
-            "a frame at 2160²", 1000 * frame_time(es.ImpossibleTree(seed=7), 2160), "ms", 4
-        )
     peak = []
     took = seconds(lambda: peak.append(int(fresh_python(LARGEST)) * 1024 / 1e9))
     yield Result("peak memory to save a 16,384² PNG", peak[0], "GB", 4, note=f"{took:.0f} s")

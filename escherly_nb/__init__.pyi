@@ -46,5 +46,7 @@ from .tree.piece import ImpossibleTree as ImpossibleTree
 from .tree.styles import Pose as Pose
 from .tree.styles import Style as Style
 from .tree.styles import styles as styles
+from .widgets.editor import edit as edit
 from .widgets.explore import explore as explore
+from .widgets.player import play as play
 from .widgets.view3d import view3d as view3d

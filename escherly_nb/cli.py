@@ -68,6 +68,9 @@ def _render(arguments: list[str]) -> int:
     parser.add_argument("--time", type=float, default=SUPPRESS, help="seconds; else the still")
     parser.add_argument("--seconds", type=float, default=SUPPRESS, help="a film's length")
     parser.add_argument("--fps", type=float, default=SUPPRESS, help="its frames a second")
+    parser.add_argument(
+        "--controls", type=_names, default=SUPPRESS, help="fields to get sliders in an HTML page"
+    )
     # The piece decides which flags exist, so it has to be found before the rest is parsed.
     named = _first_positional(arguments)
     piece = _starting_piece(named) if named else Piece()
@@ -75,7 +78,9 @@ def _render(arguments: list[str]) -> int:
     options = vars(parser.parse_args(arguments))
     output, _ = options.pop("output"), options.pop("piece")
     saving = {
-        name: options.pop(name) for name in ("size", "time", "seconds", "fps") if name in options
+        name: options.pop(name)
+        for name in ("size", "time", "seconds", "fps", "controls")
+        if name in options
     }
     if preset := options.pop("preset", None):
         piece = piece.but(**piece.presets()[preset])
@@ -121,6 +126,10 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
         group.add_argument(
             f"--{name.replace('_', '-')}", type=value, default=SUPPRESS, help=summary
         )
+
+
+def _names(text: str) -> list[str]:
+    return text.replace("-", "_").replace(",", " ").split()
 
 
 def _size(text: str) -> int | Size:

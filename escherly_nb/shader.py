@@ -93,7 +93,8 @@ class Shader(Piece):
                 source.render(size, time) if isinstance(source, Piece) else read_image(source, time)
             )
             textures[name] = Texture(pixels, mipmaps=True)
-        return Scene([Pass("the picture", [Draw(self._fragment())])], self.uniforms, textures)
+        passes = [Pass("the picture", [Draw(self._fragment())])]
+        return Scene(passes, self.uniforms, textures, any_shape=not self.inputs)
 
     def _fragment(self) -> Glsl:
         name, text = "source", self.source

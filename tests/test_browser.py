@@ -5,17 +5,19 @@ import secrets
 import socket
 import subprocess
 import sys
-import time
+from itertools import pairwise
 
 import nbformat
 import numpy as np
 import pytest
+from browsing import drag, eventually, frame
 from pictures import decode, difference
 from PIL import Image
 
 import escherly_nb as es
 from escherly_nb.core.assets import assets
 from escherly_nb.gpu.glsl import expand, join
+from escherly_nb.impossible.lattice import to_screen
 
 pytestmark = pytest.mark.browser
 
@@ -31,6 +33,10 @@ LAB_FLAGS = [
 KERNEL_IDLE = (
     "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
 )
+RUN_CELL = """async (number) => {
+    jupyterapp.shell.currentWidget.content.activeCellIndex = number;
+    await jupyterapp.commands.execute("notebook:run-cell");
+}"""
 COMPILE = """([kind, source]) => {
     const gl = window.gl ??= document.createElement("canvas").getContext("webgl2");
     const shader = gl.createShader(gl[kind]);
@@ -38,22 +44,6 @@ COMPILE = """([kind, source]) => {
     gl.compileShader(shader);
     return gl.getShaderParameter(shader, gl.COMPILE_STATUS) || gl.getShaderInfoLog(shader);
 }"""
-
-
-def eventually(condition, seconds=60):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.25)
-
-
-def drag(page, locator, dx):
-    box = locator.bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x + dx, y, steps=5)
-    page.mouse.up()
 
 
 @pytest.fixture
@@ -75,13 +65,14 @@ def lab(browser, tmp_path):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    def run(*cells):
+    def run(*cells, script=""):
         notebook = nbformat.v4.new_notebook(
             cells=[nbformat.v4.new_code_cell(cell) for cell in cells]
         )
         notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
         nbformat.write(notebook, tmp_path / "test.ipynb")
         eventually(listening)
+        page.add_init_script(script)
         page.goto(f"http://127.0.0.1:{port}/lab/tree/test.ipynb?token={token}")
         page.wait_for_function(KERNEL_IDLE)
         page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
@@ -103,11 +94,14 @@ def test_a_slider_changes_the_picture_and_the_figure_turns(lab):
     def seen(locator):
         return decode(locator.screenshot())
 
-    image, canvas = page.locator("img.widget-image"), page.locator(".jp-OutputArea canvas")
+    image, canvas = (
+        page.locator(".escherly-player"),
+        page.locator(".jp-OutputArea canvas:not([class])"),
+    )
     canvas.wait_for()
-    before = seen(image)
+    before = frame(image)
     drag(page, page.locator(".escherly-cube_size .noUi-handle"), -60)
-    eventually(lambda: difference(seen(image), before).mean() > 3)
+    eventually(lambda: difference(frame(image), before).mean() > 3)
     assert "cube_size=0." in page.locator(".widget-html pre").first.inner_text()
 
     magic = es.ImpossibleFigure().render(400)
@@ -170,8 +164,94 @@ def test_a_large_photograph_is_uploaded_and_its_frame_dragged(lab, tmp_path):
 @pytest.mark.gl
 def test_dragging_on_the_cover_moves_the_camera(lab):
     page = lab("import escherly_nb as es\nes.explore(es.BookCover(tree=es.LSystem()), 'seed')")
-    surface = page.locator(".escherly-surface")
+    surface = page.locator(".escherly-picture")
     eventually(lambda: surface.bounding_box()["height"] > 100)
     drag(page, surface, -120)
     page.get_by_text("orbit=").wait_for()
     assert "horizon=" not in page.get_by_text("orbit=").inner_text()
+
+
+def run_cell(page, number):
+    """And wait until the kernel has finished it."""
+    page.evaluate(RUN_CELL, number)
+
+
+@pytest.mark.gl
+def test_holding_the_pointer_stirs_the_tree_and_python_keeps_the_moment(lab, tmp_path):
+    page = lab(
+        "import escherly_nb as es\n"
+        "player = es.play(es.ImpossibleTree(seed=7), None, False, 260)\nplayer",
+        "player.moment().save('moment.json')",
+    )
+    tree, player = es.ImpossibleTree(seed=7), page.locator(".escherly-player")
+    frame(player)
+    scene, box = tree.scene((8, 8)), page.locator(".escherly-picture").bounding_box()
+    places, (low, high) = tree.grow().xy, np.reshape(scene.uniforms["bounds"], (2, 2))
+    spot, radius = places[places[:, 0].argmin()], 0.14 * (high - low).min()
+    shares = 0.5 + (spot - (low + high) / 2) * (1, -1) / (high - low).max()
+    page.mouse.move(*(box["x"], box["y"]) + shares * box["width"])
+    page.mouse.down()
+    eventually(lambda: player.evaluate("r => r.player.now") > scene.still + 1)
+    player.evaluate("r => r.player.play(false)")
+    page.mouse.up()
+    run_cell(page, 1)
+    kept, away = es.load(tmp_path / "moment.json"), np.linalg.norm(places - spot, axis=1)
+    assert abs(np.asarray(kept.phases) - np.pi)[away < radius / 3].max() < 0.3
+    free = np.exp(1j * scene.oscillators.phases_at(kept.moment))
+    assert abs(np.exp(1j * np.asarray(kept.phases)) - free)[away > 4 * radius].max() < 0.02
+    assert difference(frame(player), kept.render(260, kept.moment)).mean() < 1
+
+
+@pytest.mark.gl
+def test_views_free_their_contexts_and_rest_when_off_screen(lab):
+    page = lab("import escherly_nb as es\nes.play(es.Shader(), size=100)", "#\n" * 200)
+    player = page.locator(".escherly-player")
+    for _ in range(30):
+        frame(player)
+        player.evaluate("r => { (window.olds ??= []).push(r.player.runner.gl) }")
+        run_cell(page, 0)
+    assert frame(player)[..., :3].std() > 10
+    assert page.evaluate("new Set(olds.filter(gl => gl.isContextLost())).size") == 30
+
+    def frames_in_a_second():
+        before = page.evaluate("newest.frames")
+        page.wait_for_timeout(1000)
+        return page.evaluate("newest.frames") - before
+
+    player.evaluate("r => { window.newest = r.player }")
+    eventually(lambda: frames_in_a_second() > 0)
+    page.evaluate("document.querySelector('.jp-Notebook .jp-WindowedPanel-outer').scrollTop = 2000")
+    eventually(lambda: frames_in_a_second() == 0)
+
+
+def test_three_drags_draw_the_penrose_triangle(lab):
+    page = lab("import escherly_nb as es\nes.edit()")
+    lattice = page.locator(".escherly-lattice")
+    lattice.wait_for()
+    box = lattice.bounding_box()
+    corners = to_screen([(-1, -3), (3, -3), (3, 1), (-1, -3)]) * (1, -1) / 15 + 0.5
+    for count, (start, end) in enumerate(
+        pairwise((box["x"], box["y"]) + corners * box["width"]), 1
+    ):
+        page.mouse.move(*start + 3)
+        page.mouse.down()
+        page.mouse.move(*end - 3, steps=4)
+        page.mouse.up()
+        eventually(lambda count=count: lattice.locator(".escherly-beam").count() == count)
+    page.get_by_text("1 impossible loop").wait_for()
+    assert page.get_by_text("es.ImpossibleFigure(").inner_text() == "es.ImpossibleFigure()"
+    page.keyboard.press("Control+z")
+    page.get_by_text("path='x4 y4'").wait_for()
+
+
+@pytest.mark.gl
+def test_without_webgl2_python_draws_and_a_seed_stays_text(lab):
+    seed = "</script><img src=x onerror=window.hacked=1>"
+    page = lab(
+        f"import escherly_nb as es\nes.explore(es.Oscillators(count=50, seed={seed!r}))",
+        script="HTMLCanvasElement.prototype.getContext = () => null",
+    )
+    page.get_by_text("it has no WebGL2").wait_for()
+    eventually(lambda: page.locator(".escherly-still").evaluate("i => i.naturalWidth") == 900)
+    assert seed in page.locator(".widget-html pre").first.inner_text()
+    assert page.evaluate("window.hacked") is None

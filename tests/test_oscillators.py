@@ -61,7 +61,7 @@ def test_a_scene_carries_oscillators_that_any_runner_can_step(graph):
 
 
 def test_strong_coupling_stays_stable_in_a_scene():
-    phases = es.Oscillators(graph="small-world", coupling=500).phases(1)
+    phases = es.Oscillators(graph="small-world", coupling=500).phases_at(1)
     assert es.kuramoto.order_parameter(phases) > 0.99
 
 

@@ -41,12 +41,12 @@ def panel():
     Grey.gate.set()
     panel = es.explore(Grey())
     yield panel
-    panel.preview.wait()
+    panel.player.preview.wait()
 
 
 def picture(panel):
-    panel.preview.wait()
-    return decode(panel.preview.image.value)
+    panel.player.preview.wait()
+    return decode(panel.player.value)
 
 
 def test_each_field_gets_a_control_that_changes_the_piece(panel):
@@ -98,14 +98,14 @@ def test_seeds_go_back_forward_and_shuffle(panel):
 
 
 def test_an_error_shows_in_place_and_keeps_the_picture(panel):
-    before = panel.preview.image.value
+    before = panel.player.value
     panel.controls["pair"].input.value = "[1"
     assert "pair: write this as JSON" in panel.message.value
     assert panel.piece == Grey()
     panel.piece = Grey(level=7)
-    panel.preview.wait()
+    panel.player.preview.wait()
     assert "runs from 0 to 1" in panel.message.value
-    assert panel.preview.image.value == before
+    assert panel.player.value == before
     assert panel.controls["level"].input.value == 7
 
 
@@ -142,6 +142,7 @@ def test_only_the_named_controls_appear():
 )
 def test_every_slider_works_at_both_ends_and_every_stage_shows(piece):
     panel = es.explore(piece)
+    panel.player.trouble = "it has no WebGL2"
     for control in panel.controls.values():
         for end in ("min", "max") if hasattr(control.input, "min") else ():
             control.input.value = getattr(control.input, end)
@@ -186,3 +187,30 @@ def test_a_dragged_circle_lands_where_it_was_put():
     panel.dragger._handle_custom_msg({"box": [0.3, 0.5, 0.5, 0.7]}, [])
     assert panel.dragger.box == pytest.approx((0.3, 0.5, 0.5, 0.7), abs=1e-3)
     assert es.explore(es.Droste(), "arms").dragger is None
+
+
+def test_a_slider_that_changes_only_uniforms_sends_only_the_scene():
+    panel, sent = es.explore(es.Droste()), []
+    panel.player.observe(lambda change: sent.append(change.name))
+    panel.controls["zoom"].input.value = 2
+    panel.player.preview.wait()
+    assert sent == ["_scene"]
+
+
+@pytest.mark.gl
+def test_widgets_carry_a_still_for_viewers_that_cannot_run_them():
+    figure = es.ImpossibleFigure()
+    for widget in (es.play(figure), es.explore(figure), es.edit(figure)):
+        data, _ = widget._repr_mimebundle_()
+        assert "application/vnd.jupyter.widget-view+json" in data
+        assert (decode(data["image/png"]) == figure.render(figure.inline_size)).all()
+
+
+def test_a_moment_needs_no_browser_and_a_new_seed_lets_its_phases_go():
+    kept = es.play(es.ImpossibleTree(), time=3).moment()
+    assert kept.moment == 3
+    panel = es.explore(kept)
+    panel.controls["seed"].input.value = "1"
+    assert (panel.piece.seed, panel.piece.phases) == ("1", None)
+    with pytest.raises(ValueError, match="no scene to play"):
+        es.play(Grey())

@@ -32,6 +32,16 @@ def control_of(field: FieldInfo) -> Control:
     return next((item for item in reversed(field.metadata) if isinstance(item, Control)), Control())
 
 
+def slider_range(field: FieldInfo) -> tuple[float, float] | None:
+    limits = {
+        key: getattr(item, key)
+        for item in field.metadata
+        for key in ("ge", "le")
+        if hasattr(item, key)
+    }
+    return control_of(field).slider or ((limits["ge"], limits["le"]) if len(limits) == 2 else None)
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """The closing words of a message about an unknown `word`."""
     options = list(known)

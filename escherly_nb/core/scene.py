@@ -109,6 +109,10 @@ class Scene:
     oscillators: Swarm | None = None
     tile: int = 1024
     """The longest side drawn at once. Every tile runs through all the vertices again."""
+    moves: bool = True
+    """Whether it changes with time."""
+    any_shape: bool = False
+    """Whether it suits a picture of any shape, and not only the one that it was made for."""
 
 
 def table_texture(numbers: Floats | Ints) -> Texture:

@@ -1,17 +1,33 @@
 """The Kuramoto oscillators that a scene carries, as data, and how a runner steps them."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Annotated, Any, Self
 
 import numpy as np
+from pydantic import Field
 
 from .arrays import Floats, Ints
+from .fields import Control
+from .inputs import OwnArray
 from .progress import progress
 
 FRAME = 1 / 60
 LONGEST = 86_400
 """Seconds. A frame is found by stepping all the way to it."""
+BRUSH_STRENGTH = 40.0
+
+Phases = Annotated[OwnArray, Control(hidden=True)]
+Moment = Annotated[float | None, Field(ge=0, le=LONGEST), Control(hidden=True)]
+
+
+def check_phases(phases: Any, count: int) -> None:
+    if np.shape(phases) != (count,):
+        raise ValueError(
+            f"phases: there are {count:,} oscillators, so give shape ({count},), not "
+            f"{np.shape(phases)}; phases=None lets them run from the start"
+        )
 
 
 def stable_step(fastest: float) -> float:
@@ -34,18 +50,35 @@ class Swarm:
     mean_field: float = 0.0
     """The weight of every oscillator on every other, besides the arcs."""
     lag: float = 0.0
+    start: float = 0.0
+    """The time of `theta0`. Before it the phases turn together, since no run can be undone."""
     _latest: list[tuple[int, Floats]] = field(default_factory=list, init=False, repr=False)
 
     @cached_property
-    def step(self) -> float:
+    def fastest(self) -> float:
+        """A bound on the rate at which phases relax."""
         strongest = np.bincount(self.arcs[:, 0], abs(self.weights), 1).max()
-        return stable_step(2 * float(strongest + abs(self.mean_field) * len(self.omega)))
+        return 2 * float(strongest + abs(self.mean_field) * len(self.omega))
+
+    @property
+    def step(self) -> float:
+        return stable_step(self.fastest)
+
+    @property
+    def drift(self) -> float:
+        return float(self.omega.mean())
+
+    def through(self, phases: Any, time: float) -> Self:
+        """The same oscillators with `phases` at `time`, if any are given."""
+        return self if phases is None else replace(self, theta0=np.asarray(phases), start=time)
 
     def phases_at(self, time: float) -> Floats:
         """The same whatever was asked before; quickest when times come in order."""
         if time > LONGEST:
             raise ValueError(f"time: oscillators run for at most {LONGEST:,} s, not {time:g}")
-        size, time = self.step, max(time, 0.0)
+        size, time = self.step, max(time, 0.0) - self.start
+        if time < 0:
+            return np.asarray((self.theta0 + self.drift * time) % (2 * np.pi))
         whole = math.floor(time / size + 1e-6)
         done, phases = next((s for s in self._latest[:] if s[0] <= whole), (0, self.theta0))
         for _ in progress(range(done, whole), "step"):

@@ -36,6 +36,7 @@ Filter = Literal["smooth", "bilinear"]
 STAGES = ("source", "strip", "tiled", "twisted", "nested")
 LOOP_SECONDS = 6.0
 THUMBNAIL = (256, 256)
+LEAST_TEXTURE = 2048
 
 
 class Droste(Piece):
@@ -136,9 +137,11 @@ class Droste(Piece):
             "period": self._period,
         }
 
-    def _read(self, size: Size = (512, 512), time: float | None = None) -> tuple[Frame, Mipmap]:
+    def _read(
+        self, size: Size = (512, 512), time: float | None = None, largest: int = 0
+    ) -> tuple[Frame, Mipmap]:
         """The picture as it is read for a view of `size`, and the frame on it."""
-        wanted = sources.request(self._source, size, time)
+        wanted = sources.request(self._source, size, time, largest)
         placing = self.frame, self.center, self.reach
         return _prepared(self._source, self.palette, *wanted, placing, self._smooth)
 
@@ -168,7 +171,7 @@ class Droste(Piece):
 
     def scene(self, size: Size, time: float | None = None) -> Scene:
         """With a moving source as it is at `time`."""
-        frame, mips = self._read(size, time)
+        frame, mips = self._read(size, time, largest=max(LEAST_TEXTURE, 2 * max(size)))
         numbers = self._spiral(frame, 0)
         constants = {
             "VIEW": numbers.layout,
@@ -182,7 +185,9 @@ class Droste(Piece):
         }
         shader = Glsl.bundled("droste/spiral.frag").defining(**constants)
         texture = Texture(mips.picture, mipmaps=True)
-        return Scene([Pass("picture", [Draw(shader)])], uniforms, {"image": texture})
+        return Scene(
+            [Pass("picture", [Draw(shader)])], uniforms, {"image": texture}, any_shape=True
+        )
 
     @property
     def _period(self) -> float:

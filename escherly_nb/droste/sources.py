@@ -62,13 +62,18 @@ def length_of(source: Source) -> float:
     return read_clip(source).seconds if isinstance(source, Input) else 0.0
 
 
-def request(source: Source, size: Size, time: float | None) -> tuple[int, float | None]:
+def request(
+    source: Source, size: Size, time: float | None, largest: int = 0
+) -> tuple[int, float | None]:
     """The side and time to ask `picture` for, leaving out what makes no difference to it.
 
-    What we draw ourselves is drawn large, since the inside of the ring gets magnified.
+    What we draw ourselves is drawn large, since the inside of the ring gets magnified. The
+    user's own image stays whole, unless a `largest` side is given.
     """
     if isinstance(source, Input):
-        return 0, time if length_of(source) else None
+        return largest * (largest < max(read_clip(source).size)), time if length_of(
+            source
+        ) else None
     if isinstance(source, Town):
         return min(max(3 * max(size), 768), 8192), None
     return min(2 * max(size), 8192), time
@@ -82,6 +87,9 @@ def picture(source: Source, palette: PaletteField, side: int, time: float | None
         piece = source.but(palette=palette) if palette else source
         return piece.render(resolve_size(side, source.aspect), time)
     pixels = read_image(source, time)
+    if side:
+        size = resolve_size(side, aspect_of(source))
+        pixels = np.asarray(Image.fromarray(pixels).resize(size, reducing_gap=2))
     return _toned(pixels, find_palette(palette)) if palette else pixels
 
 

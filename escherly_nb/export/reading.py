@@ -64,6 +64,11 @@ def _pdf(path: Path) -> Found:
         raise OSError(error) from None
 
 
+def _markup(path: Path) -> Found:
+    found = re.search(rb"""id=["']?escherly-recipe[^>]*>([^<]*)""", path.read_bytes())
+    return found[1].strip() if found else None
+
+
 READERS: dict[bytes, Callable[[Path], Found]] = {
     rb"\x89PNG": _png,
     rb"\xff\xd8\xff": _jpeg,
@@ -72,6 +77,7 @@ READERS: dict[bytes, Callable[[Path], Found]] = {
     rb"RIFF....WEBP": _webp,
     rb"....ftyp": _mp4,
     rb"%PDF": _pdf,
+    rb"(\xef\xbb\xbf)?\s*<": _markup,
 }
 
 

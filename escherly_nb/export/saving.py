@@ -11,19 +11,7 @@ from .files import replacing
 from .films import FILM_WRITERS, GIF_MAX_FPS, Reel
 from .stills import STILL_WRITERS, WEBP_MAX_SIDE
 
-SUFFIXES = list({**STILL_WRITERS, **FILM_WRITERS, ".json": None})
-STILL_SIZE, FILM_SIZE = 2048, 720
 MAX_FPS, MAX_FRAMES = 240, 1_000_000
-
-
-def is_film(path: Path, moving: bool, page: Page | None) -> bool:
-    """Whether `path` will be a film. WebP can be either, so `moving` decides."""
-    suffix, known = path.suffix.lower(), SUFFIXES + [".pdf"] * bool(page)
-    if suffix not in known:
-        raise ValueError(
-            f"{path}: cannot write {suffix or 'without a suffix'}; use {', '.join(known)}"
-        )
-    return suffix in FILM_WRITERS and (moving or suffix not in STILL_WRITERS)
 
 
 def frame_count(seconds: float, fps: float) -> int:

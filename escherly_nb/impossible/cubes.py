@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
-from ..core.arrays import Records
+from ..core.arrays import Floats, Records
 from ..core.color import Background, linear, to_linear, to_srgb
 from ..core.drawing import MARGIN, Bounds, Drawing, bounds_around
 from ..core.fields import Control
@@ -30,7 +30,6 @@ OVERSAMPLED_UP_TO = 4096
 
 
 class CubePiece(Piece):
-    still: ClassVar[float] = 0.0
     margin: ClassVar[float] = MARGIN
 
     shading: Shading = "flat"
@@ -44,6 +43,10 @@ class CubePiece(Piece):
         """Every face to draw, as `faces.FACE` records."""
         raise NotImplementedError
 
+    @property
+    def _still(self) -> float:
+        return 0.0
+
     def _oscillators(self) -> Swarm | None:
         """What drives the faces from rest to peak, if anything does."""
         return None
@@ -52,22 +55,28 @@ class CubePiece(Piece):
         """The palette that the faces' hues refer to, and the flat light's three tones."""
         return self.colors, DAYLIGHT
 
+    def _centers(self, faces: Records) -> Floats:
+        """Where each face's cube is on the screen."""
+        places = flipped(faces["position"][:, None], faces["flip"][:, 0], faces["flip"][:, 3])
+        return np.asarray(places[:, 0] @ isometric(self.orbit)[:2].T)
+
     def _bounds(self, faces: Records) -> Bounds:
         """The frame, which holds every cube at its largest."""
         poses = faces["rest"], faces["peak"]
         radii = np.maximum(
             *(p["scale"].max(1) * circumradius(faces["solid"], p["fold"]) for p in poses)
         )
-        scales, pivots = faces["flip"][:, 0], faces["flip"][:, 3]
-        centers = (
-            flipped(faces["position"][:, None], scales, pivots)[:, 0] @ isometric(self.orbit)[:2].T
-        )
+        centers = self._centers(faces)
         return bounds_around(
             np.concatenate([centers - radii[:, None], centers + radii[:, None]]), self.margin
         )
 
     def mesh(self, time: float | None = None) -> Mesh:
-        faces, swarm, time = self.faces(), self._oscillators(), self.still if time is None else time
+        faces, swarm, time = (
+            self.faces(),
+            self._oscillators(),
+            self._still if time is None else time,
+        )
         phases = swarm.phases_at(time) if swarm else np.zeros(int(faces["cube"].max()) + 1)
         pose, lightness = pose_at(faces, phases, time)
         triangles, owners = face_triangles(faces, pose)
@@ -101,6 +110,9 @@ class CubePiece(Piece):
         textures = {"palette": Texture(palette.lookup(), srgb=True)}
         if not swarm:
             textures["phases"] = table_texture(np.zeros(int(faces["cube"].max()) + 1))
+        elif self.orbit % 360:  # so that the brush finds the cubes where they show
+            swarm = replace(swarm, positions=swarm.positions.copy())
+            swarm.positions[faces["cube"].astype(int)] = self._centers(faces)
         target = Target(
             still_scale=1 + (max(size) <= OVERSAMPLED_UP_TO), multisample=True, srgb=True
         )
@@ -111,8 +123,10 @@ class CubePiece(Piece):
             [cubes, backdrop(self.colors.behind(self.background))],
             uniforms,
             textures,
-            self.still,
+            self._still,
             swarm,
+            moves=swarm is not None,
+            any_shape=True,
         )
         return self._staged(plain, faces, size)
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import lru_cache
 
+from .beams import Beam
 from .lattice import AXES, STEPS, Cell, Figure, pairs
 from .seams import SHORTEST_SEAM, TightLoopError, place
 
@@ -33,6 +34,7 @@ class _Walk:
         self.stacks: dict[Cell, list[int]] = defaultdict(list)
         """The cubes in each cell, upper first."""
         self.edges: dict[tuple[int, int], None] = {}
+        self.beams: list[Beam] = []
         self.cell: Cell = (0, 0)
         self.cube: int | None = None
 
@@ -43,6 +45,8 @@ class _Walk:
         if len(self.edges) + steps > MAX_CUBES:
             raise _refusal(token, f"this takes the figure past its limit of {MAX_CUBES:,} steps")
         a, b = (-part if token["sign"] == "-" else part for part in AXES[token["axis"].lower()])
+        signed = -steps if token["sign"] == "-" else steps
+        self.beams.append(Beam(self.cell, token["axis"].lower(), signed, token["weave"]))
         cube = self._meet(token, None, "") if self.cube is None else self.cube
         for step in range(1, steps + 1):
             self.cell = self.cell[0] + a, self.cell[1] + b
@@ -95,6 +99,10 @@ def _follow(path: str) -> _Walk:
     if not walk.cells:
         raise ValueError("there is nothing to draw; try 'x4 y4 z4'")
     return walk
+
+
+def beams_of(path: str) -> tuple[Beam, ...]:
+    return tuple(_follow(path).beams)
 
 
 def _route(links: list[set[int]], start: int, end: int) -> list[int]:

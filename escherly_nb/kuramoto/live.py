@@ -8,12 +8,10 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Floats
 from ..core.numbers import finite_array, finite_number
 from ..core.progress import progress_to
-from ..core.swarm import FRAME, stable_step
+from ..core.swarm import BRUSH_STRENGTH, FRAME, stable_step
 from .integrator import Integrator
 from .order import order_parameter
 from .system import Normalize, build_system, first_phases, per_oscillator
-
-BRUSH_STRENGTH = 40.0
 
 
 def brush(

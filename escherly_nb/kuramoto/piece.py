@@ -18,6 +18,7 @@ from ..core.mesh import Mesh
 from ..core.scene import QUAD, Draw, Glsl, Pass, Scene, Target, Texture, backdrop
 from ..core.seeds import Seed
 from ..core.size import Size
+from ..core.swarm import Moment, Phases, Swarm, check_phases
 from ..piece import Piece, StagePlots, Traits
 from .ensembles import Distribution, frequencies, random_phases
 from .fields import Graph, Network
@@ -64,6 +65,10 @@ class Oscillators(Piece):
     """Your own first phases."""
     positions: Own = None
     """Your own (N, 2) places."""
+    phases: Phases = None
+    """Those of the still, such as a player's. The oscillators run on from them."""
+    moment: Moment = None
+    """The time of the still, in seconds."""
     background: Annotated[Background | None, Control("Look")] = None
     """A colour or "transparent", in place of the palette's own."""
 
@@ -77,6 +82,8 @@ class Oscillators(Piece):
             if given != shape or not wanted:
                 reason = f"{first} has {wanted:,} oscillators"
                 raise ValueError(f"{name}: {reason}, so give shape {shape}, not {given}")
+        if self.phases is not None:
+            check_phases(self.phases, len(self.model.omega))
         return self
 
     def _own_counts(self) -> dict[str, int]:
@@ -95,7 +102,13 @@ class Oscillators(Piece):
     @property
     def model(self) -> Model:
         """The arrays in use: `omega`, `theta0`, `graph` and `positions`."""
-        return _model(self.but(palette=None, background=None))
+        return _model(
+            self.model_copy(update=dict.fromkeys(("palette", "background", "phases", "moment")))
+        )
+
+    @property
+    def _still(self) -> float:
+        return STILL if self.moment is None else self.moment
 
     def simulate(self, times: ArrayLike = (0, STILL), **options: Any) -> "Run":
         """A run from the first phases at ``times[0]``. Options go to `kuramoto.simulate`."""
@@ -113,9 +126,9 @@ class Oscillators(Piece):
             **options,
         )
 
-    def phases(self, time: float | None = None) -> Floats:
+    def phases_at(self, time: float | None = None) -> Floats:
         """The phases that the picture shows, from 0 to 2π."""
-        return self.model.swarm.phases_at(STILL if time is None else time)
+        return _swarm(self).phases_at(self._still if time is None else time)
 
     @property
     def traits(self) -> Traits:
@@ -150,7 +163,7 @@ class Oscillators(Piece):
         )
 
     def drawing(self, time: float | None = None) -> Drawing:
-        model, phases, colors = self.model, self.phases(time), self.colors
+        model, phases, colors = self.model, self.phases_at(time), self.colors
         radii = model.spacing * np.interp(np.cos(phases), (-1, 1), RADII[::-1])
         discs = model.positions[:, None] + radii[:, None, None] * circle(32)
         layers: list[Polygons | Strokes] = [
@@ -181,15 +194,16 @@ class Oscillators(Piece):
             passes,
             uniforms,
             {"palette": Texture(colors.looped().lookup(), srgb=True)},
-            STILL,
-            model.swarm,
+            self._still,
+            _swarm(self),
+            any_shape=True,
         )
 
     def mesh(self, time: float | None = None) -> Mesh:
         """A surface whose height is −cos θ."""
         from scipy.spatial import Delaunay, QhullError
 
-        model, phases = self.model, self.phases(time)
+        model, phases = self.model, self.phases_at(time)
         try:
             faces = Delaunay(model.positions).simplices
         except QhullError:
@@ -210,13 +224,19 @@ class Oscillators(Piece):
         times = np.linspace(0, STILL, 201)
         return {
             "frequencies": lambda ax: diagrams.plot_frequencies(self.model.omega, ax),
-            "circle": lambda ax: diagrams.plot_circle(self.phases(), self.model.omega, ax),
+            "circle": lambda ax: diagrams.plot_circle(self.phases_at(), self.model.omega, ax),
             "order": lambda ax: diagrams.plot_order(
                 times, self.simulate(times, tol=1e-6).order, ax
             ),
-            "phases": lambda ax: diagrams.plot_phases(self.phases(), self.model.positions, ax),
+            "phases": lambda ax: diagrams.plot_phases(self.phases_at(), self.model.positions, ax),
             "picture": self._plot_whole,
         }
+
+
+@lru_cache(maxsize=2)
+def _swarm(piece: Oscillators) -> Swarm:
+    """Kept, so that a film's next frame steps on from the last."""
+    return piece.model.swarm.through(piece.phases, piece._still)
 
 
 @lru_cache(maxsize=4)

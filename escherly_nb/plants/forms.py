@@ -57,7 +57,9 @@ class View:
         uniforms: dict[str, Any] = {"camera": self.camera, "bounds": self.bounds}
         uniforms |= {"growth": growth, "breeze": breeze, "furrows": not self.plant.flat}
         if not self._patch:
-            return Scene([*passes, backdrop(self.background)], uniforms, still=growth)
+            return Scene(
+                [*passes, backdrop(self.background)], uniforms, still=growth, any_shape=True
+            )
 
         shadow = Glsl.bundled("plants/shadow.frag"), vertex.defining(SHADOW=1), vertices
         sky, colors = premultiplied(self.background), self.plant.colors
@@ -77,7 +79,7 @@ class View:
             *blurred("shadow", "soft_shadow", 0.008, SHADOW_SIDE),
             Pass("picture", [Draw(Glsl.bundled("plants/stand.frag"))]),
         ]
-        return Scene(passes, uniforms, still=growth)
+        return Scene(passes, uniforms, still=growth, any_shape=True)
 
     def _ground(self) -> list[Polygons]:
         """An even shadow under the crown."""

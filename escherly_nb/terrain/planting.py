@@ -81,7 +81,7 @@ def place_plants(ground: Ground, count: int, random: np.random.RandomState) -> P
     for kind, density in enumerate(densities):
         wanted = round(count * sum(SHARES[: kind + 1])) - round(count * sum(SHARES[:kind]))
         xy = _scatter(ground, density * ground.seen(SIZES[kind][1]), wanted, random)
-        size = random.uniform(*SIZES[kind], size=xy.shape[1])
+        size = np.asarray(random.uniform(*SIZES[kind], xy.shape[1]))
         z = ground.at(ground.z, _rims(xy, FOOT[kind] * size)).min(axis=0)
         dry = z > ground.land.water + LEAST_DRYNESS
         places.append(np.column_stack([*xy, z])[dry])

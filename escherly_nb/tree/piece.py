@@ -1,22 +1,21 @@
 """The impossible tree."""
 
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ..core.arrays import Records
 from ..core.drawing import Bounds
 from ..core.fields import Control, suggest
-from ..core.mesh import isometric
 from ..core.scene import Scene
 from ..core.seeds import Seed
 from ..core.size import Size
-from ..core.swarm import Swarm
+from ..core.swarm import Moment, Phases, Swarm, check_phases
 from ..impossible.cubes import CubePiece, Shading
 from ..impossible.faces import lay_faces
-from ..impossible.inversion import flipped, invert_all, invert_part
+from ..impossible.inversion import invert_all, invert_part
 from ..impossible.seams import Placement, place
 from ..impossible.solids import Solid
 from ..piece import StagePlots, Traits
@@ -50,7 +49,6 @@ class ImpossibleTree(CubePiece):
     """A tree of cubes whose trunk weaves through itself, and whose loops could not be built."""
 
     kind = "impossible-tree"
-    still = timeline.STILL
     film_seconds = timeline.FILM
     margin = 0.06
 
@@ -84,6 +82,20 @@ class ImpossibleTree(CubePiece):
     """Stop after one step of the composition, or show one pass by itself."""
     shading: Shading = "metal"
     """Polished metal, or three flat tones."""
+    phases: Phases = None
+    """One for each cube in the still, such as a player's. The breathing runs on from them."""
+    moment: Moment = None
+    """The time of the still, in seconds."""
+
+    @model_validator(mode="after")
+    def _phases_fit(self) -> Self:
+        if self.phases is not None:
+            check_phases(self.phases, len(self.grow().cells))
+        return self
+
+    @property
+    def _still(self) -> float:
+        return timeline.STILL if self.moment is None else self.moment
 
     @property
     def _growth(self) -> Growth:
@@ -163,7 +175,7 @@ class ImpossibleTree(CubePiece):
         return faces
 
     def _oscillators(self) -> Swarm:
-        return timeline.breathing(self.grow(), self.seed)
+        return timeline.breathing(self.grow(), self.seed, self.phases, self._still)
 
     def _bounds(self, faces: Records) -> Bounds:
         left, bottom, right, top = super()._bounds(faces)
@@ -180,12 +192,11 @@ class ImpossibleTree(CubePiece):
 
     def _staged(self, scene: Scene, faces: Records, size: Size) -> Scene:
         hearts = faces[[(faces["cube"] == heart).argmax() for heart in self.grow().flowers]]
-        places = flipped(hearts["position"][:, None], hearts["flip"][:, 0], hearts["flip"][:, 3])
         setting = Setting(
             self.colors,
             self.colors.behind(self.background),
             self.styles["flower"],
-            places[:, 0] @ isometric(self.orbit)[:2].T,
+            self._centers(hearts),
             self._intro == "burst",
             self.show,
             self.stream("sketch"),

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.inputs import Numbers
 from ..core.seeds import Stream
 from ..core.swarm import Swarm
 from .structure import Structure
@@ -30,9 +31,9 @@ def births(tree: Structure) -> Floats:
 
 
 @lru_cache(maxsize=4)
-def breathing(tree: Structure, seed: str | int) -> Swarm:
+def breathing(tree: Structure, seed: str | int, phases: Numbers | None, still: float) -> Swarm:
     """One oscillator for each cube, coupled along the tree's own edges."""
     rng, count = Stream(seed, "breathing").numpy(), len(tree.cells)
     arcs = np.concatenate([tree.edges, tree.edges[:, ::-1]])
     omega, theta0 = rng.normal(FREQUENCY, SPREAD, count), rng.uniform(0, 2 * np.pi, count)
-    return Swarm(omega, theta0, tree.xy, arcs, np.full(len(arcs), COUPLING))
+    return Swarm(omega, theta0, tree.xy, arcs, np.full(len(arcs), COUPLING)).through(phases, still)

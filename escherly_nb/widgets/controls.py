@@ -9,7 +9,15 @@ from typing import Any
 import ipywidgets as w
 from pydantic.fields import FieldInfo
 
-from ..core.fields import choices_of, control_of, is_pair, takes_text, typed_value, types_of
+from ..core.fields import (
+    choices_of,
+    control_of,
+    is_pair,
+    slider_range,
+    takes_text,
+    typed_value,
+    types_of,
+)
 from ..core.palette import palettes
 from ..core.seeds import canonical_seed
 from ..piece import Piece, Traits
@@ -218,16 +226,6 @@ def _beside(seed: str, direction: int) -> str:
         return canonical_seed(int(seed, 0) + direction)
     text, number = re.fullmatch(r"(.*?)(?: (-?\d{1,9}))?", seed, re.DOTALL).groups()  # type: ignore[union-attr]
     return f"{text} {int(number or 0) + direction}".removesuffix(" 0")
-
-
-def slider_range(field: FieldInfo) -> tuple[float, float] | None:
-    limits = {
-        key: getattr(item, key)
-        for item in field.metadata
-        for key in ("ge", "le")
-        if hasattr(item, key)
-    }
-    return control_of(field).slider or ((limits["ge"], limits["le"]) if len(limits) == 2 else None)
 
 
 def make_control(name: str, field: FieldInfo, change: Change) -> FieldControl:

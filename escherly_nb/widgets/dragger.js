@@ -18,7 +18,12 @@ function grown([left, top, right, bottom], dx, dy) {
   const [width, height] = [right - left, bottom - top];
   const room = Math.min(Math.min(left, 1 - right) / width, Math.min(top, 1 - bottom) / height);
   const share = clamp((dx / width + dy / height) / 2, LEAST / width - 0.5, room);
-  return [left - share * width, top - share * height, right + share * width, bottom + share * height];
+  return [
+    left - share * width,
+    top - share * height,
+    right + share * width,
+    bottom + share * height,
+  ];
 }
 
 function render({ model, el }) {
@@ -31,9 +36,13 @@ function render({ model, el }) {
   const image = add(stage, "img", "backdrop", "display:block;max-width:100%;max-height:260px");
   const around = add(stage, "div", "around", `${LINE} dashed #fff;pointer-events:none`);
   const box = add(stage, "div", "box", `${LINE} solid #fff;cursor:move;touch-action:none`);
-  const corner = add(box, "div", "corner",
+  const corner = add(
+    box,
+    "div",
+    "corner",
     `${LINE} solid #fff;background:#d55e00;inset:auto -8px -8px auto;width:14px;height:14px;` +
-    "cursor:nwse-resize");
+      "cursor:nwse-resize",
+  );
   image.draggable = false;
   let drag = null;
 
@@ -63,7 +72,7 @@ function render({ model, el }) {
     if (!drag) return;
     const { width, height } = image.getBoundingClientRect();
     const [dx, dy] = [(event.clientX - drag.x) / width, (event.clientY - drag.y) / height];
-    place(box, (drag.to = drag.reshape(drag.from, dx, dy)));
+    place(box, drag.to = drag.reshape(drag.from, dx, dy));
     if (event.timeStamp - drag.sent < 100) return;
     drag.sent = event.timeStamp;
     model.send({ box: drag.to });

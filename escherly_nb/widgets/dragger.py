@@ -11,6 +11,7 @@ from PIL import Image, ImageOps
 
 from ..core.arrays import Raster
 from ..core.handles import Handle
+from ..export.stills import png_bytes
 from .preview import Preview
 
 SIZE = 520
@@ -36,7 +37,9 @@ class Dragger(AnyWidget):
         if handle:
             self._handle = handle
             self.box, self.around, self.round = handle.box, handle.around, handle.round
-            self.preview.show(lambda size: _shrunk(handle.picture(), size), rough=False)
+            self.preview.show(
+                lambda size: {"value": png_bytes(_shrunk(handle.picture(), size))}, rough=False
+            )
 
     def _dragged(self, _: object, message: dict[str, Any], buffers: object) -> None:
         left, top, right, bottom = (round(edge, 3) for edge in message["box"])

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
-from pydantic import BaseModel
 
 from ..core.arrays import Raster
 from ..core.fields import control_of, suggest
@@ -16,13 +15,12 @@ from ..core.handles import Point
 from ..export.figures import offscreen_figure, rasterize_figure
 from ..export.files import numbered
 from ..gpu.context import NoOpenGLError
-from ..piece import Piece, Traits
+from ..piece import Piece
 from .controls import LABEL_WIDTH, make_control
 from .dragger import Dragger
-from .preview import Preview
-from .surface import Surface
+from .player import Player, with_still
+from .text import ERROR_STYLE, block, code_block, trait_html
 
-PREVIEW_SIZE = 900
 SAVE_SIZES = (1024, 2048, 4096, 8192)
 GROUP_ORDER = {"Seed": -1, "Look": 1, "View": 2}
 """Other groups come between Seed and Look."""
@@ -51,9 +49,9 @@ class Panel(w.HBox):  # type: ignore[misc]
     def __init__(self, piece: Piece, names: list[str], stage: str, whole: bool) -> None:
         super().__init__(layout=w.Layout(flex_flow="row wrap", grid_gap="8px 20px"))
         self._piece, self._showing = piece, True
-        image = w.Image(format="png", layout=w.Layout(width="100%", object_fit="contain"))
-        image = Surface(self._drag) if piece.has_form("dragged") else image
-        self.preview = Preview(PREVIEW_SIZE, self._complain, image)
+        self.player = Player(
+            piece, self._complain, self._drag if piece.has_form("dragged") else None
+        )
         self.controls = {
             n: make_control(n, type(piece).model_fields[n], self._change) for n in names
         }
@@ -76,7 +74,7 @@ class Panel(w.HBox):  # type: ignore[misc]
         self.save_button.on_click(lambda _: self._save())
 
         stages = [self.stage] * (len(piece.stages) > 1)
-        picture = [self.preview.image, *stages, self.message, *filter(None, [self.dragger])]
+        picture = [self.player, *stages, self.message, *filter(None, [self.dragger])]
         side = [
             *([self._preset_row()] if whole and piece.presets() else []),
             *self._grouped_rows(),
@@ -90,7 +88,7 @@ class Panel(w.HBox):  # type: ignore[misc]
             w.VBox(side, layout=w.Layout(flex="4 1 330px", max_width="480px")),
         ]
         self._refresh(rough=False)
-        self.preview.wait()
+        self.player.preview.wait()
 
     @property
     def piece(self) -> Piece:
@@ -125,7 +123,16 @@ class Panel(w.HBox):  # type: ignore[misc]
 
     def _change(self, name: str, value: Callable[[], Any]) -> None:
         if not self._showing:
-            self._try(lambda: self._piece.but(**{name: value()}), rough=name != "seed")
+            self._try(lambda: self._changed(name, value()), rough=name != "seed")
+
+    def _changed(self, name: str, value: Any) -> Piece:
+        """Kept phases are let go if they no longer fit, since they have no control."""
+        try:
+            return self._piece.but(**{name: value})
+        except ValueError:
+            if getattr(self._piece, "phases", None) is None:
+                raise
+            return self._piece.but(**{name: value}, phases=None)
 
     def _drag(self, start: Point, end: Point, first: bool) -> None:
         if first:
@@ -150,23 +157,31 @@ class Panel(w.HBox):  # type: ignore[misc]
         if self.dragger:
             self.dragger.show(piece.handle())
         self.message.value = ""
-        self.trait_table.value = _trait_html(traits)
-        self.code.value = _block(_code(piece), "user-select:all")
+        self.trait_table.value = trait_html(traits)
+        self.code.value = code_block(piece)
         self.file_name.placeholder = _file_name(piece)
-        stage = None if self.stage.value == piece.stages[-1] else self.stage.value
-        self.preview.show(partial(_paint, piece, stage), rough and stage is None)
+        if self.stage.value == piece.stages[-1]:
+            self.player.show(piece, rough=rough)
+        else:
+            self.player.show(piece, partial(_paint, piece, self.stage.value))
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return with_still(super()._repr_mimebundle_(**options), self._piece)
 
     def _complain(self, error: Exception) -> None:
-        self.message.value = _block(str(error), "color:var(--jp-error-color1, #c62828)")
+        self.message.value = block(str(error), ERROR_STYLE)
 
     def _save(self) -> None:
         wanted = Path(self.file_name.value.strip() or self.file_name.placeholder).expanduser()
-        self.message.value = _block("Saving…")
+        self.message.value = block("Saving…")
         try:
-            path = self._piece.save(
-                next(n for n in numbered(wanted) if not n.exists()), size=self.save_size.value
+            stirrable = "phases" in type(self._piece).model_fields
+            path = (self.player.moment() if stirrable else self._piece).save(
+                next(n for n in numbered(wanted) if not n.exists()),
+                self.save_size.value,
+                self.player.time,
             )
-            self.message.value = _block(f"Saved {path.resolve()}")
+            self.message.value = block(f"Saved {path.resolve()}")
         except (ValueError, OSError, NoOpenGLError) as error:
             self._complain(error)
 
@@ -177,23 +192,10 @@ def _drags(piece: Piece, names: list[str]) -> bool:
     return bool(handle and handle.moved(handle.box).keys() & names)
 
 
-def _paint(piece: Piece, stage: str | None, size: int) -> Raster:
-    if stage is None:
-        return piece.render(size)
+def _paint(piece: Piece, stage: str, size: int) -> Raster:
     figure = offscreen_figure((size, size))
     piece.plot(stage, figure.add_subplot())
     return rasterize_figure(figure)
-
-
-def _code(value: Any) -> str:
-    """Like a repr, with ``es.`` before each of our own names, however deep it lies."""
-    if isinstance(value, BaseModel):
-        prefix = "es." * type(value).__module__.startswith("escherly_nb.")
-        fields = ", ".join(f"{name}={_code(item)}" for name, item in value.__repr_args__())
-        return f"{prefix}{type(value).__name__}({fields})"
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{key!r}: {_code(item)}" for key, item in value.items()) + "}"
-    return f"[{', '.join(map(_code, value))}]" if isinstance(value, tuple) else repr(value)
 
 
 def _file_name(piece: Piece) -> str:
@@ -203,21 +205,3 @@ def _file_name(piece: Piece) -> str:
 
 def _heading(text: str) -> w.HTML:
     return w.HTML(f"<b>{escape(text)}</b>")
-
-
-def _block(text: str, style: str = "") -> str:
-    # MathJax leaves <pre> alone, so a $ in the text stays a $.
-    wrap = "white-space:pre-wrap;overflow-wrap:anywhere;line-height:1.4;margin:2px 0"
-    return f'<pre style="{wrap};{style}">{escape(text)}</pre>'
-
-
-def _trait_html(traits: Traits) -> str:
-    def chip(name: str, value: object) -> str:
-        text = escape(f"{value:.4g}" if isinstance(value, float) else str(value))
-        label = f'<span style="opacity:.65">{escape(name.replace("_", " "))}</span>'
-        return f'<span style="white-space:nowrap">{label} {text}</span>'
-
-    chips = " · ".join(chip(*item) for item in traits.items())
-    return f'<b>Traits</b><div class="tex2jax_ignore" style="line-height:1.5">{chips}</div>' * bool(
-        chips
-    )

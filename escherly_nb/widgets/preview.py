@@ -1,25 +1,23 @@
-"""A picture that follows a changing piece: rough at once, sharp when the changes stop."""
+"""A picture that follows a changing piece: rough at once if it is slow, and sharp at rest."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import ipywidgets as w
-
-from ..core.arrays import Raster
-from ..export.stills import png_bytes
 
 ROUGH_SIZE = 256
 SETTLE_SECONDS = 0.15
 
-Paint = Callable[[int], Raster]
+State = Mapping[str, Any]
+"""Values for a widget's traits."""
+Paint = Callable[[int], State]
 
 
 class Preview:
-    def __init__(self, size: int, report: Callable[[Exception], None], image: w.Widget) -> None:
-        """`image` holds a PNG as its value."""
-        self.image = image
-        self._size, self._report = size, report
+    def __init__(self, size: int, report: Callable[[Exception], None], widget: w.Widget) -> None:
+        self._size, self._report, self._widget = size, report, widget
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="escherly-preview")
         self._latest: Paint | None = None
 
@@ -31,17 +29,20 @@ class Preview:
     def wait(self) -> None:
         self._worker.submit(lambda: None).result()
 
+    def put(self, state: State) -> None:
+        with self._widget.hold_sync():
+            for name, value in state.items():
+                setattr(self._widget, name, value)
+
     def _follow(self, paint: Paint, rough: bool) -> None:
         try:
             if rough and paint is self._latest:
-                # Shown even if overtaken meanwhile, or a long drag would show nothing.
-                self.image.value = png_bytes(paint(ROUGH_SIZE))
+                self.put(paint(ROUGH_SIZE))
                 if paint is self._latest:
                     time.sleep(SETTLE_SECONDS)
             if paint is self._latest:
-                sharp = png_bytes(paint(self._size))
-                if paint is self._latest:
-                    self.image.value = sharp
+                # Shown even if overtaken meanwhile, or a long drag would show nothing.
+                self.put(paint(self._size))
         except Exception as error:  # on this thread, nobody else would see it
             if paint is self._latest:
                 self._report(error)

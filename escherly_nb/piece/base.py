@@ -1,6 +1,6 @@
 """The base class of everything that makes a picture."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
@@ -9,33 +9,28 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
-    PlainSerializer,
-    PlainValidator,
-    SerializationInfo,
     ValidationError,
     field_validator,
 )
 
-from .core.arrays import Raster
-from .core.drawing import Drawing
-from .core.fields import Control, explain, suggest
-from .core.handles import Handle, Point
-from .core.images import image_input
-from .core.inputs import Input
-from .core.mesh import Mesh
-from .core.numbers import finite_number
-from .core.page import Page
-from .core.palette import Palette, PaletteChoice, find_palette, palettes
-from .core.pixels import to_rgba
-from .core.scene import Scene
-from .core.seeds import Stream
-from .core.size import Size, resolve_size
-from .export.files import PathLike, replacing
-from .export.recipes import FORMAT, Recipe, recipe_text
-from .export.saving import FILM_SIZE, STILL_SIZE, frame_count, is_film, save_film, save_still
-from .export.stills import RECIPE_KEY, png_bytes
-from .gpu.context import NoOpenGLError
-from .gpu.runner import render_scene
+from ..core.arrays import Raster
+from ..core.drawing import Drawing
+from ..core.fields import Control, explain, suggest
+from ..core.handles import Handle, Point
+from ..core.mesh import Mesh
+from ..core.numbers import finite_number
+from ..core.page import Page
+from ..core.palette import Palette, PaletteChoice, find_palette, palettes
+from ..core.pixels import to_rgba
+from ..core.scene import Scene
+from ..core.seeds import Stream
+from ..core.size import Size, resolve_size
+from ..export.files import PathLike
+from ..export.recipes import FORMAT, Recipe
+from ..export.saving import frame_count
+from ..export.stills import png_bytes
+from ..gpu.context import NoOpenGLError
+from ..gpu.runner import render_scene
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -226,9 +221,20 @@ class Piece(BaseModel):
             return pixels
         if self.has_form("scene"):
             return render_scene(_cached_scene(type(self), self, size), size, time)
-        from .export.figures import rasterize_drawing
+        from ..export.figures import rasterize_drawing
 
         return rasterize_drawing(self._vectors(time), size)
+
+    def stand_in(self, size: int | Size) -> Raster | None:
+        """A still for where a scene cannot play. Without OpenGL it is the drawing, if any."""
+        try:
+            return self.render(size)
+        except NoOpenGLError:
+            from ..export.figures import rasterize_drawing
+
+            if not self.has_form("drawing"):
+                return None
+            return rasterize_drawing(self.drawing(), resolve_size(size, self.aspect))
 
     def _vectors(self, time: float | None = None) -> Drawing:
         if self.has_form("drawing"):
@@ -244,7 +250,7 @@ class Piece(BaseModel):
 
     def plot(self, stage: str | None = None, ax: "Axes | None" = None) -> "Axes":
         """Draw one stage, or the whole piece, into `ax` or a new figure."""
-        from .export.figures import axes_or_new
+        from ..export.figures import axes_or_new
 
         plots = self.stage_plots()
         if stage is not None and stage not in plots:
@@ -254,7 +260,7 @@ class Piece(BaseModel):
         return ax
 
     def _plot_whole(self, ax: "Axes") -> None:
-        from .export.figures import plot_drawing, plot_raster
+        from ..export.figures import plot_drawing, plot_raster
 
         if self.has_form("drawing") or self.has_form("mesh"):
             plot_drawing(self._vectors(), ax)
@@ -268,36 +274,17 @@ class Piece(BaseModel):
         time: float | None = None,
         seconds: float | None = None,
         fps: float = 30,
+        *,
+        controls: Iterable[str] | None = None,
     ) -> Path:
-        """Write a still, a film or the bare recipe, as the suffix says. Each carries the recipe.
+        """Write a still, a film, a page or the bare recipe, as the suffix says.
 
-        By default a still is 2,048 px, or its page's size, and a film 720. A film starts at
-        `time`, or else at 0.
+        By default a still is 2,048 px, or its page's size, and a film 720. A film or a page starts
+        at `time`, or else at 0. `controls` names the fields that get sliders in an HTML page.
         """
-        path = Path(path).expanduser()
-        page = self.page()
-        film = is_film(path, seconds is not None or self.always_moves, page)
-        if seconds is not None and not film:
-            raise ValueError(f"seconds: {path.suffix} cannot hold a film; use .mp4, .webp or .gif")
-        usual = FILM_SIZE if film else page.pixels if page else STILL_SIZE
-        size = resolve_size(usual if size is None else size, self.aspect)
-        recipe = recipe_text(self.recipe(path.parent))
-        if film:
-            start, times = (
-                0 if time is None else finite_number("time", time),
-                self.film_times(seconds, fps),
-            )
-            piece = self.for_film(len(times) / fps)
-            save_film(
-                path,
-                lambda size, n: piece.render(size, start + times[n]),
-                size,
-                len(times),
-                fps,
-                recipe,
-            )
-        else:
-            save_still(path, lambda size: self.render(size, time), size, recipe, page)
+        from .saving import save
+
+        save(self, path := Path(path).expanduser(), size, time, seconds, fps, controls)
         return path
 
     def film_times(self, seconds: float | None, fps: float) -> Sequence[float]:
@@ -307,21 +294,9 @@ class Piece(BaseModel):
 
     def save_stages(self, folder: PathLike, format: str = "png") -> list[Path]:
         """Write every stage as a numbered figure: ``png``, ``pdf`` or ``svg``."""
-        from .export.figures import offscreen_figure
+        from .saving import save_stages
 
-        folder, format = Path(folder).expanduser(), format.lower().lstrip(".")
-        recipe_keys = {"png": RECIPE_KEY, "pdf": "Subject", "svg": "Description"}
-        if format not in recipe_keys:
-            raise ValueError(f"format: cannot write {format!r}; {suggest(format, recipe_keys)}")
-        metadata = {recipe_keys[format]: recipe_text(self.recipe(folder))}
-        paths = []
-        for number, stage in enumerate(self.stages, 1):
-            figure = offscreen_figure()
-            self.plot(stage, figure.add_subplot())
-            paths.append(folder / f"{number:02}_{stage}.{format}")
-            with replacing(paths[-1]) as file:
-                figure.savefig(file, format=format, dpi=300, metadata=metadata, bbox_inches="tight")
-        return paths
+        return save_stages(self, Path(folder).expanduser(), format.lower().lstrip("."))
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """Shown at half its pixel size, which is sharp on a dense screen."""
@@ -337,15 +312,3 @@ class Piece(BaseModel):
 def _cached_scene(definition: type[Piece], piece: Piece, size: Size) -> Scene:
     """Keyed on the class too, since editing and re-running a cell redefines it."""
     return piece.scene(size)
-
-
-def record_picture(source: Piece | Input, info: SerializationInfo) -> Recipe:
-    return source.recipe(info.context) if isinstance(source, Piece) else source.record(info.context)
-
-
-def _picture(source: Any) -> Piece | Input:
-    return source if isinstance(source, Piece) else image_input(source)
-
-
-Picture = Annotated[Any, PlainValidator(_picture), PlainSerializer(record_picture)]
-"""The type of a field that takes an image file, a Pillow image, an array or another piece."""

@@ -1,0 +1,5 @@
+/** A new last child, of the class escherly-`name`. Text goes in as `textContent`, never as markup. */
+export function add(parent, tag, name, properties = {}) {
+  const child = parent.appendChild(document.createElement(tag));
+  return Object.assign(child, { className: `escherly-${name}` }, properties);
+}

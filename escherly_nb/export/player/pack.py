@@ -1,0 +1,136 @@
+"""A scene as JSON that names its arrays and shaders by digest, and those as compressed bytes."""
+
+import hashlib
+import io
+import json
+import zlib
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image
+
+from ...core.scene import Draw, Glsl, Pass, Scene, Texture
+from ...core.swarm import BRUSH_STRENGTH, Swarm
+from ...gpu.glsl import expand
+
+Packed = dict[str, Any]
+
+PHOTOGRAPH = 512 * 512
+"""Pixels. A larger opaque picture, if it is filtered by mipmaps, travels as a JPEG."""
+
+
+class Packer:
+    """Gathers the `blobs` of one scene or many, and does no work twice."""
+
+    def __init__(self, earlier: "Packer | None" = None) -> None:
+        """It borrows from an `earlier` one, keeping only what it needs itself."""
+        self.blobs: dict[str, bytes] = {}
+        self._spare = dict(earlier.blobs) if earlier else {}
+        self._keys: dict[Any, tuple[str, object]] = {}
+        self._known = earlier._keys if earlier else {}
+
+    def scene(self, scene: Scene, aspect: float, seconds: float) -> Packed:
+        """`seconds` is the length of the timeline."""
+        return {
+            "passes": [self._pass(step) for step in scene.passes],
+            "screen": self._draw(Draw(Glsl.bundled("lib/screen.frag"))),
+            "uniforms": _numbers(scene.uniforms),
+            "textures": {name: self._texture(item) for name, item in scene.textures.items()},
+            "oscillators": scene.oscillators and self._swarm(scene.oscillators),
+            "still": scene.still,
+            "moves": scene.moves,
+            "any_shape": scene.any_shape,
+            "aspect": aspect,
+            "seconds": max(seconds, scene.still),
+        }
+
+    def json(self, value: Any) -> str:
+        return self._blob("json", json.dumps(value, separators=(",", ":")).encode())
+
+    def _pass(self, step: Pass) -> Packed:
+        return {
+            "name": step.name,
+            "draws": [self._draw(draw) for draw in step.draws],
+            "target": asdict(step.target),
+            "active": np.nan_to_num(step.active).tolist(),
+            "once": step.once,
+        }
+
+    def _draw(self, draw: Draw) -> Packed:
+        return {
+            "vertex": self._blob("text", _source(draw.vertex)),
+            "fragment": self._blob("text", _source(draw.fragment)),
+            "vertices": {name: self._array(rows, "f4") for name, rows in draw.vertices.items()},
+            "instances": {name: self._array(rows, "f4") for name, rows in draw.instances.items()},
+            "triangles": None if draw.triangles is None else self._array(draw.triangles, "u4"),
+            "uniforms": _numbers(draw.uniforms),
+            "inputs": dict(draw.inputs),
+            **{name: bool(getattr(draw, name)) for name in ("depth_test", "depth_write", "blend")},
+        }
+
+    def _texture(self, texture: Texture) -> Packed:
+        rows = texture.pixels[::-1]
+        kind = "u1" if rows.dtype == np.uint8 else "f4"
+        if kind == "u1" and texture.mipmaps and rows.size > 4 * PHOTOGRAPH:
+            kind = "photograph"
+        flags = {name: getattr(texture, name) for name in ("srgb", "repeat", "mipmaps")}
+        return {"pixels": self._array(rows, kind), **flags}
+
+    def _swarm(self, swarm: Swarm) -> Packed:
+        kinds = {"omega": "f8", "theta0": "f8", "weights": "f8", "positions": "f4", "arcs": "u4"}
+        numbers = "mean_field", "lag", "start", "step", "fastest", "drift"
+        return {
+            **{name: self._array(getattr(swarm, name), kind) for name, kind in kinds.items()},
+            **{name: float(getattr(swarm, name)) for name in numbers},
+            "brush_strength": BRUSH_STRENGTH,
+        }
+
+    def _array(self, array: NDArray[Any], kind: str) -> Packed:
+        """One that is still where it was in memory is not read again: forms are never altered."""
+        array = np.asarray(array)
+        place = array.ctypes.data, array.shape, array.strides, array.dtype, kind
+        key, _ = self._keys.get(place) or self._known.get(place) or (self._store(array, kind), 0)
+        self._keys[place] = key, array  # held, so that nothing else takes its address
+        self.blobs[key] = self.blobs.get(key) or self._spare[key]
+        return {"key": key, "shape": list(array.shape)}
+
+    def _store(self, array: NDArray[Any], kind: str) -> str:
+        if kind == "photograph" and array[..., 3].min() == 255:
+            return self._blob("jpeg", _jpeg(array), bytes)
+        kind = "u1" if kind == "photograph" else kind
+        return self._blob(kind, np.ascontiguousarray(array, f"<{kind}").tobytes())
+
+    def _blob(
+        self, kind: str, content: bytes, squeeze: Callable[[bytes], bytes] | None = None
+    ) -> str:
+        key = f"{hashlib.sha256(content).hexdigest()[:12]}.{kind}"
+        if key not in self.blobs:
+            self.blobs[key] = self._spare.get(key) or (squeeze or _deflate)(content)
+        return key
+
+
+def _deflate(content: bytes) -> bytes:
+    return zlib.compress(content, 6 if len(content) < 200_000 else 1)
+
+
+def _jpeg(pixels: NDArray[Any]) -> bytes:
+    Image.fromarray(pixels).convert("RGB").save(
+        file := io.BytesIO(), "JPEG", quality=95, subsampling=0
+    )
+    return file.getvalue()
+
+
+def _numbers(uniforms: Mapping[str, ArrayLike]) -> Packed:
+    return {
+        name: np.nan_to_num(np.asarray(value, float)).tolist() for name, value in uniforms.items()
+    }
+
+
+@lru_cache(maxsize=128)
+def _source(shader: Glsl) -> bytes:
+    lines = (line.text.strip() for line in expand(shader, "lib/webgl.glsl"))
+    return "\n".join(filter(None, lines)).encode()

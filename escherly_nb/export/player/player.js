@@ -1,0 +1,159 @@
+// Plays a packed scene in an element. It draws only when it is seen and something has changed.
+import { Bar } from "./bar.js";
+import { Brush } from "./brush.js";
+import { add } from "./elements.js";
+import { Pace } from "./pace.js";
+import { Runner } from "./runner.js";
+import { Swarm } from "./swarm.js";
+
+const STEPPING = 25; // milliseconds of a frame that the oscillators may take
+const LONGEST_GAP = 0.5; // seconds; after a longer wait, time goes on from where it was
+
+/** `root` holds a picture with a still in it, and then a notice; the still shows until it plays. */
+export class Player {
+  /** Seconds, or null for the finished still. */
+  time = null;
+  playing = false;
+  /** Called when it comes to rest, starts, or is let go. */
+  onsettle = () => {};
+  /** Called with the reason when it cannot play, and with "" when it can. */
+  ontrouble = () => {};
+  frames = 0;
+  pace = new Pace();
+  #visible = false;
+  #request = null;
+  #previous = null;
+
+  constructor(root) {
+    [this.root, root.player] = [root, this];
+    this.picture = root.querySelector(".escherly-picture");
+    this.notice = root.querySelector(".escherly-notice");
+    this.bar = new Bar(this);
+    this.brush = new Brush(this.picture, (pressed) => this.play(pressed || this.playing));
+    this.observers = [
+      new ResizeObserver(() => this.#wake()),
+      new IntersectionObserver((entries) => {
+        this.#visible = entries.at(-1).isIntersecting;
+        if (this.#visible) this.#wake();
+        else if (this.playing) this.onsettle();
+      }),
+    ];
+    for (const observer of this.observers) observer.observe(this.picture);
+    this.picture.addEventListener("pointerenter", () => this.runner || this.#wake());
+  }
+
+  /** With no scene, the still shows. */
+  load(scene, arrays) {
+    this.loaded = scene && { scene, arrays };
+    if (!scene) return this.#showCanvas(false);
+    this.root.style.setProperty("--aspect", scene.aspect);
+    this.root.classList.toggle("escherly-any-shape", scene.any_shape);
+    const [old, wanted] = [this.swarm, scene.oscillators];
+    if (JSON.stringify(old?.description) !== JSON.stringify(wanted)) {
+      this.swarm = wanted && new Swarm(wanted, arrays);
+      if (old && (this.playing || old.stirred)) this.swarm?.resume(old);
+      this.behind = !this.playing || !old;
+    }
+    if (this.time === null && !this.swarm?.stirred && old?.time > scene.still) this.swarm?.rewind();
+    this.#wake();
+  }
+
+  play(playing) {
+    [this.playing, this.#previous] = [playing, null];
+    this.onsettle();
+    this.#wake();
+  }
+
+  seek(time) {
+    [this.time, this.behind, this.#previous] = [time, true, null];
+    if (this.now < this.swarm?.time) this.swarm.rewind();
+    this.#wake();
+  }
+
+  get now() {
+    return this.time ?? this.loaded?.scene.still ?? 0;
+  }
+
+  get running() {
+    return this.#previous !== null;
+  }
+
+  /** Browsers allow only about 16 contexts. */
+  close() {
+    for (const observer of this.observers) observer.disconnect();
+    this.load(null);
+    this.runner?.release();
+  }
+
+  #wake() {
+    this.#request ??= requestAnimationFrame((now) => {
+      this.#request = null;
+      if (this.#visible && this.loaded) this.#tick(now / 1000);
+      else this.#previous = null;
+    });
+  }
+
+  #tick(now) {
+    const { scene } = this.loaded;
+    const moving = this.playing && scene.moves;
+    if (moving && !this.behind && this.#previous !== null) {
+      this.pace.note(now - this.#previous);
+      this.time = this.now + Math.min(now - this.#previous, LONGEST_GAP);
+    }
+    this.#previous = moving && !this.behind ? now : null;
+    const stroke = this.brush.over(this.swarm && scene.uniforms.bounds);
+    this.swarm?.brush(...stroke);
+    const reached = this.swarm?.approach(this.now, STEPPING) ?? this.now;
+    if (reached < this.now && moving && !this.behind) this.time = reached; // slow motion
+    this.bar.show(scene, this.now, moving);
+    this.root.classList.toggle("escherly-playing", moving);
+    if (reached < this.now) return this.#wake();
+    const caughtUp = this.behind;
+    this.behind = false;
+    try {
+      this.draw(moving ? this.pace.scale : 1);
+      this.#report("");
+      if (moving) this.#wake();
+      if (caughtUp) this.onsettle();
+    } catch (error) {
+      if (!this.runner?.gl.isContextLost()) this.#report(error.message);
+    }
+  }
+
+  draw(scale = 1) {
+    const { largest } = (this.runner ??= this.#newRunner());
+    this.#showCanvas(true);
+    const sides = [this.picture.clientWidth, this.picture.clientHeight];
+    const density = Math.min(devicePixelRatio, largest / Math.max(...sides)) * scale;
+    const size = sides.map((side) => Math.max(1, Math.round(side * density)));
+    const still = this.time === null && !(this.playing && this.loaded.scene.moves);
+    this.runner.draw(this.loaded, size, this.now, still, this.swarm?.phases(this.now));
+    this.frames++;
+  }
+
+  /** One that the browser takes away is replaced when next it is looked at. */
+  #newRunner() {
+    this.picture.querySelector("canvas")?.remove();
+    const runner = new Runner(add(this.picture, "canvas", "canvas"));
+    runner.gl.canvas.addEventListener("webglcontextlost", () => {
+      this.runner = null;
+      this.#showCanvas(false);
+    });
+    return runner;
+  }
+
+  #showCanvas(shown) {
+    this.root.classList.toggle("escherly-live", shown);
+    this.bar.element.hidden = !shown;
+    if (!shown) this.brush.over(null);
+  }
+
+  #report(trouble) {
+    if (trouble) this.#showCanvas(false);
+    if (trouble === this.trouble) return;
+    this.trouble = trouble;
+    const [reason] = trouble.split("\n");
+    this.notice.textContent = reason && `This is a still. The browser cannot play it: ${reason}.`;
+    this.ontrouble(trouble);
+  }
+}

@@ -1,0 +1,116 @@
+// Runs a scene's passes on a canvas, as gpu/runner.py does off screen, in a single tile.
+import { matrixSide, setUniform } from "./programs.js";
+import { Resources } from "./resources.js";
+
+const ATTRIBUTES = 16;
+
+export class Runner {
+  constructor(canvas) {
+    const gl = canvas.getContext("webgl2", { antialias: false, depth: false });
+    if (!gl) throw new Error("it has no WebGL2");
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
+    this.gl = gl;
+    this.resources = new Resources(gl);
+    this.largest = Math.min(gl.getParameter(gl.MAX_RENDERBUFFER_SIZE), 4096);
+  }
+
+  release() {
+    if (!this.gl.isContextLost()) this.gl.getExtension("WEBGL_lose_context")?.loseContext();
+  }
+
+  draw({ scene, arrays }, size, time, still, phases) {
+    const { gl, resources } = this;
+    if (gl.canvas.width !== size[0] || gl.canvas.height !== size[1]) {
+      [gl.canvas.width, gl.canvas.height] = size;
+    }
+    resources.arrays = arrays;
+    const [textures, surfaces] = [new Map(), new Map()];
+    for (const [name, texture] of Object.entries(scene.textures)) {
+      textures.set(name, resources.texture(texture));
+    }
+    if (phases) textures.set("phases", resources.table(phases));
+    for (const step of scene.passes) {
+      const { side, still_scale } = step.target;
+      const scale = still && Math.max(...size) * still_scale <= this.largest ? still_scale : 1;
+      const sides = size.map((n) => (side ?? n) * scale);
+      surfaces.set(step, resources.surface(step, sides));
+      textures.set(step.name, surfaces.get(step).texture);
+    }
+    const frame = { ...scene.uniforms, resolution: size, time, tile_box: [0, 0, ...size] };
+    const active = scene.passes.filter(({ active }) => active[0] <= time && time < active[1]);
+    for (const step of active) {
+      const surface = surfaces.get(step);
+      if (step.once && surface.drawn === scene) continue;
+      this.#run(step.draws, surface, frame, textures);
+      surface.drawn = scene;
+    }
+    const { name, target } = active.at(-1);
+    const show = {
+      ...scene.screen,
+      inputs: { picture: name },
+      uniforms: { decoded: +target.srgb },
+    };
+    this.#run([show], { canvas: null, resolved: null, size }, frame, textures);
+    // A pass that is at rest may be wanted again at any moment.
+    for (const step of scene.passes) for (const draw of step.draws) resources.program(draw);
+    resources.sweep();
+  }
+
+  #run(draws, { canvas, resolved, size }, frame, textures) {
+    const { gl } = this;
+    gl.bindFramebuffer(gl.FRAMEBUFFER, canvas);
+    gl.viewport(0, 0, ...size);
+    gl.depthMask(true);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
+    for (const draw of draws) {
+      this.#draw(draw, { ...frame, target_size: size, ...draw.uniforms }, textures);
+    }
+    if (resolved === canvas) return;
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, resolved);
+    gl.blitFramebuffer(0, 0, ...size, 0, 0, ...size, gl.COLOR_BUFFER_BIT, gl.NEAREST);
+  }
+
+  #draw(draw, values, textures) {
+    const { gl, resources } = this;
+    const { program, uniforms, attributes } = resources.program(draw);
+    gl.useProgram(program);
+    let units = 0;
+    for (const uniform of uniforms) {
+      if (uniform.type === gl.SAMPLER_2D) {
+        const texture = textures.get(draw.inputs[uniform.name] ?? uniform.name);
+        if (!texture) throw new Error(`the uniform ${uniform.name} was given no value`);
+        gl.activeTexture(gl.TEXTURE0 + units);
+        gl.bindTexture(gl.TEXTURE_2D, texture);
+        gl.uniform1i(uniform.location, units++);
+      } else setUniform(gl, uniform, values[uniform.name]);
+    }
+    for (let location = 0; location < ATTRIBUTES; location++) gl.disableVertexAttribArray(location);
+    for (const attribute of attributes) this.#feed(attribute, draw);
+    gl[draw.depth_test ? "enable" : "disable"](gl.DEPTH_TEST);
+    gl[draw.blend ? "enable" : "disable"](gl.BLEND);
+    gl.depthMask(draw.depth_write);
+    const rows = (table) => Object.values(table)[0]?.shape[0] ?? 1;
+    if (draw.triangles) {
+      const [use, corners] = [gl.ELEMENT_ARRAY_BUFFER, 3 * draw.triangles.shape[0]];
+      gl.bindBuffer(use, resources.buffer(use, draw.triangles));
+      gl.drawElementsInstanced(gl.TRIANGLES, corners, gl.UNSIGNED_INT, 0, rows(draw.instances));
+    } else gl.drawArraysInstanced(gl.TRIANGLES, 0, rows(draw.vertices), rows(draw.instances));
+  }
+
+  #feed({ name, type, location }, { vertices, instances }) {
+    const { gl } = this;
+    const rows = vertices[name] ?? instances[name];
+    if (!rows) return;
+    gl.bindBuffer(gl.ARRAY_BUFFER, this.resources.buffer(gl.ARRAY_BUFFER, rows));
+    const [width, columns] = [
+      rows.shape.slice(1).reduce((a, b) => a * b, 1),
+      matrixSide(gl, type) || 1,
+    ];
+    for (let column = 0; column < columns; column++) {
+      const [place, count] = [location + column, width / columns];
+      gl.enableVertexAttribArray(place);
+      gl.vertexAttribPointer(place, count, gl.FLOAT, false, 4 * width, 4 * count * column);
+      gl.vertexAttribDivisor(place, +(name in instances));
+    }
+  }
+}

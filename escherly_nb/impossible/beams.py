@@ -1,0 +1,58 @@
+"""A figure as a list of straight beams, which an editor can add to and cut."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from .lattice import AXES, Cell
+
+Span = frozenset[Cell]
+
+
+class Beam(NamedTuple):
+    start: Cell
+    axis: str
+    steps: int
+    """Negative against the axis."""
+    weave: str = ""
+    """``^`` passes over what it meets, and ``_`` under."""
+
+    @property
+    def cells(self) -> list[Cell]:
+        (a, b), (da, db), sign = self.start, AXES[self.axis], 1 if self.steps > 0 else -1
+        return [(a + n * da, b + n * db) for n in range(0, self.steps + sign, sign)]
+
+    @property
+    def spans(self) -> list[Span]:
+        return [frozenset(pair) for pair in pairwise(self.cells)]
+
+    def without(self, spans: set[Span]) -> Iterator["Beam"]:
+        """What is left of it."""
+        for cut, run in groupby(
+            zip(self.cells, self.spans, strict=False), lambda pair: pair[1] in spans
+        ):
+            if not cut:
+                cells = [cell for cell, _ in run]
+                yield self._replace(
+                    start=cells[0], steps=len(cells) * (1 if self.steps > 0 else -1)
+                )
+
+
+def toggled(beams: Sequence[Beam], stroke: Beam) -> tuple[Beam, ...]:
+    """A stroke that lies wholly along beams rubs out that much; any other fills in its gaps."""
+    laid, spans = {span for beam in beams for span in beam.spans}, set(stroke.spans)
+    if spans <= laid:
+        return tuple(rest for beam in beams for rest in beam.without(spans))
+    return (*beams, *stroke.without(laid))
+
+
+def path_of(beams: Sequence[Beam]) -> str:
+    """The path that lays them, moved so as to start from the cell (0, 0)."""
+    words = []
+    a, b = at = beams[0].start if beams else (0, 0)
+    for beam in beams:
+        if beam.start != at:
+            words.append(f"@{beam.start[0] - a},{beam.start[1] - b}")
+        words.append(f"{'-' * (beam.steps < 0)}{beam.axis}{abs(beam.steps)}{beam.weave}")
+        at = beam.cells[-1]
+    return " ".join(words)

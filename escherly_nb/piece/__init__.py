@@ -1,0 +1,6 @@
+"""The base class of everything that makes a picture, and its ways into a file."""
+
+from .base import KINDS, Piece, StagePlots, Traits
+from .pictures import Picture, record_picture
+
+__all__ = ["KINDS", "Picture", "Piece", "StagePlots", "Traits", "record_picture"]

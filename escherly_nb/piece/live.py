@@ -1,0 +1,151 @@
+"""A piece packed for the browser's player, with every scene that a page's controls can reach."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from ..core.fields import choices_of, control_of, slider_range, suggest, types_of
+from ..core.palette import palettes
+from ..core.progress import progress
+from ..core.size import Size
+from ..export.player.pack import Packed, Packer
+from .base import Piece
+
+MOST_STOPS, MOST_SCENES = 61, 1000
+"""Along one slider; for all the settings of controls that act on the same numbers."""
+MOST_BYTES = 8_000_000
+"""That controls may add to a page."""
+
+Route = tuple[str | int, ...]
+
+
+def pack(piece: Piece, size: Size, packer: Packer) -> Packed:
+    return packer.scene(piece.scene(size), size[0] / size[1], piece.film_seconds)
+
+
+def packed_with_controls(piece: Piece, size: Size, names: Iterable[str], packer: Packer) -> Packed:
+    """Controls that touch separate parts of the scene are sampled apart, and others on a grid."""
+    scene, names = pack(piece, size, packer), list(dict.fromkeys(names))
+    allowed = sum(map(len, packer.blobs.values())) + MOST_BYTES
+    trials = {name: _stops(piece, name, 3) for name in names}
+    groups = []
+    controls: dict[str, Packed] = {}
+    for group in _entangled(piece, size, trials):
+        count = max(2, min(MOST_STOPS, int(MOST_SCENES ** (1 / len(group)))))
+        stops = {name: _stops(piece, name, count) for name in group}
+        patches = {}
+        for setting in progress(list(product(*map(enumerate, stops.values()))), "scene"):
+            numbers, values = zip(*setting, strict=True)
+            changed = pack(piece.but(**dict(zip(group, values, strict=True))), size, packer)
+            patches[",".join(map(str, numbers))] = list(_changes(scene, changed))
+            if sum(map(len, packer.blobs.values())) > allowed:
+                raise ValueError(
+                    f"controls: {' and '.join(group)} cannot change live, since each value needs "
+                    f"new geometry or images, past {MOST_BYTES // 10**6} MB in all; leave it out"
+                )
+        groups.append({"names": group, "patches": patches})
+        controls |= {name: _control(piece, name, values) for name, values in stops.items()}
+    return {"scene": scene, "groups": groups, "controls": [controls[name] for name in names]}
+
+
+def _current(piece: Piece, name: str) -> Any:
+    value = getattr(piece, name)
+    return piece.traits.get(name) if value is None else value
+
+
+def _options(piece: Piece, name: str) -> list[Any]:
+    field = type(piece).model_fields[name]
+    if name == "palette":
+        return list(palettes())
+    return [False, True] if types_of(field) == [bool] else choices_of(field)
+
+
+def _slides(piece: Piece, name: str) -> bool:
+    field = type(piece).model_fields[name]
+    return types_of(field) in ([int], [float]) and bool(slider_range(field))
+
+
+def _stops(piece: Piece, name: str, count: int) -> list[Any]:
+    """A control's values, with the piece's own among them: every option, or about `count`."""
+    fields = type(piece).model_fields
+    usable = [
+        n
+        for n in fields
+        if (_options(piece, n) or _slides(piece, n)) and not control_of(fields[n]).hidden
+    ]
+    if name not in usable:
+        raise ValueError(
+            f"controls: a page has no slider or menu for {name!r}; {suggest(str(name), usable)}"
+        )
+    now = _current(piece, name)
+    if options := _options(piece, name):
+        return options if now in options else [getattr(piece, name), *options]
+    low, high = slider_range(fields[name]) or (0, 1)
+    whole = types_of(fields[name]) == [int]
+    step = control_of(fields[name]).step or (1 if whole else (high - low) / 200)
+    values = low + step * np.rint(np.linspace(0, (high - low) / step, count))
+    stops = sorted(
+        {int(v) if whole else float(f"{v:.9g}") for v in values.clip(low, high)} | {now} - {None}
+    )
+    return [None] * (now is None) + stops
+
+
+def _control(piece: Piece, name: str, values: list[Any]) -> Packed:
+    def label(value: Any) -> str:
+        if isinstance(value, str | bool):
+            return str(value)
+        return f"{value:.4g}" if isinstance(value, int | float) else "as saved"
+
+    now = _current(piece, name)
+    return {
+        "name": name,
+        "labels": [label(value) for value in values],
+        "chosen": values.index(now) if now in values else 0,
+        "slides": not _options(piece, name),
+    }
+
+
+def _entangled(piece: Piece, size: Size, trials: Mapping[str, list[Any]]) -> list[list[str]]:
+    """Each control is tried from two places, since another's value may hide its effect at one."""
+    elsewhere = {
+        name: next((v for v in values[1:] + values if v != _current(piece, name)), values[0])
+        for name, values in trials.items()
+    }
+    groups: list[tuple[list[str], set[Route]]] = []
+    packer = Packer()
+    for name, values in trials.items():
+        touched: set[Route] = set()
+        for start in (piece, piece.but(**elsewhere)) if len(trials) > 1 else ():
+            scene = pack(start, size, packer := Packer(packer))
+            for value in values:
+                changed = pack(start.but(**{name: value}), size, packer := Packer(packer))
+                touched |= {route for route, _ in _changes(scene, changed)}
+        met = [
+            group for group in groups if any(_overlap(*pair) for pair in product(group[1], touched))
+        ]
+        joined = (
+            [n for names, _ in met for n in names] + [name],
+            touched.union(*(t for _, t in met)),
+        )
+        groups = [group for group in groups if group not in met] + [joined]
+    return [names for names, _ in groups]
+
+
+def _overlap(one: Route, other: Route) -> bool:
+    return one[: len(other)] == other[: len(one)]
+
+
+def _changes(old: Any, new: Any, route: Route = ()) -> Iterator[tuple[Route, Any]]:
+    """The smallest parts to replace. A list of numbers is one part."""
+    if old == new:
+        return
+    if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
+        for key in old:
+            yield from _changes(old[key], new[key], (*route, key))
+    elif route[-1] in ("passes", "draws") and isinstance(old, list) and len(old) == len(new):
+        for number, pair in enumerate(zip(old, new, strict=True)):
+            yield from _changes(*pair, (*route, number))
+    else:
+        yield route, new

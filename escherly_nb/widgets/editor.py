@@ -1,0 +1,166 @@
+"""Drawing an impossible figure on its lattice."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as w
+import numpy as np
+import traitlets as t
+from anywidget import AnyWidget
+
+from ..impossible.beams import Beam, path_of, toggled
+from ..impossible.diagrams import AXIS_COLORS, ORANGE
+from ..impossible.lattice import to_screen
+from ..impossible.path import beams_of
+from ..impossible.piece import ImpossibleFigure
+from .controls import small_button
+from .player import Player, with_still
+from .text import ERROR_STYLE, block, code_block
+
+LEAST_SIDE, MARGIN = 15.0, 2
+"""Of the lattice that shows, in steps."""
+INVITATION = "Drag from dot to dot to lay a beam, and along a beam to rub it out."
+
+
+def edit(figure: ImpossibleFigure | None = None) -> "Editor":
+    """A lattice to draw on, empty or holding `figure`. ``.piece`` is what has been drawn."""
+    if not isinstance(figure, ImpossibleFigure | None):
+        raise ValueError(f"figure: give an ImpossibleFigure, not {figure!r}")
+    return Editor(figure)
+
+
+class Lattice(AnyWidget):
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    _drawing = t.Dict().tag(sync=True)
+
+
+class Editor(w.HBox):  # type: ignore[misc]
+    def __init__(self, figure: ImpossibleFigure | None) -> None:
+        super().__init__(layout=w.Layout(flex_flow="row wrap", grid_gap="8px 20px"))
+        self._look = self._shown = figure or ImpossibleFigure()
+        self._history, self._place = [beams_of(figure.path) if figure else ()], 0
+        self._box = -LEAST_SIDE / 2, -LEAST_SIDE / 2, LEAST_SIDE
+        self.lattice, self.player = Lattice(), Player(self._look)
+        self.lattice.on_msg(self._heard)
+        self.weave = w.ToggleButtons(
+            options=[("join", ""), ("over", "^"), ("under", "_")],
+            tooltips=[
+                f"A new beam {does} those in its way"
+                for does in ("joins", "passes over", "passes under")
+            ],
+            style={"button_width": "auto"},
+        )
+        self.undo = small_button("undo", "Undo", lambda: self._travel(-1))
+        self.redo = small_button("repeat", "Redo", lambda: self._travel(1))
+        self.clear = small_button("trash", "Clear", lambda: self._keep(()))
+        self.message, self.code = w.HTML(), w.HTML()
+        tools = w.HBox([self.undo, self.redo, self.clear, self.weave])
+        self.children = [
+            w.VBox(column, layout=w.Layout(flex="1 1 300px", max_width="520px"))
+            for column in ([self.lattice, tools, self.message], [self.player, self.code])
+        ]
+        self._refresh()
+        self.player.preview.wait()
+
+    @property
+    def beams(self) -> Sequence[Beam]:
+        return self._history[self._place]
+
+    @property
+    def piece(self) -> ImpossibleFigure:
+        """What is on the lattice now, or a ValueError that says why that is no figure yet."""
+        return self._look.but(path=path_of(self.beams))
+
+    def _heard(self, _: object, message: dict[str, Any], buffers: object) -> None:
+        if "travel" in message:
+            self._travel(message["travel"])
+        else:
+            a, b = message["start"]
+            self._keep(
+                toggled(
+                    self.beams, Beam((a, b), message["axis"], message["steps"], self.weave.value)
+                )
+            )
+
+    def _keep(self, beams: tuple[Beam, ...]) -> None:
+        self._history[self._place + 1 :] = [beams]
+        self._travel(1)
+
+    def _travel(self, by: int) -> None:
+        self._place = min(max(self._place + by, 0), len(self._history) - 1)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.undo.disabled, self.clear.disabled = not self._place, not self.beams
+        self.redo.disabled = self._place == len(self._history) - 1
+        self.player.layout.visibility = self.code.layout.visibility = (
+            "visible" if self.beams else "hidden"
+        )
+        loops = []
+        try:
+            self._shown = piece = self.piece
+        except ValueError as error:
+            reason = str(error).split(": ", 2)[-1]
+            self.message.value = (
+                block(f"Not yet a figure: {reason}", ERROR_STYLE)
+                if self.beams
+                else block(INVITATION)
+            )
+        else:
+            cells = piece.figure.cells + self.beams[0].start
+            loops = [cells[[*loop, loop[0]]].tolist() for loop in piece.figure.impossible_loops]
+            marked = f"{len(loops)} impossible loop{'s' * (len(loops) > 1)}, marked in yellow."
+            self.message.value = block(marked if loops else INVITATION)
+            self.code.value = code_block(piece)
+            self.player.show(piece)
+        self.lattice._drawing = {
+            "box": self._framed(),
+            "layers": self._layers(loops),
+            "colors": AXIS_COLORS,
+        }
+
+    def _layers(self, loops: list[Any]) -> list[dict[str, Any]]:
+        """A beam that passes under goes first. One that passes over is rimmed, to show it."""
+        layers = [{"name": "impossible", "lines": loops, "color": f"{ORANGE}55", "width": 1}]
+        order = [b for b in self.beams[::-1] if b.weave == "_"] + [
+            b for b in self.beams if b.weave != "_"
+        ]
+        for number, beam in enumerate(order):
+            cells = beam.cells
+            crossed = {
+                c
+                for b in order[:number]
+                if b.weave == "_" or beam.weave == "^"
+                for c in b.cells[1:-1]
+            }
+            if rims := [[c, c] for c in cells[1:-1] if c in crossed]:
+                layers.append(
+                    {
+                        "name": "rim",
+                        "lines": rims,
+                        "color": "var(--jp-layout-color0, #fff)",
+                        "width": 0.9,
+                    }
+                )
+            line = [cells[0], cells[-1]]
+            layers.append(
+                {"name": "beam", "lines": [line], "color": AXIS_COLORS[beam.axis], "width": 0.36}
+            )
+        return layers
+
+    def _framed(self) -> tuple[float, float, float]:
+        """Left, top and side. It moves only when a beam comes near its edge."""
+        points = to_screen([cell for beam in self.beams for cell in beam.cells] or [(0, 0)]) * (
+            1,
+            -1,
+        )
+        low, high, (*corner, side) = points.min(axis=0), points.max(axis=0), self._box
+        if min((low - corner).min(), (np.add(corner, side) - high).min()) < 1 and self.beams:
+            side = max(side, float((high - low).max()) + 2 * MARGIN)
+            left, top = ((low + high - side) / 2).tolist()
+            self._box = left, top, side
+        return self._box
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        return with_still(super()._repr_mimebundle_(**options), self._shown)

@@ -1,0 +1,33 @@
+"""Driving pages in headless Chromium."""
+
+import time
+from base64 import b64decode
+
+from pictures import decode
+
+GRAB = """root => {
+    root.player.draw();
+    return root.querySelector("canvas").toDataURL();
+}"""
+
+
+def eventually(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.25)
+
+
+def drag(page, locator, dx):
+    box = locator.bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + dx, y, steps=5)
+    page.mouse.up()
+
+
+def frame(player):
+    """The canvas's own pixels, once it shows the time that was asked for."""
+    eventually(lambda: player.evaluate("r => r.player?.frames > 0 && !r.player.behind"))
+    return decode(b64decode(player.evaluate(GRAB).partition(",")[2]))

@@ -1,0 +1,225 @@
+"""Saved HTML pages, and with them the WebGL2 player."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from browsing import eventually, frame
+from pictures import difference, shrunk
+
+import escherly_nb as es
+
+MARKUP = "</script><img src=x onerror=window.hacked=1><!--<script>"
+SUBJECTS = [
+    es.ImpossibleTree(seed=7),
+    es.ImpossibleFigure.preset("trefoil"),
+    es.Droste(),
+    es.BookCover(seed=3),
+    es.Creature(seed=2),
+    es.Landscape(blades=20_000, plants=150),
+    es.Oscillators(count=300),
+    es.Shader(),
+]
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a saved page, paused. It must ask for nothing, and complain of nothing."""
+    pages, complaints = [], []
+
+    def visit(path, size=(480, 480), script="", motion="reduce", **options):
+        viewport = dict(zip(("width", "height"), size, strict=True))
+        page = browser.new_page(viewport=viewport, reduced_motion=motion, **options)
+        address = Path(path).resolve().as_uri()
+        page.on("request", lambda r: r.url == address or complaints.append(r.url))
+        page.on("pageerror", complaints.append)
+        page.on(
+            "console",
+            lambda m: (m.type == "error" or "INVALID" in m.text) and complaints.append(m.text),
+        )
+        page.add_init_script(script)
+        page.goto(address)
+        pages.append(page)
+        return page.locator(".escherly-player")
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert not complaints
+
+
+def off(picture, piece, time=None):
+    """The mean difference from Python's picture, over what is not plain background."""
+    wanted = piece.render(picture.shape[1::-1], time)
+    subject = difference(wanted, wanted[0, 0]).max(axis=2) > 8
+    return difference(picture, wanted)[subject][:, :3].mean()
+
+
+def phases(player):
+    return np.array(player.evaluate("({player}) => [...player.swarm.phases(player.now)]"))
+
+
+def apart(one, other):
+    return abs(np.angle(np.exp(1j * (one - other))))
+
+
+@pytest.mark.gl
+@pytest.mark.browser
+@pytest.mark.parametrize("piece", SUBJECTS, ids=lambda piece: piece.kind)
+def test_the_player_draws_what_python_does(visit, piece):
+    size = 480, round(480 / piece.aspect)
+    player = visit(piece.save("x.html", size), size)
+    assert off(frame(player), piece) < 3
+    for time in (12.5, 3.0) if piece.kind == "impossible-tree" else (2.3,):
+        player.evaluate("(root, time) => root.player.seek(time)", time)
+        assert off(frame(player), piece, time) < 3
+
+
+@pytest.mark.gl
+@pytest.mark.browser
+def test_a_growing_plant_agrees_but_for_where_each_driver_samples_a_pixel(visit):
+    player = visit(es.LSystem().save("x.html", 480))
+    frame(player)
+    player.evaluate("root => root.player.seek(2.3)")
+    pictures = (shrunk(p, 120) for p in (frame(player), es.LSystem().render(480, 2.3)))
+    assert difference(*pictures).mean() < 0.2
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize(
+    "piece",
+    [
+        es.ImpossibleTree(seed=3),
+        es.Oscillators(count=400, lag=0.5),
+        es.Oscillators(graph="all-to-all", count=100, lag=0.3),
+        es.Oscillators(graph=[[0, 2, 0], [0, 0, 1], [300, 0, 0]]),
+    ],
+    ids=["tree", "lattice", "all-to-all", "stiff and directed"],
+)
+def test_the_browsers_phases_follow_the_integrator_for_ten_seconds(visit, piece):
+    times = [0, 2.5, 6.123, 10]
+    if isinstance(piece, es.Oscillators):
+        run = piece.simulate(times, tol=1e-11)
+    else:
+        swarm = piece.scene((8, 8)).oscillators
+        given = swarm.omega, swarm.theta0, piece.grow().graph, swarm.weights[0]
+        run = es.kuramoto.simulate(*given, times, tol=1e-11)
+    player = visit(piece.save("x.html", 64), (64, 64))
+    frame(player)
+    for time, wanted in zip(times, run.phases, strict=True):
+        player.evaluate("(root, time) => root.player.seek(time)", time)
+        frame(player)
+        assert apart(phases(player), wanted).max() < 1e-4
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("piece", [es.ImpossibleTree(seed=7), es.Oscillators()], ids=repr)
+def test_a_finger_pulls_its_region_to_pi_and_leaves_the_rest(visit, piece):
+    size, scene = np.array([200, 360]), piece.scene((8, 8))
+    player = visit(piece.save("x.html", 128), size.tolist(), has_touch=True, is_mobile=True)
+    frame(player)
+    places, (low, high) = scene.oscillators.positions, np.reshape(scene.uniforms["bounds"], (2, 2))
+    spot, radius = places[places.sum(axis=1).argmax()] - 0.2, 0.14 * (high - low).min()
+    x, y = size / 2 + (spot - (low + high) / 2) * (1, -1) * (size / (high - low)).min()
+    touch = player.page.context.new_cdp_session(player.page)
+    touch.send(
+        "Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [{"x": x, "y": y}]}
+    )
+    eventually(lambda: player.evaluate("r => r.player.now") > scene.still + 1)
+    ring = player.locator(".escherly-pressed").bounding_box()
+    assert ring["x"] + ring["width"] / 2 == pytest.approx(x, abs=1)
+    player.evaluate("r => r.player.play(false)")
+    held, away = phases(player), np.linalg.norm(places - spot, axis=1)
+    free = scene.oscillators.phases_at(player.evaluate("r => r.player.now"))
+    assert apart(held, np.pi)[away < radius / 3].max() < 0.3
+    assert apart(held, free)[away > 4 * radius].max() < 0.02
+
+
+@pytest.mark.gl
+@pytest.mark.browser
+def test_controls_reach_the_scenes_that_python_makes(visit):
+    piece = es.Droste()
+    names = ["zoom", "rotation", "arms", "grid"]
+    player = visit(piece.save("x.html", 300, controls=names), (300, 300))
+    before = frame(player)
+    for name, stop in {"zoom": "2", "rotation": "3", "arms": "2"}.items():
+        player.locator(f"[name={name}]").fill(stop)
+    player.locator("[name=grid]").select_option("True")
+    shown = map(float, player.locator("output:visible").all_inner_texts())
+    assert difference(frame(player), before).mean() > 10
+    assert off(frame(player), piece.but(**dict(zip(names, shown, strict=False)), grid=True)) < 3
+
+
+@pytest.mark.browser
+def test_it_plays_at_once_fills_the_window_and_coarsens_when_slow(visit):
+    slow = """const request = requestAnimationFrame;
+        window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 80);"""
+    player = visit(es.Shader().save("x.html"), (500, 300), slow, "no-preference")
+    eventually(lambda: player.evaluate("r => r.player?.time > 1"))
+    canvas = player.locator("canvas")
+    assert canvas.bounding_box() == {"x": 0, "y": 0, "width": 500, "height": 300}
+    eventually(lambda: canvas.evaluate("c => c.width") < 300)
+    player.get_by_label("Pause").click()
+    eventually(lambda: canvas.evaluate("c => c.width") == 500)
+    player.get_by_label("Time").fill("2")
+    assert player.evaluate("r => r.player.time") == 2
+    player.get_by_label("Full screen").click()
+    eventually(lambda: player.evaluate("r => document.fullscreenElement === r"))
+
+
+@pytest.mark.gl
+@pytest.mark.browser
+@pytest.mark.parametrize("field", ["seed", "title"])
+def test_without_webgl2_there_is_a_still_and_a_sentence_and_text_stays_text(visit, field):
+    piece = (es.ImpossibleTree if field == "seed" else es.BookCover)(**{field: MARKUP})
+    player = visit(
+        piece.save("x.html", 200), script="HTMLCanvasElement.prototype.getContext = () => null"
+    )
+    player.get_by_text("it has no WebGL2").wait_for()
+    assert player.page.locator("img").evaluate("i => i.naturalWidth * i.clientWidth") > 0
+    assert MARKUP in player.page.title()
+    assert player.page.evaluate("window.hacked") is None
+    assert es.load("x.html") == piece
+    Path("again.htm").write_text(player.page.content(), encoding="utf-8-sig")  # "Save page as"
+    assert es.load("again.htm") == piece
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tree_is_under_500_kb(seed):
+    assert es.ImpossibleTree(seed=seed).save("x.html").stat().st_size < 500_000
+
+
+def test_a_page_needs_no_opengl_to_write(without_gl):
+    command = ["render", "impossible-figure", "-o", "x.html", "--controls", "orbit,cube-size"]
+    subprocess.run([sys.executable, "-m", "escherly_nb", *command], env=without_gl, check=True)
+    assert "data:image/webp" in Path("x.html").read_text()
+
+
+def test_what_a_page_cannot_do_is_refused_and_leaves_no_file(monkeypatch):
+    with pytest.raises(ValueError, match="no slider or menu for 'seed'"):
+        es.ImpossibleTree().save("x.html", controls=["seed"])
+    with pytest.raises(ValueError, match=r"controls: \.png cannot"):
+        es.ImpossibleTree().save("x.png", controls=["orbit"])
+    with pytest.raises(ValueError, match=r"Warp cannot write \.html; use \.png"):
+        es.Warp().save("x.html")
+    monkeypatch.setattr("escherly_nb.piece.live.MOST_BYTES", 10_000)
+    with pytest.raises(ValueError, match="width cannot change live"):
+        es.ImpossibleTree().save("x.html", controls="width")
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("piece", [es.ImpossibleTree(), es.Oscillators(count=100)], ids=repr)
+def test_a_moment_is_kept_in_the_recipe_and_runs_on_smoothly(piece):
+    swarm = piece.scene((8, 8)).oscillators
+    kept = piece.but(phases=swarm.phases_at(17.25), moment=17.25)
+    assert es.load(kept.save("x.png", 64)) == kept
+    assert difference(kept.render(200), piece.render(200, 17.25)).mean() < 1.5
+    assert difference(kept.render(200, 18), piece.render(200, 18)).mean() < 0.01
+    before = kept.scene((8, 8)).oscillators.phases_at(17.24)
+    assert 0 < apart(before, np.asarray(kept.phases)).max() < 0.05
+    with pytest.raises(ValueError, match=r"phases: there are \d+ oscillators"):
+        piece.but(phases=[1, 2])
