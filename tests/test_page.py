@@ -99,11 +99,10 @@ def test_a_growing_plant_agrees_but_for_where_each_driver_samples_a_pixel(visit)
     ids=["tree", "lattice", "all-to-all", "stiff and directed"],
 )
 def test_the_browsers_phases_follow_the_integrator_for_ten_seconds(visit, piece):
-    times = [0, 2.5, 6.123, 10]
+    times, swarm = [0, 2.5, 6.123, 10], piece.scene((8, 8)).oscillators
     if isinstance(piece, es.Oscillators):
         run = piece.simulate(times, tol=1e-11)
     else:
-        swarm = piece.scene((8, 8)).oscillators
         given = swarm.omega, swarm.theta0, piece.grow().graph, swarm.weights[0]
         run = es.kuramoto.simulate(*given, times, tol=1e-11)
     player = visit(piece.save("x.html", 64), (64, 64))
@@ -111,7 +110,8 @@ def test_the_browsers_phases_follow_the_integrator_for_ten_seconds(visit, piece)
     for time, wanted in zip(times, run.phases, strict=True):
         player.evaluate("(root, time) => root.player.seek(time)", time)
         frame(player)
-        assert apart(phases(player), wanted).max() < 1e-4
+        assert apart(phases(player), wanted).max() < 1e-3  # the error of RK4 at 1/60 s
+        assert apart(phases(player), swarm.phases_at(time)).max() < 1e-8
 
 
 @pytest.mark.browser
