@@ -8,9 +8,11 @@ dependencies:
   - python>=3.11
   - anywidget>=0.9
   - av>=14.1
+  - cloudpickle>=3
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - lazy-loader>=0.4
+  - loky>=3.5
   - matplotlib-base>=3.9
   - moderngl>=5.12
   - numba>=0.61
@@ -21,7 +23,9 @@ dependencies:
   - pythreejs>=2.4.2
   - scikit-image>=0.24
   - scipy>=1.14
+  - shapely>=2.1
   - tqdm>=4.66
+  - trimesh>=4.5
   - pip
   - pip:
       - -e .

@@ -5,6 +5,14 @@ from . import kuramoto as kuramoto
 from . import plants as plants
 from . import terrain as terrain
 from . import tree as tree
+from .batches.editions import Series as Series
+from .batches.editions import series as series
+from .batches.film import Film as Film
+from .batches.film import animate as animate
+from .batches.sheet import Sheet as Sheet
+from .batches.sheet import sheet as sheet
+from .batches.survey import Survey as Survey
+from .batches.survey import survey as survey
 from .catalog import load as load
 from .core.drawing import Drawing as Drawing
 from .core.drawing import Polygons as Polygons
@@ -26,6 +34,7 @@ from .cover.piece import BookCover as BookCover
 from .creature.piece import Creature as Creature
 from .droste.piece import Droste as Droste
 from .droste.warp import Warp as Warp
+from .export.plotter.settings import Plotter as Plotter
 from .gpu.context import NoOpenGLError as NoOpenGLError
 from .gpu.glsl import ShaderError as ShaderError
 from .impossible.piece import ImpossibleFigure as ImpossibleFigure
@@ -36,10 +45,6 @@ from .plants.lsystem import LSystem as LSystem
 from .plants.own import Plant as Plant
 from .plants.repelled import RepulsionPlant as RepulsionPlant
 from .plants.skeleton import Skeleton as Skeleton
-from .series.film import Film as Film
-from .series.film import animate as animate
-from .series.sheet import Sheet as Sheet
-from .series.sheet import sheet as sheet
 from .shader import Shader as Shader
 from .terrain.piece import Landscape as Landscape
 from .tree.piece import ImpossibleTree as ImpossibleTree
@@ -48,5 +53,6 @@ from .tree.styles import Style as Style
 from .tree.styles import styles as styles
 from .widgets.editor import edit as edit
 from .widgets.explore import explore as explore
+from .widgets.gallery import gallery as gallery
 from .widgets.player import play as play
 from .widgets.view3d import view3d as view3d

@@ -26,8 +26,8 @@ BUILT_IN = {
     "creature": ".creature.piece",
     "landscape": ".terrain.piece",
     "shader": ".shader",
-    "film": ".series.film",
-    "sheet": ".series.sheet",
+    "film": ".batches.film",
+    "sheet": ".batches.sheet",
 }
 MAX_NESTING = 32
 

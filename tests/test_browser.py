@@ -194,8 +194,9 @@ def test_holding_the_pointer_stirs_the_tree_and_python_keeps_the_moment(lab, tmp
     eventually(lambda: player.evaluate("r => r.player.now") > scene.still + 1)
     player.evaluate("r => r.player.play(false)")
     page.mouse.up()
-    run_cell(page, 1)
-    kept, away = es.load(tmp_path / "moment.json"), np.linalg.norm(places - spot, axis=1)
+    path, now = tmp_path / "moment.json", player.evaluate("r => r.player.now")
+    eventually(lambda: run_cell(page, 1) or es.load(path).moment == now)
+    kept, away = es.load(path), np.linalg.norm(places - spot, axis=1)
     assert abs(np.asarray(kept.phases) - np.pi)[away < radius / 3].max() < 0.3
     free = np.exp(1j * scene.oscillators.phases_at(kept.moment))
     assert abs(np.exp(1j * np.asarray(kept.phases)) - free)[away > 4 * radius].max() < 0.02

@@ -16,7 +16,8 @@ def test_it_is_committed_without_outputs(path):
 @pytest.mark.gl
 @pytest.mark.notebook
 @each_notebook
-def test_it_runs_cleanly_and_opens_with_a_picture(path, tmp_path):
+def test_it_runs_cleanly_and_opens_with_a_picture(path, tmp_path, monkeypatch):
+    monkeypatch.setenv("TQDM_DISABLE", "1")  # a bar comes first only on a slow day
     notebook = nbformat.read(path, 4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]

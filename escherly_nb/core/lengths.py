@@ -8,6 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+Extent = tuple[float, float]
+"""A width and a height."""
+
 INCH = 25.4
 UNITS = {"": 1.0, "mm": 1.0, "cm": 10.0, "pt": INCH / 72}
 UNITS |= dict.fromkeys(["in", "inch", "inches", '"', "”", "′′"], INCH)
@@ -40,7 +43,7 @@ def _parts(length: Any) -> tuple[str, ...]:
     return found.groups()
 
 
-def paper_size(paper: Any) -> tuple[float, float]:
+def paper_size(paper: Any) -> Extent:
     """(width, height) from a name such as ``"A5"``, from ``"6x9in"``, or from two lengths."""
     sides = paper
     if isinstance(paper, str):

@@ -13,6 +13,7 @@ from .drawing import Drawing, Polygons
 DAYLIGHT = ("#cbcbcb", "#999999", "#ffffff")
 UNDERSIDE = 0.55
 """The share of its axis's tone that a face gets when it looks along −x, −y or −z."""
+EXACT_UP_TO = 20_000
 
 
 def isometric(orbit: float = 0.0) -> Floats:
@@ -49,7 +50,7 @@ class Mesh:
         normals = np.cross(b - a, c - a)
         return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30))
 
-    def lit_colors(self) -> Floats:
+    def lit_colors(self, brightness: Floats | float = 1.0) -> Floats:
         """Each triangle's sRGB colour and alpha under the flat, three-tone light."""
         from matplotlib.colors import to_rgba_array
 
@@ -57,13 +58,22 @@ class Mesh:
         colors = np.broadcast_to(to_rgba_array(self.color), (len(normals), 4)).copy()
         if self.tones:
             light = (normals**2 * np.where(normals > 0, 1, UNDERSIDE)) @ linear(self.tones)
-            colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * light)
+            colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * light * brightness)
         return colors
 
-    def drawing(self, orbit: float = 0.0) -> Drawing:
-        """The triangles that face the camera, painted from back to front."""
-        camera = isometric(orbit) if self.camera is None else self.camera
-        seen = self.triangles @ camera.T
-        facing = np.flatnonzero(self.normals @ camera[2] > 1e-6)
-        order = facing[seen[facing, :, 2].mean(axis=1).argsort(kind="stable")]
-        return Drawing([Polygons(seen[order, :, :2], self.lit_colors()[order])], self.background)
+    @property
+    def view(self) -> Floats:
+        """The camera's directions, each of length 1."""
+        return isometric() / np.sqrt(1.5) if self.camera is None else self.camera
+
+    def drawing(self) -> Drawing:
+        """What shows of the triangles that face the camera. Very many are only sorted by depth."""
+        from .hiding import visible
+
+        camera = isometric() if self.camera is None else self.camera
+        facing = self.normals @ camera[2] > 1e-6
+        seen, colors = self.triangles[facing] @ camera.T, self.lit_colors()[facing]
+        if len(seen) <= EXACT_UP_TO:
+            return Drawing([visible(seen, colors)], self.background)
+        order = seen[..., 2].mean(axis=1).argsort(kind="stable")
+        return Drawing([Polygons(seen[order, :, :2], colors[order])], self.background)

@@ -3,19 +3,20 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from matplotlib.path import Path
 
-from ..core.arrays import Raster
-from ..core.drawing import Drawing, Polygons, Strokes
+from ..core.arrays import Floats, Raster
+from ..core.drawing import SEAL, Drawing, Polygons, Strokes, rings_of
 from ..core.size import Size
 
 FIGURE_INCHES = 6.0
 OVERLAP_POINTS = 0.6
-"""The widest outline that seals a polygon. On a raster, one pixel is enough."""
+"""The widest outline that seals a polygon on a raster, where one pixel is enough."""
 
 
 class _ScaledStrokes(LineCollection):
@@ -39,12 +40,23 @@ class _SealedPolygons(PolyCollection):
         colors = to_rgba_array(polygons.color)
         outlines = [np.asarray(points, float) for points in polygons.points]
         super().__init__(outlines, facecolors=colors, edgecolors=colors, joinstyle="round")
+        if not isinstance(polygons.points, np.ndarray):
+            self._paths = [
+                _holed(o) if np.isnan(o).any() else p
+                for o, p in zip(outlines, self.get_paths(), strict=True)
+            ]
         self._opaque = colors[:, 3] == 1
 
     def draw(self, renderer: RendererBase) -> None:
         pixel = float(np.reciprocal(renderer.points_to_pixels(1.0)))
-        self.set_linewidth(self._opaque * min(OVERLAP_POINTS, pixel))
+        on_paper = SEAL * max(self.axes.bbox.size) * pixel  # type: ignore[union-attr]
+        raster = isinstance(renderer, RendererAgg)
+        self.set_linewidth(self._opaque * (min(OVERLAP_POINTS, pixel) if raster else on_paper))
         super().draw(renderer)
+
+
+def _holed(outline: Floats) -> Path:
+    return Path.make_compound_path(*(Path([*r, r[0]], closed=True) for r in rings_of(outline)))
 
 
 def plot_drawing(drawing: Drawing, ax: Axes) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 PathLike = str | os.PathLike[str]
+DRAFTS = ".escherly-*.part"
 
 
 @contextmanager
@@ -18,7 +19,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise ValueError(f"{path}: this is a folder; give a file name")
     target = path.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".escherly-{secrets.token_hex(4)}.part")
+    draft = target.with_name(DRAFTS.replace("*", secrets.token_hex(4)))
     try:
         with draft.open("x+b") as file:
             yield file

@@ -1,6 +1,7 @@
-"""A page for a printer: the artwork, real type over it, and trim and bleed boxes."""
+"""PDF: a drawing as vectors, or a page for a printer, with real type and its trim and bleed."""
 
 import io
+from dataclasses import replace
 from typing import BinaryIO
 
 from matplotlib import style
@@ -9,15 +10,24 @@ from matplotlib.transforms import Affine2D
 from pypdf import PdfWriter
 from pypdf.generic import RectangleObject
 
-from ..core.lengths import INCH
+from ..core.drawing import Drawing
+from ..core.lengths import INCH, Extent
 from ..core.page import Page
 from ..core.size import Size
+from .figures import plot_drawing
 
 POINTS = 72 / INCH
 """In a millimetre."""
 
 
-def write_pdf(file: BinaryIO, page: Page, size: Size, recipe: str) -> None:
+def write_drawing(file: BinaryIO, drawing: Drawing, size: Extent, recipe: str) -> None:
+    with style.context("default"):
+        figure = Figure((size[0] / INCH, size[1] / INCH), facecolor=drawing.background)
+        plot_drawing(replace(drawing, background="none"), figure.add_axes((0, 0, 1, 1)))
+        figure.savefig(file, format="pdf", metadata={"Subject": recipe, "CreationDate": None})
+
+
+def write_page(file: BinaryIO, page: Page, size: Size, recipe: str) -> None:
     (width, height), draft = page.size, io.BytesIO()
     if abs(size[0] * height / width - size[1]) > 1 + height / width:
         raise ValueError("size: a PDF has the page's own shape, so give only the longer side")

@@ -3,6 +3,7 @@
 Each format's own Pillow class is used, since ``Image.open`` would refuse our largest prints.
 """
 
+import html
 import json
 import re
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from xml.sax.saxutils import unescape
 
 from PIL import GifImagePlugin, JpegImagePlugin, PngImagePlugin, TiffImagePlugin, WebPImagePlugin
 
-from .recipes import MAX_BYTES, Recipe
+from .recipes import MAX_BYTES, Recipe, sidecar
 from .stills import RECIPE_KEY, TIFF_DESCRIPTION
 
 Found = str | bytes | None
@@ -65,8 +66,26 @@ def _pdf(path: Path) -> Found:
 
 
 def _markup(path: Path) -> Found:
-    found = re.search(rb"""id=["']?escherly-recipe[^>]*>([^<]*)""", path.read_bytes())
-    return found[1].strip() if found else None
+    """Our own pages and drawings, or matplotlib's stage figures."""
+    found = re.search(rb"(?:id=.?escherly-recipe|<dc:description)[^>]*>([^<]*)", path.read_bytes())
+    return html.unescape(found[1].decode(errors="replace")).strip() if found else None
+
+
+def _glb(path: Path) -> Found:
+    with path.open("rb") as file:
+        length = int.from_bytes(file.read(20)[12:16], "little")
+        try:
+            return json.dumps(json.loads(file.read(length))["asset"]["extras"]["escherly"])
+        except (KeyError, TypeError):
+            return None
+        except ValueError as error:
+            raise OSError(error) from None
+
+
+def _obj(path: Path) -> Found:
+    with path.open("rb") as file:
+        found = re.search(rb"# escherly-recipe (.*)", file.read(MAX_BYTES + 100))
+    return found[1] if found else None
 
 
 READERS: dict[bytes, Callable[[Path], Found]] = {
@@ -77,6 +96,8 @@ READERS: dict[bytes, Callable[[Path], Found]] = {
     rb"RIFF....WEBP": _webp,
     rb"....ftyp": _mp4,
     rb"%PDF": _pdf,
+    rb"glTF": _glb,
+    rb"(\xef\xbb\xbf)?(#|v |o |mtllib)": _obj,
     rb"(\xef\xbb\xbf)?\s*<": _markup,
 }
 
@@ -94,6 +115,10 @@ def _embedded(path: Path, reader: Callable[[Path], Found]) -> str | bytes:
 
 
 def read_recipe(path: Path) -> Recipe:
+    if path.suffix.lower() == ".stl" and not (path := sidecar(path)).is_file():
+        raise FileNotFoundError(
+            f"an STL keeps its recipe beside it, in {path.name}, which is missing"
+        )
     with path.open("rb") as file:
         start = file.read(MAX_BYTES + 1)
     reader = next(

@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from pathlib import Path
 from typing import Any
 
 Recipe = dict[str, Any]
@@ -22,6 +23,16 @@ def recipe_text(recipe: Recipe) -> str:
             stacklevel=3,
         )
     return text
+
+
+def inert(recipe: str) -> str:
+    """The same JSON, with nothing in it that HTML or XML would take for markup."""
+    return recipe.translate({ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&"})
+
+
+def sidecar(path: Path) -> Path:
+    """Where the recipe goes when a format has no place for it."""
+    return path.with_name(f"{path.name}.json")
 
 
 def _own_functions(value: Any, name: str = "") -> list[str]:

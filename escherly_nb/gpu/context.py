@@ -3,6 +3,7 @@
 Jupyter runs widget callbacks on other threads, where a framebuffer silently reads as zeros.
 """
 
+import os
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -22,13 +23,27 @@ LINUX_ADVICE = """Install Mesa's software driver, which needs no graphics card, 
 DESKTOP_ADVICE = "Install the graphics card's own driver, and restart Python."
 
 _thread = ThreadPoolExecutor(1, thread_name_prefix="escherly-gl")
+_user: int | None = None
+"""The process that has used that thread."""
 
 
 class NoOpenGLError(RuntimeError):
     """No OpenGL 3.3 driver was found. The message says what to install."""
 
 
+def forked_after_use() -> bool:
+    """If so, the driver's threads and ours are gone, and a call to either would hang."""
+    return _user not in (None, os.getpid())
+
+
 def on_gl_thread(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    global _user
+    if forked_after_use():
+        raise NoOpenGLError(
+            "OpenGL does not survive a fork, and this process was forked from one that had "
+            'rendered. Use es.series, or multiprocessing.get_context("spawn").'
+        )
+    _user = os.getpid()
     return _thread.submit(job, *args, **kwargs).result()
 
 

@@ -1,15 +1,15 @@
 """What figures and trees share: the way from a lattice figure to a scene, mesh and drawing."""
 
 from dataclasses import replace
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
 from ..core.arrays import Floats, Records
-from ..core.color import Background, linear, to_linear, to_srgb
-from ..core.drawing import MARGIN, Bounds, Drawing, bounds_around
+from ..core.color import Background, linear
+from ..core.drawing import MARGIN, Bounds, Drawing, Polygons, Strokes, bounds_around
 from ..core.fields import Control
 from ..core.mesh import DAYLIGHT, UNDERSIDE, Mesh, isometric
 from ..core.palette import Palette
@@ -18,7 +18,7 @@ from ..core.size import Size
 from ..core.swarm import Swarm
 from ..piece import Piece
 from .draws import draw_faces
-from .faces import pose_at
+from .faces import Surface, pose_at
 from .inversion import depth_scales, flipped
 from .mesh import face_triangles
 from .solids import circumradius
@@ -72,27 +72,50 @@ class CubePiece(Piece):
         )
 
     def mesh(self, time: float | None = None) -> Mesh:
-        faces, swarm, time = (
-            self.faces(),
-            self._oscillators(),
-            self._still if time is None else time,
-        )
+        return self._solid_at(self.faces(), time)[0]
+
+    def _solid_at(self, faces: Records, time: float | None) -> tuple[Mesh, Records]:
+        """The mesh, and each triangle's face."""
+        swarm, time = self._oscillators(), self._still if time is None else time
         phases = swarm.phases_at(time) if swarm else np.zeros(int(faces["cube"].max()) + 1)
         pose, lightness = pose_at(faces, phases, time)
         triangles, owners = face_triangles(faces, pose)
+        born = pose["scale"][owners].any(axis=1)
+        triangles, owners = triangles[born], owners[born]
         triangles = flipped(
             triangles, depth_scales(faces, phases)[owners], faces["flip"][owners, 3]
         )
         palette, tones = self._paint()
-        paint = to_srgb(to_linear(palette(pose["hue"], pose["chroma"])) * lightness[:, None])
-        colors = np.column_stack([paint, pose["opacity"]])[owners]
+        colors = np.column_stack([palette(pose["hue"], pose["chroma"]), pose["opacity"]])[owners]
         corners = np.arange(3 * len(triangles)).reshape(-1, 3)
-        return Mesh(
-            triangles.reshape(-1, 3), corners, colors, self.colors.behind(self.background), tones
-        )
+        background = self.colors.behind(self.background)
+        mesh = Mesh(triangles.reshape(-1, 3), corners, colors, background, tones)
+        lit = mesh.lit_colors(lightness[owners, None])  # which may be over 1
+        return replace(mesh, color=lit, tones=None), faces[owners]
 
     def drawing(self, time: float | None = None) -> Drawing:
-        return replace(self.mesh(time).drawing(self.orbit), bounds=self._bounds(self.faces()))
+        from ..core.hiding import visible
+
+        faces, camera = self.faces(), isometric(self.orbit)
+        mesh, owners = self._solid_at(faces, time)
+        seen, glass = (
+            mesh.triangles @ camera.T,
+            owners["surface"] == get_args(Surface).index("glass"),
+        )
+        # As in draws.py, glass is laid over all else, a face at a time, the farthest cube first.
+        nearness = owners["position"][glass] @ camera[2] * np.sign(owners["flip"][glass, 0])
+        keys = np.column_stack([nearness, owners["cube"][glass], owners["face"][glass]])
+        turn = np.unique(keys, axis=0, return_inverse=True)[1].reshape(-1, 1)
+        seen[glass, :, 2] = abs(seen).max(initial=0) + 1 + turn
+        shown = glass | (mesh.normals @ camera[2] > 1e-6)
+        # The two halves of a face at a seam are one surface to the eye, and so to a pen.
+        ties = (6 * owners["cube"] + owners["face"]).astype(int)[shown]
+        cubes = visible(seen[shown], mesh.lit_colors()[shown], ties)
+        return Drawing([*self._underdrawing(), cubes], mesh.background, self._bounds(faces))
+
+    def _underdrawing(self) -> list[Polygons | Strokes]:
+        """Whatever lies beneath the cubes in a drawing."""
+        return []
 
     def scene(self, size: Size) -> Scene:
         faces, swarm = self.faces(), self._oscillators()

@@ -1,6 +1,7 @@
 """Line diagrams of the lattice, for stages and notebooks. None needs OpenGL."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, product
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from ..core.arrays import Floats, Ints
 from ..core.drawing import Bounds, Drawing, Polygons, bounds_around
+from ..core.mesh import isometric
 from .lattice import AXES, CELL_TO_SCREEN, Figure, to_screen
 from .seams import Placement
 from .solids import Solid, folded_cube
@@ -134,12 +136,9 @@ def plot_folds(amounts: Sequence[float] = (0.3, 0.65, 1), ax: "Axes | None" = No
     for column, solid in enumerate(solids):
         ax.text(pitch * column, 2.6, solid.capitalize().replace(" ", "\n"), ha="center", size=8)
         for row, amount in enumerate(amounts):
-            (faces,) = folded_cube(solid, amount).drawing(orbit=20).layers
-            layers.append(
-                Polygons(
-                    np.add(np.asarray(faces.points), (pitch * column, -pitch * row)), faces.color
-                )
-            )
+            (faces,) = replace(folded_cube(solid, amount), camera=isometric(20)).drawing().layers
+            outlines = [np.add(face, (pitch * column, -pitch * row)) for face in faces.points]
+            layers.append(Polygons(outlines, faces.color))
     for row, amount in enumerate(amounts):
         ax.text(-2.6, -pitch * row, f"$f$ = {amount:g}", ha="right", va="center", size=8)
     plot_drawing(

@@ -1,8 +1,9 @@
 """The onset of synchrony: one run for each coupling, on all cores."""
 
-from collections.abc import Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable
+from concurrent.futures import CancelledError, Executor, ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from ..core.arrays import Floats
 from ..core.numbers import finite_array, finite_number
 from ..core.progress import progress
 from ..core.threads import core_count
+from ..core.workers import finished
 from .graphs import adjacency
 from .runs import simulate
 from .system import first_phases
@@ -47,6 +49,7 @@ def sweep(
     graph: Any = None,
     duration: float = 100.0,
     threads: int | None = None,
+    executor: Executor | None = None,
     **options: Any,
 ) -> Sweep:
     """The settled order at each of `couplings`, always from `theta0`. Options go to `simulate`."""
@@ -57,21 +60,40 @@ def sweep(
         0, np.linspace(0.5, 1, SAMPLES)
     )
     matrix = None if graph is None else adjacency(graph, len(first_phases(theta0)))
+    settled = partial(_settled, omega, theta0, matrix, times, options)
+    if executor:
+        done = finished(executor, settled, wanted := set(couplings.tolist()))
+        found = dict(result for _, result in zip(progress(wanted, "run"), done, strict=True))
+        orders = [found[coupling] for coupling in couplings.tolist()]
+    else:
+        orders = _on_threads(settled, couplings, core_count(threads))
+    return Sweep(couplings, np.mean(orders, axis=1), np.std(orders, axis=1))
+
+
+def _settled(
+    omega: ArrayLike,
+    theta0: ArrayLike,
+    graph: Any,
+    times: Floats,
+    options: dict[str, Any],
+    coupling: float,
+    **more: Any,
+) -> Floats:
+    return simulate(omega, theta0, graph, coupling, times, threads=1, **options, **more).order[1:]
+
+
+def _on_threads(settled: Callable[..., Floats], couplings: Floats, threads: int) -> list[Floats]:
+    """Unlike a job on an executor, these runs can be stopped midway."""
     abandoned = Event()
 
     def watch(reached: Iterable[float], _: float) -> None:
         if any(abandoned.is_set() for _ in reached):
             raise CancelledError
 
-    def settled(coupling: float) -> Floats:
-        return simulate(
-            omega, theta0, matrix, coupling, times, threads=1, watch=watch, **options
-        ).order[1:]
-
     orders = []
-    pool = ThreadPoolExecutor(core_count(threads))  # the kernels run without the GIL
+    pool = ThreadPoolExecutor(threads)  # the kernels run without the GIL
     try:
-        runs = [pool.submit(settled, coupling) for coupling in couplings]
+        runs = [pool.submit(settled, coupling, watch=watch) for coupling in couplings]
         for run in progress(runs, "run"):
             while wait([run], timeout=0.1).not_done:  # on Windows, Ctrl-C cannot end a plain wait
                 pass
@@ -79,4 +101,4 @@ def sweep(
     finally:
         abandoned.set()
         pool.shutdown(cancel_futures=True)
-    return Sweep(couplings, np.mean(orders, axis=1), np.std(orders, axis=1))
+    return orders

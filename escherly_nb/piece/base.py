@@ -26,14 +26,16 @@ from ..core.scene import Scene
 from ..core.seeds import Stream
 from ..core.size import Size, resolve_size
 from ..export.files import PathLike
+from ..export.limits import frame_count
 from ..export.recipes import FORMAT, Recipe
-from ..export.saving import frame_count
 from ..export.stills import png_bytes
 from ..gpu.context import NoOpenGLError
 from ..gpu.runner import render_scene
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from ..export.plotter.settings import Plotter
 
 Traits = dict[str, str | int | float]
 StagePlots = Mapping[str, Callable[["Axes"], object]]
@@ -141,6 +143,11 @@ class Piece(BaseModel):
     def __str__(self) -> str:
         return repr(self)
 
+    @property
+    def label(self) -> str:
+        """Its kind and seed in words, for a caption."""
+        return f"{self.kind.replace('-', ' ').capitalize()} {getattr(self, 'seed', '')}".strip()
+
     # What a subclass builds on
 
     def stream(self, name: str) -> Stream:
@@ -223,7 +230,7 @@ class Piece(BaseModel):
             return render_scene(_cached_scene(type(self), self, size), size, time)
         from ..export.figures import rasterize_drawing
 
-        return rasterize_drawing(self._vectors(time), size)
+        return rasterize_drawing(self.vectors(time), size)
 
     def stand_in(self, size: int | Size) -> Raster | None:
         """A still for where a scene cannot play. Without OpenGL it is the drawing, if any."""
@@ -236,7 +243,8 @@ class Piece(BaseModel):
                 return None
             return rasterize_drawing(self.drawing(), resolve_size(size, self.aspect))
 
-    def _vectors(self, time: float | None = None) -> Drawing:
+    def vectors(self, time: float | None = None) -> Drawing:
+        """Its drawing, or else that of its mesh."""
         if self.has_form("drawing"):
             return self.drawing(time)
         if self.has_form("mesh"):
@@ -263,28 +271,32 @@ class Piece(BaseModel):
         from ..export.figures import plot_drawing, plot_raster
 
         if self.has_form("drawing") or self.has_form("mesh"):
-            plot_drawing(self._vectors(), ax)
+            plot_drawing(self.vectors(), ax)
         else:
             plot_raster(self.render(), ax)
 
     def save(
         self,
         path: PathLike,
-        size: int | Size | None = None,
+        size: int | Size | str | tuple[str, str] | None = None,
         time: float | None = None,
         seconds: float | None = None,
         fps: float = 30,
         *,
+        dpi: float | None = None,
+        plotter: "Plotter | bool" = False,
         controls: Iterable[str] | None = None,
     ) -> Path:
-        """Write a still, a film, a page or the bare recipe, as the suffix says.
+        """Write a still, a film, vectors, a mesh, a web page or the recipe, as the suffix says.
 
-        By default a still is 2,048 px, or its page's size, and a film 720. A film or a page starts
-        at `time`, or else at 0. `controls` names the fields that get sliders in an HTML page.
+        `size` is in pixels, or a length such as "85mm" at `dpi`. A film or a page starts at `time`.
+        `plotter` makes an SVG for pens, and `controls` names fields that get sliders on a page.
         """
-        from .saving import save
+        from .saving import Saving
 
-        save(self, path := Path(path).expanduser(), size, time, seconds, fps, controls)
+        path = Path(path).expanduser()
+        names = [controls] if isinstance(controls, str) else list(controls or ())
+        Saving(self, path.suffix.lower(), size, time, seconds, fps, dpi, plotter, names).to(path)
         return path
 
     def film_times(self, seconds: float | None, fps: float) -> Sequence[float]:

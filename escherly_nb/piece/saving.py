@@ -1,100 +1,191 @@
 """Which of a piece's forms goes into a file of each kind."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, BinaryIO
 
 from ..core.fields import suggest
+from ..core.lengths import INCH, Extent
 from ..core.numbers import finite_number
-from ..core.size import Size, resolve_size
+from ..core.size import Size, printed_size, resolve_size
 from ..export.files import replacing
-from ..export.films import FILM_WRITERS
-from ..export.recipes import recipe_text
-from ..export.saving import save_film, save_still
+from ..export.films import FILM_WRITERS, Reel
+from ..export.limits import fitting
+from ..export.plotter.settings import Plotter
+from ..export.recipes import recipe_text, sidecar
 from ..export.stills import RECIPE_KEY, STILL_WRITERS
 from .base import Piece
 
-STILL_SIZE, FILM_SIZE, PAGE_SIZE = 2048, 720, 1200
-FALLBACK_SIZE = 800
+STILL_SIZE, FILM_SIZE, WEB_SIZE, FALLBACK_SIZE = 2048, 720, 1200, 800
+VECTOR_SIZE = "160mm"
+PRINT_DPI, SCREEN_DPI = 300, 96
+MESHES = ".glb", ".obj", ".stl"
 
 
 def suffixes(piece: Piece) -> list[str]:
+    """A mesh's drawing stands for a piece only if the piece has no other picture."""
+    pixels = piece.has_form("scene") or piece.has_form("raster")
+    vectors = piece.has_form("drawing") or (piece.has_form("mesh") and not pixels)
     return [
         *STILL_WRITERS | FILM_WRITERS,
-        *[".pdf"] * bool(piece.page()),
+        *[".svg"] * vectors,
+        *[".pdf"] * (vectors or bool(piece.page())),
+        *MESHES * piece.has_form("mesh"),
         *[".html"] * piece.has_form("scene"),
         ".json",
     ]
 
 
-def save(
-    piece: Piece,
-    path: Path,
-    size: int | Size | None,
-    time: float | None,
-    seconds: float | None,
-    fps: float,
-    controls: Iterable[str] | None,
-) -> None:
-    suffix, page = path.suffix.lower(), piece.page()
-    if suffix not in suffixes(piece):
-        raise ValueError(
-            f"{path}: {type(piece).__name__} cannot write {suffix or 'without a suffix'}; "
-            f"use {', '.join(suffixes(piece))}"
-        )
-    moving = seconds is not None or piece.always_moves  # which decides what a WebP is
-    film = suffix in FILM_WRITERS and (moving or suffix not in STILL_WRITERS)
-    if seconds is not None and not film:
-        raise ValueError(f"seconds: {path.suffix} cannot hold a film; use .mp4, .webp or .gif")
-    if controls and suffix != ".html":
-        raise ValueError(f"controls: {path.suffix} cannot hold them; use .html")
-    usual = (
-        FILM_SIZE
-        if film
-        else PAGE_SIZE
-        if suffix == ".html"
-        else page.pixels
-        if page
-        else STILL_SIZE
-    )
-    size = resolve_size(usual if size is None else size, piece.aspect)
-    start = 0 if time is None else finite_number("time", time)
-    recipe = recipe_text(piece.recipe(path.parent))
-    if film:
-        times = piece.film_times(seconds, fps)
-        filmed = piece.for_film(len(times) / fps)
-        save_film(
-            path,
-            lambda size, n: filmed.render(size, start + times[n]),
-            size,
-            len(times),
-            fps,
-            recipe,
-        )
-    elif suffix == ".html":
-        _save_page(
-            piece,
-            path,
-            size,
-            start,
-            [controls] if isinstance(controls, str) else controls or [],
-            recipe,
-        )
-    else:
-        save_still(path, lambda size: piece.render(size, time), size, recipe, page)
+@dataclass(frozen=True, eq=False)
+class Saving:
+    """The arguments of `Piece.save`. What cannot be done is refused before any work starts."""
 
+    piece: Piece
+    suffix: str
+    size: Any = None
+    time: float | None = None
+    seconds: float | None = None
+    fps: float = 30
+    dpi: float | None = None
+    plotter: Plotter | bool = False
+    controls: Sequence[str] = ()
 
-def _save_page(
-    piece: Piece, path: Path, size: Size, time: float, controls: Iterable[str], recipe: str
-) -> None:
-    from ..export.player.pack import Packer
-    from ..export.player.page import write_page
-    from .live import packed_with_controls
+    def __post_init__(self) -> None:
+        if self.suffix not in (known := suffixes(self.piece)):
+            raise ValueError(
+                f"{type(self.piece).__name__} cannot write {self.suffix or 'without a suffix'}; "
+                f"use {', '.join(known)}"
+            )
+        if self.seconds is not None and not self._is_film:
+            raise ValueError(f"seconds: {self.suffix} cannot hold a film; use .mp4, .webp or .gif")
+        if self.controls and self.suffix != ".html":
+            raise ValueError(f"controls: {self.suffix} cannot hold them; use .html")
+        if not isinstance(self.plotter, Plotter | bool):
+            raise ValueError(f"plotter: give True or an es.Plotter, not {self.plotter!r}")
+        if self.plotter and self.suffix != ".svg":
+            raise ValueError(f"plotter: a plotter takes .svg, not {self.suffix}")
+        if self.plotter and self.size is not None:
+            raise ValueError("size: a plot fills its page; set that with es.Plotter(page=...)")
+        if self.time is not None:
+            finite_number("time", self.time)
+        if self.dpi is not None:
+            finite_number("dpi", self.dpi, at_least=1)
+        self._extent if self._is_vector or self.suffix in MESHES else self._pixels  # noqa: B018
 
-    show = packed_with_controls(piece, size, controls, packer := Packer()) | {"time": time}
-    still = piece.stand_in(resolve_size(FALLBACK_SIZE, size[0] / size[1]))
-    name = f"{piece.kind.replace('-', ' ').capitalize()} {getattr(piece, 'seed', '')}".strip()
-    with replacing(path) as file:
-        write_page(file, packer, show, still, str(getattr(piece, "title", "") or name), recipe)
+    def to(self, path: Path) -> None:
+        recipe = recipe_text(self.piece.recipe(path.parent))
+        with ExitStack() as files:
+            if self.suffix == ".stl":  # which has no place for one
+                files.enter_context(replacing(sidecar(path))).write(recipe.encode())
+            self.write(files.enter_context(replacing(path)), recipe)
+
+    def write(self, file: BinaryIO, recipe: str) -> None:
+        piece, suffix = self.piece, self.suffix
+        if suffix == ".json":
+            file.write(recipe.encode())
+        elif self._is_film:
+            self._film(file, recipe)
+        elif self._is_vector:
+            self._vectors(file, recipe)
+        elif suffix == ".html":
+            self._web_page(file, recipe)
+        elif suffix in MESHES:
+            from ..export.meshes import mesh_file
+
+            longest = None if self.size is None else max(self._extent)
+            file.write(mesh_file(piece.mesh(self.time), suffix, longest, recipe))
+        elif suffix == ".pdf" and (page := piece.page()):
+            from ..export.pdf import write_page
+
+            write_page(file, page, self._pixels, recipe)
+        else:
+            density = {"dpi": (dpi, dpi)} if (dpi := self._density) else {}
+            STILL_WRITERS[suffix](file, piece.render(self._pixels, self.time), recipe, **density)
+
+    @property
+    def _is_film(self) -> bool:
+        moving = self.seconds is not None or self.piece.always_moves  # a WebP can be either
+        return self.suffix in FILM_WRITERS and (moving or self.suffix not in STILL_WRITERS)
+
+    @property
+    def _is_vector(self) -> bool:
+        return self.suffix == ".svg" or (self.suffix == ".pdf" and not self.piece.page())
+
+    @property
+    def _printed(self) -> Extent | None:
+        """Millimetres, if the size is a length or the piece has a page."""
+        page, printed = self.piece.page(), printed_size(self.size, self.piece.aspect)
+        if page and printed and self.suffix == ".pdf":
+            raise ValueError("size: this PDF has its page's own size; change that, or the dpi")
+        return page.size if page and self.size is None else printed
+
+    @property
+    def _extent(self) -> Extent:
+        size: Any = VECTOR_SIZE if self.size is None else self.size
+        if printed := printed_size(size, self.piece.aspect):
+            return printed
+        if self.suffix in MESHES:
+            raise ValueError(
+                f"size: give a mesh's longest side as a length, such as '80mm', not {size!r}"
+            )
+        width, height = (
+            n * INCH / (self.dpi or SCREEN_DPI) for n in resolve_size(size, self.piece.aspect)
+        )
+        return width, height
+
+    @property
+    def _pixels(self) -> Size:
+        usual = FILM_SIZE if self._is_film else WEB_SIZE if self.suffix == ".html" else None
+        size = (usual or STILL_SIZE) if self.size is None else self.size
+        if (printed := self._printed) and not (usual and self.size is None):
+            size = tuple(max(1, round(side / INCH * (self._density or 0))) for side in printed)
+        return fitting(self.suffix, resolve_size(size, self.piece.aspect), self.fps)
+
+    @property
+    def _density(self) -> float | None:
+        page = self.piece.page()
+        if self._printed:
+            return self.dpi or (page.dpi if page else PRINT_DPI)
+        return self.dpi or (page.density(self._pixels) if page else None)
+
+    def _film(self, file: BinaryIO, recipe: str) -> None:
+        times, size = self.piece.film_times(self.seconds, self.fps), self._pixels
+        piece, start = self.piece.for_film(len(times) / self.fps), self.time or 0
+        reel = Reel(lambda n: piece.render(size, start + times[n]), len(times), self.fps, size)
+        FILM_WRITERS[self.suffix](file, reel, recipe)
+
+    def _vectors(self, file: BinaryIO, recipe: str) -> None:
+        from ..export.svg import drawing_svg, pens_svg
+
+        on_paper = self.plotter and getattr(self.piece, "background", "") is None
+        drawing = (self.piece.but(background="white") if on_paper else self.piece).vectors(
+            self.time
+        )
+        if self.plotter:
+            from ..export.plotter.pens import plotted
+
+            plotter = Plotter() if self.plotter is True else self.plotter
+            file.write(pens_svg(plotted(drawing, plotter), plotter.page, plotter.pen_width, recipe))
+        elif self.suffix == ".svg":
+            file.write(drawing_svg(drawing, self._extent, recipe))
+        else:
+            from ..export.pdf import write_drawing
+
+            write_drawing(file, drawing, self._extent, recipe)
+
+    def _web_page(self, file: BinaryIO, recipe: str) -> None:
+        from ..export.player.pack import Packer
+        from ..export.player.page import write_page
+        from .live import packed_with_controls
+
+        piece, size, packer = self.piece, self._pixels, Packer()
+        show = packed_with_controls(piece, size, self.controls, packer) | {"time": self.time or 0}
+        still = piece.stand_in(resolve_size(FALLBACK_SIZE, size[0] / size[1]))
+        write_page(
+            file, packer, show, still, str(getattr(piece, "title", "") or piece.label), recipe
+        )
 
 
 def save_stages(piece: Piece, folder: Path, format: str) -> list[Path]:

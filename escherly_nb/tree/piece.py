@@ -1,5 +1,6 @@
 """The impossible tree."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Literal, Self
 
@@ -7,8 +8,9 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ..core.arrays import Records
-from ..core.drawing import Bounds
+from ..core.drawing import Bounds, Polygons, Strokes
 from ..core.fields import Control, suggest
+from ..core.mesh import isometric
 from ..core.scene import Scene
 from ..core.seeds import Seed
 from ..core.size import Size
@@ -26,6 +28,7 @@ from .diagrams import STAGE_PLOTS
 from .dress import dress
 from .growth import Growth, Wishes, grow
 from .passes import Layer, Setting, Step, staged
+from .roots import pencilled, root_faces
 from .structure import BINS, Structure
 from .styles import STYLE_WEIGHTS, BranchStyle, FlowerStyle, FruitStyle, LeafStyle, Style, styles
 
@@ -184,6 +187,14 @@ class ImpossibleTree(CubePiece):
             bottom if self.background == "transparent" else min(bottom, -ROOT_DEPTH),
             right,
             top,
+        )
+
+    def _underdrawing(self) -> list[Polygons | Strokes]:
+        if (background := self.colors.behind(self.background)) == "none":
+            return []
+        roots, _ = self._solid_at(root_faces(self.stream("sketch")), 0)
+        return pencilled(
+            replace(roots, camera=isometric(self.orbit)), background, self.colors.stops[0]
         )
 
     def stage_plots(self) -> StagePlots:

@@ -1,8 +1,13 @@
 """The root system, which exists only as a drawing: bars that spread and fork under the page."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..core.arrays import Records
+from ..core.color import rgb, to_oklab
+from ..core.drawing import Polygons, Strokes, rings_of
+from ..core.mesh import DAYLIGHT, Mesh
 from ..core.seeds import Stream
 from ..impossible.faces import ALWAYS, lay_faces, plain_cubes
 from ..impossible.seams import UNCLIPPED, Placement
@@ -14,6 +19,7 @@ FAR_DOWN = 11
 """The most that x + y may be, which keeps the roots in the frame."""
 STEM_CUBES = 7
 THICKEST, TAPER, THINNEST = 1.25, 0.9, 0.3
+PENCIL = 0.045
 HEADINGS = (1, 1j, -1, -1j)
 
 
@@ -54,6 +60,19 @@ def root_faces(random: Stream) -> Records:
     return lay_faces(
         cubes, Placement(np.arange(len(bars)), positions, np.tile(UNCLIPPED, (len(bars), 1)), [])
     )
+
+
+def pencilled(roots: Mesh, paper: str, bark: str) -> list[Polygons | Strokes]:
+    """As vectors: outlines over a thin wash, in graphite or, on a dark ground, in chalk."""
+    (faces,) = replace(roots, color="white", tones=DAYLIGHT).drawing().layers
+    ground = rgb(paper)
+    ink = 0.35 * rgb(bark) + 0.12 if to_oklab(ground)[0] > 0.5 else 0.3 * rgb(bark) + 0.6
+    shade = 0.05 + 0.6 * (1 - faces.color[:, :1])
+    lines = [np.vstack([ring, ring[:1]]) for face in faces.points for ring in rings_of(face)]
+    return [
+        Polygons(faces.points, ground + shade * (ink - ground)),
+        Strokes(lines, ground + 0.7 * (ink - ground), PENCIL),
+    ]
 
 
 def stem_faces(faces: Records) -> Records:

@@ -6,7 +6,7 @@ import pythreejs as three
 from matplotlib.colors import to_hex, to_rgba
 
 from ..core.drawing import bounds_around
-from ..core.mesh import Mesh, isometric
+from ..core.mesh import Mesh
 from ..piece import Piece
 
 
@@ -22,7 +22,7 @@ def view3d(piece: Piece | Mesh, size: int = 560) -> "View3D":
 
 class View3D(w.VBox):  # type: ignore[misc]
     def __init__(self, mesh: Mesh, size: int) -> None:
-        axes = isometric() / np.sqrt(1.5) if mesh.camera is None else mesh.camera
+        axes = mesh.view
         seen = mesh.triangles.reshape(-1, 3) @ axes.T
         left, bottom, right, top = bounds_around(seen[:, :2])
         reach = max(right - left, top - bottom) / 2

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from PIL import Image
 
 from ...core.arrays import Raster
+from ..recipes import inert
 from . import FOLDER, STYLE, script
 from .pack import Packed, Packer
 
@@ -23,7 +24,7 @@ def write_page(
     blobs = {name: _base64(blob) for name, blob in packer.blobs.items()}
     page = Template((FOLDER / "page.html").read_text(encoding="utf-8")).substitute(
         title=escape(title),
-        recipe=recipe.replace("<", r"\u003c"),
+        recipe=inert(recipe),
         style=STYLE,
         aspect=show["scene"]["aspect"],
         still="" if still is None else f'<img class="escherly-still" alt="" src="{_webp(still)}">',

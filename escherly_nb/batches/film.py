@@ -13,7 +13,7 @@ from ..core.arrays import Raster
 from ..core.fields import Control
 from ..core.size import Size, resolve_size
 from ..export.films import FILM_WRITERS, Reel
-from ..export.saving import frame_count
+from ..export.limits import frame_count
 from ..gpu.context import NoOpenGLError
 from ..impossible.piece import ImpossibleFigure
 from ..piece import Picture, Piece, Traits

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
 
-from .gpu.context import NoOpenGLError, driver
+from ..gpu.context import NoOpenGLError, driver
 
 EXTENSIONS = {
     "ipywidgets": "@jupyter-widgets/jupyterlab-manager",
@@ -15,7 +15,7 @@ EXTENSIONS = {
 
 
 def _opengl() -> str:
-    from .impossible.piece import ImpossibleFigure
+    from ..impossible.piece import ImpossibleFigure
 
     name = driver()
     if ImpossibleFigure().render(32).std() == 0:

@@ -1,0 +1,42 @@
+"""The seeds of a survey or a series, and the files that they name."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from ..core.seeds import canonical_seed
+from ..piece import Piece
+from .sheet import listed
+
+MAX_SEEDS = 1_000_000
+
+
+def seed_list(piece: Piece, seeds: Iterable[Any]) -> list[str]:
+    """Each once, in its one spelling."""
+    if not isinstance(piece, Piece) or "seed" not in type(piece).model_fields:
+        raise ValueError(
+            f"piece: give one that has a seed, such as es.ImpossibleTree(), not {piece!r}"
+        )
+    if len(given := listed("seeds", seeds, MAX_SEEDS)) > MAX_SEEDS:
+        raise ValueError(f"seeds: the limit is {MAX_SEEDS:,}")
+    return list(dict.fromkeys(map(canonical_seed, given)))
+
+
+def parse_seeds(text: str) -> Iterable[str | int]:
+    """From a command line: seeds and ranges such as ``3,7,100:200``."""
+    for word in filter(str.strip, text.split(",")):
+        if ends := re.fullmatch(r"\s*(-?\d+)\s*:\s*(-?\d+)\s*", word):
+            if int(ends[1]) >= int(ends[2]):
+                raise ValueError(f"seeds: {word} is empty, since a range stops before its end")
+            yield from range(int(ends[1]), int(ends[2]))
+        else:
+            yield word
+
+
+def stem(seed: str) -> str:
+    """A number is its own name. Text gets a digest, since a disk may ignore case or refuse it."""
+    if re.fullmatch(r"\d+|0x[0-9a-f]{64}", seed, re.ASCII):
+        return seed
+    words = "-".join(re.findall(r"[a-z0-9]+", seed.lower()))[:40] or "seed"
+    return f"{words}-{hashlib.sha256(seed.encode(errors='backslashreplace')).hexdigest()[:10]}"

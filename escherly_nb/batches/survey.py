@@ -1,0 +1,176 @@
+"""The traits of many seeds, without their pictures."""
+
+import codecs
+import csv
+import math
+import re
+import time
+import warnings
+from collections.abc import Container, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from ..core.fields import suggest
+from ..core.progress import progress
+from ..core.workers import finished, processes
+from ..export.files import PathLike, replacing
+from ..piece import Piece, Traits
+from .rarity import classes, is_name, oddities
+from .seeds import seed_list
+from .tables import Rarity, rows_html
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+TRIAL, WORTH_SHARING, TASK = 0.5, 4.0, 1.0
+"""Seconds: to judge the pace by; of work that repays starting processes; in one job."""
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Iterate over it, or index it, for the pieces."""
+
+    piece: Piece
+    rows: Sequence[Row]
+    """For each seed: ``seed``, its traits, ``rarity`` in bits, and why it is an ``outlier``."""
+    traits: tuple[str, ...]
+    failed: dict[str, str]
+    """The reason, by seed."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Piece]:
+        return (self.piece.but(seed=seed) for seed in self.seeds)
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return replace(self, rows=self.rows[index])
+        return self.piece.but(seed=self.rows[index]["seed"])
+
+    @property
+    def seeds(self) -> list[str]:
+        return self.column("seed")
+
+    @property
+    def _names(self) -> list[str]:
+        return list(dict.fromkeys(["seed", *self.traits, "rarity", "outlier"]))
+
+    def column(self, name: str) -> list[Any]:
+        if name not in self._names:
+            raise ValueError(f"{name}: there is no such trait; {suggest(name, self._names)}")
+        return [row.get(name) for row in self.rows]
+
+    def where(self, **wanted: Any) -> Self:
+        """Those whose traits each equal a value, lie in a list or range, or pass a function."""
+        kept = np.ones(len(self), bool)
+        for name, want in wanted.items():
+            several = isinstance(want, Container) and not isinstance(want, str)
+            test = want if callable(want) else (want if several else [want]).__contains__
+            kept &= np.fromiter(map(test, self.column(name)), bool)
+        return replace(self, rows=[row for row, keep in zip(self.rows, kept, strict=True) if keep])
+
+    def rarest(self, count: int = 12) -> Self:
+        return replace(self, rows=sorted(self.rows, key=lambda row: -row["rarity"])[:count])
+
+    def outliers(self) -> Self:
+        return self.where(outlier=bool)
+
+    def rarity(self, *traits: str) -> Rarity:
+        """The share of each value, for the named traits or all."""
+        names = traits or [name for name in self.traits if not is_name(self.column(name))]
+        return Rarity({name: classes(self.column(name))[1] for name in names})
+
+    def plot(self, trait: str, ax: "Axes | None" = None) -> "Axes":
+        """A bar chart of one trait."""
+        return self.rarity(trait).plot(trait, ax)
+
+    def to_pandas(self) -> Any:
+        """A DataFrame, indexed by seed. It needs pandas."""
+        import pandas
+
+        return pandas.DataFrame(list(self.rows), columns=self._names).set_index("seed")
+
+    def to_csv(self, path: PathLike) -> Path:
+        """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+        with replacing(path := Path(path).expanduser()) as file:
+            table = [self._names, *zip(*map(self.column, self._names), strict=True)]
+            writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
+            writer.writerows(map(_inert, row) for row in table)
+        return path
+
+    def __repr__(self) -> str:
+        return f"A survey of {len(self):,} seeds of {self.piece!r}"
+
+    def _repr_html_(self) -> str:
+        return rows_html(self.rows, self._names)
+
+
+def _inert(cell: Any) -> Any:
+    formula = isinstance(cell, str) and re.match(r"\s*(?!-\d+$)[=+\-@＝＋－＠]|[\t\r]", cell)
+    return f"'{cell}" if formula else cell
+
+
+def survey(
+    piece: Piece, seeds: Iterable[Any] = range(1000), executor: Executor | None = None
+) -> Survey:
+    """The traits of `piece` for each of `seeds`, on all cores or on `executor`."""
+    seeds = seed_list(piece, seeds)
+    found = _gather(piece, seeds, executor)
+    failed = {seed: why for seed in seeds if isinstance(why := found[seed], str)}
+    if failed:
+        seed, why = next(iter(failed.items()))
+        warnings.warn(f"{len(failed):,} failed, as .failed lists; seed {seed}: {why}", stacklevel=2)
+    rows: list[Row] = [{**t, "seed": seed} for seed in seeds if isinstance(t := found[seed], dict)]
+    names = tuple({name: None for row in rows for name in row if name != "seed"})
+    bits, reasons = np.zeros(len(rows)), []
+    for name in names:
+        if not is_name(values := [row.get(name) for row in rows]):
+            labels, shares = classes(values)
+            bits -= np.log2([shares[label] for label in labels])
+            reasons.append(oddities(name, values))
+    for row, score, *odd in zip(rows, bits.tolist(), *reasons, strict=True):
+        row.setdefault("rarity", round(score, 2))
+        row.setdefault("outlier", "; ".join(filter(None, odd)))
+    return Survey(piece, rows, names, failed)
+
+
+def _gather(piece: Piece, seeds: list[str], executor: Executor | None) -> dict[str, Traits | str]:
+    """The first few are grown here, to learn how many make a job."""
+    found = _traits(piece, seeds[:1])  # which may have kernels to load
+    start = time.perf_counter()
+    while len(found) < len(seeds) and time.perf_counter() < start + TRIAL * (
+        executor is None or 0.1
+    ):
+        found |= _traits(piece, [seeds[len(found)]])
+    pace, rest = (time.perf_counter() - start) / max(len(found) - 1, 1), seeds[len(found) :]
+    size = math.ceil(min(TASK / pace, len(rest) / 16) or 1)
+    jobs = [rest[first : first + size] for first in range(0, len(rest), size)]
+    with ExitStack() as stack:
+        results: Iterable[tuple[object, dict[str, Traits | str]]]
+        if executor or pace * len(rest) > WORTH_SHARING:
+            pool = executor or stack.enter_context(processes())
+            results = stack.enter_context(closing(finished(pool, partial(_traits, piece), jobs)))
+        else:
+            results = ((job, _traits(piece, job)) for job in jobs)
+        for _, (_, traits) in zip(progress(jobs, "job"), results, strict=True):
+            found |= traits
+    return found
+
+
+def _traits(piece: Piece, seeds: Sequence[str]) -> dict[str, Traits | str]:
+    found: dict[str, Traits | str] = {}
+    for seed in seeds:
+        try:
+            found[seed] = dict(piece.but(seed=seed).traits)
+        except Exception as error:
+            found[seed] = str(error) if isinstance(error, ValueError) else repr(error)
+    return found

@@ -1,0 +1,130 @@
+"""The ``escherly`` command."""
+
+import os
+import shutil
+import sys
+import warnings
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import AbstractContextManager, nullcontext
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, cast
+
+from ..core.assets import PACKAGE, assets
+from ..core.numbers import whole_number
+from ..core.workers import processes
+from ..gpu.context import NoOpenGLError
+from .flags import parse
+
+COMMANDS = {
+    "lab": "open JupyterLab on the tour; other arguments go to JupyterLab",
+    "render": "save a piece, or any saved file's recipe, in any format",
+    "series": "save a picture and token metadata for each of many seeds",
+    "survey": "write the traits of many seeds as CSV",
+    "doctor": "check the OpenGL driver and the notebook widgets",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    parser = ArgumentParser("escherly", description="Escher-like generative art.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    command = parser.parse_args(arguments[:1]).command
+    run = {"lab": _lab, "render": _render, "series": _series, "survey": _survey, "doctor": _doctor}
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_, **__: print(
+                f"escherly: {text}", file=sys.stderr
+            )
+            return run[command](arguments[1:])
+    except (ValueError, OSError, NoOpenGLError, BrokenExecutor) as error:
+        print(f"escherly: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+
+
+def _lab(arguments: list[str]) -> int:
+    from jupyterlab.labapp import main as jupyterlab
+
+    folder = assets("notebooks")
+    if folder.is_relative_to(PACKAGE):  # installed: work on copies, and keep any already there
+        originals, folder = folder, Path("escherly-notebooks").resolve()
+        folder.mkdir(exist_ok=True)
+        for notebook in originals.glob("*.ipynb"):
+            if not (folder / notebook.name).exists():
+                shutil.copyfile(notebook, folder / notebook.name)
+    os.chdir(folder)
+    jupyterlab(["--LabApp.default_url=/lab/tree/00_tour.ipynb", *arguments])  # type: ignore[no-untyped-call]
+    return 0
+
+
+def _parser(command: str) -> ArgumentParser:
+    return ArgumentParser(f"escherly {command}", description=COMMANDS[command], allow_abbrev=False)
+
+
+def _doctor(arguments: list[str]) -> int:
+    from .doctor import report
+
+    _parser("doctor").parse_args(arguments)
+    return 0 if report() else 1
+
+
+def _render(arguments: list[str]) -> int:
+    parser = _parser("render")
+    parser.add_argument("-o", "--output", required=True, help="the suffix picks the format")
+    piece, options = parse(parser, arguments, saves=True)
+    print(piece.save(options.pop("output"), **options))
+    return 0
+
+
+def _series(arguments: list[str]) -> int:
+    from ..batches.editions import series
+
+    parser = _batch_parser("series", "a folder")
+    parser.add_argument("--format", default="png", help="a suffix; png by default")
+    piece, options = parse(parser, arguments, saves=True)
+    with _executor(options) as executor:
+        done = series(piece, options.pop("seeds"), options.pop("output"), executor, **options)
+    print(done)
+    return int(bool(done.failed))
+
+
+def _survey(arguments: list[str]) -> int:
+    from ..batches.survey import survey
+
+    piece, options = parse(_batch_parser("survey", "a CSV file"), arguments, saves=False)
+    with _executor(options) as executor:
+        done = survey(piece, options["seeds"], executor)
+    print(done.to_csv(options["output"]))
+    return int(bool(done.failed))
+
+
+def _batch_parser(command: str, output: str) -> ArgumentParser:
+    from ..batches.seeds import parse_seeds
+
+    parser = _parser(command)
+    parser.add_argument("--seeds", required=True, type=parse_seeds, help="as 0:500, or 3,7,oak")
+    parser.add_argument("-o", "--output", required=True, help=output)
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, help="processes; by default one for each core")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster's, to run there")
+    return parser
+
+
+def _executor(options: dict[str, Any]) -> AbstractContextManager[Any]:
+    workers, address = options.pop("workers"), options.pop("scheduler")
+    if not address:
+        return (
+            nullcontext()
+            if workers is None
+            else processes(whole_number("workers", workers, 1, 4096))
+        )
+    if not find_spec("distributed"):
+        raise ValueError('--scheduler needs Dask: pip install "escherly-nb[dask]"')
+    return cast(AbstractContextManager[Any], import_module("distributed").Client(address))

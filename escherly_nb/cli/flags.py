@@ -1,0 +1,105 @@
+"""Flags for a piece's fields, and for how it is saved."""
+
+import re
+from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from ..catalog import BUILT_IN, load, piece_class
+from ..core.fields import choices_of, suggest, typed_value
+from ..core.size import Size
+from ..export.plotter.settings import Plotter
+from ..piece import Piece
+
+PLOTTER_FLAGS = {"plotter": "page", "margin": "margin", "pens": "pens", "pen_width": "pen_width"}
+
+
+def parse(
+    parser: ArgumentParser, arguments: list[str], saves: bool
+) -> tuple[Piece, dict[str, Any]]:
+    """The piece with its fields set, and all other options by name."""
+    parser.add_argument("piece", help=f"a saved file, or one of: {', '.join(BUILT_IN)}")
+    # The piece decides which flags exist, so it has to be found before the rest is parsed.
+    named = _first_positional(arguments)
+    piece = _starting_piece(named) if named else Piece()
+    fields = type(piece).model_fields
+    if saves:
+        _add_saving_flags(parser, fields)
+    _add_field_flags(parser, type(piece))
+    options = vars(parser.parse_args(arguments))
+    del options["piece"]
+    if preset := options.pop("preset", None):
+        piece = piece.but(**piece.presets()[preset])
+    piece = piece.but(**{name: options.pop(name) for name in fields if name in options})
+    if pens := {name: options.pop(flag) for flag, name in PLOTTER_FLAGS.items() if flag in options}:
+        options["plotter"] = Plotter(**pens)
+    return piece, options
+
+
+def _add_saving_flags(parser: ArgumentParser, taken: dict[str, Any]) -> None:
+    group = parser.add_argument_group("saving")
+    flags: list[tuple[str, Any, str]] = [
+        ("size", _size, "pixels, as 2048 or 1920x1080; or a length, as 85mm or A4"),
+        ("dpi", float, "dots per inch, for a size that is a length"),
+        ("time", float, "seconds; else the still"),
+        ("seconds", float, "a film's length"),
+        ("fps", float, "its frames a second"),
+        ("controls", _names, "fields to get sliders in an HTML page"),
+        ("plotter", str, "make the SVG for a pen plotter, on a page such as A4"),
+        ("margin", str, "the plot's"),
+        ("pens", str, "how many, or their colours"),
+        ("pen-width", str, "such as 0.3mm"),
+    ]
+    for name, kind, summary in flags:
+        if name not in taken:
+            group.add_argument(f"--{name}", type=kind, default=SUPPRESS, help=summary)
+
+
+def _first_positional(arguments: list[str]) -> str | None:
+    """Every flag takes one value, so this is the first word that does not follow a flag."""
+    for before, word in zip(["", *arguments], arguments, strict=False):
+        if not word.startswith("-") and (not before.startswith("-") or "=" in before):
+            return word
+    return None
+
+
+def _starting_piece(name: str) -> Piece:
+    if name in BUILT_IN:
+        return piece_class(name)()
+    if not Path(name).suffix and not Path(name).exists():
+        raise ValueError(
+            f"{name!r} is neither a file nor a kind of piece; {suggest(name, BUILT_IN)}"
+        )
+    return load(name)
+
+
+def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
+    """Values stay text: the piece validates them, so errors read the same as in Python."""
+    group = parser.add_argument_group("the piece's fields ('auto' leaves one to the seed)")
+    if presets := definition.presets():
+        group.add_argument("--preset", choices=list(presets), help="fields to start from")
+    for name, field in definition.model_fields.items():
+
+        def value(text: str, name: str = name, field: Any = field) -> Any:
+            if text == "auto" and field.default is None:
+                return None
+            return typed_value(name, field, text)
+
+        value.__name__ = "JSON"
+        choices = ", ".join(map(str, choices_of(field)))
+        summary = f"{field.description or ''} {choices and f'One of: {choices}.'}".replace(
+            "%", "%%"
+        )
+        group.add_argument(
+            f"--{name.replace('_', '-')}", type=value, default=SUPPRESS, help=summary
+        )
+
+
+def _names(text: str) -> list[str]:
+    return text.replace("-", "_").replace(",", " ").split()
+
+
+def _size(text: str) -> int | Size | str:
+    if not (pixels := re.fullmatch(r"\s*(-?\d+)\s*(?:[x×]\s*(\d+))?\s*(?:px)?", text.lower())):
+        return text
+    return (int(pixels[1]), int(pixels[2])) if pixels[2] else int(pixels[1])

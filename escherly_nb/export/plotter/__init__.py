@@ -1,0 +1,1 @@
+"""A drawing as lines for a pen."""

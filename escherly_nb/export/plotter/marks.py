@@ -1,0 +1,74 @@
+"""What shows of each thing in a drawing, since a pen cannot paint over what it has drawn."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from PIL import Image, ImageDraw
+
+from ...core.arrays import Bools, Floats
+from ...core.drawing import Drawing, Polygons, each_color
+from ...core.shapes import Shapes, from_outlines, grouped, polygons_in, uncovered
+
+BROAD = 2.0
+"""Pen widths. A wider stroke is drawn as a shape."""
+SOLID = 0.5
+"""The opacity from which a shape has an outline, and hides what is under it."""
+SPECK = 3.0
+"""Square pen widths. In a crowd, a shape that shows less would only be a blot."""
+CROWD = 10_000
+"""Shapes. Among more, the buried ones are found on a raster, which is quicker than cutting."""
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    shapes: Shapes
+    """Areas and lines."""
+    colors: Floats
+    broad: Bools
+    """Which were strokes, and so run into each other without an edge."""
+
+
+def marks_of(drawing: Drawing, pen: float, grid: float) -> Marks:
+    shapes, broad = [np.empty(0, object)], [np.empty(0, bool)]
+    colors: list[Floats] = [np.empty((0, 4))]
+    for layer in (layer for layer in drawing.layers if len(layer.points)):
+        count, wide = len(layer.points), np.zeros(len(layer.points), bool)
+        if isinstance(layer, Polygons):
+            drawn = from_outlines(layer.points)
+        else:
+            ends = ([*line, line[-1]] for line in map(np.asarray, layer.points))
+            drawn = np.array([shapely.LineString(line) for line in ends], object)
+            widths = np.broadcast_to(np.asarray(layer.width, float), count)
+            wide = widths > BROAD * pen
+            drawn[wide] = shapely.buffer(drawn[wide], widths[wide] / 2, quad_segs=4)
+        shapes.append(drawn)
+        colors.append(each_color(layer.color, count))
+        broad.append(wide)
+    whole, paint = shapely.set_precision(np.concatenate(shapes), grid), np.concatenate(colors)
+    hides = (shapely.area(whole) > 0) & (paint[:, 3] >= SOLID)
+    showing = _showing(whole, hides, pen / 3) if hides.sum() > CROWD else np.inf
+    covers = np.flatnonzero(hides & (showing > 0))
+    drawn = np.where(showing < SPECK * pen**2, shapely.Polygon(), whole)
+    under, over = shapely.STRtree(whole[covers]).query(drawn)
+    pairs = np.flatnonzero(covers[over] > under)
+    pairs = pairs[np.argsort(-over[pairs], kind="stable")]
+    left = uncovered(drawn, whole[covers[over[pairs]]], under[pairs], grid)
+    kept = ~shapely.is_empty(left) & (paint[:, 3] > 0)
+    return Marks(left[kept], paint[kept], np.concatenate(broad)[kept])
+
+
+def _showing(shapes: Shapes, opaque: Bools, pixel: float) -> Floats:
+    """The area left to each when all are painted in order; infinite if that cannot tell."""
+    parts, owners = polygons_in(np.where(opaque, shapes, shapely.Polygon()))
+    holed = shapely.get_num_interior_rings(parts) > 0
+    points, part = shapely.get_coordinates(parts[~holed], return_index=True)
+    pixel = max(pixel, np.ptp(points) / 8000)
+    points = (points - points.min(axis=0)) / pixel
+    canvas = Image.new("I", tuple(int(side) + 1 for side in points.max(axis=0)), -1)
+    brush = ImageDraw.Draw(canvas)
+    for owner, rim in zip(owners[~holed], grouped(points, part, part[-1] + 1), strict=True):
+        brush.polygon(rim.ravel().tolist(), int(owner))
+    areas = pixel**2 * np.bincount(np.ravel(canvas) + 1, minlength=len(shapes) + 1)[1:]
+    areas[~opaque] = areas[owners[holed]] = np.inf
+    return np.asarray(areas)

@@ -1,0 +1,57 @@
+"""The paper and the pens."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from ...core.fields import explain
+from ...core.lengths import Extent, Length, paper_size
+from ...core.numbers import whole_number
+
+MOST_PENS = 16
+
+
+class Plotter(BaseModel):
+    """How `save` draws an SVG for a pen plotter. Lengths without a unit are millimetres."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True
+    )
+
+    page: Extent = (210, 297)
+    """A name such as "A4", or a width and a height such as "297x210mm"."""
+    margin: Annotated[Length, Field(ge=0)] = 15
+    pens: int | tuple[str, ...] = 1
+    """How many, to be coloured after the piece; or the colours of those that you have."""
+    pen_width: Annotated[Length, Field(ge=0.02, le=20)] = 0.3
+
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**fields)
+        except ValidationError as error:
+            raise ValueError(explain(error, type(self).model_fields)) from None
+
+    @field_validator("page", mode="before")
+    @classmethod
+    def _measure(cls, page: Any) -> Extent:
+        return paper_size(page)
+
+    @field_validator("pens", mode="before")
+    @classmethod
+    def _name(cls, pens: Any) -> int | tuple[str, ...]:
+        from matplotlib.colors import to_hex
+
+        if isinstance(pens, str):
+            pens = int(pens) if pens.strip().isdecimal() else pens.replace(",", " ").split()
+        if not isinstance(pens, list | tuple):
+            return whole_number("pens", pens, 1, MOST_PENS)
+        whole_number("pens", len(pens), 1, MOST_PENS)
+        return tuple(dict.fromkeys(map(to_hex, pens)))
+
+    @model_validator(mode="after")
+    def _room(self) -> Self:
+        if min(self.page) - 2 * self.margin < 10 * self.pen_width:
+            raise ValueError(f"margin: {self.margin:g} mm leaves no room to draw on this page")
+        if max(self.page) > 20_000 * self.pen_width:
+            raise ValueError("page: this is past 20,000 pen widths across; use a wider pen")
+        return self

@@ -1,0 +1,35 @@
+"""An order for lines that keeps the pen's trips between them short."""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ...core.arrays import Floats
+
+NEIGHBORS = 12
+
+
+def toured(lines: list[Floats], pen: float) -> list[Floats]:
+    """Always on to the nearest end. Lines that meet are joined, and specks are left out."""
+    if not lines:
+        return []
+    ends = np.array([line[[0, -1]] for line in lines]).reshape(-1, 2)
+    free, known, tree = np.ones(len(lines), bool), np.arange(len(ends)), KDTree(ends)
+    gaps, beside = (found.tolist() for found in tree.query(ends, min(NEIGHBORS, len(ends))))
+    at, tour = int(tree.query((0, 0))[1]), list[list[Floats]]()
+    for done in range(len(lines)):
+        nearby = zip(gaps[at], beside[at], strict=True)
+        gap, end = next((pair for pair in nearby if free[pair[1] // 2]), (np.inf, -1))
+        if end < 0 and 4 * (len(lines) - done) < len(known):  # half of the tree is used up
+            known = known[free[known // 2]]
+            tree = KDTree(ends[known])
+        count = NEIGHBORS
+        while end < 0:
+            found = known[tree.query(ends[at], min(count := 4 * count, len(known)))[1]]
+            end = int(next(iter(found[free[found // 2]]), -1))
+        line, free[end // 2] = lines[end // 2][:: -1 if end % 2 else 1], False
+        if not tour or gap > pen / 4:
+            tour.append([])
+        tour[-1].append(line[1:] if tour[-1] and not gap else line)
+        at = end ^ 1
+    paths = map(np.concatenate, tour)
+    return [path for path in paths if np.hypot(*np.diff(path, axis=0).T).sum() > pen / 2]

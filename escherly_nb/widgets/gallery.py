@@ -1,0 +1,91 @@
+"""Looking through a survey."""
+
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as w
+import traitlets as t
+from anywidget import AnyWidget
+
+from ..batches.survey import Survey
+from ..export.player import script
+from ..export.stills import png_bytes
+from .controls import small_button
+from .explore import Panel, explore
+from .text import ERROR_STYLE, block
+
+PAGE, THUMBNAIL = 12, 240
+
+
+def gallery(survey: Survey) -> "Gallery":
+    """Thumbnails, a page at a time. ``.picks`` are the starred seeds; ``.panel`` is the open one."""
+    if not isinstance(survey, Survey):
+        raise ValueError(f"survey: give one from es.survey, not {type(survey).__name__}")
+    return Gallery(survey)
+
+
+class Grid(AnyWidget):
+    _esm = script(Path(__file__).with_suffix(".js"))
+    _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+
+    _cards = t.Any(()).tag(sync=True)
+    _thumbnails = t.Any(()).tag(sync=True)
+    _picks = t.Any(()).tag(sync=True)
+
+
+class Gallery(w.VBox):  # type: ignore[misc]
+    def __init__(self, survey: Survey) -> None:
+        self.survey, self.grid = survey, Grid()
+        self.panel: Panel | None = None
+        self._first, self._worker = 0, ThreadPoolExecutor(1, thread_name_prefix="escherly-gallery")
+        self.back = small_button("arrow-left", "Previous page", lambda: self._turn(-1))
+        self.forward = small_button("arrow-right", "Next page", lambda: self._turn(1))
+        self.place, self.message = w.Label(), w.HTML()
+        self.grid.on_msg(self._heard)
+        self._rows = [self.grid, w.HBox([self.back, self.forward, self.place]), self.message]
+        super().__init__(self._rows)
+        self._turn(0)
+
+    @property
+    def picks(self) -> list[str]:
+        """In the order of starring. Give them to `es.series`."""
+        return list(self.grid._picks)
+
+    def wait(self) -> None:
+        """Until this page's thumbnails are drawn."""
+        self._worker.submit(lambda: None).result()
+
+    def _turn(self, pages: int) -> None:
+        self._first += pages * PAGE
+        page, count = self.survey[self._first : self._first + PAGE], len(self.survey)
+        self.back.disabled, self.forward.disabled = not self._first, self._first + PAGE >= count
+        last = self._first + len(page)
+        self.place.value = f"{self._first + 1:,} to {last:,} of {count:,}" if count else "No seeds"
+        self.grid._cards = [
+            {"seed": row["seed"], "note": "\n".join(f"{k}: {v}" for k, v in row.items() if v != "")}
+            for row in page.rows
+        ]
+        self._worker.submit(self._draw, page, self._first)
+
+    def _draw(self, page: Survey, first: int) -> None:
+        drawn: list[tuple[str, bytes]] = []
+        for seed in page.seeds:
+            if first != self._first:
+                return
+            try:
+                if (still := page.piece.but(seed=seed).stand_in(THUMBNAIL)) is not None:
+                    self.grid._thumbnails = drawn = [*drawn, (seed, png_bytes(still))]
+            except Exception as error:  # on this thread, nobody else would see it
+                self.message.value = block(f"seed {seed}: {error}", ERROR_STYLE)
+
+    def _heard(self, _: object, message: dict[str, Any], buffers: object) -> None:
+        if (seed := message.get("star")) is not None:
+            others = [pick for pick in self.picks if pick != seed]
+            self.grid._picks = others if seed in self.picks else [*others, seed]
+            self.message.value = block(f"picks = {self.picks!r}", "user-select:all")
+        elif self.panel:
+            self.panel.piece = self.survey.piece.but(seed=message["open"])
+        else:
+            self.panel = explore(self.survey.piece.but(seed=message["open"]))
+            self.children = [*self._rows, self.panel]

@@ -1,0 +1,104 @@
+import numpy as np
+import pytest
+import shapely
+import vpype
+
+import escherly_nb as es
+from escherly_nb.export.plotter.pens import plotted
+
+MM = 96 / 25.4
+PAGE = es.Plotter(page="100x100mm", margin=0)
+
+
+def square(left, bottom, side):
+    return np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * side + (left, bottom)
+
+
+def ink(drawing, plotter=PAGE):
+    return shapely.MultiLineString([x for pen in plotted(drawing, plotter).values() for x in pen])
+
+
+def test_vpype_reads_layers_within_the_margin_and_finds_little_travel_to_save():
+    plotter = es.Plotter(page="A5", margin="2cm", pens=3)
+    path = es.ImpossibleTree(seed=2).save("x.svg", plotter=plotter)
+    document = vpype.read_multilayer_svg(str(path), 0.1)
+    assert sorted(document.layers) == [1, 2, 3]
+    assert np.divide(document.page_size, MM) == pytest.approx((148, 210), abs=0.01)
+    left, top, right, bottom = np.divide(document.bounds(), MM)
+    assert min(left, top, 148 - right, 210 - bottom) == pytest.approx(20.5, abs=0.5)
+    assert document.pen_up_length() < 0.6 * document.length()
+    assert path.read_text().count("fill=") == 1
+    assert es.load(path) == es.ImpossibleTree(seed=2)
+
+
+def test_no_stroke_lies_under_a_nearer_face():
+    """Each stroke is on the rim of what a depth buffer shows, or is hatching that ends inside it."""
+    from escherly_nb.core.mesh import isometric
+
+    figure = es.ImpossibleFigure.preset("trefoil", palette=["white"], cube_size=0.8, orbit=9)
+    mesh = figure.mesh()
+    seen = mesh.triangles @ isometric(9).T
+    low, high = seen[..., :2].min(axis=(0, 1)), seen[..., :2].max(axis=(0, 1))
+    scale = 100 / (1.01 * (high - low).max())
+    flat = (seen[..., :2] - (low + high) / 2) * (scale, -scale) + 50
+    front = mesh.normals @ isometric(9)[2] > 0.01
+    planes = np.linalg.solve(np.dstack([flat, np.ones(flat.shape[:2])])[front], seen[front, :, 2:])[
+        ..., 0
+    ]
+    tree = shapely.STRtree(shapely.polygons(flat[front]))
+
+    def plane_at(points):
+        point, face = tree.query(shapely.points(points), "intersects")
+        order = ((planes[face, :2] * points[point]).sum(axis=1) + planes[face, 2]).argsort()
+        found = np.zeros((len(points), 3))
+        found[point[order]] = planes[face[order]]
+        return found
+
+    lines = [line for pen in plotted(figure.drawing(), PAGE).values() for line in pen]
+    ends = np.concatenate([np.stack([line[:-1], line[1:]], axis=1) for line in lines])
+    ends = ends[np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) > 0.5]
+    along = ends[:, 1] - ends[:, 0]
+    aside = 0.06 * along[:, ::-1] * (1, -1) / np.linalg.norm(along, axis=1, keepdims=True)
+    left, right = (
+        np.stack([plane_at(ends[:, 0] + t * along + side) for t in np.linspace(0.1, 0.9, 7)])
+        for side in (aside, -aside)
+    )
+    on_a_rim = (abs(left - right).max(axis=2) > 1e-3).mean(axis=0) > 0.7
+    on_one_face = (np.ptp(left, axis=0).max(axis=1) < 1e-3) & left[0].any(axis=1)
+    assert (on_a_rim | on_one_face).all()
+    assert on_a_rim.sum() > 300
+    # A hidden edge would lie on one face too, so the lightest, which has no hatching, must be bare.
+    tops = planes[mesh.normals[front, 2].argmax()]
+    assert not (~on_a_rim & (abs(left[0, :, :2] - tops[:2]).max(axis=1) < 1e-3)).any()
+
+
+def test_what_is_painted_over_is_cut_away_and_darker_is_denser():
+    under = [es.Polygons([square(0, 0, 10)], "black"), es.Strokes([[(0, 0), (10, 10)]], width=0.01)]
+    over = [es.Polygons([square(1, 1, 3), square(6, 6, 3)], ["white", "grey"])]
+    lines = ink(es.Drawing(under + over))
+
+    def density(left, top):
+        return lines.intersection(shapely.box(left, top, left + 24, top + 24)).length
+
+    assert density(13, 63) == 0
+    assert 0 < density(63, 13) < 0.6 * density(13, 13)
+
+
+def test_the_triangles_seam_is_not_drawn_and_no_line_is_drawn_twice():
+    drawing = es.ImpossibleFigure().drawing()
+    (faces,) = drawing.layers
+    bare = es.Drawing([es.Polygons(faces.points, "white")])
+    lines, side = ink(bare), np.ptp(np.concatenate(faces.points), axis=0).max()
+    rims = shapely.union_all([shapely.LinearRing(f) for f in faces.points], grid_size=1e-3)
+    assert lines.length == pytest.approx(rims.length * 100 / 1.01 / side, rel=0.01)
+    assert len(lines.geoms) <= 6
+
+
+def test_your_own_pens_are_used_and_bad_settings_are_named():
+    drawing = es.Drawing([es.Polygons([square(0, 0, 1), square(2, 0, 1)], ["#c22", "#23b"])])
+    pens = plotted(drawing, es.Plotter(pens="red blue"))
+    assert pens["#ff0000"][0][:, 0].max() < pens["#0000ff"][0][:, 0].min()
+    assert plotted(es.Drawing([]), PAGE) == {}
+    for fault in ({"margin": "11cm"}, {"pens": 0}, {"pens": "rouge"}, {"page": "A99"}, {"pen": 1}):
+        with pytest.raises(ValueError, match=f"^{next(iter(fault))}"):
+            es.Plotter(**fault)
