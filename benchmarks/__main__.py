@@ -3,7 +3,17 @@ import os
 import platform
 import sys
 
-NAMES = ["startup", "tree", "kuramoto", "droste", "plants", "creature", "landscape", "card"]
+NAMES = [
+    "startup",
+    "tree",
+    "kuramoto",
+    "droste",
+    "plants",
+    "creature",
+    "landscape",
+    "export",
+    "card",
+]
 
 if unknown := set(sys.argv[1:]) - set(NAMES):
     sys.exit(f"No benchmark is called {unknown.pop()}; choose from {', '.join(NAMES)}.")

@@ -32,7 +32,7 @@ def test_vpype_reads_layers_within_the_margin_and_finds_little_travel_to_save():
 
 
 def test_no_stroke_lies_under_a_nearer_face():
-    """Each stroke is on the rim of what a depth buffer shows, or is hatching that ends inside it."""
+    """Each stroke is on the rim of a face that a depth buffer shows, or hatches just one."""
     from escherly_nb.core.mesh import isometric
 
     figure = es.ImpossibleFigure.preset("trefoil", palette=["white"], cube_size=0.8, orbit=9)
@@ -41,7 +41,7 @@ def test_no_stroke_lies_under_a_nearer_face():
     low, high = seen[..., :2].min(axis=(0, 1)), seen[..., :2].max(axis=(0, 1))
     scale = 100 / (1.01 * (high - low).max())
     flat = (seen[..., :2] - (low + high) / 2) * (scale, -scale) + 50
-    front = mesh.normals @ isometric(9)[2] > 0.01
+    front = mesh.normals @ isometric(9)[2] > 1e-5
     planes = np.linalg.solve(np.dstack([flat, np.ones(flat.shape[:2])])[front], seen[front, :, 2:])[
         ..., 0
     ]
@@ -59,11 +59,13 @@ def test_no_stroke_lies_under_a_nearer_face():
     ends = ends[np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1) > 0.5]
     along = ends[:, 1] - ends[:, 0]
     aside = 0.06 * along[:, ::-1] * (1, -1) / np.linalg.norm(along, axis=1, keepdims=True)
-    left, right = (
-        np.stack([plane_at(ends[:, 0] + t * along + side) for t in np.linspace(0.1, 0.9, 7)])
-        for side in (aside, -aside)
+    across = np.array(
+        [
+            [plane_at(ends[:, 0] + t * along + off * aside) for t in np.linspace(0.1, 0.9, 7)]
+            for off in np.linspace(1, -1, 9)  # a face may show as a sliver through a gap
+        ]
     )
-    on_a_rim = (abs(left - right).max(axis=2) > 1e-3).mean(axis=0) > 0.7
+    left, on_a_rim = across[0], (np.ptp(across, axis=0).max(axis=2) > 1e-3).mean(axis=0) > 0.7
     on_one_face = (np.ptp(left, axis=0).max(axis=1) < 1e-3) & left[0].any(axis=1)
     assert (on_a_rim | on_one_face).all()
     assert on_a_rim.sum() > 300

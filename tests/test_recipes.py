@@ -8,25 +8,20 @@ from PIL import Image
 
 import escherly_nb as es
 from escherly_nb.catalog import BUILT_IN, piece_class
+from escherly_nb.export.films import FILM_WRITERS
+from escherly_nb.piece.saving import MESHES, suffixes
 
 TREE = es.ImpossibleTree(seed="érable", palette=["navy", "gold"], bloom="fruit")
 
 
-@pytest.mark.parametrize(
-    "suffix",
-    [
-        "json",
-        *(
-            pytest.param(s, marks=pytest.mark.gl)
-            for s in ("PNG", "jpg", "tiff", "webp", "gif", "mp4")
-        ),
-    ],
-)
+@pytest.mark.gl
 @pytest.mark.parametrize("kind", BUILT_IN)
-def test_every_piece_works_with_no_arguments_and_round_trips(kind, suffix):
+def test_every_piece_works_with_no_arguments_and_round_trips_in_every_format(kind):
     piece = piece_class(kind)()
-    length = {"seconds": 0.1} if suffix in ("webp", "gif", "mp4") else {}
-    assert es.load(piece.save(f"new/folder/piece.{suffix}", size=48, **length)) == piece
+    for suffix in suffixes(piece):
+        options = {"size": "3cm" if suffix in MESHES else 32}
+        options |= {"seconds": 0.07} if suffix in FILM_WRITERS else {}
+        assert es.load(piece.save(f"new/folder/piece{suffix.upper()}", **options)) == piece
 
 
 def test_a_recipe_holds_every_field_and_leaves_the_seeds_choices_open():

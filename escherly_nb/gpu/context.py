@@ -58,7 +58,7 @@ def context() -> moderngl.Context:
         raise NoOpenGLError(
             f"Rendering needs OpenGL 3.3, and no driver was found ({error}).\n"
             f"{LINUX_ADVICE if linux else DESKTOP_ADVICE}\n"
-            "plot(), save_stages() and view3d() work without one."
+            "plot(), play(), view3d(), and saving vectors or meshes work without one."
         ) from None
     gl.enable_direct(GL_FRAMEBUFFER_SRGB)  # as WebGL2 always does
     gl.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA

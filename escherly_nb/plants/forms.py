@@ -1,12 +1,12 @@
 """A dressed plant as a scene, a drawing and a mesh."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ints
 from ..core.color import linear, rgb, to_oklab, to_srgb
 from ..core.drawing import Bounds, Drawing, Polygons, Strokes, bounds_around
 from ..core.mesh import Mesh
@@ -18,6 +18,14 @@ from .motion import Moment
 SHADOW_SIDE = 384
 SLABS = 24
 """A drawing is painted in this many layers of depth, each with its wood and then its leaves."""
+
+
+@lru_cache(maxsize=1)
+def _geometry(plant: Dressed) -> tuple[dict[str, Floats], Ints]:
+    """Kept, so that a scene with another camera or breeze has the very same arrays."""
+    body = plant.body()
+    vertices = {"anchor": body.anchor, "offset": body.offset, "tint": body.tint}
+    return vertices | {"age_and_leaf": np.column_stack([body.age, body.leaf])}, body.faces
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,11 +56,9 @@ class View:
         return float((np.hypot(*wood.positions[:, :2].T) + wood.radii)[wood.parents < 0].max())
 
     def scene(self, growth: float, breeze: float) -> Scene:
-        body, vertex = self.plant.body(), Glsl.bundled("plants/body.vert")
-        vertices = {"anchor": body.anchor, "offset": body.offset, "tint": body.tint}
-        vertices["age_and_leaf"] = np.column_stack([body.age, body.leaf])
+        (vertices, triangles), vertex = _geometry(self.plant), Glsl.bundled("plants/body.vert")
         paint = Glsl.bundled("plants/body.frag")
-        draw = Draw(paint, vertex, vertices, triangles=body.faces, depth_test=True)
+        draw = Draw(paint, vertex, vertices, triangles=triangles, depth_test=True)
         passes = [Pass("subject", [draw], Target(still_scale=2, multisample=True, srgb=True))]
         uniforms: dict[str, Any] = {"camera": self.camera, "bounds": self.bounds}
         uniforms |= {"growth": growth, "breeze": breeze, "furrows": not self.plant.flat}
@@ -75,7 +81,7 @@ class View:
             "shade": 0.2 * sky[:3] if dark else 0.6 * deep + 0.15 * sky[:3],
         }
         passes += [
-            Pass("shadow", [Draw(*shadow, triangles=body.faces)], Target(SHADOW_SIDE)),
+            Pass("shadow", [Draw(*shadow, triangles=triangles)], Target(SHADOW_SIDE)),
             *blurred("shadow", "soft_shadow", 0.008, SHADOW_SIDE),
             Pass("picture", [Draw(Glsl.bundled("plants/stand.frag"))]),
         ]

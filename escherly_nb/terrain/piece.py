@@ -117,6 +117,15 @@ class Landscape(Piece):
         return self._survey()[0]
 
     def camera(self) -> Camera:
+        return _camera(self._plain)
+
+    @property
+    def _plain(self) -> Self:
+        """Without what only changes uniforms, so that a cache ignores it."""
+        fields = type(self).model_fields
+        return self.model_copy(update={name: fields[name].default for name in LOOK_ONLY})
+
+    def _place_camera(self) -> Camera:
         land, _, place, heading = self._survey()
         place = place if self.position is None else land.to_metres(np.array(self.position))
         eye = np.append(place, max(land.height(*place).item(), land.water) + self.altitude)
@@ -160,10 +169,7 @@ class Landscape(Piece):
 
     def view(self, aspect: float | None = None) -> View:
         """The ground before the camera, and where its `plants` and `patches` of grass stand."""
-        plain = self.model_copy(
-            update={name: type(self).model_fields[name].default for name in LOOK_ONLY}
-        )
-        return _view(plain, self.camera().half_angle(aspect or self.aspect))
+        return _view(self._plain, self.camera().half_angle(aspect or self.aspect))
 
     def scene(self, size: Size) -> Scene:
         return self.view(size[0] / size[1]).scene(size, self.wind, self.haze, self._clouds)
@@ -192,6 +198,9 @@ class Landscape(Piece):
 @lru_cache(maxsize=2)
 def _viewpoint(land: Land, seed: str) -> tuple[Floats, float]:
     return viewpoint(land, Stream(seed, "viewpoint").numpy())
+
+
+_camera = lru_cache(maxsize=2)(Landscape._place_camera)
 
 
 @lru_cache(maxsize=1)

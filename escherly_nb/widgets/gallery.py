@@ -19,7 +19,7 @@ PAGE, THUMBNAIL = 12, 240
 
 
 def gallery(survey: Survey) -> "Gallery":
-    """Thumbnails, a page at a time. ``.picks`` are the starred seeds; ``.panel`` is the open one."""
+    """Thumbnails, a page at a time. ``.picks`` lists the starred seeds; ``.panel`` is open."""
     if not isinstance(survey, Survey):
         raise ValueError(f"survey: give one from es.survey, not {type(survey).__name__}")
     return Gallery(survey)

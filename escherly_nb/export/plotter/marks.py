@@ -65,10 +65,10 @@ def _showing(shapes: Shapes, opaque: Bools, pixel: float) -> Floats:
     points, part = shapely.get_coordinates(parts[~holed], return_index=True)
     pixel = max(pixel, np.ptp(points) / 8000)
     points = (points - points.min(axis=0)) / pixel
-    canvas = Image.new("I", tuple(int(side) + 1 for side in points.max(axis=0)), -1)
+    canvas = Image.new("I", [int(side) + 1 for side in points.max(axis=0)], -1)
     brush = ImageDraw.Draw(canvas)
     for owner, rim in zip(owners[~holed], grouped(points, part, part[-1] + 1), strict=True):
         brush.polygon(rim.ravel().tolist(), int(owner))
-    areas = pixel**2 * np.bincount(np.ravel(canvas) + 1, minlength=len(shapes) + 1)[1:]
+    areas = pixel**2 * np.bincount(np.asarray(canvas).ravel() + 1, minlength=len(shapes) + 1)[1:]
     areas[~opaque] = areas[owners[holed]] = np.inf
     return np.asarray(areas)

@@ -14,7 +14,9 @@ def toured(lines: list[Floats], pen: float) -> list[Floats]:
         return []
     ends = np.array([line[[0, -1]] for line in lines]).reshape(-1, 2)
     free, known, tree = np.ones(len(lines), bool), np.arange(len(ends)), KDTree(ends)
-    gaps, beside = (found.tolist() for found in tree.query(ends, min(NEIGHBORS, len(ends))))
+    gaps, beside = (
+        np.asarray(found).tolist() for found in tree.query(ends, min(NEIGHBORS, len(ends)))
+    )
     at, tour = int(tree.query((0, 0))[1]), list[list[Floats]]()
     for done in range(len(lines)):
         nearby = zip(gaps[at], beside[at], strict=True)
