@@ -77,6 +77,14 @@ def test_the_player_draws_what_python_does(visit, piece):
         assert off(frame(player), piece, time) < 3
 
 
+@pytest.mark.browser
+def test_fused_cubes_show_no_hairlines(visit):
+    picture = frame(
+        visit(es.ImpossibleFigure(path="z9", palette=["navy", "red", "gold"]).save("x.html"))
+    )
+    assert not np.ptp(picture[120:360, 228:236], axis=(0, 1)).any()
+
+
 @pytest.mark.gl
 @pytest.mark.browser
 def test_a_growing_plant_agrees_but_for_where_each_driver_samples_a_pixel(visit):

@@ -214,3 +214,11 @@ def test_a_moment_needs_no_browser_and_a_new_seed_lets_its_phases_go():
     assert (panel.piece.seed, panel.piece.phases) == ("1", None)
     with pytest.raises(ValueError, match="no scene to play"):
         es.play(Grey())
+
+
+def test_a_value_between_steps_survives_the_browsers_rounding():
+    panel = es.explore(es.ImpossibleFigure(orbit=10.2))
+    panel.controls["orbit"].input.value = 10
+    assert panel.piece.orbit == 10.2
+    panel.controls["orbit"].input.value = 10.5
+    assert panel.piece.orbit == 10.5

@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Bools, Floats, Records
 from ..core.mesh import isometric
 from ..core.scene import QUAD, Draw, Glsl
-from .faces import Surface, face_attributes
-from .solids import FACE_AXES, SPHERE_CUTS, face_vertices
+from .faces import ALWAYS, Surface, face_attributes
+from .solids import FACE_AXES, OUTWARD, SPHERE_CUTS, face_vertices
 
 OPAQUE, TRANSLUCENT, DEFOCUSED, GLASS = range(4)
 """The order of drawing. Defocused cubes hide nothing, and nothing hides glass."""
@@ -61,11 +61,22 @@ def draw_faces(
 
 
 def _never_seen(faces: Records, eye: Floats) -> Bools:
-    """The far faces of cubes that neither turn, fold nor flip."""
+    """The far faces of cubes that neither turn, fold nor flip, and those between fused ones."""
     turns = (faces["spin"] != 0) | (faces["rest"]["angle"] != 0) | (faces["peak"]["angle"] != 0)
     fixed = ~turns & (faces["solid"] == (1, 1, 1, 0)).all(axis=1) & (faces["surface"] == 0)
     facing = FACE_AXES[faces["face"].astype(int), 2] @ eye
-    return np.asarray(fixed & (facing[:, None] * faces["flip"][:, :2] < 0).all(axis=1))
+    away = (facing[:, None] * faces["flip"][:, :2] < 0).all(axis=1)
+    return np.asarray(fixed & (away | _fused(faces, fixed)))
+
+
+def _fused(faces: Records, fixed: Bools) -> Bools:
+    """Their edges lie in the beam's sides, where a coarse rasterizer shows them as hairlines."""
+    whole = fixed & (faces["birth"] == ALWAYS) & (faces["rest"]["opacity"] == 1)
+    whole &= (np.hstack([faces["rest"]["scale"], faces["peak"]["scale"]]) == 1).all(axis=1)
+    middles = np.rint(2 * faces["position"] + OUTWARD[faces["face"].astype(int)])[whole] + 0.0
+    _, place, counts = np.unique(middles, axis=0, return_inverse=True, return_counts=True)
+    whole[whole] = counts[place.ravel()] > 1
+    return np.asarray(whole)
 
 
 def draw_discs(faces: Records, uniforms: Mapping[str, ArrayLike]) -> Draw:

@@ -49,11 +49,14 @@ class FieldControl:
         self.input = self._make_input()
         self.input.layout = _stretching()
         self.input.tooltip = field.description
-        self.input.observe(lambda _: self._change(name, self.read), "value")
+        self.input.observe(self._edited, "value")
         label = w.Label(name.replace("_", " "), tooltip=field.description)
         label.layout = w.Layout(width=LABEL_WIDTH, flex="none")
         self.row = w.HBox([label, self.input, *self._make_extras()])
         self.row.add_class(f"escherly-{name}")
+
+    def _edited(self, event: Any) -> None:
+        self._change(self.name, self.read)
 
     def _make_input(self) -> w.Widget:
         lines = control_of(self.field).lines
@@ -136,6 +139,14 @@ class Slider(FieldControl):
         )
         return [self.reset]
 
+    def _edited(self, event: Any) -> None:
+        """A browser moves a value that lies between steps onto one. That is nobody's choice."""
+        old, new = (
+            (value - event.owner.min) / event.owner.step for value in (event.old, event.new)
+        )
+        if abs(old - round(old)) < 1e-6 or abs(new - old) > 0.5 + 1e-6:
+            super()._edited(event)
+
     def _reset(self) -> None:
         self._change(self.name, lambda: self.field.default)
 
@@ -159,7 +170,7 @@ class PairOfSliders(Slider):
     def _make_extras(self) -> list[w.Widget]:
         self.second = self._make_input()
         self.second.layout = _stretching()
-        self.second.observe(lambda _: self._change(self.name, self.read), "value")
+        self.second.observe(self._edited, "value")
         return [self.second, *super()._make_extras()]
 
     def read(self) -> Any:

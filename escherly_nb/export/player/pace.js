@@ -1,6 +1,6 @@
 // Trades resolution for frame rate.
 const [SLOW, AIM, BRISK] = [1 / 24, 1 / 36, 1 / 50]; // seconds a frame
-const COARSEST = 0.3;
+const COARSEST = 0.5 / Math.max(1, devicePixelRatio);
 
 export class Pace {
   scale = 1;
