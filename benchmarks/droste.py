@@ -9,13 +9,12 @@ from escherly_nb.gpu.context import driver
 from escherly_nb.gpu.runner import render_scene
 
 from . import droste_peer
-from .measure import Result, best, fresh_python, race
+from .measure import Result, best, peak_memory, race
 
 SIDE, SCALE = 2048, 2.5
 PHOTOGRAPH = """
-import re, escherly_nb as es
+import escherly_nb as es
 es.Droste(image={0!r} + "/photo.jpg").save({0!r} + "/spiral.jpg", size=8000)
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
 
@@ -33,7 +32,7 @@ def peak_for_a_photograph():
     with tempfile.TemporaryDirectory() as folder:
         photo = Image.fromarray(card(8000, 6000))
         photo.save(f"{folder}/photo.jpg", exif=exif, icc_profile=profile)
-        return int(fresh_python(PHOTOGRAPH.format(folder))) * 1024 / 1e9
+        return peak_memory(PHOTOGRAPH.format(folder))
 
 
 def run():

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import escherly_nb as es
 
-from .measure import Result, best, fresh_python, seconds
+from .measure import Result, best, peak_memory, seconds
 
 SURVEY = """
-import re, escherly_nb as es
+import escherly_nb as es
 assert len(es.survey(es.ImpossibleTree(), range(10_000))) == 10_000
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
 
@@ -22,7 +21,7 @@ def slide(panel, name, steps):
 
 def run():
     peak = []
-    took = seconds(lambda: peak.append(int(fresh_python(SURVEY)) * 1024 / 1e9))
+    took = seconds(lambda: peak.append(peak_memory(SURVEY)))
     yield Result("a survey of 10,000 trees, in a new process", took, "s", 60)
     yield Result("its caller's peak memory", peak[0], "GB")
     with tempfile.TemporaryDirectory() as folder:

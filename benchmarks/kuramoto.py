@@ -12,15 +12,14 @@ import numpy as np
 import escherly_nb as es
 
 from . import kuramoto_peer as peer
-from .measure import Result, best, fresh_python, race
+from .measure import Result, best, peak_memory, race
 
 TOLERANCES = 10.0 ** np.arange(-4, -13, -0.25)
 MILLION = """
-import resource, numpy as np, escherly_nb as es
+import numpy as np, escherly_nb as es
 graph = es.kuramoto.hexagonal(1000, periodic=True)
 omega, theta0 = es.kuramoto.frequencies(10**6), es.kuramoto.random_phases(10**6)
 es.kuramoto.simulate(omega, theta0, graph, 2.0, np.linspace(0, 2, 5), normalize="degree")
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
 
 
@@ -83,7 +82,7 @@ def run():
             f"degree 6: 10⁶ nodes against 10⁵, on {cores}", took[threads] / small, "×", note=note
         )
     yield Result("  10⁶ on every core against one", took[1] / took[None], "×")
-    peak = int(fresh_python(MILLION)) * 1024 / 1e9
+    peak = peak_memory(MILLION)
     yield Result("  peak memory of the process, with dop853", peak, "GB", 1)
     yield Result("Ctrl-C to stop, 10⁶ nodes", time_to_stop(million), "s", 1)
 

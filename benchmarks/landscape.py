@@ -3,12 +3,11 @@ from itertools import count
 import escherly_nb as es
 from escherly_nb.gpu.context import driver
 
-from .measure import Result, best, fresh_python
+from .measure import Result, best, peak_memory
 
 PEAK = """
-import re, escherly_nb as es
+import escherly_nb as es
 es.Landscape(plants=2000).render((1280, 720))
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
 
@@ -20,4 +19,4 @@ def run():
         yield Result(f"a frame at {size[0]} × {size[1]}", took, "s", **limit, note=driver())
     took = best(lambda: landscape.but(seed=next(seeds)).render((1280, 720), 0))
     yield Result("a new seed's first frame, set-up included", took, "s")
-    yield Result("peak memory", int(fresh_python(PEAK)) * 1024 / 1e9, "GB", 2)
+    yield Result("peak memory", peak_memory(PEAK), "GB", 2)

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import subprocess
 import sys
 import time
@@ -42,6 +43,12 @@ def fresh_python(script, **environment):
     """What `script` prints in a new process."""
     command = [sys.executable, "-c", script]
     return subprocess.check_output(command, env=os.environ | environment, text=True)
+
+
+def peak_memory(script):
+    """In GB, of a new process. Its ru_maxrss would not do, since that starts at its parent's."""
+    status = fresh_python(f"{script}\nprint(open('/proc/self/status').read())")
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e9
 
 
 def race(name, ours, peers, at_least=None, rounds=5):

@@ -7,15 +7,11 @@ from escherly_nb.plants import colonize
 from escherly_nb.plants.turtle import walk
 
 from . import plants_peer
-from .measure import Result, best, fresh_python, race, seconds
+from .measure import Result, best, peak_memory, race, seconds
 
 MILLION = """
-import re, time
 from benchmarks.plants import colonize, crown
-work, start = crown(1_000_000), time.perf_counter()
-colonize(*work)
-print(time.perf_counter() - start)
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
+colonize(*crown(1_000_000))
 """
 
 
@@ -41,8 +37,7 @@ def run():
     yield race("colonizing 100,000 attractors, against SciPy", ours, [theirs], 12, 3)
     note = f"{mine:,} against {peers:,}"
     yield Result("its node count differs by", 100 * abs(mine / peers - 1), "%", 5, note=note)
-    took, peak = map(float, fresh_python(MILLION).split())
-    yield Result("a million attractors", peak * 1024 / 1e9, "GB", 1, note=f"{took:.1f} s")
+    yield Result("a million attractors", peak_memory(MILLION), "GB", 1)
 
     for name, generations in (("plant-a", 8), ("bush", 9)):
         word = es.LSystem.preset(name, generations=generations).word()

@@ -1,14 +1,13 @@
 import escherly_nb as es
 from escherly_nb.gpu.context import driver
 
-from .measure import Result, best, fresh_python, seconds
+from .measure import Result, best, peak_memory, seconds
 
 SEEDS = 2000
 LARGEST = """
-import resource, tempfile, escherly_nb as es
+import tempfile, escherly_nb as es
 with tempfile.TemporaryDirectory() as folder:
     es.ImpossibleTree(seed=7).save(folder + "/tree.png", size=16_384)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
 
 
@@ -34,5 +33,5 @@ def run():
     note = f"median {rates[12]:.3g}"
     yield Result("frames at 512², the slowest of 24 seeds", rates[0], "/s", at_least=15, note=note)
     peak = []
-    took = seconds(lambda: peak.append(int(fresh_python(LARGEST)) * 1024 / 1e9))
+    took = seconds(lambda: peak.append(peak_memory(LARGEST)))
     yield Result("peak memory to save a 16,384² PNG", peak[0], "GB", 4, note=f"{took:.0f} s")

@@ -222,3 +222,12 @@ def test_a_value_between_steps_survives_the_browsers_rounding():
     assert panel.piece.orbit == 10.2
     panel.controls["orbit"].input.value = 10.5
     assert panel.piece.orbit == 10.5
+
+
+def test_phases_seen_at_another_time_are_not_taken_for_this_moments():
+    player = es.play(es.Oscillators(count=3, graph="ring"), time=2)
+    player._seen = np.array([2.0, 1, 1, 1]).tobytes()
+    assert np.asarray(player.moment().phases).tolist() == [1, 1, 1]
+    player.time = 3
+    assert player.phases is None
+    assert (np.asarray(player.moment().phases) == player.piece.phases_at(3)).all()

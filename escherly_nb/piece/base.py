@@ -295,8 +295,7 @@ class Piece(BaseModel):
         from .saving import Saving
 
         path = Path(path).expanduser()
-        names = [controls] if isinstance(controls, str) else list(controls or ())
-        Saving(self, path.suffix.lower(), size, time, seconds, fps, dpi, plotter, names).to(path)
+        Saving(self, path.suffix.lower(), size, time, seconds, fps, dpi, plotter, controls).to(path)
         return path
 
     def film_times(self, seconds: float | None, fps: float) -> Sequence[float]:

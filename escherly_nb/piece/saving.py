@@ -1,6 +1,6 @@
 """Which of a piece's forms goes into a file of each kind."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -50,7 +50,7 @@ class Saving:
     fps: float = 30
     dpi: float | None = None
     plotter: Plotter | bool = False
-    controls: Sequence[str] = ()
+    controls: Iterable[str] | None = None
 
     def __post_init__(self) -> None:
         if self.suffix not in (known := suffixes(self.piece)):
@@ -72,7 +72,7 @@ class Saving:
             finite_number("time", self.time)
         if self.dpi is not None:
             finite_number("dpi", self.dpi, at_least=1)
-        self._extent if self._is_vector or self.suffix in MESHES else self._pixels  # noqa: B018
+        _ = self._extent if self._is_vector or self.suffix in MESHES else self._pixels
 
     def to(self, path: Path) -> None:
         recipe = recipe_text(self.piece.recipe(path.parent))
@@ -181,7 +181,8 @@ class Saving:
         from .live import packed_with_controls
 
         piece, size, packer = self.piece, self._pixels, Packer()
-        show = packed_with_controls(piece, size, self.controls, packer) | {"time": self.time or 0}
+        names = [self.controls] if isinstance(self.controls, str) else self.controls or ()
+        show = packed_with_controls(piece, size, names, packer) | {"time": self.time or 0}
         still = piece.stand_in(resolve_size(FALLBACK_SIZE, size[0] / size[1]))
         write_page(
             file, packer, show, still, str(getattr(piece, "title", "") or piece.label), recipe

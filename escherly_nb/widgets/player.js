@@ -47,10 +47,8 @@ function render({ model, el }) {
   }
   player.onsettle = () => {
     const known = player.swarm && !player.behind;
-    const _phases = new DataView(
-      (known ? player.swarm.phases(player.now) : new Float64Array()).buffer,
-    );
-    report({ time: player.time, playing: player.playing, _phases });
+    const seen = Float64Array.from(known ? [player.now, ...player.swarm.phases(player.now)] : []);
+    report({ time: player.time, playing: player.playing, _seen: new DataView(seen.buffer) });
   };
   player.ontrouble = (trouble) => report({ trouble });
   const timer = setInterval(() => player.running && player.onsettle(), REPORT_EVERY);

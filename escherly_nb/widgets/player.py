@@ -55,7 +55,8 @@ class Player(AnyWidget):
     """The picture that shows when nothing plays, as PNG."""
     _scene = t.Dict(None, allow_none=True).tag(sync=True)
     _blobs = t.Dict().tag(sync=True)
-    _phases = t.Bytes().tag(sync=True)
+    _seen = t.Bytes().tag(sync=True)
+    """A time and then the phases at it, as doubles."""
     _draggable = t.Bool().tag(sync=True)
 
     def __init__(
@@ -95,8 +96,14 @@ class Player(AnyWidget):
 
     @property
     def phases(self) -> Floats | None:
-        """Those of the oscillators at `time`, from 0 to 2π; None until a browser has shown any."""
-        return np.frombuffer(self._phases, "<f8") if self._phases else None
+        """Those of the oscillators at `time`, from 0 to 2π; None until a browser has shown them."""
+        seen = np.frombuffer(self._seen, "<f8")
+        still = self._scene and self._scene["still"]
+        return (
+            seen[1:]
+            if len(seen) and seen[0] == (still if self.time is None else self.time)
+            else None
+        )
 
     def moment(self) -> Piece:
         """The piece with the present phases and time as its still, to save at any size."""
