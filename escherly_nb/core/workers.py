@@ -23,8 +23,10 @@ def processes(count: int | None = None) -> Iterator[Executor]:
     pool = loky.ProcessPoolExecutor(count or loky.cpu_count(), env=quiet)
     try:
         yield pool
-    finally:
-        pool.shutdown(kill_workers=True)
+    except BaseException:
+        pool.shutdown(kill_workers=True)  # so that Ctrl-C waits for no job
+        raise
+    pool.shutdown()
 
 
 def finished(executor: Any, job: Callable[[T], R], items: Iterable[T]) -> Generator[tuple[T, R]]:
