@@ -16,11 +16,12 @@ def test_it_is_committed_without_outputs(path):
 @pytest.mark.gl
 @pytest.mark.notebook
 @each_notebook
-def test_it_runs_cleanly_and_opens_with_a_picture(path, tmp_path, monkeypatch):
-    monkeypatch.setenv("TQDM_DISABLE", "1")  # a bar comes first only on a slow day
+def test_it_runs_cleanly_and_opens_with_a_picture(path, tmp_path):
     notebook = nbformat.read(path, 4)
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    assert "image/png" in next(output.data for output in outputs if "data" in output)
+    shown = (output.data for output in outputs if "data" in output)
+    # On a slow machine a progress bar comes first.
+    assert "image/png" in next(data for data in shown if "%|" not in data.get("text/plain", ""))
     assert not [output.text for output in outputs if "Warning" in output.get("text", "")]
     assert any((tmp_path / "exports").iterdir())

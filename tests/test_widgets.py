@@ -226,7 +226,7 @@ def test_a_value_between_steps_survives_the_browsers_rounding():
 
 def test_phases_seen_at_another_time_are_not_taken_for_this_moments():
     player = es.play(es.Oscillators(count=3, graph="ring"), time=2)
-    player._seen = np.array([2.0, 1, 1, 1]).tobytes()
+    player.set_state({"_seen": memoryview(np.array([2.0, 1, 1, 1]).tobytes())})  # as Jupyter does
     assert np.asarray(player.moment().phases).tolist() == [1, 1, 1]
     player.time = 3
     assert player.phases is None

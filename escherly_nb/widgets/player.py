@@ -55,7 +55,7 @@ class Player(AnyWidget):
     """The picture that shows when nothing plays, as PNG."""
     _scene = t.Dict(None, allow_none=True).tag(sync=True)
     _blobs = t.Dict().tag(sync=True)
-    _seen = t.Bytes().tag(sync=True)
+    _seen = t.CBytes().tag(sync=True)
     """A time and then the phases at it, as doubles."""
     _draggable = t.Bool().tag(sync=True)
 
