@@ -147,7 +147,8 @@ def test_a_large_photograph_is_uploaded_and_its_frame_dragged(lab, tmp_path):
     assert (tmp_path / "uploads" / photo.name).read_bytes() == photo.read_bytes()
 
     backdrop = page.locator(".escherly-backdrop")
-    eventually(lambda: backdrop.bounding_box()["width"] > 1.3 * backdrop.bounding_box()["height"])
+    for shape in (backdrop, page.locator(".escherly-canvas")):  # each moves the box
+        eventually(lambda s=shape: (b := s.bounding_box()) and b["width"] > 1.3 * b["height"])
     width = backdrop.bounding_box()["width"]
 
     def shown():

@@ -18,7 +18,9 @@ def test_it_is_committed_without_outputs(path):
 @each_notebook
 def test_it_runs_cleanly_and_opens_with_a_picture(path, tmp_path):
     notebook = nbformat.read(path, 4)
-    NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
+    client = NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}})
+    client.comm_open_handlers.clear()  # nbclient sometimes hangs when it plays an Output widget
+    client.execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     shown = (output.data for output in outputs if "data" in output)
     # On a slow machine a progress bar comes first.
