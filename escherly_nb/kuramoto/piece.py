@@ -102,9 +102,7 @@ class Oscillators(Piece):
     @property
     def model(self) -> Model:
         """The arrays in use: `omega`, `theta0`, `graph` and `positions`."""
-        return _model(
-            self.model_copy(update=dict.fromkeys(("palette", "background", "phases", "moment")))
-        )
+        return _model(self._without("palette", "background", "phases", "moment"))
 
     @property
     def _still(self) -> float:

@@ -150,6 +150,10 @@ class Piece(BaseModel):
 
     # What a subclass builds on
 
+    def _without(self, *names: str) -> Self:
+        """With these fields at their defaults, so that a cache ignores them."""
+        return self.model_copy(update={n: type(self).model_fields[n].default for n in names})
+
     def stream(self, name: str) -> Stream:
         """The random numbers for the decision called `name`, from the piece's ``seed`` field."""
         return Stream(getattr(self, "seed", 0), name)

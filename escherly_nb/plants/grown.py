@@ -75,10 +75,6 @@ class Grown(Piece):
     def _grow(self) -> Skeleton:
         raise NotImplementedError
 
-    def _without(self, *names: str) -> Any:
-        """With these fields at their defaults, so that a cache ignores them."""
-        return self.model_copy(update={n: type(self).model_fields[n].default for n in names})
-
     @property
     def colors(self) -> Palette:
         return find_palette(self.palette or self.stream("season").choose(SEASONS))

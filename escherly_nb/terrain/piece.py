@@ -117,13 +117,7 @@ class Landscape(Piece):
         return self._survey()[0]
 
     def camera(self) -> Camera:
-        return _camera(self._plain)
-
-    @property
-    def _plain(self) -> Self:
-        """Without what only changes uniforms, so that a cache ignores it."""
-        fields = type(self).model_fields
-        return self.model_copy(update={name: fields[name].default for name in LOOK_ONLY})
+        return _camera(self._without(*LOOK_ONLY))
 
     def _place_camera(self) -> Camera:
         land, _, place, heading = self._survey()
@@ -169,7 +163,7 @@ class Landscape(Piece):
 
     def view(self, aspect: float | None = None) -> View:
         """The ground before the camera, and where its `plants` and `patches` of grass stand."""
-        return _view(self._plain, self.camera().half_angle(aspect or self.aspect))
+        return _view(self._without(*LOOK_ONLY), self.camera().half_angle(aspect or self.aspect))
 
     def scene(self, size: Size) -> Scene:
         return self.view(size[0] / size[1]).scene(size, self.wind, self.haze, self._clouds)
