@@ -9,6 +9,8 @@ dependencies:
   - anywidget>=0.9
   - av>=17
   - cloudpickle>=3
+  - filelock>=3.15
+  - fonttools>=4.50
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - lazy-loader>=0.4
@@ -19,14 +21,18 @@ dependencies:
   - numpy>=2.0
   - pillow>=11
   - pillow-heif>=0.21
+  - platformdirs>=4
   - pydantic>=2.11
   - pypdf>=5
   - pythreejs>=2.4.2
+  - rasterio>=1.4
   - scikit-image>=0.24
   - scipy>=1.14
   - shapely>=2.1
+  - tinycss2>=1.4
   - tqdm>=4.66
   - trimesh>=4.5
+  - uharfbuzz>=0.45
   - pip
   - pip:
       - .

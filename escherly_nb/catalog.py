@@ -1,15 +1,20 @@
 """Finds a kind's piece, and turns a saved recipe back into one."""
 
+import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from .core.access import Access, on_network
 from .core.faults import suggest
 from .core.inputs import Input, existing_file
 from .export.files import PathLike
 from .export.reading import read_recipe
-from .export.recipes import FORMAT, Recipe
+from .export.recipes import FORMAT, Recipe, dicts_within, is_input, is_piece
 from .piece import KINDS, Piece
 
 BUILT_IN = {
@@ -30,6 +35,8 @@ BUILT_IN = {
     "sheet": ".batches.sheet",
 }
 MAX_NESTING = 32
+_NOTHING = object()
+"""Stands for a field that is not supplied, since None is a value."""
 
 
 def piece_class(kind: str) -> type[Piece]:
@@ -48,17 +55,28 @@ def load(path: PathLike, /, **supplied: Any) -> Piece:
 
     Keywords replace fields. Use one to supply an input that has moved or was an array.
     """
-    file = existing_file(path)
+    with _naming(file := existing_file(path)):
+        return _Loader(file).piece(read_recipe(file), supplied)
+
+
+def saved_class(path: PathLike) -> type[Piece]:
+    """The class of the piece that a saved file was made from. None of its inputs is opened."""
+    with _naming(file := existing_file(path)):
+        return _class_of(read_recipe(file))
+
+
+@contextmanager
+def _naming(file: Path) -> Iterator[None]:
     try:
-        return _piece(read_recipe(file), file.parent, supplied)
+        yield
     except (ValueError, FileNotFoundError) as error:
         kind = ValueError if isinstance(error, ValueError) else FileNotFoundError
         raise kind(f"{file}: {error}") from None
 
 
-def _piece(recipe: Recipe, folder: Path, supplied: dict[str, Any], depth: int = 0) -> Piece:
-    fields = dict(recipe)
-    format, kind = fields.pop("format", FORMAT), fields.pop("kind", None)
+def _class_of(recipe: Recipe) -> type[Piece]:
+    """The class that a recipe is for. One from a newer Escherly is refused."""
+    format, kind = recipe.get("format", FORMAT), recipe.get("kind")
     if not isinstance(format, int) or format < 1:
         raise ValueError(f"format: this should be {FORMAT}, not {format!r}")
     if format > FORMAT:
@@ -67,64 +85,68 @@ def _piece(recipe: Recipe, folder: Path, supplied: dict[str, Any], depth: int = 
         raise ValueError(f"kind: a recipe must name one; {suggest('', BUILT_IN)}")
     definition = piece_class(kind)
     # A newer version may have fields that mean nothing here, so it is reported before them.
-    if isinstance(version := fields.get("version"), int):
+    if isinstance(version := recipe.get("version"), int):
         definition.check_version(version)
-    restored = {
-        name: _restore(name, value, folder, supplied.get(name), depth)
-        for name, value in fields.items()
-    }
-    given = {name: value for name, value in supplied.items() if not _has_inputs(fields.get(name))}
-    piece = definition(**restored | given)
-    if supplied and _digests(piece.recipe(folder)) != _digests(recipe):
-        warnings.warn("a supplied input differs from the one that was saved", stacklevel=3)
-    return piece
+    return definition
 
 
-def _restore(name: str, value: Any, folder: Path, supplied: Any, depth: int) -> Any:
-    """A field's saved value, with the inputs and pieces inside it brought back."""
-    if depth > MAX_NESTING:
-        raise ValueError(f"{name}: the recipe is nested more than {MAX_NESTING} deep")
-    if supplied is not None and not isinstance(supplied, dict):
-        return supplied
-    if isinstance(value, list):
-        return [_restore(name, item, folder, None, depth + 1) for item in value]
-    if not isinstance(value, dict):
-        return value
-    if _is_input(value):
-        return _input(name, value, folder)
-    if isinstance(value.get("kind"), str) and "format" in value:
-        return _piece(value, folder, supplied or {}, depth + 1)
-    given = supplied or {}
-    return given | {
-        key: _restore(name, item, folder, given.get(key), depth + 1) for key, item in value.items()
-    }
+class _Loader:
+    """Brings back the pieces and inputs of the recipe in one file."""
 
+    def __init__(self, file: Path) -> None:
+        self._file, self._folder = file, file.resolve().parent
 
-def _is_input(value: Any) -> bool:
-    return isinstance(value, dict) and isinstance(value.get("sha256"), str)
+    def piece(self, recipe: Recipe, supplied: dict[str, Any], depth: int = 0) -> Piece:
+        definition = _class_of(recipe)
+        saved = {name: value for name, value in recipe.items() if name not in ("format", "kind")}
+        fields = supplied | {
+            name: self._restored(name, value, supplied.get(name, _NOTHING), depth)
+            for name, value in saved.items()
+        }
+        typed = self._file.suffix.lower() == ".json"
+        with Access(self._folder if typed else None, saved, supplied).enforced():
+            piece = definition(**definition._migrated(fields, saved))
+        if supplied and not set(_digests(recipe)) <= set(_digests(piece.recipe(self._folder))):
+            warnings.warn("a supplied input differs from the one that was saved", stacklevel=3)
+        return piece
+
+    def _restored(self, name: str, value: Any, supplied: Any, depth: int) -> Any:
+        """A saved value, or what is supplied in its place. A dict may replace only some inputs."""
+        if depth > MAX_NESTING:
+            raise ValueError(f"{name}: the recipe is nested more than {MAX_NESTING} deep")
+        holds_parts = isinstance(value, dict) and (is_piece(value) or _digests(value))
+        merges = isinstance(supplied, dict) and holds_parts and not is_input(value)
+        if supplied is not _NOTHING and not merges:
+            return supplied
+        given = supplied if merges else {}
+        if is_input(value):
+            return self._input(name, value)
+        if is_piece(value):
+            return self.piece(value, given, depth + 1)
+        if isinstance(value, list):
+            return [self._restored(name, item, _NOTHING, depth + 1) for item in value]
+        if not isinstance(value, dict):
+            return value
+        return {
+            key: self._restored(name, value.get(key), given.get(key, _NOTHING), depth + 1)
+            for key in value | given
+        }
+
+    def _input(self, name: str, record: dict[str, Any]) -> Input:
+        """Sought from the saved file, then from the link to it, then by its name alone."""
+        advice, saved = f"supply it with es.load(path, {name}=...)", record.get("path")
+        if not isinstance(saved, str) or on_network(saved):
+            raise ValueError(f"{name}: this input was not a file on this machine; {advice}")
+        places = self._folder / saved, self._file.parent / saved, self._folder / Path(saved).name
+        if not (found := [path for path in places if os.path.isfile(path)]):  # noqa: PTH113
+            raise FileNotFoundError(f"{name}: the input {places[0]} has moved; {advice}")
+        for source in map(Input.from_file, found):
+            if source.sha256 == record["sha256"]:
+                return replace(source, header=record.get("header"))
+        raise ValueError(
+            f"{name}: {found[0]} has changed since this was saved; to accept that, {advice}"
+        )
 
 
 def _digests(value: Any) -> list[str]:
-    if _is_input(value):
-        return [value["sha256"]]
-    items = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
-    return sorted(digest for item in items for digest in _digests(item))
-
-
-def _has_inputs(value: Any) -> bool:
-    return bool(_digests(value))
-
-
-def _input(name: str, record: dict[str, Any], folder: Path) -> Input:
-    advice = f"supply it with es.load(path, {name}=...)"
-    if not isinstance(record.get("path"), str):
-        raise ValueError(f"{name}: this input was not a file; {advice}")
-    path = folder / record["path"]
-    if not path.is_file():
-        raise FileNotFoundError(f"{name}: the input {path} has moved; {advice}")
-    source = Input.from_file(path)
-    if source.sha256 != record["sha256"]:
-        raise ValueError(
-            f"{name}: {path} has changed since this was saved; to accept that, {advice}"
-        )
-    return source
+    return [record["sha256"] for record in dicts_within(value) if is_input(record)]

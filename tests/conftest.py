@@ -1,6 +1,7 @@
 import os
 import shutil
 from functools import cache
+from pathlib import Path
 
 import matplotlib
 import pytest
@@ -54,3 +55,29 @@ def browser():
     flags = ["--disable-background-networking", "--disable-quic", "--enable-unsafe-swiftshader"]
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a saved page, paused. It must ask for nothing, and complain of nothing."""
+    pages, complaints = [], []
+
+    def visit(path, size=(480, 480), script="", motion="reduce", **options):
+        viewport = dict(zip(("width", "height"), size, strict=True))
+        page = browser.new_page(viewport=viewport, reduced_motion=motion, **options)
+        address = Path(path).resolve().as_uri()
+        page.on("request", lambda r: r.url == address or complaints.append(r.url))
+        page.on("pageerror", complaints.append)
+        page.on(
+            "console",
+            lambda m: (m.type == "error" or "INVALID" in m.text) and complaints.append(m.text),
+        )
+        page.add_init_script(script)
+        page.goto(address)
+        pages.append(page)
+        return page.locator(".escherly-player")
+
+    yield visit
+    for page in pages:
+        page.close()
+    assert not complaints

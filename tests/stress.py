@@ -1,10 +1,12 @@
 """Small pieces, and how hard the seeded tests try: STRESS=30 runs thirty times as many rounds."""
 
 import os
+from pathlib import Path
 
 import escherly_nb as es
 from escherly_nb.catalog import piece_class
 
+DATA = Path(__file__).with_name("data")
 STRESS = int(os.environ.get("STRESS", "1"))
 SMALL = {
     "impossible-tree": {"width": 26, "height": 26},

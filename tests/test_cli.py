@@ -1,5 +1,10 @@
+import os
+import runpy
+import signal
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from PIL import Image
@@ -69,3 +74,37 @@ def test_the_doctor_prescribes_a_driver(without_gl):
     done = subprocess.run(command, env=without_gl, capture_output=True, text=True)
     assert done.returncode == 1
     assert "mesa-llvmpipe" in done.stdout
+
+
+def test_help_survives_a_pipe_that_has_no_greek():
+    command = [sys.executable, "-m", "escherly_nb", "render", "oscillators", "--help"]
+    assert b"--lag" in subprocess.check_output(
+        command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}
+    )
+
+
+@pytest.fixture
+def launcher(monkeypatch):
+    """The `run` script as on Windows, with what it would start written down."""
+    names = runpy.run_path(str(Path(__file__).parent.parent / "run"))["main"].__globals__
+    started = []
+
+    def call(command, **_):
+        started.append((command, signal.getsignal(signal.SIGINT)))
+        return 0
+
+    Path("Scripts").mkdir(), Path("Scripts/pip.exe").touch()
+    names |= {"os": SimpleNamespace(name="nt"), "VENV": Path(), "BIN": Path("Scripts")}
+    monkeypatch.setattr(subprocess, "call", call)
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(SystemExit):
+        names["main"]("lab")
+    signal.signal(signal.SIGINT, usual)
+    return started
+
+
+def test_the_launcher_prefers_wheels_and_leaves_ctrl_c_to_its_child(launcher):
+    (install, _), (lab, on_ctrl_c) = launcher
+    assert "--prefer-binary" in install
+    assert lab[-1] == "lab"
+    assert on_ctrl_c(signal.SIGINT, None) is None

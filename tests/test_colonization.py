@@ -60,6 +60,7 @@ def test_a_node_caught_between_attractors_forks_to_reach_both(height):
 @pytest.mark.parametrize(
     "options", [{"kill": 1e-9}, {"tropism": (0, 0, -1)}, {"tropism": (5, 0, 0)}, {"step": 3}]
 )
+@pytest.mark.filterwarnings("ignore:.*left bare")
 def test_it_ends_on_a_lattice_full_of_ties(options):
     points = np.mgrid[-2:3, -2:3, 1:6].reshape(3, -1).T.repeat(2, axis=0) / 2
     assert 1 < len(colonize(points, **options)) < 5000
@@ -133,3 +134,10 @@ def test_your_own_points_keep_their_place_and_come_back_from_a_recipe():
     assert KDTree(tree.grow().positions).query(points)[0].max() < 0.5
     assert (tree.grow().parents < 0).sum() == 2
     assert es.load(tree.save("tree.json")) == tree
+
+
+def test_attractors_left_bare_are_counted():
+    cloud = np.random.RandomState(0).uniform(0, 1, (300, 3))
+    points = np.vstack([cloud, cloud[:120] + np.array([12, 0, 0])])
+    with pytest.warns(UserWarning, match=r"(120|300) of the 420 attractors were left bare"):
+        es.ColonizedTree(points=points).grow()

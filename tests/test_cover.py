@@ -4,9 +4,12 @@ from pathlib import Path
 import matplotlib
 import numpy as np
 import pytest
+from fontTools.ttLib import TTFont
+from fontTools.ttLib.tables.DefaultTable import DefaultTable
 from pictures import difference
 from PIL import Image
 from pypdf import PdfReader
+from stress import DATA
 
 import escherly_nb as es
 from escherly_nb.core.lengths import millimeters, paper_size
@@ -42,7 +45,7 @@ def test_the_pdf_has_its_exact_size_its_boxes_and_real_type():
     (artwork,) = page.images
     assert (
         difference(
-            np.array(artwork.image.convert("RGBA"))[::-1],
+            np.array(artwork.image.convert("RGBA")),
             cover.but(title="", author="").render((510, 370)),
         ).mean()
         < 0.01
@@ -132,3 +135,50 @@ def test_a_drag_moves_the_sun_or_else_the_camera():
 def test_bad_input_is_named(fields, message):
     with pytest.raises(ValueError, match=message):
         COVER.but(**fields)
+
+
+VARIABLE = COVER.but(font=DATA / "variable.ttf", title="I", author="", spine=0)
+
+
+def test_a_variable_font_is_regular_unless_given_a_weight():
+    def stem(**fields):
+        (line,) = VARIABLE.but(**fields).page().lines
+        return np.ptp(line.font.outline("I").vertices[:, 0])
+
+    assert (stem(), stem(weight=100), stem(weight=250)) == pytest.approx((0.1, 0.02, 0.06))
+    with pytest.raises(ValueError, match=r"^weight: variable\.ttf runs from 100 to 400"):
+        stem(weight=700)
+    with pytest.raises(ValueError, match=r"^weight: the bundled font has only one"):
+        COVER.but(weight=700)
+
+
+def test_a_title_with_no_spaces_breaks_between_ideographs():
+    lines = VARIABLE.but(title="木" * 31).page().lines
+    assert "".join(line.text for line in lines) == "木" * 31
+    assert len(lines) == 3
+    assert lines[0].size > 10
+
+
+@pytest.mark.gl
+def test_a_letter_of_two_glyphs_is_copied_from_the_pdf_once():
+    (page,) = PdfReader(VARIABLE.but(title="क").save("x.pdf")).pages
+    assert page.extract_text().strip() == "क"
+
+
+def test_right_to_left_text_keeps_its_numbers_and_latin_in_order():
+    font = COVER.but(font=DEJAVU).page().lines[0].font
+    assert "".join(c.text for c in font.clusters("אב 12.5 גד ok go")) == "ok go דג 12.5 בא"
+    assert "".join(c.text for c in font.clusters("to אב גד, 7")) == "to 7 ,דג בא"
+
+
+def test_a_web_font_works_and_a_bitmap_font_is_refused_by_name():
+    font = TTFont(DATA / "variable.ttf")
+    font.flavor = "woff"
+    font.save("web.woff")
+    assert VARIABLE.but(font="web.woff").page().lines[0].font.width("I") > 0
+    font.flavor, font["CBDT"] = None, DefaultTable("CBDT")
+    font["CBDT"].data = bytes(8)
+    del font["glyf"], font["loca"], font["gvar"]
+    font.save("emoji.ttf")
+    with pytest.raises(ValueError, match=r"^title: emoji\.ttf is a colour or bitmap font"):
+        VARIABLE.but(font="emoji.ttf")

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import binary_dilation, binary_erosion
 from scipy.sparse import coo_array
+from stress import DATA
 
 import escherly_nb as es
 from benchmarks.creature import marching
@@ -254,3 +255,9 @@ def test_the_mesh_is_watertight_and_lies_on_the_field():
     assert np.linalg.det(mesh.triangles).sum() > 0
     away = np.minimum(creature.distance(mesh.vertices), pedestal_distance(mesh.vertices))
     assert abs(away).max() < 0.01
+
+
+def test_a_rollups_deposit_pays_no_fee_and_a_refusal_is_quoted_whole():
+    assert es.Creature.from_block(DATA / "deposit.json").facts.fees == 210_000
+    with pytest.raises(ValueError, match=r"Too many calls .* so move to the second version$"):
+        es.Creature.from_block(DATA / "etherscan.json")

@@ -8,6 +8,7 @@ from PIL import Image, ImageSequence
 
 import escherly_nb as es
 from escherly_nb.cli import main
+from escherly_nb.piece.saving import Saving
 
 
 class Clock(es.Piece):
@@ -116,3 +117,29 @@ def test_the_command_line_films_a_tree():
     pixels, seconds = played(Path("tree.mp4"))
     assert (len(pixels), seconds) == (20, 20)
     assert es.load("tree.mp4") == es.ImpossibleTree(seed=7)
+
+
+def test_a_film_may_run_through_files_and_pieces():
+    for name in ("red", "blue"):
+        Image.new("RGB", (8, 8), name).save(f"{name}.png")
+    film = es.animate(es.Droste(), image=["red.png", "blue.png", es.Sheet()])
+    loaded = es.load(film.save("out/x.gif", 16))
+    assert loaded == film
+    colors = [loaded.render(8, n / 30)[0, 0, :3].tolist() for n in range(3)]
+    assert colors == [[255, 0, 0], [0, 0, 255], [255, 255, 255]]
+    boxes = es.animate(es.Droste(), inner=[(0.4, 0.4, 0.6, 0.6)])
+    assert es.load(boxes.save("x.json")) == boxes
+
+
+@pytest.mark.parametrize(
+    ("size", "fps", "warns"),
+    [
+        ((3840, 2160), 30, False),
+        ((2880, 2880), 30, False),
+        ((3840, 2160), 60, True),
+        ((4096, 4096), 1, True),
+    ],
+)
+def test_an_mp4_that_windows_cannot_play_gets_a_warning(size, fps, warns, recwarn):
+    Saving(es.Sheet(), ".mp4", size, fps=fps)
+    assert any("level 5.1" in str(warning.message) for warning in recwarn) == warns

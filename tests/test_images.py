@@ -2,6 +2,7 @@
 
 import io
 import struct
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -240,3 +241,34 @@ def test_a_truncated_pillow_image_is_named():
     Image.fromarray(QUARTERS).save(file := io.BytesIO(), "BMP")
     with pytest.raises(ValueError, match=r"^image: the file is truncated"):
         es.Droste(image=Image.open(io.BytesIO(file.getvalue()[:-200])))
+
+
+def test_a_mirrored_video_is_shown_as_a_player_shows_it():
+    pixels = read(HEIC.with_name("mirrored.mp4"))
+    assert pixels[0, 0, 0] > 240 > 15 > pixels[0, -1, 0]
+
+
+@pytest.mark.parametrize(
+    ("matrix", "stored"),
+    [
+        ((-1, 0, 0, 1), np.fliplr),
+        ((1, 0, 0, -1), np.flipud),
+        ((0, 1, 1, 0), lambda pixels: pixels.swapaxes(0, 1)),
+        ((0, -1, 1, 0), lambda pixels: np.rot90(pixels, -1)),
+    ],
+)
+def test_every_turn_and_flip_of_a_video_is_undone(matrix, stored):
+    content = bytearray(Path(write_video("a.mov", [stored(QUARTERS).copy()])).read_bytes())
+    a, b, c, d = (65536 * n for n in matrix)
+    struct.pack_into(">9i", content, content.index(b"tkhd") + 44, a, b, 0, c, d, 0, 0, 0, 2**30)
+    Path("phone.mov").write_bytes(content)
+    assert_quarters(read("phone.mov"))
+
+
+def test_a_videos_wide_pixels_are_made_square():
+    with av.open("a.mp4", "w") as container:
+        stream = container.add_stream("libx264", 10, {"crf": "5"})
+        stream.height, stream.width, stream.codec_context.sample_aspect_ratio = 64, 48, Fraction(2)
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(QUARTERS[:, ::2].copy(), "rgb24")))
+        container.mux(stream.encode())
+    assert_quarters(read("a.mp4"))

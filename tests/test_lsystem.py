@@ -134,3 +134,19 @@ def test_an_explosive_rule_that_is_never_reached_costs_nothing():
 def test_a_word_that_draws_nothing_says_so():
     with pytest.raises(ValueError, match="0 segments"):
         es.LSystem(generations=0).drawing()
+
+
+@pytest.mark.parametrize("rules", ["F -> F+F", "F -> F+F; F -> F-F"])
+def test_a_plant_too_large_to_draw_is_refused_before_it_grows(rules, monkeypatch):
+    monkeypatch.setattr(es.LSystem, "word", None)
+    piece = es.LSystem(axiom="F", rules=rules, generations=26)
+    for use in (
+        piece.drawing,
+        piece.mesh,
+        lambda: piece.render(32),
+        lambda: piece.plot("skeleton"),
+    ):
+        with pytest.raises(
+            ValueError, match=r"67,108,864 segments, and a picture takes .* 2,000,000"
+        ):
+            use()

@@ -87,3 +87,47 @@ def test_every_stage_draws_and_the_surface_faces_up():
     piece = es.Oscillators(count=100)
     assert len(piece.save_stages("figures")) == 5
     assert (piece.mesh().normals[:, 2] > 0).all()
+
+
+def test_numbered_nodes_go_by_label_and_dicts_by_node():
+    graph = networkx.Graph()
+    graph.add_nodes_from([0, 2, 1])
+    graph.add_edge(0, 2)
+    run = es.kuramoto.simulate([1, 5, 3], [0, 0, 0], graph, 9, times=[0, 10, 20])
+    assert run.mean_frequencies(10) == pytest.approx([2, 5, 2])
+    named = networkx.relabel_nodes(graph, dict(enumerate("abc")))
+    for nodes, own in (([0, 1, 2], graph), ("acb", named)):
+        omega = dict(list(zip(nodes, [1, 5, 3], strict=True))[::-1])
+        layout = networkx.circular_layout(own)
+        model = es.Oscillators(graph=own, omega=omega, positions=layout).model
+        assert model.omega.tolist() == [1, 5, 3]
+        assert model.positions == pytest.approx(np.array([layout[node] for node in nodes]))
+        alone = es.kuramoto.simulate(omega, dict.fromkeys(nodes, 0), own, 0, [0, 1])
+        assert alone.phases[-1] == pytest.approx([1, 5, 3])
+        assert es.kuramoto.Stepper(omega, [0] * 3, own, 0).step(1) == pytest.approx([1, 5, 3])
+        assert es.kuramoto.sweep(dict.fromkeys(nodes, 1), [0] * 3, [0], own).order == pytest.approx(
+            1
+        )
+    with pytest.raises(ValueError, match="omega: this dict has no value for the node 'b'"):
+        es.Oscillators(graph=named, omega={"a": 1, "c": 2})
+
+
+def test_a_list_of_edges_is_told_how_to_be_a_graph():
+    with pytest.raises(ValueError, match=r"give edges as networkx\.Graph"):
+        es.Oscillators(graph=[(0, 1), (1, 2), (2, 3)])
+
+
+def test_one_frequency_serves_for_all():
+    piece = es.Oscillators(omega=1.0, theta0=0, count=9)
+    assert piece.phases_at(2) == pytest.approx(2)
+    assert es.load(piece.save("x.json")) == piece
+
+
+def test_weights_too_strong_to_follow_are_refused_at_once():
+    piece = es.Oscillators(graph=[[0, 7e6], [7e6, 0]])
+    for use in (piece.drawing, lambda: piece.save("x.html"), lambda: piece.plot("order")):
+        with pytest.raises(ValueError, match=r"^graph: .* scale the weights"):
+            use()
+    assert piece.simulate(normalize="degree").order[-1] > 0.9
+    with pytest.warns(UserWarning, match="scale the weights"):
+        piece.simulate(watch=lambda *_: None)

@@ -24,32 +24,6 @@ SUBJECTS = [
 ]
 
 
-@pytest.fixture
-def visit(browser):
-    """Opens a saved page, paused. It must ask for nothing, and complain of nothing."""
-    pages, complaints = [], []
-
-    def visit(path, size=(480, 480), script="", motion="reduce", **options):
-        viewport = dict(zip(("width", "height"), size, strict=True))
-        page = browser.new_page(viewport=viewport, reduced_motion=motion, **options)
-        address = Path(path).resolve().as_uri()
-        page.on("request", lambda r: r.url == address or complaints.append(r.url))
-        page.on("pageerror", complaints.append)
-        page.on(
-            "console",
-            lambda m: (m.type == "error" or "INVALID" in m.text) and complaints.append(m.text),
-        )
-        page.add_init_script(script)
-        page.goto(address)
-        pages.append(page)
-        return page.locator(".escherly-player")
-
-    yield visit
-    for page in pages:
-        page.close()
-    assert not complaints
-
-
 def off(picture, piece, time=None):
     """The mean difference from Python's picture, over what is not plain background."""
     wanted = piece.render(picture.shape[1::-1], time)

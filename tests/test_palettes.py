@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import matplotlib
 import numpy as np
 import pytest
+from stress import DATA
 
 import escherly_nb as es
 from escherly_nb.core.color import from_oklab, rgb, to_oklab
@@ -52,3 +55,70 @@ def test_a_colormap_works_by_name_or_as_an_object():
 def test_a_bad_palette_is_named(palette, message):
     with pytest.raises(ValueError, match=f"^palette: .*{message}"):
         es.ImpossibleTree(palette=palette)
+
+
+WANTED = ("#102030", "#c0a040")
+GIMP = "GIMP Palette\nName: #1\nColumns: 2\n#Colors: 2\n16  32  48\tred\n192 160  64\t#c0a040\n"
+FILES = {
+    "plain.hex": (DATA / "colours.hex").read_text(),
+    "named.txt": "# Ours\nNight blue, #102030\n\n#C0A040 gold // the accent\n",
+    "gimp.gpl": GIMP,
+    "jasc.pal": "JASC-PAL\n0100\n2\n16 32 48\n192 160 64\n",
+    "paint.txt": ";paint.net Palette File\n;Colors: 2\nFF102030\nFFc0a040\n",
+    "theme.css": "/* a: red */\n:root {\n  --red: #102030ff;\n  --blue: rgb(192 160 64)\n}\n",
+}
+
+
+@pytest.mark.parametrize(
+    "spelling",
+    [
+        {"red": "#102030", "blue": "#c0a040"},
+        '{"red": "#102030", "blue": "#c0a040"}',
+        "(16,32,48),(192,160,64)",
+        "[[16, 32, 48], [192, 160, 64]]",
+        "rgb(16, 32, 48), rgba(192 160 64 / 50%)",
+        "hsl(210deg 50% 12.5%) oklch(71.6% 0.1193 90.7)",
+        "https://coolors.co/102030-c0a040",
+        "coolors.co/palette/102030-C0A040?ref=x",
+        GIMP,
+    ],
+)
+def test_palettes_as_designers_keep_them(spelling):
+    assert es.ImpossibleTree(palette=spelling).palette == WANTED
+    assert es.Plotter(pens=spelling).pens == WANTED
+
+
+def test_triples_and_css_work_wherever_a_colour_does():
+    assert es.ImpossibleTree(palette="(1,0,0),(0,0,1)").palette == ("#ff0000", "#0000ff")
+    assert es.ImpossibleTree(palette="tab:blue xkcd:red").palette == ("#1f77b4", "#e50000")
+    assert es.ImpossibleTree(background="rgb(16, 32, 48)").background == "#102030"
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_palette_file_gives_its_colours_to_the_recipe(name, newline):
+    Path(name).write_text(FILES[name], encoding="utf-8-sig", newline=newline)
+    saved = es.ImpossibleTree(palette=Path(name)).save("x.json")
+    assert es.ImpossibleTree(palette=name).palette == WANTED
+    Path(name).unlink()
+    assert es.load(saved).palette == WANTED
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"102030\n2030\n", "line 2: '2030' is not a colour"),
+        (b"GIMP Palette\n16 32 480\n", "line 2: .* not three numbers up to 255"),
+        (b"JASC-PAL\n0100\n3\n16 32 48\n", "count its colours, of which there are 1"),
+        ("102030".encode("utf-16"), "UTF-16"),
+    ],
+)
+def test_a_bad_palette_file_names_its_line(content, message):
+    Path("x.pal").write_bytes(content)
+    with pytest.raises(ValueError, match=rf"^palette: x\.pal: .*{message}"):
+        es.ImpossibleTree(palette="x.pal")
+
+
+def test_a_link_without_colours_in_it_is_not_fetched():
+    with pytest.raises(ValueError, match="nothing is fetched"):
+        es.ImpossibleTree(palette="https://example.invalid/palette-list/night.hex")

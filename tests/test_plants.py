@@ -151,3 +151,23 @@ def test_nodes_that_coincide_or_have_no_width_give_a_finite_mesh():
 def test_a_bad_skeleton_is_refused(changes, message):
     with pytest.raises(ValueError, match=message):
         es.Plant(skeleton=FORK | changes)
+
+
+@pytest.mark.gl
+def test_a_plant_is_the_same_when_built_and_drawn_in_batches(monkeypatch):
+    piece = es.LSystem(generations=4)
+    whole, body = piece.render(64), piece.dressed().body()
+    monkeypatch.setattr("escherly_nb.plants.dress.BATCH", 1000)
+    monkeypatch.setattr("escherly_nb.gpu.loaded.CORNERS_AT_ONCE", 3000)
+    assert all(map(np.array_equal, piece.dressed().body(), body))
+    assert (piece.but(breeze=0.999).render(64) == whole).mean() > 0.99
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize(
+    "piece", [es.ImpossibleTree(), es.ImpossibleTree(width=25), es.LSystem(generations=3)]
+)
+@pytest.mark.parametrize(("color", "wanted"), [("white", [255] * 3), ("#102030", [16, 32, 48])])
+def test_a_background_of_ones_own_is_exact(piece, color, wanted):
+    pixels = piece.but(background=color).render(96)
+    assert pixels[[0, 0, -1, -1], [0, -1, 0, -1], :3].tolist() == [wanted] * 4

@@ -108,3 +108,21 @@ def test_your_own_pens_are_used_and_bad_settings_are_named():
     for fault in ({"margin": "11cm"}, {"pens": 0}, {"pens": "rouge"}, {"page": "A99"}, {"pen": 1}):
         with pytest.raises(ValueError, match=f"^{next(iter(fault))}"):
             es.Plotter(**fault)
+
+
+def test_a_curve_is_one_stroke():
+    koch = es.LSystem(axiom="F", rules="F -> F+F--F+F", angle=60, generations=3)
+    assert koch.save("x.svg", plotter=True).read_text().count("<path") == 1
+
+
+def test_shapes_that_geos_would_choke_on_are_mended():
+    bow_tie, sliver = [(0, 0), (4, 4), (4, 0), (0, 4)], [(0, 0), (9, 1e-9), (4, 0)]
+    hourglass = [(5, 0), (9, 0), (7.01, 2), (9, 4), (5, 4), (6.99, 2)]
+    dots = es.Strokes([[(1, 5)], [(2, 5), (2, 5)]], width=[0.5, 0.001])
+    lines = ink(es.Drawing([es.Polygons([bow_tie, sliver, hourglass, [(0, 0)] * 3]), dots]))
+    assert lines.length > 2000
+
+
+def test_a_bare_colonized_tree_plots():
+    path = es.ColonizedTree(seed=2, foliage=0.02, attractors=3000).save("x.svg", plotter=True)
+    assert path.read_text().count("<path") > 100

@@ -8,6 +8,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from browsing import eventually
 
@@ -135,3 +136,79 @@ def test_a_script_needs_no_main_guard_and_may_define_its_piece():
         "print(es.series(Own(), range(3), size=4))"
     )
     assert b"3 made" in subprocess.check_output([sys.executable, "script.py"], timeout=120)
+
+
+def test_a_second_series_in_the_same_folder_is_refused_while_the_first_runs():
+    class Waiting(ThreadPoolExecutor):
+        def submit(self, *job):
+            Path("out/.escherly-first.part").touch()
+            with pytest.raises(ValueError, match="another series is being written here"):
+                serially(Flat(), [2])
+            Path("out/.escherly-first.part").unlink()
+            return super().submit(*job)
+
+    with Waiting(1) as executor:
+        assert es.series(Flat(), [1], "out", executor, size=64).made == ["1"]
+    assert serially(Flat(), [1, 2]).made == ["2"]
+
+
+def test_a_token_that_was_edited_is_kept_and_a_foreign_one_is_not_overwritten():
+    serially(Flat(), [1])
+    token = json.loads(Path("out/1.json").read_text())
+    edited = {
+        "image": "ipfs://x",
+        "attributes": [{"value": 1}, 3],
+        "properties": token["properties"],
+    }
+    for name, content in {"1": edited, "2": {"properties": [1]}, "notes": [1]}.items():
+        Path(f"out/{name}.json").write_text(json.dumps(content))
+    assert serially(Flat(), [1, 3]).kept == ["1"]
+    with pytest.raises(ValueError, match=r"2\.json: this lacks the seed"):
+        serially(Flat(), [2])
+    assert json.loads(Path("out/1.json").read_text()) == edited
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("format", ["glb", "mp4", "html", "pdf"])
+def test_an_edition_that_is_no_picture_has_one_beside_it(format):
+    piece, options = es.Oscillators(count=9), {"glb": {"size": None}, "mp4": {"seconds": 0.1}}
+    serially(piece, [7], format=format, **options.get(format, {}))
+    token = json.loads(Path("out/7.json").read_text())
+    assert token["image"] == "7.png"
+    assert token.get("animation_url") == (None if format == "pdf" else f"7.{format}")
+    assert es.load("out/7.png") == es.load(f"out/7.{format}") == piece.but(seed=7)
+    Path("out/7.png").unlink()  # as in a folder from the first release
+    assert serially(piece, [7], format=format, **options.get(format, {})).made == ["7"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such signals")
+@pytest.mark.parametrize(
+    ("command", "ending"),
+    [("series", "SIGINT"), ("survey", "SIGINT"), ("series", "SIGTERM"), ("series", "SIGKILL")],
+)
+def test_however_a_batch_is_stopped_its_workers_end(command, ending):
+    words = [
+        command,
+        "oscillators",
+        "--count",
+        "9",
+        "--seeds",
+        "0:900000",
+        "--workers",
+        "2",
+        "-o",
+        "out",
+    ]
+    words += ["--format", "svg"] * (command == "series")
+    with psutil.Popen(
+        [sys.executable, "-m", "escherly_nb", *words],
+        start_new_session=True,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as job:
+        eventually(lambda: sum(c.cpu_times().user > 0.3 for c in job.children()) >= 2)
+        (os.killpg if ending == "SIGINT" else os.kill)(job.pid, getattr(signal, ending))
+        _, complaints = job.communicate(timeout=60)  # the pipe stays open while a worker lives
+    if ending == "SIGINT":
+        assert (job.returncode, b"Traceback" in complaints) == (130, False)
+    assert job.returncode != 0

@@ -2,10 +2,12 @@ from collections import Counter
 
 import numpy as np
 import pytest
+import shapely
 from pictures import changed_share, difference, shrunk
 from scipy.sparse.csgraph import connected_components, floyd_warshall
 
 import escherly_nb as es
+from escherly_nb.core.shapes import from_outlines
 from escherly_nb.impossible.lattice import STEPS
 from escherly_nb.tree.trunk import carve_trunk
 from escherly_nb.tree.web import ROOT, Crown, crosses, join
@@ -202,3 +204,11 @@ def test_shading_and_orbit_change_the_picture():
     tree = Tree(seed=5, background="transparent")
     for change in ({"shading": "flat"}, {"orbit": 10}):
         assert changed_share(tree.render(256), tree.but(**change).render(256)) > 0.3
+
+
+def test_with_no_leaves_the_twigs_are_bare_and_joined_on():
+    tree = es.ImpossibleTree(seed=3, leaves=0, bloom="none", branch_style=es.Style())
+    assert not tree.faces()["rest"]["fold"].any()
+    outlines = tree.but(background="transparent").drawing().layers[-1].points
+    wood = shapely.union_all(shapely.buffer(from_outlines(outlines), 0.01))
+    assert wood.geom_type == "Polygon"

@@ -99,3 +99,10 @@ def test_saving_says_that_a_function_cannot_go_into_the_recipe():
     with pytest.raises(ValueError, match=r"your own function, sin.*map=\.\.\."):
         es.load("a.png")
     assert es.load("a.png", map=np.sin) == warp
+
+
+@pytest.mark.parametrize(
+    "chain", ["power(-1j)", "mobius(-0.0, -1j, 1, -0j)", power(complex(2, -0.0))]
+)
+def test_a_negative_zero_survives_a_recipe(chain):
+    assert es.load(es.Warp(map=chain).save("x.json")) == es.Warp(map=chain)

@@ -1,8 +1,6 @@
 """A folder of editions: a picture and its token metadata for each seed, and an index page."""
 
-import hashlib
 import io
-import json
 import warnings
 from collections.abc import Iterable
 from concurrent.futures import Executor
@@ -14,18 +12,20 @@ from typing import Any
 
 from ..core.faults import reason
 from ..core.progress import progress
+from ..core.size import resolve_size
 from ..core.workers import finished, processes
-from ..export.files import DRAFTS, PathLike, replacing
-from ..export.recipes import recipe_text, sidecar
+from ..export.files import PathLike
+from ..export.recipes import Recipe, recipe_text
+from ..export.stills import STILL_WRITERS
 from ..gpu.context import NoOpenGLError, forked_after_use
-from ..piece import Piece, Traits
-from ..piece.saving import Saving
-from .index import index_page
-from .seeds import seed_list, stem
+from ..piece import Piece
+from ..piece.saving import Saving, recipe_for
+from .claim import claimed
+from .index import INDEX, write_index
+from .seeds import seed_list
+from .tokens import PICTURES, Edition, is_ours, picture_of, read_json, token_path, whole_tokens
 
-MANIFEST, INDEX = "series.json", "index.html"
-
-Token = dict[str, Any]
+PREVIEW_SIZE = 1024
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,16 @@ def series(
     saving = Saving(piece, f".{format.lower().lstrip('.')}", **options)
     if saving.suffix == ".json":
         raise ValueError("format: json is taken by each edition's metadata; choose a picture's")
-    _claim(folder, saving, options)
     result = Series(folder)
-    tokens = {token["properties"]["seed"]: token for token in _whole_tokens(folder)}
-    result.kept.extend(seed for seed in seeds if seed in tokens)
-    wanted = [seed for seed in seeds if seed not in tokens]
-    job = partial(_edition, saving, piece.recipe(folder))
+    job = partial(_edition, saving, recipe_for(piece, folder, saving.paths))
     with ExitStack() as stack:
-        stack.callback(_write_index, folder, piece, tokens)
+        stack.enter_context(claimed(folder, saving, options))
+        tokens = {token["properties"]["seed"]: token for token in whole_tokens(folder)}
+        complete = {seed for seed in tokens if (folder / picture_of(tokens[seed])).is_file()}
+        result.kept.extend(seed for seed in seeds if seed in complete)
+        wanted = [seed for seed in seeds if seed not in complete]
+        _check_no_foreign_tokens(folder, wanted)
+        stack.callback(write_index, folder, piece.kind.replace("-", " ").capitalize(), tokens)
         pool = executor or stack.enter_context(processes())
         done = stack.enter_context(closing(finished(pool, job, wanted)))
         for _, (seed, edition) in zip(progress(wanted, "edition"), done, strict=True):
@@ -74,106 +76,47 @@ def series(
                 result.failed[seed] = edition
                 warnings.warn(f"seed {seed} failed: {edition}", stacklevel=2)
             else:
-                tokens[seed] = _keep(folder, seed, saving.suffix, *edition)
-    result.made.extend(seed for seed in wanted if seed in tokens)
+                tokens[seed] = edition.write(folder, tokens.get(seed, {}))
+    result.made.extend(seed for seed in wanted if seed not in result.failed)
     return result
 
 
-def _edition(saving: Saving, recipe: Any, seed: str) -> tuple[bytes, str, str, Traits] | str:
-    """On a worker, which touches no disk: the file, its recipe, name and traits; or the fault."""
+def _check_no_foreign_tokens(folder: Path, seeds: list[str]) -> None:
+    there = set(folder.glob("*.json"))
+    for path in filter(there.__contains__, (token_path(folder, seed) for seed in seeds)):
+        if (token := read_json(path)) is not None and not is_ours(token):
+            raise ValueError(
+                f"{path}: this lacks the seed, file and sha256 under 'properties' that a series "
+                "writes, so it is not overwritten; move it away to have the edition made"
+            )
+
+
+def _edition(saving: Saving, recipe: Recipe, seed: str) -> Edition | str:
+    """On a worker, which touches no disk. A seed that fails gives the reason."""
     if forked_after_use():
         with processes(1) as pool:
-            return next(finished(pool, partial(_edition, saving, recipe), [seed]))[1]
+            return dict(finished(pool, partial(_edition, saving, recipe), [seed]))[seed]
     try:
         piece, text = saving.piece.but(seed=seed), recipe_text(recipe | {"seed": seed})
         replace(saving, piece=piece).write(file := io.BytesIO(), text)
-        return file.getvalue(), text, piece.label, piece.traits
+        preview = None if saving.suffix in PICTURES else _preview(piece, text)
+        return Edition(
+            seed, saving.suffix, file.getvalue(), preview, text, piece.label, piece.traits
+        )
     except NoOpenGLError:
         raise
     except Exception as error:
         return reason(error)
 
 
-def _claim(folder: Path, saving: Saving, options: dict[str, Any]) -> None:
-    """Only fields that were set are recorded, so that a folder outlasts the adding of new ones."""
-    recipe, piece, path = saving.piece.recipe(), saving.piece, folder / MANIFEST
-    names = {"kind", "version", *(name for name, _ in piece.__repr_args__())} - {"seed"}
-    given = {n: v for n, v in options.items() if v != getattr(Saving, n)} | {
-        "format": saving.suffix
-    }
-    text = json.dumps(
-        {"fields": {n: recipe[n] for n in names if n}, "saved": given},
-        default=_plain,
-        indent=2,
-        sort_keys=True,
-    )
-    if path.exists():
-        wanted, found = json.loads(text), _read(path)
-        if changed := [
-            name
-            for part, now in wanted.items()
-            for name in sorted({*now, *found.get(part, ())})
-            if now.get(name) != found.get(part, {}).get(name)
-        ]:
-            raise ValueError(
-                f"{folder}: this holds a series with another {' and '.join(changed)}, as "
-                f"{MANIFEST} shows; choose a new folder"
-            )
-    elif any(not entry.name.startswith(".") for entry in folder.glob("*")):
-        raise ValueError(
-            f"{folder}: this holds other files, and no {MANIFEST}; choose a new folder"
-        )
-    else:
-        _write(path, text.encode())
-    for draft in folder.glob(DRAFTS):
-        draft.unlink()
+def _preview(piece: Piece, recipe: str) -> bytes | None:
+    """The still as a PNG. Meshes need no OpenGL, so without it a mesh's drawing will do."""
+    from ..export.figures import rasterize_drawing
 
-
-def _plain(option: Any) -> Any:
-    return option.tolist() if hasattr(option, "tolist") else dict(option)
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        found = json.loads(path.read_bytes())
-    except ValueError:
-        return {}
-    return found if isinstance(found, dict) else {}
-
-
-def _whole_tokens(folder: Path) -> Iterable[Token]:
-    """Those whose picture is there, and is the one that was written."""
-    for path in progress(list(folder.glob("*.json")), "file"):
-        facts = (token := _read(path)).get("properties", {})
-        file = folder / str(facts.get("file"))
-        if file.is_file() and hashlib.sha256(file.read_bytes()).hexdigest() == facts.get("sha256"):
-            yield token
-
-
-def _keep(
-    folder: Path, seed: str, suffix: str, content: bytes, recipe: str, name: str, traits: Traits
-) -> Token:
-    """The metadata goes last, and vouches for the picture."""
-    file = stem(seed) + suffix
-    token = {
-        "name": name,
-        "image": file,
-        "attributes": [{"trait_type": trait, "value": value} for trait, value in traits.items()],
-        "properties": {"seed": seed, "file": file, "sha256": hashlib.sha256(content).hexdigest()},
-    }
-    _write(folder / file, content)
-    if suffix == ".stl":
-        _write(sidecar(folder / file), recipe.encode())
-    _write(folder / f"{stem(seed)}.json", json.dumps(token, indent=2, default=_plain).encode())
-    return token
-
-
-def _write_index(folder: Path, piece: Piece, tokens: dict[str, Token]) -> None:
-    order = sorted(tokens, key=lambda seed: (len(seed) if seed.isdecimal() else 10**9, seed))
-    page = index_page(piece.kind.replace("-", " ").capitalize(), [tokens[seed] for seed in order])
-    _write(folder / INDEX, page.encode(errors="replace"))
-
-
-def _write(path: Path, content: bytes) -> None:
-    with replacing(path) as file:
-        file.write(content)
+    pixels = piece.stand_in(PREVIEW_SIZE)
+    if pixels is None and piece.has_form("mesh"):
+        pixels = rasterize_drawing(piece.vectors(), resolve_size(PREVIEW_SIZE, piece.aspect))
+    if pixels is None:
+        return None
+    STILL_WRITERS[".png"](file := io.BytesIO(), pixels, recipe)
+    return file.getvalue()

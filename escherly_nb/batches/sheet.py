@@ -140,6 +140,8 @@ def sheet(
 
 
 def _caption(name: str, value: Any) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
+        value = int(value)
     text = f"{value:.4g}" if isinstance(value, float) else getattr(value, "name", value)
     return f"{name.replace('_', ' ')} {text}"
 

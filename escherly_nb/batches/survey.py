@@ -4,6 +4,7 @@ import codecs
 import csv
 import math
 import re
+import sys
 import time
 import warnings
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -17,9 +18,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from ..core.faults import reason, suggest
+from ..core.numbers import whole_number
 from ..core.progress import progress
 from ..core.workers import finished, processes
-from ..export.files import PathLike, replacing
+from ..export.files import PathLike, check_not_an_input, replacing
 from ..piece import Piece, Traits
 from .rarity import classes, is_name, oddities
 from .seeds import seed_list
@@ -79,6 +81,7 @@ class Survey:
         return replace(self, rows=[row for row, keep in zip(self.rows, kept, strict=True) if keep])
 
     def rarest(self, count: int = 12) -> Self:
+        count = whole_number("count", count, -sys.maxsize, sys.maxsize)
         return replace(self, rows=sorted(self.rows, key=lambda row: -row["rarity"])[:count])
 
     def outliers(self) -> Self:
@@ -101,7 +104,8 @@ class Survey:
 
     def to_csv(self, path: PathLike) -> Path:
         """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
-        with replacing(path := Path(path).expanduser()) as file:
+        check_not_an_input(path := Path(path).expanduser(), self.piece._source_files())
+        with replacing(path) as file:
             table = [self._names, *zip(*map(self.column, self._names), strict=True)]
             writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
             writer.writerows(map(_inert, row) for row in table)

@@ -10,14 +10,17 @@ from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from importlib.util import find_spec
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, cast
 
+from ..catalog import BUILT_IN
 from ..core.assets import PACKAGE, assets
 from ..core.numbers import whole_number
 from ..core.workers import processes
+from ..export.files import check_not_an_input
 from ..gpu.context import NoOpenGLError
-from .flags import parse
+from .flags import first_positional, parse
 
 COMMANDS = {
     "lab": "open JupyterLab on the tour; other arguments go to JupyterLab",
@@ -29,6 +32,8 @@ COMMANDS = {
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, TextIOWrapper):  # a pipe on Windows cannot carry Greek letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     parser = ArgumentParser("escherly", description="Escher-like generative art.")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -99,6 +104,10 @@ def _survey(arguments: list[str]) -> int:
     from ..batches.survey import survey
 
     piece, options = parse(_batch_parser("survey", "a CSV file"), arguments, saves=False)
+    recipes = [
+        Path(word) for word in [first_positional(arguments)] if word and word not in BUILT_IN
+    ]
+    check_not_an_input(Path(options["output"]).expanduser(), [*recipes, *piece._source_files()])
     with _executor(options) as executor:
         done = survey(piece, options["seeds"], executor)
     print(done.to_csv(options["output"]))

@@ -5,7 +5,9 @@ from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from ..catalog import BUILT_IN, load, piece_class
+from pydantic import TypeAdapter
+
+from ..catalog import BUILT_IN, load, piece_class, saved_class
 from ..core.faults import suggest
 from ..core.fields import choices_of, typed_value
 from ..core.size import Size
@@ -21,17 +23,16 @@ def parse(
     """The piece with its fields set, and all other options by name."""
     parser.add_argument("piece", help=f"a saved file, or one of: {', '.join(BUILT_IN)}")
     # The piece decides which flags exist, so it has to be found before the rest is parsed.
-    named = _first_positional(arguments)
-    piece = _starting_piece(named) if named else Piece()
-    fields = type(piece).model_fields
+    named = first_positional(arguments)
+    definition = _class_named(named) if named else Piece
+    fields = definition.model_fields
     if saves:
         _add_saving_flags(parser, fields)
-    _add_field_flags(parser, type(piece))
+    _add_field_flags(parser, definition)
     options = vars(parser.parse_args(arguments))
-    del options["piece"]
-    if preset := options.pop("preset", None):
-        piece = piece.but(**piece.presets()[preset])
-    piece = piece.but(**{name: options.pop(name) for name in fields if name in options})
+    preset = definition.presets().get(options.pop("preset", ""), {})
+    changes = {**preset, **{name: options.pop(name) for name in fields if name in options}}
+    piece = _starting_piece(options.pop("piece"), changes).but(**changes)
     if pens := {name: options.pop(flag) for flag, name in PLOTTER_FLAGS.items() if flag in options}:
         options["plotter"] = Plotter(**pens)
     return piece, options
@@ -46,6 +47,7 @@ def _add_saving_flags(parser: ArgumentParser, taken: dict[str, Any]) -> None:
         ("seconds", float, "a film's length"),
         ("fps", float, "its frames a second"),
         ("controls", _names, "fields to get sliders in an HTML page"),
+        ("paths", _yes_or_no, "with no, the saved recipe names input files but not their folders"),
         ("plotter", str, "make the SVG for a pen plotter, on a page such as A4"),
         ("margin", str, "the plot's"),
         ("pens", str, "how many, or their colours"),
@@ -56,7 +58,7 @@ def _add_saving_flags(parser: ArgumentParser, taken: dict[str, Any]) -> None:
             group.add_argument(f"--{name}", type=kind, default=SUPPRESS, help=summary)
 
 
-def _first_positional(arguments: list[str]) -> str | None:
+def first_positional(arguments: list[str]) -> str | None:
     """Every flag takes one value, so this is the first word that does not follow a flag."""
     for before, word in zip(["", *arguments], arguments, strict=False):
         if not word.startswith("-") and (not before.startswith("-") or "=" in before):
@@ -64,14 +66,23 @@ def _first_positional(arguments: list[str]) -> str | None:
     return None
 
 
-def _starting_piece(name: str) -> Piece:
+def _class_named(name: str) -> type[Piece]:
     if name in BUILT_IN:
-        return piece_class(name)()
+        return piece_class(name)
     if not Path(name).suffix and not Path(name).exists():
         raise ValueError(
             f"{name!r} is neither a file nor a kind of piece; {suggest(name, BUILT_IN)}"
         )
-    return load(name)
+    return saved_class(name)
+
+
+def _starting_piece(name: str, changes: dict[str, Any]) -> Piece:
+    if name in BUILT_IN:
+        return piece_class(name)()
+    try:
+        return load(name)
+    except (ValueError, FileNotFoundError):  # a flag may supply the input that it lacks
+        return load(name, **changes)
 
 
 def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
@@ -98,6 +109,13 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
 
 def _names(text: str) -> list[str]:
     return text.replace("-", "_").replace(",", " ").split()
+
+
+def _yes_or_no(text: str) -> bool:
+    return TypeAdapter(bool).validate_python(text)
+
+
+_yes_or_no.__name__ = "yes or no"
 
 
 def _size(text: str) -> int | Size | str:

@@ -78,7 +78,16 @@ def video(content: bytes) -> Clip:
         return av.open(io.BytesIO(content), "r", options={"format_whitelist": VIDEO_FORMATS})
 
     def turned(frame: Any) -> Raster:
-        pixels = np.rot90(frame.to_ndarray(format="rgba"), round(frame.rotation / 90))
+        """As a player shows it: with square pixels, and through its display matrix."""
+        pixels = frame.to_ndarray(format="rgba")
+        if stretch != 1:
+            pixels = np.asarray(Image.fromarray(pixels).resize((width, frame.height)))
+        if matrix := frame.side_data.get("DISPLAYMATRIX"):
+            # A point (x, y) is shown at (ax + cy, bx + dy).
+            (a, b), (c, d) = np.frombuffer(bytes(matrix), "i4").reshape(3, 3)[:2, :2].tolist()
+            if abs(b) > abs(a):
+                pixels, a, d = pixels.swapaxes(0, 1), c, b
+            pixels = pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
         return np.ascontiguousarray(pixels)
 
     def frames() -> Frames:
@@ -95,7 +104,9 @@ def video(content: bytes) -> Clip:
             stream = container.streams.video[0]
             if not stream.codec_context:
                 raise ValueError("this video's codec is unknown; convert it to H.264")
-            check_pixel_count(stream.width, stream.height)
+            stretch = stream.sample_aspect_ratio or 1
+            width = max(1, round(stream.width * stretch))
+            check_pixel_count(max(width, stream.width), stream.height)
             step = 1 / float(stream.guessed_rate or 30)
             stamps = [packet.pts for packet in container.demux(stream) if packet.size]
             stamped = None not in stamps  # an AVI may give only the frames' order

@@ -9,6 +9,8 @@ from numpy.typing import ArrayLike
 from pydantic import BeforeValidator
 
 from .arrays import Floats
+from .faults import brief
+from .numbers import finite_array
 
 LINEAR_TO_CONES = np.array(
     [
@@ -48,18 +50,39 @@ def from_oklab(lab: ArrayLike) -> Floats:
 
 
 def hex_color(color: Any) -> str:
-    """``#rrggbb`` from a name, hex digits, or three numbers from 0 to 1 or 0 to 255."""
-    value = color.strip() if isinstance(color, str) else color
+    """``#rrggbb`` from a name, hex digits, CSS, or three numbers from 0 to 1 or 0 to 255."""
+    value: Any = color.strip() if isinstance(color, str) else color
     if isinstance(value, str) and re.fullmatch(r"#?[0-9a-fA-F]{6}", value):
         return "#" + value[-6:].lower()
     from matplotlib.colors import to_hex
 
     try:
-        if not isinstance(value, str) and max(value) > 1:
-            value = np.asarray(value) / 255
+        if isinstance(value, str) and value.startswith(("(", "[")):
+            value = list(map(float, value[1:-1].replace(",", " ").split()))
+        elif isinstance(value, str) and value.endswith(")"):
+            value = _from_css(value)
+        if not isinstance(value, str):
+            numbers = finite_array("color", value)
+            value = numbers / (255 if numbers.max() > 1 else 1)
         return to_hex(value)
-    except (TypeError, ValueError):
-        raise ValueError(f"{color!r} is not a colour; write '#ffcb05' or 'navy'") from None
+    except (TypeError, ValueError, NotImplementedError):
+        raise ValueError(
+            f"{brief(color)} is not a colour; write '#ffcb05', 'navy', or as in CSS with "
+            "rgb(), hsl() or oklch()"
+        ) from None
+
+
+def _from_css(text: str) -> Floats:
+    from tinycss2.color4 import parse_color
+
+    if (color := parse_color(text)) is None:
+        raise ValueError
+    if color.space not in ("oklab", "oklch"):
+        return np.array([part or 0 for part in color.to("srgb").coordinates], float).clip(0, 1)
+    light, a, b = (part or 0 for part in color.coordinates)
+    if color.space == "oklch":  # then they are a chroma and a hue
+        a, b = a * np.cos(np.radians(b)), a * np.sin(np.radians(b))
+    return from_oklab([light, a, b])
 
 
 def rgb(color: str) -> Floats:

@@ -1,10 +1,12 @@
 """Arithmetic for numba kernels. Loops that call libm do not vectorize; polynomials do."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
+
+from .kernel_cache import cached_njit
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -48,13 +50,13 @@ def kernel(*liberties: str, inline: bool = False) -> Callable[[F], F]:
         "forceinline": inline,
         "_nrt": False,  # no reference counts, which threads would fight over
     }
-    return cast("Callable[[F], F]", njit(cache=True, nogil=True, **options))
+    return cast("Callable[[F], F]", partial(cached_njit, nogil=True, **options))
 
 
 def exact_kernel(inline: bool = False) -> Callable[[F], F]:
     """Compile a function with no liberties at all, so that every machine rounds it alike."""
     options: dict[str, Any] = {"error_model": "numpy", "forceinline": inline}
-    return cast("Callable[[F], F]", njit(cache=True, nogil=True, **options))
+    return cast("Callable[[F], F]", partial(cached_njit, nogil=True, **options))
 
 
 @kernel(inline=True)

@@ -11,7 +11,17 @@ import shapely
 from .arrays import Bools, Floats, Ints
 from .color import to_linear, to_srgb
 from .drawing import Polygons
-from .shapes import Shapes, areas, grouped, polygons_in, to_outlines, uncovered, unions
+from .shapes import (
+    Shapes,
+    areas,
+    grouped,
+    on_grid,
+    polygons_in,
+    to_outlines,
+    uncovered,
+    unions,
+    within,
+)
 
 GRID = 1e-5
 """Corners are rounded to this share of the drawing, so that neighbours agree on them."""
@@ -38,7 +48,7 @@ def visible(seen: Floats, colors: Floats, ties: Ints | None = None) -> Polygons:
     first, surface = _kinds(np.rint(planes * (997, 997, 9973 / side)), paints)
     facets = np.arange(len(seen)) if ties is None else _kinds(ties[kept], surface)[1]
     pieces, source = _merged(seen[..., :2], abs(normals[:, 2]) / 2, facets)
-    shapes = unions(shapely.set_precision(pieces, grid), surface[source], len(first), grid)
+    shapes = unions(on_grid(pieces, grid), surface[source], len(first), grid)
     shown = _unhidden(shapes, planes[first], colors[first, 3] == 1, LEVEL * side, grid)
     tied = surface if ties is None else _kinds(ties[kept], paints)[1]
     parts, paint = _composited(shown, planes[first], colors[first], _joined(surface, tied), grid)
@@ -90,7 +100,7 @@ def _unhidden(shapes: Shapes, planes: Floats, opaque: Bools, level: float, grid:
     corners = shapely.bounds(covers[partly])
     reach = 2 * (corners[:, 2:] - corners[:, :2]).sum(axis=1)
     sides = _half_planes(lead[partly], corners[:, :2], reach)
-    covers[partly] = areas(shapely.intersection(covers[partly], sides, grid_size=grid))
+    covers[partly] = areas(within(covers[partly], sides, grid))
     hides = np.flatnonzero(high > 0)
     hides = hides[np.argsort(-shapely.area(covers[hides]), kind="stable")]
     return unions(uncovered(parts, covers[hides], under[hides], grid), owners, len(shapes), grid)
@@ -137,7 +147,9 @@ def _composited(
             paints.append(_blend(colors[list(key)]))
         patch_kinds.append(kinds[key])
     every = np.concatenate([label[owners[~mixed]], patch_kinds]).astype(int)
-    joined = unions(np.concatenate([parts[~mixed], patches]), every, len(paints), grid)
+    joined = unions(
+        np.concatenate([parts[~mixed], on_grid(patches, grid)]), every, len(paints), grid
+    )
     painted = np.array(paints)[:, 3] > 0
     return joined[painted], np.array(paints)[painted]
 

@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from threading import RLock
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,16 +20,20 @@ from .size import MAX_SIDE
 
 PILLOWS_LIMIT = MAX_SIDE**2 // 2
 """It refuses twice this, so it opens whatever we save, yet stops a GIF whose later frames swell."""
+BombWarning = Image.DecompressionBombWarning
+
+_pillow_settings = RLock()
+"""They are global, so two threads that each changed and restored them would leave them changed."""
 
 
 def image_input(image: "Input | str | os.PathLike[str] | Image.Image | ArrayLike") -> Input:
     if isinstance(image, Input):
         return image
     if isinstance(image, Image.Image):
-        if is_animated(image) and (file := getattr(image, "filename", "")):
+        if (file := getattr(image, "filename", "")) and is_animated(image):
             return image_input(file)
-        with decoding(getattr(image, "filename", "")):
-            return Input.from_array(upright(image), copy=False)
+        with decoding(file):
+            return Input.from_array(upright(image), copy=False, origin=file)
     if isinstance(image, str | os.PathLike):
         read_clip(source := Input.from_file(image))  # to refuse a bad file now
         return source
@@ -63,16 +68,15 @@ def read_clip(source: Input) -> Clip:
 def decoding(path: object = "") -> Iterator[None]:
     """Name the file in any decoder's error, and put our limit on pixels in place of Pillow's."""
     name = f"{path}: " if path else ""
-    limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, PILLOWS_LIMIT
-    try:
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+    with _pillow_settings, warnings.catch_warnings(action="ignore", category=BombWarning):
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, PILLOWS_LIMIT
+        try:
             yield
-    except Image.DecompressionBombError:
-        raise ValueError(f"{name}this picture {TOO_LARGE}") from None
-    except (OSError, EOFError, SyntaxError, IndexError, RuntimeError) as error:
-        raise ValueError(f"{name}the file is truncated or damaged ({error})") from None
-    except ValueError as error:
-        raise ValueError(f"{name}{error}") from None
-    finally:
-        if limit != PILLOWS_LIMIT:  # else another thread set it, and will put it back
+        except Image.DecompressionBombError:
+            raise ValueError(f"{name}this picture {TOO_LARGE}") from None
+        except (OSError, EOFError, SyntaxError, IndexError, RuntimeError) as error:
+            raise ValueError(f"{name}the file is truncated or damaged ({error})") from None
+        except ValueError as error:
+            raise ValueError(f"{name}{error}") from None
+        finally:
             Image.MAX_IMAGE_PIXELS = limit

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo
 
+from .access import permitted
 from .arrays import read_only
 from .numbers import finite_array
 
@@ -25,15 +26,20 @@ class Input:
     content: bytes | NDArray[Any]
     """Read once, so that a piece stays the same value whatever happens to the file."""
     path: Path | None = None
+    header: str | None = None
+    """A digest of whatever else says how to read the content, such as a file beside it."""
+    origin: Path | None = None
+    """The file that a Pillow image was opened from. A recipe does not name it."""
 
     @classmethod
     def from_file(cls, file: str | os.PathLike[str]) -> Self:
         return cls(read_file(file), existing_file(file).resolve())
 
     @classmethod
-    def from_array(cls, array: NDArray[Any], copy: bool = True) -> Self:
+    def from_array(cls, array: NDArray[Any], copy: bool = True, origin: Any = None) -> Self:
         """Without a `copy`, the array must be contiguous and nobody else's."""
-        return cls(read_only(array.copy() if copy else array))
+        content = read_only(array.copy() if copy else array)
+        return cls(content, origin=Path(os.fsdecode(origin)).resolve() if origin else None)
 
     @cached_property
     def sha256(self) -> str:
@@ -49,7 +55,8 @@ class Input:
         if self.path and folder:
             with suppress(ValueError):  # on Windows, no relative path leads to another drive
                 path = Path(os.path.relpath(self.path, folder.resolve())).as_posix()
-        return {"sha256": self.sha256, "path": path}
+        record = {"sha256": self.sha256, "path": path}
+        return record | {"header": self.header} if self.header else record
 
     def __repr__(self) -> str:
         return repr(str(self.path)) if self.path else "..."
@@ -76,7 +83,8 @@ def record_input(value: Any, info: SerializationInfo) -> Any:
 def _numbers(values: Any, info: Any) -> Numbers | None:
     if values is None or isinstance(values, Numbers):
         return values
-    return Numbers.from_array(finite_array(info.field_name, values) + 0.0)  # −0 becomes 0
+    numbers = finite_array(info.field_name, values) + 0.0  # −0 becomes 0
+    return Numbers.from_array(np.asarray(numbers))
 
 
 OwnArray = Annotated[Any, PlainValidator(_numbers), PlainSerializer(record_input)]
@@ -90,8 +98,14 @@ def read_file(file: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> byte
     return path.read_bytes()
 
 
+def decoded_text(content: bytes) -> str:
+    if b"\0" in content:
+        raise ValueError("this is not plain text; if an editor saved it as UTF-16, choose UTF-8")
+    return content.decode("utf-8-sig", "replace")
+
+
 def existing_file(file: str | os.PathLike[str]) -> Path:
-    path = Path(file).expanduser()
+    path = permitted(file)
     if not os.path.isfile(path):  # noqa: PTH113 (Path's own raises on text too long to be a name)
         folder = os.path.isdir(path)  # noqa: PTH112
         cause = "this is a folder, not a file" if folder else "there is no such file"

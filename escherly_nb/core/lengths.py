@@ -6,7 +6,10 @@ from fractions import Fraction
 from numbers import Real
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import BeforeValidator
+
+from .numbers import plain
 
 Extent = tuple[float, float]
 """A width and a height."""
@@ -29,7 +32,7 @@ LENGTH = re.compile(
 
 def millimeters(length: Any, unit: str = "") -> float:
     """From text such as ``"85mm"`` or ``"1/8 in"``. A bare number is in `unit`."""
-    if isinstance(length, Real) and not isinstance(length, bool):
+    if isinstance(length := plain(length), Real) and not isinstance(length, bool):
         return round(float(length) * UNITS[unit], 6)
     whole, number, given = _parts(length)
     return round(
@@ -47,7 +50,7 @@ def _parts(length: Any) -> tuple[str, ...]:
 
 def paper_size(paper: Any) -> Extent:
     """(width, height) from a name such as ``"A5"``, from ``"6x9in"``, or from two lengths."""
-    sides = paper
+    sides = paper.tolist() if isinstance(paper, np.ndarray) else paper
     if isinstance(paper, str):
         text = PAPERS.get(paper.strip().lower(), paper.strip("()[] ").lower())
         sides = re.split(r"[x×*]|\bby\b", text) if re.search("[x×*]|by", text) else text.split(",")

@@ -1,7 +1,9 @@
-"""Checks on the numbers that people pass to kernels."""
+"""The door through which people's numbers pass, to reach the kernels in one type and layout."""
 
 import math
-from numbers import Integral, Real
+from decimal import Decimal
+from numbers import Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,15 +12,29 @@ from .arrays import Floats
 from .faults import brief
 
 
-def finite_array(name: str, values: ArrayLike) -> Floats:
-    """`values` as float64. It may be the caller's own array, so do not write to it."""
+def plain(value: Any) -> Any:
+    """A NumPy scalar, or an array with no axes, as Python's own. Anything else is left as it is."""
+    if not isinstance(value, np.generic | np.ndarray) or value.ndim:
+        return value
+    return float(value) if value.dtype.kind == "f" else value.item()
+
+
+def real_array(name: str, values: ArrayLike) -> Floats:
+    """`values` as contiguous float64, with NaN where they are masked. Do not write to it."""
     try:
         array = np.asarray(values)
-        numbers = array.astype(float, copy=False) if array.dtype.kind in "buifO" else None
+        if array.dtype.kind in "buifO":
+            numbers = np.require(array, float, ["C", "A"])
+            masked = np.ma.getmask(values) if np.ma.isMaskedArray(values) else np.False_
+            return np.where(masked, np.nan, numbers) if masked.any() else numbers
     except (TypeError, ValueError, OverflowError):
-        numbers = None
-    if numbers is None:
-        raise ValueError(f"{name}: give an array of real numbers, not {brief(values)}")
+        pass
+    raise ValueError(f"{name}: give an array of real numbers, not {brief(values)}")
+
+
+def finite_array(name: str, values: ArrayLike) -> Floats:
+    """`values` as contiguous float64. It may be the caller's own array, so do not write to it."""
+    numbers = real_array(name, values)
     if not (finite := np.isfinite(numbers)).all():
         place = np.unravel_index(finite.argmin(), finite.shape)
         where = f" at index {', '.join(map(str, place))}" if place else ""
@@ -31,7 +47,12 @@ def finite_array(name: str, values: ArrayLike) -> Floats:
 def finite_number(
     name: str, value: object, at_least: float = -math.inf, above: float = -math.inf
 ) -> float:
-    if not isinstance(value, Real) or not math.isfinite(number := float(value)):
+    value = plain(value)
+    try:
+        number = float(value) if isinstance(value, Real | Decimal) else math.nan
+    except OverflowError:
+        number = math.inf
+    if not math.isfinite(number):
         raise ValueError(f"{name}: give a finite number, not {brief(value)}")
     if number < at_least or number <= above:
         limit = f"at least {at_least:g}" if number < at_least else f"more than {above:g}"
@@ -39,9 +60,16 @@ def finite_number(
     return number
 
 
+def as_whole(value: object) -> int | None:
+    """The integer that a number of any real type equals, if there is one."""
+    number = plain(value)
+    is_real: bool = isinstance(number, Real)
+    return int(number) if is_real and abs(number) < math.inf and number % 1 == 0 else None
+
+
 def whole_number(name: str, value: object, least: int, most: int) -> int:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
+    if (number := as_whole(value)) is None or not least <= number <= most:
         raise ValueError(
-            f"{name}: give a whole number from {least:,} to {most:,}, not {brief(value)}"
+            f"{name}: give a whole number from {least:,} to {most:,}, not {brief(plain(value))}"
         )
-    return int(value)
+    return number

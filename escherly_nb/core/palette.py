@@ -1,7 +1,8 @@
 """Palettes: a few chosen colours, and the cosine curve that runs through them."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
@@ -15,6 +16,7 @@ from .arrays import Floats, Raster
 from .assets import read_table
 from .color import from_oklab, hex_color, rgb, to_linear, to_oklab
 from .faults import suggest
+from .swatches import SUFFIXES, colors_in, names_a_file
 
 LOOKUP_SIDE = 64
 COLORMAP_STOPS = 9
@@ -52,7 +54,7 @@ class Palette:
     def light(self, hue: ArrayLike, chroma: float = 1.0) -> Floats:
         """Linear light for very many hues from 0 to 1, by way of a table."""
         table = to_linear(self(np.linspace(0, 1, 256), chroma))
-        return np.asarray(table[np.rint(255 * np.clip(np.asarray(hue), 0, 1)).astype(int)])
+        return np.asarray(table[np.rint(255 * np.clip(np.asarray(hue, float), 0, 1)).astype(int)])
 
     def looped(self) -> "Palette":
         """With the last stop leading back to the first, so that hues 0 and 1 meet: for angles."""
@@ -105,11 +107,10 @@ def _from_text(text: str) -> str | tuple[str, ...]:
 
     if text in colormaps:
         return text
-    words = re.findall(r"[^\s,;'\"\[\]()]+", text)
     try:
-        return _from_colors(words)
+        return _from_colors(colors_in(text))
     except ValueError:
-        if len(words) != 1 or text.startswith("#"):
+        if not re.fullmatch(r"[\w-]+", text):
             raise
     raise ValueError(
         f"{text!r} is not a palette, a matplotlib colormap or a colour; {suggest(text, palettes())}"
@@ -124,12 +125,14 @@ def _from_colors(colors: Iterable[Any]) -> tuple[str, ...]:
 
 
 def _choice(value: Any) -> str | tuple[str, ...]:
-    if isinstance(value, str):
-        return _from_text(value.strip())
+    if isinstance(value, os.PathLike) and not names_a_file(os.fspath(value)):
+        raise ValueError(f"{value}: give a palette file that ends in {', '.join(SUFFIXES)}")
+    if isinstance(value, str | os.PathLike):
+        return _from_text(os.fspath(value).strip())
     if isinstance(value, Palette):
         return value.name if palettes().get(value.name) == value else _from_colors(value.stops)
     if isinstance(value, Iterable):
-        return _from_colors(value)
+        return _from_colors(value.values() if isinstance(value, Mapping) else value)
     from matplotlib.colors import Colormap
 
     if isinstance(value, Colormap):

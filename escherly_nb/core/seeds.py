@@ -6,13 +6,13 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from decimal import Decimal
-from numbers import Integral
 from typing import Annotated, TypeVar
 
 import numpy as np
 from pydantic import BeforeValidator
 
 from .fields import Control
+from .numbers import as_whole, plain
 
 T = TypeVar("T")
 
@@ -27,8 +27,9 @@ def canonical_seed(seed: object) -> str:
             return canonical_seed(int(Decimal(text)))  # int() alone stops at 4,300 digits
         if text:
             return text
-    elif isinstance(seed, Integral) and not isinstance(seed, bool):
-        number = int(seed)
+    elif not isinstance(seed := plain(seed), bool) and (number := as_whole(seed)) is not None:
+        if not isinstance(seed, int) and abs(number) >= 2**53:
+            raise ValueError(f"as a float, {seed!r} has lost digits; give an integer or text")
         return str(number) if abs(number) < 2**64 else f"{number:#066x}"
     raise ValueError(f"a seed is a whole number, a hash or some text, not {seed!r}")
 
@@ -50,20 +51,20 @@ class Stream:
         self._random = random.Random(int.from_bytes(self._digest)).random
 
     def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
-        return low + (high - low) * self._random()
+        return float(low) + (float(high) - float(low)) * self._random()
 
     def integer(self, low: int, high: int) -> int:
         """A whole number from `low` to `high`, both included."""
-        return low + int(self._random() * (high - low + 1))
+        return int(low) + int(self._random() * (int(high) - int(low) + 1))
 
     def chance(self, percent: int) -> bool:
-        return self._random() * 100 < percent
+        return self._random() * 100 < float(percent)
 
     def choose(self, weights: Mapping[T, int]) -> T:
         """A key of `weights`, each as likely as its whole-number weight."""
-        ticket = int(self._random() * sum(weights.values()))
+        ticket = int(self._random() * sum(map(plain, weights.values())))
         for option, weight in weights.items():
-            ticket -= weight
+            ticket -= plain(weight)
             if ticket < 0:
                 return option
         raise ValueError("weights: at least one must be positive")

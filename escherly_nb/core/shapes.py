@@ -1,4 +1,8 @@
-"""Between a drawing's polygons and Shapely's, and what Shapely does to many at once."""
+"""Between a drawing's polygons and Shapely's, and what Shapely does to many at once.
+
+GEOS can be relied on only for valid shapes of one dimension, cut on a fixed grid. So whatever is to
+be cut or joined goes through `on_grid` first, and every such operation is given that grid.
+"""
 
 from collections.abc import Iterable
 from typing import Any
@@ -20,7 +24,24 @@ def from_outlines(outlines: Iterable[ArrayLike]) -> Shapes:
         rings = [ring for ring in rings_of(outline) if len(ring) > 2]
         return shapely.Polygon(rings[0], rings[1:]) if rings else shapely.Polygon()
 
-    return areas(shapely.make_valid(np.array([polygon(x) for x in outlines], object)))
+    return np.array([polygon(outline) for outline in outlines], object)
+
+
+def on_grid(shapes: Shapes, grid: float) -> Shapes:
+    """Areas and lines made valid, with their corners rounded. An area stays only an area."""
+    shapes = shapes.copy()
+    flawed = ~shapely.is_valid(shapes)
+    flat = flawed & (shapely.get_dimensions(shapes) == 2)
+    shapes[flat] = areas(shapely.make_valid(shapes[flat]))
+    shapes[flawed & ~flat] = shapely.LineString()  # which has no length
+    return np.asarray(shapely.set_precision(shapes, grid))
+
+
+def within(shapes: Shapes, windows: Shapes, grid: float) -> Shapes:
+    """The part of each shape that lies in its window."""
+    return np.asarray(
+        shapely.intersection(on_grid(shapes, grid), on_grid(windows, grid), grid_size=grid)
+    )
 
 
 def to_outlines(polygons: Shapes) -> list[Floats]:
@@ -60,7 +81,7 @@ def unions(shapes: Shapes, labels: Ints, count: int, grid: float) -> Shapes:
     return areas(np.array(joined, object))
 
 
-def uncovered(shapes: Shapes, covers: Shapes, covered: Ints, grid: float | None = None) -> Shapes:
+def uncovered(shapes: Shapes, covers: Shapes, covered: Ints, grid: float) -> Shapes:
     """What is left of each shape once every cover is cut from the one that it has `covered`.
 
     Cutting goes in rounds, one cover from each shape, and leaves off when a shape is gone.

@@ -1,10 +1,14 @@
 """Picture sizes."""
 
 import re
-from numbers import Integral
+from typing import Any
+
+import numpy as np
 
 from .arrays import Raster
+from .faults import brief
 from .lengths import PAPERS, Extent, millimeters, paper_size
+from .numbers import as_whole
 
 Size = tuple[int, int]
 MAX_SIDE = 16_384
@@ -40,13 +44,15 @@ def printed_size(size: object, aspect: float) -> Extent | None:
 
 def resolve_size(size: int | Size, aspect: float) -> Size:
     """(width, height) from either that pair, or the longer side and width ÷ height."""
-    sides = list(size) if isinstance(size, tuple | list) and len(size) == 2 else [size]
-    for side in sides:
-        if not isinstance(side, Integral) or isinstance(side, bool):
+    given: Any = size.tolist() if isinstance(size, np.ndarray) else size
+    sides = []
+    for side in given if isinstance(given, tuple | list) and len(given) == 2 else [given]:
+        if (pixels := as_whole(side)) is None or isinstance(side, bool):
             raise ValueError(f"size: give whole pixels, as 1024 or (1920, 1080), not {size!r}")
-        if not 1 <= int(side) <= MAX_SIDE:
-            raise ValueError(f"size: a side must be from 1 to {MAX_SIDE:,} px, not {side}")
-    if isinstance(size, tuple | list):
-        return int(size[0]), int(size[1])
-    shorter = max(1, round(size * min(aspect, 1 / aspect)))
-    return (int(size), shorter) if aspect >= 1 else (shorter, int(size))
+        if not 1 <= pixels <= MAX_SIDE:
+            raise ValueError(f"size: a side must be from 1 to {MAX_SIDE:,} px, not {brief(side)}")
+        sides.append(pixels)
+    if len(sides) == 2:
+        return sides[0], sides[1]
+    shorter = max(1, round(sides[0] * min(aspect, 1 / aspect)))
+    return (sides[0], shorter) if aspect >= 1 else (shorter, sides[0])

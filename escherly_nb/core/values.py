@@ -1,10 +1,14 @@
 """The base of every model that people fill in."""
 
+from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .faults import explain
+from .inputs import Input
+from .numbers import plain
 
 
 class Value(BaseModel):
@@ -21,10 +25,24 @@ class Value(BaseModel):
 
     def __init__(self, /, **fields: Any) -> None:
         try:
-            super().__init__(**fields)
+            super().__init__(**{name: plain(value) for name, value in fields.items()})
         except OverflowError as error:  # pydantic lets this one through its validators
             raise ValueError(f"{type(self).__name__}: a number is too large ({error})") from None
         except UnicodeEncodeError as error:  # and this, if a refusal quotes half a character
             raise ValueError(error.object.encode(errors="replace").decode()) from None
         except ValidationError as error:
             raise ValueError(explain(error, type(self).model_fields)) from None
+
+    def _source_files(self) -> Iterator[Path]:
+        """Every file that it was made from, however deep it lies."""
+        return _files_within([getattr(self, name) for name in type(self).model_fields])
+
+
+def _files_within(value: Any) -> Iterator[Path]:
+    if isinstance(value, Input):
+        yield from filter(None, (value.path, value.origin))
+    elif isinstance(value, Value):
+        yield from value._source_files()
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _files_within(item)

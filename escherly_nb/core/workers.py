@@ -1,11 +1,16 @@
 """Jobs on other processes or machines, through any ``concurrent.futures`` executor."""
 
+import os
 import pickle
+import signal
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
-from typing import Any, TypeVar
+from multiprocessing import Pipe, resource_tracker
+from threading import Thread
+from typing import Any, TypeVar, cast
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -14,19 +19,58 @@ IN_FLIGHT = 256
 """Jobs handed over at once. It bounds the memory that waiting results can take."""
 
 
+class _OwnPool(Executor):
+    """Worker processes that leave Ctrl-C to their parent, and end when it does, however it does."""
+
+    def __init__(self, count: int | None) -> None:
+        import loky
+
+        quiet = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        self._lifeline = Pipe(duplex=False)
+        self.pool = loky.ProcessPoolExecutor(
+            count or loky.cpu_count(), initializer=_follow, initargs=self._lifeline[:1], env=quiet
+        )
+
+    def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
+        with _ctrl_c_masked():  # this is when workers start, and they inherit the mask
+            return cast(Future[R], self.pool.submit(fn, *args, **kwargs))
+
+
+@contextmanager
+def _ctrl_c_masked() -> Iterator[None]:
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # since starting it lifts the mask
+    usual = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, usual)
+
+
+def _follow(lifeline: Any) -> None:
+    """In a worker: the system closes the pipe's other end when the parent dies."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=watch, daemon=True).start()
+
+
 @contextmanager
 def processes(count: int | None = None) -> Iterator[Executor]:
     """By default one for each core. None is forked, and a script needs no ``__main__`` guard."""
-    import loky
-
-    quiet = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    pool = loky.ProcessPoolExecutor(count or loky.cpu_count(), env=quiet)
+    own = _OwnPool(count)
     try:
-        yield pool
+        yield own
     except BaseException:
-        pool.shutdown(kill_workers=True)  # so that Ctrl-C waits for no job
+        own.pool.shutdown(kill_workers=True)  # so that Ctrl-C waits for no job
         raise
-    pool.shutdown()
+    own.pool.shutdown()
 
 
 def finished(executor: Any, job: Callable[[T], R], items: Iterable[T]) -> Generator[tuple[T, R]]:
@@ -50,7 +94,8 @@ def finished(executor: Any, job: Callable[[T], R], items: Iterable[T]) -> Genera
             for future in wait(running, 0.1, FIRST_COMPLETED).done:
                 yield running.pop(future), future.result()
     finally:
-        for future in running:
+        # Our own pool is about to be killed, and loky trips over a cancelled job when it is.
+        for future in () if isinstance(executor, _OwnPool) else running:
             future.cancel()
 
 

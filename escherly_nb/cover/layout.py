@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from ..core.drawing import Bounds
-from ..core.lettering import Font, Line
+from ..core.fonts import Font
+from ..core.lettering import Line, fitted
 from ..core.size import Size
 
 LEADING = 1.14
@@ -84,7 +85,7 @@ class Layout:
         if not text:
             return [], size * self.unit
         room = MEASURE * min(self.width, 1.4 * self.unit), height * self.height / LEADING
-        return font.fitted(text, size * self.unit, *room)
+        return fitted(font, text, size * self.unit, *room)
 
 
 def _stacked(

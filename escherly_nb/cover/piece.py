@@ -11,11 +11,12 @@ from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, mo
 from ..core.arrays import Raster
 from ..core.color import hex_color, linear, to_srgb
 from ..core.fields import Control
+from ..core.fonts import Font
 from ..core.handles import Point
 from ..core.images import read_image
 from ..core.inputs import Input, record_input
 from ..core.lengths import Length, paper_size
-from ..core.lettering import Font, Line, tidy
+from ..core.lettering import Line, tidy
 from ..core.page import Page
 from ..core.palette import Palette, find_palette
 from ..core.scene import Scene
@@ -61,7 +62,7 @@ def _trim(paper: Any) -> tuple[float, float]:
     return width, height
 
 
-def _font(file: Any) -> Input:
+def _font_file(file: Any) -> Input:
     if not isinstance(file, Input | str) and not hasattr(file, "__fspath__"):
         raise ValueError(f"give the path of a .ttf or .otf file, not {file!r}")
     Font.of(source := file if isinstance(file, Input) else Input.from_file(file)).check("")
@@ -77,7 +78,7 @@ def _plant(plant: Any) -> Grown:
 Text = Annotated[str, Field(max_length=1000), BeforeValidator(tidy)]
 Color = Annotated[str, BeforeValidator(hex_color)]
 Place = Annotated[float, Field(ge=-1, le=2)]
-FontFile = Annotated[Any, PlainValidator(_font), PlainSerializer(record_input)]
+FontFile = Annotated[Any, PlainValidator(_font_file), PlainSerializer(record_input)]
 AnyPlant = Annotated[Any, PlainValidator(_plant), PlainSerializer(record_picture)]
 
 
@@ -99,6 +100,8 @@ class BookCover(Piece):
     """By default the title and the author, if the spine has room."""
     font: Annotated[FontFile | None, Control("Type", upload=True)] = None
     """A .ttf or .otf file. By default, EB Garamond."""
+    weight: Annotated[float | None, Field(ge=1, le=1000), Control("Type", (100, 900), 10)] = None
+    """The weight of a variable font, from 100 for thin to 900 for black. By default, regular."""
     ink: Annotated[Color | None, Control("Type")] = None
     """The colour of the type."""
     second_ink: Annotated[Color | None, Control("Type")] = None
@@ -128,9 +131,10 @@ class BookCover(Piece):
 
     @model_validator(mode="after")
     def _check_page(self) -> Self:
+        self._font.check("")
         for name in ("title", "subtitle", "author", "spine_text"):
             try:
-                Font.of(self.font).check(getattr(self, name) or "")
+                self._font.check(getattr(self, name) or "")
             except ValueError as error:
                 raise ValueError(f"{name}: {error}") from None
         if self.spine_text and not self._spine_lines():
@@ -201,6 +205,10 @@ class BookCover(Piece):
     # Type
 
     @property
+    def _font(self) -> Font:
+        return Font.of(self.font, self.weight)
+
+    @property
     def _inks(self) -> tuple[str, str]:
         hues = to_srgb(sky_hues(self.colors))
         light = self.paper is not None and linear([self.paper]).mean() > 0.25
@@ -211,10 +219,10 @@ class BookCover(Piece):
 
     def _spine_lines(self) -> list[Line]:
         texts = [self.title, self.author] if self.spine_text is None else [self.spine_text]
-        return self._layout.on_spine(Font.of(self.font), list(zip(texts, self._inks, strict=False)))
+        return self._layout.on_spine(self._font, list(zip(texts, self._inks, strict=False)))
 
     def _lines(self) -> list[Line]:
-        layout, font, inks = self._layout, Font.of(self.font), self._inks
+        layout, font, inks = self._layout, self._font, self._inks
         return [
             *layout.heading(font, self.title, self.subtitle, inks),
             *layout.byline(font, self.author, inks[1], self.logo is not None),

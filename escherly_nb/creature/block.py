@@ -1,6 +1,8 @@
 """The few facts of an Ethereum block that shape a creature."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field, PlainSerializer
@@ -29,6 +31,17 @@ class Block(Value):
     """The largest of them."""
     fees: Wei | None = None
     """An estimate, since only receipts tell how much gas each transaction used."""
+    _file: Path | None = None
+    """Where it was read from. That is no part of its value."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Block) and dict(self) == dict(other)
+
+    def __hash__(self) -> int:
+        return hash(self.hash)
+
+    def _source_files(self) -> Iterator[Path]:
+        return filter(None, [self._file])
 
     @property
     def born(self) -> datetime:

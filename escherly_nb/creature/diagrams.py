@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Floats
 from ..core.drawing import Bounds, Drawing, Strokes, bounds_around
 from ..core.inks import BLUE, VERMILION
-from ..core.numbers import finite_number
+from ..core.numbers import finite_array, finite_number
 from ..export.figures import axes_or_new, plot_drawing
 from .anatomy import Anatomy
 from .field import distance
@@ -45,7 +45,7 @@ def _section(bones: Floats, window: Bounds, ax: "Axes", depth: float = 0.0) -> N
 def plot_union(blend: float = 0.3, ax: "Axes | None" = None) -> "Axes":
     """Three bones in section, with bands of equal distance."""
     _section(_limb(blend), WINDOW, ax := axes_or_new(ax))
-    ax.set_title(f"blend {blend:g}")
+    ax.set_title(f"blend {float(blend):g}")
     return ax
 
 
@@ -66,7 +66,9 @@ def plot_sine_hash(errors: ArrayLike = (0, 1e-7, 1e-6), ax: "Axes | None" = None
     """An arm whose joints turn by x ← fract(43758.5453 sin x), with sines that err a little."""
     ax = axes_or_new(ax)
     for error, color in zip(
-        np.ravel(errors), (rcParams["text.color"], BLUE, VERMILION) * 9, strict=False
+        finite_array("errors", errors).ravel(),
+        (rcParams["text.color"], BLUE, VERMILION) * 9,
+        strict=False,
     ):
         x, turns = 0.37, []
         for _ in range(24):

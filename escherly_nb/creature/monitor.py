@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from ..core.arrays import Floats
 from ..core.color import hex_color, linear, to_srgb
-from ..core.lettering import Font, Line
+from ..core.fonts import Font
+from ..core.lettering import Line
 from ..core.palette import Palette
 from ..core.scene import Draw, Glsl, Pass, Scene, Target, Texture, blurred
 from ..core.size import Size
@@ -148,10 +148,7 @@ class Monitor:
         }
 
     def _lines(self, size: Size) -> list[Line]:
-        from matplotlib import get_data_path
-
-        fonts = Path(get_data_path(), "fonts", "ttf")
-        bold, plain = (Font(fonts / f"DejaVuSansMono{cut}.ttf") for cut in ("-Bold", ""))
+        bold, plain = Font.dejavu("SansMono-Bold"), Font.dejavu("SansMono")
         ink = hex_color(to_srgb(0.75 + 0.25 * self.room[2] if self.dark else 0.06 * self.room[1]))
         (width, height), (title, facts), inset = np.divide(size, min(size)), self.caption, 0.07
         em = min(0.025, (1 - 2 * inset) / plain.width(facts))

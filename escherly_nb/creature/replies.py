@@ -11,12 +11,15 @@ from numbers import Integral
 from typing import Any
 
 from ..core.faults import brief
-from ..core.inputs import read_file
+from ..core.inputs import existing_file, read_file
 from ..core.numbers import finite_number
 from .block import Block
 
 TAGS = ("latest", "earliest", "safe", "finalized")
 MAX_REPLY = 128_000_000
+LONGEST_REASON = 2000
+DEPOSITS = {"0x7e", "126", "deposit", "0x64", "100", "0x6a", "106"}
+"""Types of transaction that a rollup makes itself. They pay no fee, and may list no price."""
 
 
 def read_block(source: Any) -> Block:
@@ -29,9 +32,11 @@ def read_block(source: Any) -> Block:
         return _facts(_unwrapped(source))
     content = read_file(source, MAX_REPLY)
     try:
-        return read_block(content)
+        block = read_block(content)
     except ValueError as error:
         raise ValueError(f"{source}: {error}") from None
+    block._file = existing_file(source).resolve()
+    return block
 
 
 def _parsed(content: bytes) -> Any:
@@ -48,7 +53,9 @@ def _unwrapped(data: Any) -> Mapping[str, Any]:
         block = reply.get("result", reply) if isinstance(reply, Mapping) else reply
         if isinstance(reply, Mapping) and (error := reply.get("error")):
             message = error.get("message", error) if isinstance(error, Mapping) else error
-            faults.append(f"the node gave an error: {str(message)[:300]}")
+            faults.append(f"the node gave an error: {str(message)[:LONGEST_REASON]}")
+        elif isinstance(reply, Mapping) and isinstance(block, str):  # as Etherscan refuses
+            faults.append(f"the server gave no block, but said: {block[:LONGEST_REASON]}")
         elif isinstance(block, Mapping) and {"number", "timestamp"} <= block.keys():
             return block
         elif block is None:
@@ -112,12 +119,17 @@ def _money(transactions: Sequence[Any], gas_used: int | None) -> dict[str, int]:
         return {}
     values = [_whole("value", one["value"]) for one in transactions]
     limits = [_first(one, "gas", "gasLimit") or 0 for one in transactions]
-    prices = [_first(one, "gasPrice", "gas_price", "maxFeePerGas") for one in transactions]
+    prices = [_gas_price(one) for one in transactions]
     money = {"value": sum(values), "largest": max(values, default=0)}
     if None not in prices:  # each is taken to have used the same share of its limit
         offered = sum(limit * (price or 0) for limit, price in zip(limits, prices, strict=True))
         money["fees"] = offered if gas_used is None else offered * gas_used // (sum(limits) or 1)
     return money
+
+
+def _gas_price(transaction: Mapping[str, Any]) -> int | None:
+    price = _first(transaction, "gasPrice", "gas_price", "maxFeePerGas", "max_fee_per_gas")
+    return 0 if price is None and str(transaction.get("type")).lower() in DEPOSITS else price
 
 
 def _question(number: int | str) -> tuple[str, str]:

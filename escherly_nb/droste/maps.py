@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..core.faults import suggest
-from ..core.numbers import finite_number, whole_number
+from ..core.numbers import finite_number, plain, whole_number
 from .spiral import exponent
 
 Points = NDArray[np.complex128]
@@ -74,9 +74,11 @@ def _named(name: str, step: Function, *arguments: complex) -> Map:
 
 
 def _finite(name: str, value: object) -> complex:
-    if not isinstance(value, Complex) or not cmath.isfinite(number := complex(value)):
+    if not isinstance(value := plain(value), Complex) or not cmath.isfinite(
+        number := complex(value)
+    ):
         raise ValueError(f"{name}: give a finite number, real or complex, not {value!r}")
-    return number
+    return number + 0j  # −0 becomes 0, which is all that its text could give back
 
 
 log = Map((np.log,), "log")

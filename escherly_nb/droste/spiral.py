@@ -12,6 +12,7 @@ import numpy as np
 
 from ..core.fastmath32 import Single
 from ..core.handles import Point
+from ..core.numbers import finite_number
 from .frames import Frame
 
 CIRCLE, RECTANGLE, ALPHA = range(3)
@@ -49,7 +50,10 @@ class Spiral(NamedTuple):
 
 def exponent(scale: float, arms: int = 1, repeats: int = 1, turn: float = 0.0) -> complex:
     """The α for which one turn about the centre is `repeats` turns and `arms` copies."""
-    return repeats + arms * log_multiplier(scale, turn) / (2j * math.pi)
+    scale, turn = finite_number("scale", scale, above=0), finite_number("turn", turn)
+    return finite_number("repeats", repeats) + finite_number("arms", arms) * log_multiplier(
+        scale, turn
+    ) / (2j * math.pi)
 
 
 def log_multiplier(scale: float, turn: float) -> complex:

@@ -1,16 +1,23 @@
-"""Writing a file without ever leaving half of one."""
+"""Writing a file without ever leaving half of one, or losing another."""
 
 import io
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 from typing import BinaryIO
 
 PathLike = str | os.PathLike[str]
 DRAFTS = ".escherly-*.part"
+
+
+class KeptAsideError(PermissionError):
+    """The old file could not be replaced, so the new one has another name."""
+
+    kept: Path
 
 
 class _Draft(io.BufferedRandom):
@@ -29,10 +36,47 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     draft = target.with_name(DRAFTS.replace("*", secrets.token_hex(4)))
     try:
         with _Draft(io.FileIO(draft, "x+")) as file:
+            _copy_permissions(target, draft)
             yield file
-        draft.replace(target)
+        _put_in_place(draft, target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
+def _copy_permissions(old: Path, new: Path) -> None:
+    """There may be no old file, and some disks have no permissions."""
+    with suppress(OSError):
+        shutil.copymode(old, new)
+        if hasattr(os, "chown"):
+            os.chown(new, -1, old.stat().st_gid)
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    try:
+        draft.replace(target)
+    except PermissionError as refusal:  # as Windows gives for a file that a viewer has open
+        kept = draft.rename(next(name for name in numbered(target) if not name.exists()))
+        error = KeptAsideError(
+            f"{target} could not be replaced, perhaps because another program has it open "
+            f"({refusal.strerror or refusal}); the new file is kept as {kept.name}"
+        )
+        error.kept = kept
+        raise error from None
+
+
+def check_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse to write over a file that the work is made from, under any of its names."""
+    for source in inputs if path.exists() else ():
+        if source.exists() and path.samefile(source):
+            raise ValueError(
+                f"{path}: the piece is made from this file, and saving would overwrite that input; "
+                "choose another name"
+            )
 
 
 def numbered(path: Path) -> Iterator[Path]:

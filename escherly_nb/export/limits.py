@@ -1,15 +1,20 @@
 """What each format of pixels can hold."""
 
+import math
+import warnings
+
 from ..core.numbers import finite_number
 from ..core.size import Size
 from .films import GIF_MAX_FPS
 from .stills import WEBP_MAX_SIDE
 
 MAX_FPS, MAX_FRAMES = 240, 1_000_000
+LEVEL_BLOCKS, LEVEL_BLOCKS_A_SECOND = 36_864, 983_040
+"""The blocks of 16 × 16 pixels that H.264's level 5.1 allows in a frame, and in a second."""
 
 
 def frame_count(seconds: float, fps: float) -> int:
-    if finite_number("fps", fps, at_least=0.01) > MAX_FPS:
+    if (fps := finite_number("fps", fps, at_least=0.01)) > MAX_FPS:
         raise ValueError(f"fps: this must be at most {MAX_FPS}, not {fps:g}")
     count = max(1, round(finite_number("seconds", seconds, above=0) * fps))
     if count > MAX_FRAMES:
@@ -27,5 +32,17 @@ def fitting(suffix: str, size: Size, fps: float) -> Size:
     if suffix == ".mp4":
         if max(size) > 8192:
             raise ValueError(f"size: H.264 holds at most 8,192 px a side, not {max(size):,}")
+        _warn_past_level(size, finite_number("fps", fps))
         return size[0] + size[0] % 2, size[1] + size[1] % 2  # it stores colour for pairs of pixels
     return size
+
+
+def _warn_past_level(size: Size, fps: float) -> None:
+    columns, rows = (math.ceil(side / 16) for side in size)
+    too_long = max(columns, rows) ** 2 > 8 * LEVEL_BLOCKS
+    if too_long or columns * rows > min(LEVEL_BLOCKS, LEVEL_BLOCKS_A_SECOND / max(fps, 1)):
+        warnings.warn(
+            f"size: {size[0]}×{size[1]} at {fps:g} frames a second is past H.264 level 5.1, where "
+            "Windows' own player stops; 3840×2160 or 2880×2880 at 30 is within it",
+            stacklevel=1,
+        )

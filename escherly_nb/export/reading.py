@@ -110,10 +110,12 @@ def _embedded(path: Path, reader: Callable[[Path], Found]) -> str | bytes:
 
 
 def read_recipe(path: Path) -> Recipe:
-    if path.suffix.lower() == ".stl" and not (path := sidecar(path)).is_file():
-        raise FileNotFoundError(
-            f"an STL keeps its recipe beside it, in {path.name}, which is missing"
-        )
+    if path.suffix.lower() == ".stl":
+        path = sidecar(path) if sidecar(path).is_file() else Path(f"{path}.json")
+        if not path.is_file():
+            raise FileNotFoundError(
+                f"an STL keeps its recipe beside it, in {path.name}, which is missing"
+            )
     with path.open("rb") as file:
         start = file.read(MAX_BYTES + 1)
     reader = next(

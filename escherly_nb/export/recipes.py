@@ -2,7 +2,9 @@
 
 import json
 import warnings
-from pathlib import Path
+from collections.abc import Iterator
+from copy import deepcopy
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 Recipe = dict[str, Any]
@@ -25,14 +27,43 @@ def recipe_text(recipe: Recipe) -> str:
     return text
 
 
+def is_input(value: Any) -> bool:
+    """Whether this part of a recipe stands for a file or an array, by its digest."""
+    return isinstance(value, dict) and isinstance(value.get("sha256"), str)
+
+
+def is_piece(value: Any) -> bool:
+    """Whether this part of a recipe is the recipe of another piece."""
+    return isinstance(value, dict) and isinstance(value.get("kind"), str) and "format" in value
+
+
+def dicts_within(value: Any) -> Iterator[dict[str, Any]]:
+    """Every JSON object in a recipe or a part of one, outermost first."""
+    waiting = [value]
+    while waiting:
+        if isinstance(part := waiting.pop(), dict):
+            yield part
+            waiting += part.values()
+        elif isinstance(part, list):
+            waiting += part
+
+
+def without_folders(recipe: Recipe) -> Recipe:
+    """A copy in which each input has only its file's name."""
+    recipe = deepcopy(recipe)
+    for record in filter(is_input, dicts_within(recipe)):
+        record["path"] = record.get("path") and PurePosixPath(record["path"]).name
+    return recipe
+
+
 def inert(recipe: str) -> str:
     """The same JSON, with nothing in it that HTML or XML would take for markup."""
     return recipe.translate({ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&"})
 
 
 def sidecar(path: Path) -> Path:
-    """Where the recipe goes when a format has no place for it."""
-    return path.with_name(f"{path.name}.json")
+    """Where the recipe goes when a format has no place for it: beside the file, not a link."""
+    return Path(f"{path.resolve()}.json")
 
 
 def _own_functions(value: Any, name: str = "") -> list[str]:

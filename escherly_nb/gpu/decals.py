@@ -49,7 +49,8 @@ def lettered(line: Line, scale: float) -> Decal:
     from matplotlib.transforms import Affine2D, Bbox, BboxTransform
 
     outline = line.font.outline(line.text)
-    ink = Bbox([outline.vertices.min(axis=0), outline.vertices.max(axis=0)])  # type: ignore[union-attr]
+    points = np.asarray(outline.vertices) if len(outline) else np.zeros((1, 2))
+    ink = Bbox([points.min(axis=0), points.max(axis=0)])
     box = ink.padded(2 / (scale * line.size))
     edges = box.x0, box.y0, box.x1, box.y1
     width, height = _texels(edges, scale * line.size)

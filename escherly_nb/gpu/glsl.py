@@ -10,6 +10,7 @@ from ..core.faults import suggest
 from ..core.scene import Glsl
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]*)[">]')
+CONTINUED = re.compile(r"^(?:[^\n]*\\\n)+[^\n]*", re.MULTILINE)
 COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 # Mesa writes "0:12(3): ", NVIDIA "0(12) : ", and Apple, AMD and ANGLE "ERROR: 0:12: ".
 COMPLAINT = re.compile(r"^(?:ERROR: )?\d+[:(](\d+)(?:\(\d+\)|\) ?)?: *(.*)", re.MULTILINE)
@@ -34,7 +35,10 @@ def library() -> list[str]:
 
 
 def without_comments(text: str) -> str:
-    """Comments blanked, with every line kept in its place."""
+    """Comments blanked and continued lines joined, with every other line kept in its place."""
+    text = CONTINUED.sub(
+        lambda lines: lines[0].replace("\\\n", "") + "\n" * lines[0].count("\n"), text
+    )
     return COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
 
 

@@ -17,6 +17,8 @@ from .programs import program, set_uniforms
 
 GL_RGBA8, GL_SRGB8_ALPHA8 = 0x8058, 0x8C43
 SAMPLES = 4  # all that WebGL2 guarantees
+CORNERS_AT_ONCE = 3_000_000
+"""Mesa's software driver would queue gigabytes of triangles, and crash where it has no room."""
 
 
 class Releasable(Protocol):
@@ -39,6 +41,7 @@ class LoadedScene:
         self.scene, self.tile, self.still = scene, tile, still
         self._gl = context()
         self._textures: dict[str, moderngl.Texture] = {}
+        self._buffers: dict[tuple[int, str], moderngl.Buffer] = {}
         self._finished: set[Pass] = set()
         with ExitStack() as self._owned:
             for name, texture in scene.textures.items():
@@ -88,10 +91,13 @@ class LoadedScene:
         set_uniforms(geometry.program, {**shared, **draw.uniforms, **units})
         self._gl.enable_only(moderngl.DEPTH_TEST * draw.depth_test | moderngl.BLEND * draw.blend)
         corners = len(next(iter(draw.vertices.values())))
-        geometry.render(
-            vertices=corners if draw.triangles is None else draw.triangles.size,
-            instances=min(map(len, draw.instances.values()), default=1),
-        )
+        corners = corners if draw.triangles is None else np.size(draw.triangles)
+        instances = min(map(len, draw.instances.values()), default=1)
+        for first in range(0, corners, CORNERS_AT_ONCE):
+            if first:
+                self._gl.finish()
+            count = min(CORNERS_AT_ONCE, corners - first)
+            geometry.render(vertices=count, first=first, instances=instances)
 
     def _own(self, resource: R) -> R:
         self._owned.callback(resource.release)
@@ -142,9 +148,15 @@ class LoadedScene:
         for attributes, rate in ((draw.vertices, ""), (draw.instances, "/i")):
             for name, rows in attributes.items():
                 if shaders.get(name, None) is not None and len(rows):
-                    buffer = self._own(self._gl.buffer(np.ascontiguousarray(rows, "f4")))
-                    content.append((buffer, f"{rows.size // len(rows)}f{rate}", name))
-        indices = None
-        if draw.triangles is not None:
-            indices = self._own(self._gl.buffer(np.ascontiguousarray(draw.triangles, "u4")))
+                    layout = f"{np.size(rows) // len(rows)}f{rate}"
+                    content.append((self._buffer(rows, "f4"), layout, name))
+        indices = None if draw.triangles is None else self._buffer(draw.triangles, "u4")
         return self._own(self._gl.vertex_array(shaders, content, index_buffer=indices))
+
+    def _buffer(self, rows: ArrayLike, kind: str) -> moderngl.Buffer:
+        """Draws that share an array share its buffer."""
+        if (key := (id(rows), kind)) not in self._buffers:
+            self._buffers[key] = self._own(self._gl.buffer(np.ascontiguousarray(rows, kind)))
+            if self._gl.error == "GL_OUT_OF_MEMORY":  # drawing from it would crash the driver
+                raise MemoryError("the OpenGL driver has no room for this scene's geometry")
+        return self._buffers[key]

@@ -12,6 +12,7 @@ from ..core.color import Background, linear
 from ..core.drawing import MARGIN, Bounds, Drawing, Polygons, Strokes, bounds_around
 from ..core.fields import Control
 from ..core.mesh import DAYLIGHT, UNDERSIDE, Mesh, isometric
+from ..core.numbers import finite_number
 from ..core.palette import Palette
 from ..core.scene import Pass, Scene, Target, Texture, backdrop, table_texture
 from ..core.size import Size
@@ -76,7 +77,10 @@ class CubePiece(Piece):
 
     def _solid_at(self, faces: Records, time: float | None) -> tuple[Mesh, Records]:
         """The mesh, and each triangle's face."""
-        swarm, time = self._oscillators(), self._still if time is None else time
+        swarm, time = (
+            self._oscillators(),
+            self._still if time is None else finite_number("time", time),
+        )
         phases = swarm.phases_at(time) if swarm else np.zeros(int(faces["cube"].max()) + 1)
         pose, lightness = pose_at(faces, phases, time)
         triangles, owners = face_triangles(faces, pose)

@@ -11,6 +11,7 @@ from ..core.arrays import Floats, Ints
 from ..core.drawing import Bounds, Drawing, Polygons, bounds_around
 from ..core.inks import BLUE, GREEN, ORANGE, VERMILION
 from ..core.mesh import isometric
+from ..core.numbers import finite_array, finite_number
 from .lattice import AXES, CELL_TO_SCREEN, Figure, to_screen
 from .seams import Placement
 from .solids import Solid, folded_cube
@@ -112,7 +113,7 @@ def plot_glass_cube(turn: float = 45.0, tilt: float = 35.264, ax: "Axes | None" 
     from ..export.figures import axes_or_new
 
     ax = axes_or_new(ax)
-    a, b = np.radians([turn, tilt])
+    a, b = np.radians([finite_number("turn", turn), finite_number("tilt", tilt)])
     view = np.array(
         [[-np.sin(a), np.cos(a), 0], [-np.cos(a) * np.sin(b), -np.sin(a) * np.sin(b), np.cos(b)]]
     )
@@ -132,6 +133,7 @@ def plot_folds(amounts: Sequence[float] = (0.3, 0.65, 1), ax: "Axes | None" = No
     from ..export.figures import axes_or_new, plot_drawing
 
     solids, pitch, layers = get_args(Solid)[1:], 4.6, []
+    amounts = finite_array("amounts", amounts).ravel().tolist()
     ax = axes_or_new(ax, len(solids) / (len(amounts) + 0.4))
     for column, solid in enumerate(solids):
         ax.text(pitch * column, 2.6, solid.capitalize().replace(" ", "\n"), ha="center", size=8)

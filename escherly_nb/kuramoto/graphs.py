@@ -9,6 +9,7 @@ from scipy import sparse
 from ..core.arrays import Floats, Ints
 from ..core.numbers import finite_array, finite_number, whole_number
 from ..core.seeds import Stream
+from .nodes import in_order, is_networkx
 
 Matrix = sparse.csr_array
 MAX_EDGES = 200_000_000
@@ -16,15 +17,25 @@ MAX_EDGES = 200_000_000
 
 def adjacency(graph: Any, count: int | None = None) -> Matrix:
     """Any accepted graph as checked CSR. It may share memory with `graph`: do not write to it."""
-    if (networkx := sys.modules.get("networkx")) and isinstance(graph, networkx.Graph):
-        graph = networkx.to_scipy_sparse_array(graph).T if len(graph) else np.empty((0, 0))
+    if is_networkx(graph):
+        to_matrix = sys.modules["networkx"].to_scipy_sparse_array
+        graph = to_matrix(graph, in_order(graph), float).T if len(graph) else np.empty((0, 0))
     if not sparse.issparse(graph):
         graph = finite_array("graph", graph)
     side = count or max(graph.shape, default=1) or 1
     if graph.shape != (side, side):
+        advice = ""
+        if graph.shape[1:] in ((2,), (3,)):
+            advice = (
+                "; an array is taken as a matrix, so give edges as "
+                "networkx.Graph([(0, 1), (1, 2)]), "
+                "or with weights as networkx.Graph([(0, 1, {'weight': 2})])"
+            )
         raise ValueError(
-            f"graph: {side:,} oscillators need shape {(side, side)}, not {graph.shape}"
+            f"graph: {side:,} oscillators need shape {(side, side)}, not {graph.shape}{advice}"
         )
+    if graph.dtype != np.float64 and graph.dtype.kind in "buif":  # before duplicates are summed
+        graph = graph.astype(float)
     matrix = graph if isinstance(graph, sparse.csr_array) else sparse.csr_array(graph)
     if len(bad := np.flatnonzero(~np.isfinite(matrix.data))):
         row = np.searchsorted(matrix.indptr, bad[0], "right") - 1
@@ -48,27 +59,28 @@ def _undirected(one: Ints, other: Ints, count: int) -> Matrix:
     return sparse.csr_array(links + links.T, dtype=np.float64)
 
 
-def _ring_edges(count: int, neighbors: int) -> tuple[Ints, Ints]:
+def _ring_edges(count: int, neighbors: int) -> tuple[Ints, Ints, int]:
+    """The two ends of each edge, and the number of nodes."""
     count = whole_number("count", count, 1, MAX_EDGES // 2)
     neighbors = whole_number(
         "neighbors", neighbors, 1, max(1, min(count // 2, MAX_EDGES // 2 // count))
     )
     one = np.repeat(np.arange(count), neighbors)
-    return one, (one + np.tile(np.arange(1, neighbors + 1), count)) % count
+    return one, (one + np.tile(np.arange(1, neighbors + 1), count)) % count, count
 
 
 def ring(count: int, neighbors: int = 1) -> Matrix:
     """Each node joined to so many `neighbors` on either side."""
-    return _undirected(*_ring_edges(count, neighbors), count)
+    return _undirected(*_ring_edges(count, neighbors))
 
 
 def small_world(
     count: int, neighbors: int = 2, rewiring: float = 0.1, seed: str | int = 0
 ) -> Matrix:
     """Watts and Strogatz's graph: a ring whose edges each move one end with chance `rewiring`."""
-    if not 0 <= finite_number("rewiring", rewiring) <= 1:
+    if not 0 <= (rewiring := finite_number("rewiring", rewiring)) <= 1:
         raise ValueError(f"rewiring: give a chance from 0 to 1, not {rewiring}")
-    (one, other), random = _ring_edges(count, neighbors), Stream(seed, "small world").numpy()
+    (one, other, count), random = _ring_edges(count, neighbors), Stream(seed, "small world").numpy()
     moving = np.flatnonzero(random.random_sample(len(one)) < rewiring)
     for _ in range(32):  # an edge that finds no free place in so many tries stays where it is
         targets = random.randint(0, count, len(moving), np.int64)
@@ -99,7 +111,7 @@ def _lattice(rows: int, columns: int | None, periodic: bool, six: bool) -> Matri
     rows, columns = row.shape
     steps = [(row, column + 1), (row + 1, column)] + six * [(row + 1, column + 2 * (row % 2) - 1)]
     to_row, to_column = np.stack(steps, axis=1)
-    inside = periodic | ((to_row < rows) & (to_column >= 0) & (to_column < columns))
+    inside = bool(periodic) | ((to_row < rows) & (to_column >= 0) & (to_column < columns))
     one = np.broadcast_to(row * columns + column, inside.shape)
     return _undirected(
         one[inside], (to_row % rows * columns + to_column % columns)[inside], row.size

@@ -6,12 +6,13 @@ from scipy.spatial import KDTree
 
 from ..core.arrays import Floats
 from ..core.numbers import finite_array
+from .nodes import by_node
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def checked_positions(positions: ArrayLike, count: int) -> Floats:
-    places = finite_array("positions", positions)
+    places = finite_array("positions", by_node("positions", positions))
     if places.shape != (count, 2):
         raise ValueError(
             f"positions: {count:,} oscillators need shape {(count, 2)}, not {places.shape}"

@@ -10,6 +10,7 @@ from ..core.numbers import finite_array, finite_number
 from ..core.progress import progress_to
 from ..core.swarm import BRUSH_STRENGTH, FRAME, stable_step
 from .integrator import Integrator
+from .nodes import by_node
 from .order import order_parameter
 from .system import Normalize, build_system, first_phases, per_oscillator
 
@@ -18,7 +19,8 @@ def brush(
     positions: ArrayLike, pointer: ArrayLike, radius: float, strength: float = BRUSH_STRENGTH
 ) -> Floats:
     """Each oscillator's pull toward π: strength · (1 − x²/radius²)³ at distance x, 0 beyond."""
-    places, pointer = finite_array("positions", positions), finite_array("pointer", pointer)
+    places = finite_array("positions", by_node("positions", positions))
+    pointer = finite_array("pointer", pointer)
     if places.ndim != 2 or pointer.shape != places.shape[1:]:
         raise ValueError(
             f"pointer: give one point like those in positions, which has shape {places.shape}"
@@ -45,7 +47,8 @@ class Stepper:
         noise: float = 0.0,
         seed: str | int = 0,
     ) -> None:
-        self._phases, self._time = first_phases(theta0).copy(), 0.0
+        self._phases, self._time = first_phases(theta0, graph).copy(), 0.0
+        self._graph = graph
         system, self._strength = build_system(
             len(self._phases), omega, graph, coupling, normalize, lag, noise, seed, pull=0
         )
@@ -63,7 +66,7 @@ class Stepper:
 
     @phases.setter
     def phases(self, phases: ArrayLike) -> None:
-        self._phases = per_oscillator("phases", phases, len(self._phases))
+        self._phases = per_oscillator("phases", phases, len(self._phases), self._graph)
         self._integrator.start(self._phases)
 
     @property
@@ -73,7 +76,8 @@ class Stepper:
     def step(self, seconds: float = FRAME, pull: ArrayLike | None = None) -> Floats:
         """Go on for so long, with the `pull` of a `brush` if there is one, and give the phases."""
         system, seconds = self._integrator.system, finite_number("seconds", seconds, at_least=0)
-        system.pull[:] = 0 if pull is None else per_oscillator("pull", pull, len(self._phases))
+        pull = 0 if pull is None else pull
+        system.pull[:] = per_oscillator("pull", pull, len(self._phases), self._graph)
         fastest = 2 * self._strength + float(abs(system.pull).max())
         size = stable_step(fastest * (2 if system.noise else 1))  # Euler is stable over less
         out = np.empty((1, len(self._phases)))

@@ -9,12 +9,13 @@ from ..core.arrays import Floats
 from ..core.fastmath import kernel, sincos
 from ..core.numbers import finite_array
 from .graphs import adjacency
+from .nodes import by_node
 
 CHUNK = 1024
 
 
-def _phases(phases: ArrayLike) -> Floats:
-    array = finite_array("phases", phases)
+def _phases(phases: ArrayLike, graph: Any = None) -> Floats:
+    array = finite_array("phases", by_node("phases", phases, graph))
     if array.ndim not in (1, 2) or not array.shape[-1]:
         raise ValueError(f"phases: give shape (N,) or (times, N), not {array.shape}")
     return array
@@ -31,7 +32,7 @@ def order_parameter(phases: ArrayLike) -> Floats:
 
 def local_order(phases: ArrayLike, graph: Any) -> Floats:
     """For each oscillator, r among those that pull on it, by weight. An isolated one gets NaN."""
-    array = _phases(phases)
+    array = _phases(phases, graph)
     weights = abs(adjacency(graph, array.shape[-1]))
     with np.errstate(invalid="ignore"):
         return np.asarray(abs(weights @ np.exp(1j * array.T)).T / weights.sum(axis=1))

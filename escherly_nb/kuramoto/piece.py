@@ -15,6 +15,7 @@ from ..core.drawing import Drawing, Polygons, Strokes, bounds_around
 from ..core.fields import Control
 from ..core.inputs import OwnArray
 from ..core.mesh import Mesh
+from ..core.numbers import finite_number
 from ..core.palette import Palette, find_palette
 from ..core.scene import QUAD, Draw, Glsl, Pass, Scene, Target, Texture, backdrop
 from ..core.seeds import Seed
@@ -26,8 +27,11 @@ from .fields import Graph, Network
 from .graphs import Matrix
 from .layout import circle, sunflower
 from .model import USUAL_COUNTS, Model, named_graph
+from .nodes import by_node
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
     from .runs import Run
 
 STILL = 20.0
@@ -35,6 +39,8 @@ RADII = 0.2, 0.5
 """A disc's radius at phase 0 and at phase π, as a fraction of the spacing."""
 LINK_WIDTH, LINK_OPACITY = 0.1, 0.7
 MOST_LINKS = 20_000
+MAX_STRENGTH = 50_000
+"""Of all the pulls on one oscillator. A second of motion takes as many steps."""
 NIGHTS = {"aurora": 3, "lantern": 2, "nocturne": 2, "patina": 2, "midnight": 1}
 """The palettes that a seed chooses from: the discs glow best on a dark ground."""
 Own = Annotated[OwnArray, Control(hidden=True)]
@@ -73,6 +79,12 @@ class Oscillators(Piece):
     """The time of the still, in seconds."""
     background: Annotated[Background | None, Control("Look")] = None
     """A colour or "transparent", in place of the palette's own."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _list_by_node(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        names = fields.keys() & {"omega", "theta0", "positions", "phases"}
+        return fields | {name: by_node(name, fields[name], fields.get("graph")) for name in names}
 
     @model_validator(mode="after")
     def _sizes_agree(self) -> Self:
@@ -132,7 +144,7 @@ class Oscillators(Piece):
 
     def phases_at(self, time: float | None = None) -> Floats:
         """The phases that the picture shows, from 0 to 2π."""
-        return _swarm(self).phases_at(self._still if time is None else time)
+        return _swarm(self).phases_at(self._still if time is None else finite_number("time", time))
 
     @property
     def traits(self) -> Traits:
@@ -224,13 +236,15 @@ class Oscillators(Piece):
     def stage_plots(self) -> StagePlots:
         from . import diagrams
 
-        times = np.linspace(0, STILL, 201)
+        def order(ax: "Axes") -> None:
+            _swarm(self)  # which refuses weights that are too strong to follow
+            times = np.linspace(0, STILL, 201)
+            diagrams.plot_order(times, self.simulate(times, tol=1e-6).order, ax)
+
         return {
             "frequencies": lambda ax: diagrams.plot_frequencies(self.model.omega, ax),
             "circle": lambda ax: diagrams.plot_circle(self.phases_at(), self.model.omega, ax),
-            "order": lambda ax: diagrams.plot_order(
-                times, self.simulate(times, tol=1e-6).order, ax
-            ),
+            "order": order,
             "phases": lambda ax: diagrams.plot_phases(self.phases_at(), self.model.positions, ax),
             "picture": self._plot_whole,
         }
@@ -239,6 +253,12 @@ class Oscillators(Piece):
 @lru_cache(maxsize=2)
 def _swarm(piece: Oscillators) -> Swarm:
     """Kept, so that a film's next frame steps on from the last."""
+    if (strongest := piece.model.swarm.fastest / 2) > MAX_STRENGTH:
+        raise ValueError(
+            f"graph: one oscillator's weights times the coupling add up to {strongest:,.0f}, and "
+            f"the limit for a picture is {MAX_STRENGTH:,}; scale the weights, as in "
+            "graph=weights / weights.max()"
+        )
     return piece.model.swarm.through(piece.phases, piece._still)
 
 

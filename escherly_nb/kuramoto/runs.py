@@ -1,5 +1,6 @@
 """Whole runs of the model."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,8 @@ from .system import Normalize, build_system, first_phases
 MAX_STORED_BYTES = 4e9
 DEFAULT_DT = 0.01
 TIGHTEST_TOL = 1e-15
+STABLE_STEP, MANY_STEPS = 3, 10_000_000
+"""About the longest that DOP853 can take at a total coupling of 1; how many deserve a warning."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,8 @@ def simulate(
 
     omega, theta0: natural frequencies, and the phases at ``times[0]``.
     graph: a sparse matrix, dense array or networkx graph. Aᵢⱼ is j's pull on i: the arc j → i.
+        A square array is a matrix, never a list of edges. With a networkx graph, any argument
+        that has a value for each oscillator may be a dict by node.
         None couples all to all at K/N.
     coupling, lag, pull, noise: K, α, p and σ. `seed` fixes the noise.
     times: in increasing order. Only these are stored.
@@ -76,7 +81,7 @@ def simulate(
     threads: the most to use. The result does not depend on it.
     watch: given the times reached, as an iterator to exhaust, and the last. It shows progress.
     """
-    theta0 = first_phases(theta0)
+    theta0 = first_phases(theta0, graph)
     times = _times(times, len(theta0))
     system, strength = build_system(
         len(theta0), omega, graph, coupling, normalize, lag, noise, seed, pull
@@ -86,6 +91,13 @@ def simulate(
     if method == "dop853":
         tol = finite_number("tol", tol, at_least=TIGHTEST_TOL)
         step = 1 / (float(np.ptp(system.omega)) + 2 * strength + hardest_pull + 1e-100)
+        if (steps := strength * (times[-1] - times[0]) / STABLE_STEP) > MANY_STEPS:
+            warnings.warn(
+                f"graph: one oscillator's weights times the coupling add up to {strength:.3g}, so "
+                f"this run may take {steps:,.0f} steps; scale the weights, or set "
+                "normalize='degree'",
+                stacklevel=2,
+            )
     else:  # a longer step than 1/pull would overshoot π
         tol, step = 0.0, finite_number("dt", DEFAULT_DT if dt is None else dt, above=0)
         step = min(step, 1 / hardest_pull) if hardest_pull else step

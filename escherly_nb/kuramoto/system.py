@@ -9,14 +9,15 @@ from ..core.arrays import Floats
 from ..core.numbers import finite_array, finite_number
 from ..core.seeds import Stream
 from .graphs import adjacency
+from .nodes import by_node
 from .stage import BLOCK, System
 
 Normalize = Literal["degree"] | None
 
 
-def per_oscillator(name: str, values: ArrayLike, count: int) -> Floats:
-    """A fresh array of `count` numbers, from as many or from one."""
-    array = finite_array(name, values)
+def per_oscillator(name: str, values: ArrayLike, count: int, graph: Any = None) -> Floats:
+    """A fresh array of `count` numbers: from as many, from one, or from a dict by node."""
+    array = finite_array(name, by_node(name, values, graph))
     if array.shape not in ((), (count,)):
         raise ValueError(
             f"{name}: give one number or {count:,}, as many as theta0 has, not shape {array.shape}"
@@ -24,8 +25,8 @@ def per_oscillator(name: str, values: ArrayLike, count: int) -> Floats:
     return np.array(np.broadcast_to(array, count))
 
 
-def first_phases(theta0: ArrayLike) -> Floats:
-    phases = finite_array("theta0", theta0)
+def first_phases(theta0: ArrayLike, graph: Any = None) -> Floats:
+    phases = finite_array("theta0", by_node("theta0", theta0, graph))
     if phases.ndim != 1 or not len(phases):
         raise ValueError(f"theta0: give one phase for each oscillator, not shape {phases.shape}")
     return phases
@@ -60,9 +61,9 @@ def build_system(
         if normalize:
             gain = np.divide(gain, scale * degree, out=np.zeros(count), where=degree > 0)
     system = System(
-        per_oscillator("omega", omega, count),
+        per_oscillator("omega", omega, count, graph),
         gain if np.ptp(gain) else gain[:BLOCK],
-        np.empty(0) if pull is None else per_oscillator("pull", pull, count),
+        np.empty(0) if pull is None else per_oscillator("pull", pull, count, graph),
         starts,
         sources,
         weights,

@@ -16,6 +16,7 @@ from ..core.progress import progress
 from ..core.threads import core_count
 from ..core.workers import finished
 from .graphs import adjacency
+from .nodes import by_node
 from .runs import simulate
 from .system import first_phases
 
@@ -59,7 +60,9 @@ def sweep(
     times = finite_number("duration", duration, above=0) * np.append(
         0, np.linspace(0.5, 1, SAMPLES)
     )
-    matrix = None if graph is None else adjacency(graph, len(first_phases(theta0)))
+    omega, theta0 = by_node("omega", omega, graph), first_phases(theta0, graph)
+    options |= {"pull": by_node("pull", options.get("pull"), graph)}
+    matrix = None if graph is None else adjacency(graph, len(theta0))
     settled = partial(_settled, omega, theta0, matrix, times, options)
     if executor:
         done = finished(executor, settled, wanted := set(couplings.tolist()))

@@ -111,6 +111,11 @@ class Piece(Value):
         fields = self.model_dump(mode="json", context=folder)
         return {"format": FORMAT, "kind": self.kind, **fields}
 
+    @classmethod
+    def _migrated(cls, fields: dict[str, Any], saved: Recipe) -> dict[str, Any]:
+        """Loaded `fields`, changed if the `saved` ones show that an earlier release wrote them."""
+        return fields
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Piece) and self.recipe() == other.recipe()
 
@@ -283,28 +288,33 @@ class Piece(Value):
         dpi: float | None = None,
         plotter: "Plotter | bool" = False,
         controls: Iterable[str] | None = None,
+        paths: bool = True,
     ) -> Path:
         """Write a still, a film, vectors, a mesh, a web page or the recipe, as the suffix says.
 
         `size` is in pixels, or a length such as "85mm" at `dpi`. A film or a page starts at `time`.
         `plotter` makes an SVG for pens, and `controls` names fields that get sliders on a page.
+        Without `paths`, the recipe names each input file but none of the folders that lead to it.
         """
         from .saving import Saving
 
         path = Path(path).expanduser()
-        Saving(self, path.suffix.lower(), size, time, seconds, fps, dpi, plotter, controls).to(path)
+        options = size, time, seconds, fps, dpi, plotter, controls, paths
+        Saving(self, path.suffix.lower(), *options).to(path)
         return path
 
     def film_times(self, seconds: float | None, fps: float) -> Sequence[float]:
         """The time of each frame."""
         count = frame_count(self.film_seconds if seconds is None else seconds, fps)
-        return [number / fps for number in range(count)]
+        return [number / float(fps) for number in range(count)]
 
-    def save_stages(self, folder: PathLike, format: str = "png") -> list[Path]:
+    def save_stages(
+        self, folder: PathLike, format: str = "png", *, paths: bool = True
+    ) -> list[Path]:
         """Write every stage as a numbered figure: ``png``, ``pdf`` or ``svg``."""
         from .saving import save_stages
 
-        return save_stages(self, Path(folder).expanduser(), format.lower().lstrip("."))
+        return save_stages(self, Path(folder).expanduser(), format.lower().lstrip("."), paths)
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """Shown at half its pixel size, which is sharp on a dense screen."""

@@ -1,5 +1,6 @@
 """Which of a piece's forms goes into a file of each kind."""
 
+import math
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,11 +13,11 @@ from ..core.lengths import INCH, Extent
 from ..core.numbers import finite_number
 from ..core.page import Page
 from ..core.size import Size, printed_size, resolve_size
-from ..export.files import replacing
+from ..export.files import KeptAsideError, check_not_an_input, replacing, write_file
 from ..export.films import FILM_WRITERS, Reel
 from ..export.limits import fitting
 from ..export.plotter.settings import Plotter
-from ..export.recipes import recipe_text, sidecar
+from ..export.recipes import Recipe, recipe_text, sidecar, without_folders
 from ..export.stills import RECIPE_KEY, STILL_WRITERS
 from .base import Piece
 
@@ -51,6 +52,7 @@ class Saving:
     dpi: float | None = None
     plotter: Plotter | bool = False
     controls: Iterable[str] | None = None
+    paths: bool = True
 
     def __post_init__(self) -> None:
         if self.suffix not in (known := suffixes(self.piece)):
@@ -68,18 +70,31 @@ class Saving:
             raise ValueError(f"plotter: a plotter takes .svg, not {self.suffix}")
         if self.plotter and self.size is not None:
             raise ValueError("size: a plot fills its page; set that with es.Plotter(page=...)")
-        if self.time is not None:
-            finite_number("time", self.time)
-        if self.dpi is not None:
-            finite_number("dpi", self.dpi, at_least=1)
+        for name, least in {
+            "time": -math.inf,
+            "seconds": -math.inf,
+            "fps": -math.inf,
+            "dpi": 1,
+        }.items():
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, finite_number(name, value, least))
         _ = self._extent if self._is_vector or self.suffix in MESHES else self._pixels
 
     def to(self, path: Path) -> None:
-        recipe = recipe_text(self.piece.recipe(path.parent))
+        has_sidecar = self.suffix == ".stl"  # which has no place for a recipe
+        for target in [path, sidecar(path)] if has_sidecar else [path]:
+            check_not_an_input(target, self.piece._source_files())
+        recipe = recipe_text(recipe_for(self.piece, path.resolve().parent, self.paths))
         with ExitStack() as files:
-            if self.suffix == ".stl":  # which has no place for one
+            if has_sidecar:
                 files.enter_context(replacing(sidecar(path))).write(recipe.encode())
-            self.write(files.enter_context(replacing(path)), recipe)
+            try:
+                with replacing(path) as file:
+                    self.write(file, recipe)
+            except KeptAsideError as error:
+                if has_sidecar:
+                    write_file(sidecar(error.kept), recipe.encode())
+                raise
 
     def write(self, file: BinaryIO, recipe: str) -> None:
         piece, suffix = self.piece, self.suffix
@@ -193,18 +208,27 @@ class Saving:
         )
 
 
-def save_stages(piece: Piece, folder: Path, format: str) -> list[Path]:
+def recipe_for(piece: Piece, folder: Path, paths: bool) -> Recipe:
+    """What a file in `folder` carries."""
+    recipe = piece.recipe(folder)
+    return recipe if paths else without_folders(recipe)
+
+
+def save_stages(piece: Piece, folder: Path, format: str, paths: bool) -> list[Path]:
     from ..export.figures import offscreen_figure
 
     recipe_keys = {"png": RECIPE_KEY, "pdf": "Subject", "svg": "Description"}
     if format not in recipe_keys:
         raise ValueError(f"format: cannot write {format!r}; {suggest(format, recipe_keys)}")
-    metadata = {recipe_keys[format]: recipe_text(piece.recipe(folder))}
-    paths = []
-    for number, stage in enumerate(piece.stages, 1):
+    files = [folder / f"{n:02}_{stage}.{format}" for n, stage in enumerate(piece.stages, 1)]
+    for path in files:
+        check_not_an_input(path, piece._source_files())
+    for stage, path in zip(piece.stages, files, strict=True):
+        metadata = {
+            recipe_keys[format]: recipe_text(recipe_for(piece, path.resolve().parent, paths))
+        }
         figure = offscreen_figure()
         piece.plot(stage, figure.add_subplot())
-        paths.append(folder / f"{number:02}_{stage}.{format}")
-        with replacing(paths[-1]) as file:
+        with replacing(path) as file:
             figure.savefig(file, format=format, dpi=300, metadata=metadata, bbox_inches="tight")
-    return paths
+    return files

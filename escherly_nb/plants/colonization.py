@@ -1,6 +1,7 @@
 """Space colonization (Adam Runions, Brendan Lane and Przemysław Prusinkiewicz, 2007)."""
 
 import math
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats, Ints
 from ..core.fastmath import exact_kernel
-from ..core.numbers import finite_array, finite_number, whole_number
+from ..core.numbers import finite_array, finite_number, plain, whole_number
 from ..core.progress import progress_to
-from .attractors import DEAD, UNIT, Attractors, arranged, introduce, nearest_pull
+from .attractors import DEAD, NOBODY, UNIT, Attractors, arranged, introduce, nearest_pull
 from .skeleton import Skeleton, checked_points, pipe_radii
 
 MAX_NODES, MAX_STEPS = 20_000_000, 1_000_000
@@ -44,7 +45,8 @@ def colonize(
     if len(lean := _vectors("tropism", tropism, dimensions)) != 1:
         raise ValueError("tropism: give one vector")
     step, kill = finite_number("step", step, above=0), finite_number("kill", kill, above=0)
-    if influence != math.inf and finite_number("influence", influence) <= kill:
+    influence = math.inf if plain(influence) == math.inf else finite_number("influence", influence)
+    if influence <= kill:
         raise ValueError(
             f"influence: this must be more than kill, {kill:g}, or every attractor within reach "
             "would die before it could pull"
@@ -55,6 +57,14 @@ def colonize(
     _check_size(np.vstack([attractors.boxes[1, :6].reshape(2, 3), roots]), step)
     colony = Colony(attractors, *_trunks(points, roots, step, influence))
     progress_to(colony.rounds(step, kill, lean[0], last), len(points))
+    if rounds is None and (
+        left := ((attractors.owner == NOBODY) & (attractors.square > DEAD)).sum()
+    ):
+        warnings.warn(
+            f"{left:,} of the {len(points):,} attractors were left bare, since no branch came "
+            "within their influence; make that larger, or add a root near them",
+            stacklevel=2,
+        )
     parents = colony.parents[: colony.count]
     radii = pipe_radii(parents, step / 16 if tip is None else tip, exponent)
     return Skeleton(colony.positions[: colony.count, :dimensions], parents, radii)

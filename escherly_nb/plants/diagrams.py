@@ -14,9 +14,10 @@ from ..core.arrays import Floats
 from ..core.drawing import Drawing, Strokes, bounds_around
 from ..core.faults import check_choice
 from ..core.inks import BLUE, GREEN, VERMILION
+from ..core.numbers import finite_number, whole_number
 from ..core.vectors import looking_from, unit
 from ..export.figures import axes_or_new, plot_drawing
-from .colonization import colonize
+from .colonization import MAX_NODES, colonize
 from .skeleton import Skeleton, checked_points
 
 PARTS = {"link": "1. Link", "grow": "2. Grow", "kill": "3. Kill"}
@@ -61,6 +62,8 @@ def plot_round(
     check_choice("part", part, PARTS)
     if (points := checked_points("points", points)).shape[1] != 2:
         raise ValueError("points: a round is drawn in 2D, so give two coordinates each")
+    rounds = whole_number("rounds", rounds, 0, MAX_NODES - 1)
+    step, kill = finite_number("step", step), finite_number("kill", kill)
     before, after = (
         colonize(points, root, step, influence, kill, rounds=n) for n in (rounds, rounds + 1)
     )

@@ -1,5 +1,6 @@
 """A skeleton with its wood, leaves and light: all that the three forms draw."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +20,7 @@ SUNLIGHT, SKYLIGHT = np.array([0.85, 0.78, 0.62]), np.array([0.52, 0.58, 0.68])
 BOUNCE = 0.2
 """The share of the skylight that reaches even the heart of a crown."""
 THROUGH_A_LEAF = 0.55
+BATCH = 500_000
 UNFOLDING = 0.1
 """How much farther the wood grows while a leaf opens."""
 
@@ -74,14 +76,19 @@ class Dressed:
         sun, sky = transmitted(SUN, points, points, areas), openness(points, points, areas)
         return np.column_stack([sun, sky])
 
-    def wood_tint(self, nodes: Ints, normals: Floats) -> Floats:
+    @cached_property
+    def _bark(self) -> Floats:
+        """Each node's colour before it is lit."""
         wood = self.wood
         if self.tapers:
             youth = (1 - wood.beyond / (wood.beyond.max() or 1)) ** 5
         else:  # an even line may close on itself, so only its place counts
             away = np.linalg.norm(wood.positions - wood.positions[0], axis=1)
             youth = away / (away.max() or 1)
-        paint = self.colors.light(np.interp(youth, (0, 1), self.bark) + wood.hues)[nodes]
+        return self.colors.light(np.interp(youth, (0, 1), self.bark) + wood.hues)
+
+    def wood_tint(self, nodes: Ints, normals: Floats) -> Floats:
+        paint = self._bark[nodes]
         if self.flat and not self.tapers:
             return paint
         sun, sky = self.light[nodes].T
@@ -117,20 +124,25 @@ class Dressed:
         both = np.vstack([fan, corners + fan[:, ::-1]])
         firsts = len(wood.nodes) + np.arange(0, len(halves), 2 * corners)
 
-        def joined(for_wood: Floats, for_blades: Floats) -> Floats:
-            return np.concatenate([for_wood, for_blades.repeat(2 * corners, axis=0)], dtype="f4")
+        def joined(of_wood: Callable[[Ints, Floats], Floats], for_blades: Floats) -> Floats:
+            """A batch at a time, since a large plant has ten million vertices."""
+            rows = np.empty((len(wood.nodes) + len(halves), *for_blades.shape[1:]), "f4")
+            for start in range(0, len(wood.nodes), BATCH):
+                batch = slice(start, min(start + BATCH, len(wood.nodes)))
+                rows[batch] = of_wood(wood.nodes[batch], wood.offsets[batch])
+            rows[len(wood.nodes) :] = for_blades.repeat(len(halves) // (len(for_blades) or 1), 0)
+            return rows
 
-        tints = [
-            self.wood_tint(wood.nodes, unit(wood.offsets)),
-            self.blade_tints.reshape(-1, 3).repeat(corners, axis=0),
-        ]
+        leaves = (firsts[:, None, None] + both).reshape(-1, 3)
         return Body(
-            joined(self.wood.positions[wood.nodes], self.blades.anchors),
-            np.concatenate([wood.offsets, halves], dtype="f4"),
-            joined(self.ages[wood.nodes], self.blade_ages),
-            joined(np.zeros(len(wood.nodes)), np.ones(len(firsts))),
-            np.concatenate(tints, dtype="f4"),
-            np.concatenate([wood.faces, (firsts[:, None, None] + both).reshape(-1, 3)]),
+            joined(lambda nodes, _: self.wood.positions[nodes], self.blades.anchors),
+            joined(lambda _, offsets: offsets, halves),
+            joined(lambda nodes, _: self.ages[nodes], self.blade_ages),
+            joined(lambda nodes, _: np.zeros(len(nodes)), np.ones(len(firsts))),
+            joined(
+                lambda nodes, out: self.wood_tint(nodes, unit(out)), self.blade_tints.reshape(-1, 3)
+            ),
+            np.concatenate([wood.faces, leaves], dtype="i4"),
         )
 
 

@@ -62,7 +62,8 @@ class View:
         passes = [Pass("subject", [draw], Target(still_scale=2, multisample=True, srgb=True))]
         uniforms: dict[str, Any] = {"camera": self.camera, "bounds": self.bounds}
         uniforms |= {"growth": growth, "breeze": breeze, "furrows": not self.plant.flat}
-        if not self._patch and self.background != self.plant.colors.sky:  # a colour of one's own
+        own_background = self.background != self.plant.colors.sky
+        if not self._patch and own_background:
             passes.append(backdrop(self.background))
             return Scene(passes, uniforms, still=growth, any_shape=True)
 
@@ -76,6 +77,7 @@ class View:
             "patch_radius": self._patch,
             "foot": self._foot,
             "background": sky,
+            "glow": 0 if own_background else 0.5,
             "ground": sky[:3] + 0.22 * deep if dark else ground,
             "shade": 0.2 * sky[:3] if dark else 0.6 * deep + 0.15 * sky[:3],
         }

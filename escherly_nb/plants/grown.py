@@ -11,6 +11,7 @@ from ..core.color import Background
 from ..core.drawing import Drawing
 from ..core.fields import Control, Share
 from ..core.mesh import Mesh
+from ..core.numbers import finite_number
 from ..core.palette import Palette, find_palette
 from ..core.scene import Scene
 from ..core.seeds import Seed
@@ -75,6 +76,18 @@ class Grown(Piece):
     def _grow(self) -> Skeleton:
         raise NotImplementedError
 
+    def _segments(self) -> float:
+        """Override it where they can be counted without being grown."""
+        return int((self.grow().parents >= 0).sum())
+
+    def _drawable(self, least: int = 1) -> Skeleton:
+        if not least <= (segments := self._segments()) <= MAX_DRAWN:
+            raise ValueError(
+                f"this plant has {segments:,.0f} segments, and a picture takes "
+                f"from 1 to {MAX_DRAWN:,}; grow() still gives its skeleton"
+            )
+        return self.grow()
+
     @property
     def colors(self) -> Palette:
         return find_palette(self.palette or self.stream("season").choose(SEASONS))
@@ -116,7 +129,8 @@ class Grown(Piece):
         return View(plant, camera, self.colors.behind(self.background))
 
     def _moment(self, time: float | None) -> Moment:
-        return Moment(self.growth if time is None else time, self.growth, self.breeze)
+        time = self.growth if time is None else finite_number("time", time)
+        return Moment(time, self.growth, self.breeze)
 
     def scene(self, size: Size) -> Scene:
         return self._view.scene(self.growth, self.breeze)
@@ -132,7 +146,7 @@ class Grown(Piece):
         def skeleton(ax: "Axes") -> None:
             from .diagrams import plot_skeleton
 
-            plot_skeleton(self.grow(), ax, self.orbit)
+            plot_skeleton(self._drawable(least=0), ax, self.orbit)
 
         return {"skeleton": skeleton, **super().stage_plots()}
 
@@ -144,11 +158,7 @@ def _skeleton(definition: type[Grown], piece: Grown) -> Skeleton:
 
 @lru_cache(maxsize=2)
 def _dressed(definition: type[Grown], piece: Grown) -> Dressed:
-    if not 1 < len(skeleton := piece.grow()) <= MAX_DRAWN or not len(skeleton.edges):
-        raise ValueError(
-            f"this plant has {(skeleton.parents >= 0).sum():,} segments, and a picture takes "
-            f"from 1 to {MAX_DRAWN:,}; grow() still gives its skeleton"
-        )
+    skeleton = piece._drawable()
     wood = curved(standing(skeleton)) if piece.curves else standing(skeleton)
     random = piece.stream("foliage").numpy()
     leaves = blades(wood, piece._foliage, random)

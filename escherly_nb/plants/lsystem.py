@@ -9,9 +9,9 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from ..core.fields import Control, Share
 from ..piece import Traits
 from .foliage import LeafShape
-from .grown import Grown, LeafSize
+from .grown import MAX_DRAWN, Grown, LeafSize
 from .notation import clean_word, parse_rules, rules_text
-from .rewriting import check_size, rewrite
+from .rewriting import censuses, check_size, is_stochastic, rewrite
 from .skeleton import Skeleton, pipe_radii
 from .turtle import walk
 
@@ -73,6 +73,15 @@ class LSystem(Grown):
         """The axiom, rewritten."""
         random = self.stream("rules").numpy()
         return rewrite(self.axiom, parse_rules(self.rules), self.generations, random)
+
+    def _segments(self) -> float:
+        """From the census, unless chance could carry this seed across the limit."""
+        grammar = parse_rules(self.rules)
+        census = censuses(self.axiom, grammar, self.generations)[-1]
+        expected = float(sum(census.get(symbol, 0) for symbol in set(self.draws)))
+        if not is_stochastic(grammar) or expected > 10 * MAX_DRAWN:
+            return expected
+        return sum(map(self.word().count, set(self.draws)))
 
     @property
     def curves(self) -> bool:

@@ -131,12 +131,11 @@ def checked_points(name: str, values: ArrayLike) -> Floats:
 
 
 def _checked_parents(values: ArrayLike, count: int) -> Ints:
-    numbers = np.asarray(values)
-    if numbers.dtype.kind != "i":
-        numbers = finite_array("parents", values)
+    signed = isinstance(values, np.ndarray) and values.dtype.kind == "i"
+    numbers: Any = np.asarray(values, np.int64) if signed else finite_array("parents", values)
     if numbers.shape != (count,) or not count:
         raise ValueError(f"parents: give one for each of the {count} nodes, not {numbers.shape}")
-    parents = numbers.clip(-1, count - 1).astype(np.int64)
+    parents: Ints = numbers.clip(-1, count - 1).astype(np.int64)
     if (wrong := parents != numbers).any():
         raise ValueError(
             f"parents: node {wrong.argmax()} has {numbers[wrong.argmax()]:g}, "

@@ -52,7 +52,7 @@ def tubes(skeleton: Skeleton, sides: dict[float, int] = SIDES) -> Tubes:
     u = unit(across[owner] - axis * (across[owner] * axis).sum(axis=1, keepdims=True))
     girth, lift = np.array([[0.7, 1, 1, 0.7], [-0.7, 0, 0, 0.7]])[:, part, None] * radius
     pole = axis * radius * np.where(part < 2, -1.0 * ~on_ground[owner], 1)[:, None]
-    frames = np.stack([girth * u, girth * np.cross(axis, u), lift * axis, pole], axis=1)
+    frames = np.stack([girth * u, girth * np.cross(axis, u), lift * axis, pole], 1, dtype="f4")
 
     grade = np.searchsorted(list(sides), skeleton.radii[first[owner]], "right") - 1
     built = [
@@ -63,18 +63,20 @@ def tubes(skeleton: Skeleton, sides: dict[float, int] = SIDES) -> Tubes:
     return Tubes(
         np.concatenate([piece.nodes for piece in built]),
         np.concatenate([piece.offsets for piece in built]),
-        np.concatenate([piece.faces + n for piece, n in zip(built, before, strict=False)]),
+        np.concatenate([piece.faces + int(n) for piece, n in zip(built, before, strict=False)]),
     )
 
 
 def _skinned(nodes: Ints, tube: Ints, frames: Floats, sides: int) -> Tubes:
     """Quads between a tube's successive rings, and a fan at each of its ends."""
-    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False)
-    rings = np.column_stack([np.cos(angles), np.sin(angles), np.ones(sides)]) @ frames[:, :3]
-    here = np.arange(len(nodes) * sides).reshape(-1, sides)
+    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False, dtype="f4")
+    rings = np.column_stack([np.cos(angles), np.sin(angles), np.ones_like(angles)]) @ frames[:, :3]
+    nodes, here = nodes.astype("i4"), np.arange(len(nodes) * sides, dtype="i4").reshape(-1, sides)
     beside = np.roll(here, -1, axis=1)
     opens, closes = np.diff(tube, prepend=-1) != 0, np.diff(tube, append=-1) != 0
-    poles = here.size + np.arange(2 * opens.sum()).reshape(2, -1, 1).repeat(sides, axis=2)
+    poles = here.size + np.arange(2 * opens.sum(), dtype="i4").reshape(2, -1, 1).repeat(
+        sides, axis=2
+    )
     corners = [
         (here[~closes], beside[~closes], beside[~opens]),
         (here[~closes], beside[~opens], here[~opens]),

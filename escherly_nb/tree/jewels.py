@@ -36,7 +36,8 @@ def layout(tree: Structure, random: Stream) -> Layout:
     rng, count = random.numpy(), len(tree.cells)
     tips = np.array([cube > 0 and len(others) == 1 for cube, others in enumerate(tree.neighbors)])
     to_tip = tree.steps_from(np.flatnonzero(tips))
-    leafy = tree.within("leaf") | tree.within("branch") & (to_tip <= 1)
+    buds = tree.within("branch") & (to_tip <= 1) & (tree.leaf_distance < np.inf)
+    leafy = tree.within("leaf") | buds
     ripeness = 1 - np.exp(-np.nan_to_num(tree.distance - tree.leaf_distance).clip(0, 99) / 3)
     height = tree.xy[:, 1] / tree.xy[:, 1].max()
 

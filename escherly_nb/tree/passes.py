@@ -33,6 +33,8 @@ class Setting:
 
     colors: Palette
     background: str
+    plain: bool
+    """Whether the background is the user's own colour, which gets no glow."""
     flower: Style
     hearts: Floats
     """(flowers, 2) on the screen."""
@@ -110,6 +112,7 @@ def staged(scene: Scene, faces: Records, size: Size, setting: Setting) -> Scene:
         "leaf_color": leaf,
         "accent_color": accent,
         "background": premultiplied(setting.background),
+        "plain": setting.plain,
         "fog_angle": random.uniform(-0.7, 0.7),
         "sketching": timeline.SKETCHING,
         "swinging": timeline.SWINGING,

@@ -207,6 +207,7 @@ class ImpossibleTree(CubePiece):
         setting = Setting(
             self.colors,
             self.colors.behind(self.background),
+            self.background is not None,
             self.styles["flower"],
             self._centers(hearts),
             self._intro == "burst",

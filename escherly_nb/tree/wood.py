@@ -60,4 +60,7 @@ def _bars(tree: Structure, width: Floats) -> tuple[Floats, Floats]:
         offset[beam[1:-1]] = np.outer(
             (ends[1:] + ends[:-1]) / 2 - range(1, len(beam) - 1), direction
         )
+        for tip, toward in ((beam[0], direction), (beam[-1], -direction)):
+            if len(beam) == 2 and len(tree.neighbors[tip]) == 1:  # a twig with no inner cube
+                scale[tip, abs(direction).argmax()], offset[tip] = 1, toward * (1 - width[tip]) / 2
     return scale, offset

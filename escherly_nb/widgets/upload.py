@@ -6,7 +6,7 @@ from typing import Any
 
 from anywidget import AnyWidget
 
-from ..export.files import numbered, replacing
+from ..export.files import numbered, write_file
 
 FOLDER = Path("uploads")
 
@@ -31,6 +31,5 @@ def keep(name: str, content: bytes) -> Path:
     """Write an upload where a recipe can find it again, replacing no other file."""
     names = numbered(FOLDER / PureWindowsPath(name).name)
     path = next(p for p in names if not p.exists() or (p.is_file() and p.read_bytes() == content))
-    with replacing(path) as file:
-        file.write(content)
+    write_file(path, content)
     return path

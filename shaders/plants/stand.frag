@@ -10,6 +10,7 @@
 uniform sampler2D subject;
 uniform sampler2D soft_shadow;
 uniform vec4 background;
+uniform float glow;
 uniform vec3 ground;
 uniform vec3 shade;
 uniform mat3 camera;
@@ -21,7 +22,7 @@ out vec4 color;
 void main() {
     vec2 point = uv_to_subject(frame_uv());
     vec2 off_center = (point - 0.5 * (bounds.xy + bounds.zw)) / (bounds.z - bounds.x + bounds.w - bounds.y);
-    vec3 behind = mix(background.rgb, ground, 0.5 * exp(-14.0 * dot(off_center, off_center)));
+    vec3 behind = mix(background.rgb, ground, glow * exp(-14.0 * dot(off_center, off_center)));
 
 #if GROUND
     vec2 on_ground = inverse(mat2(camera)) * point;

@@ -15,6 +15,7 @@ uniform vec4 sketch_bounds;
 uniform vec2 sketching, coloring;
 uniform vec3 bark_color, leaf_color, accent_color;
 uniform vec4 background;
+uniform bool plain;  // a background of the user's own, which the picture's corners show exactly
 uniform float fog_angle;
 uniform int last_step;
 out vec4 color;
@@ -39,12 +40,29 @@ float cast_shadow(vec2 point) {
 }
 
 vec3 fog(vec2 point) {
+    if (plain) return background.rgb;
     vec2 centered = 2.0 * within(bounds, point) - 1.0;
     float slope = smoothstep(-1.4, 1.4, dot(centered, vec2(sin(fog_angle), cos(fog_angle))));
     float halo = exp(-1.6 * dot(centered - vec2(0.0, 0.2), centered - vec2(0.0, 0.2)));
     float lightness = luminance(background.rgb);
     vec3 tinted = mix(background.rgb, leaf_color * lightness / max(luminance(leaf_color), 0.02), 0.025);
     return mix(background.rgb * 1.08, tinted * 0.84, slope) + halo * mix(0.035 * leaf_color, 0.22 * paper_color, lightness);
+}
+
+// On the page, from the foot of the tree to the nearer of the frame's lower corners.
+float to_nearest_corner() {
+    return max(min(length(page_point(bounds.xy, 1.0)), length(page_point(bounds.zy, 1.0))), FOG_RADII.x + 2.0);
+}
+
+// On a pale background the paper can fade out unnoticed before it reaches an edge of the picture.
+float pale() {
+    return smoothstep(0.5, 0.7, luminance(background.rgb));
+}
+
+float clear_of_edges(vec2 point) {
+    vec2 inset = 0.5 * resolution / pixels_per_unit() - abs(point - 0.5 * (bounds.xy + bounds.zw));
+    vec2 clear = smoothstep(vec2(0.2), vec2(6.0, 1.6), inset);
+    return sqrt(clear.x * clear.y);
 }
 
 vec3 with_lines(vec3 light, vec2 point, float strength) {
@@ -91,7 +109,9 @@ void main() {
     if (last_step >= 5) light *= 1.0 - SHADOW_DARKNESS * clear * cast_shadow(drawn - isometric(vec2(0.0)));
     if (last_step >= 6) {
         // Mixed as the eye sees them, so that pale paper does not bleed far into a dark sky.
-        float misty = smoothstep(FOG_RADII.x, FOG_RADII.y, radius * mix(0.2, 1.0, swung));
+        float extent = plain ? min(FOG_RADII.y, 0.97 * to_nearest_corner()) : FOG_RADII.y;
+        float misty = smoothstep(FOG_RADII.x, extent, radius * mix(0.2, 1.0, swung));
+        if (plain) misty = 1.0 - (1.0 - misty) * mix(1.0, clear_of_edges(point), swung * pale());
         light = mix(sqrt(light), sqrt(fog(point)), misty * (2.0 - misty));
         light *= light;
     }

@@ -7,11 +7,11 @@ import shapely
 from PIL import Image, ImageDraw
 
 from ...core.arrays import Bools, Floats
-from ...core.drawing import Drawing, Polygons, each_color
-from ...core.shapes import Shapes, from_outlines, grouped, polygons_in, uncovered
+from ...core.drawing import Drawing, Polygons, Strokes, each_color
+from ...core.shapes import Shapes, from_outlines, grouped, on_grid, polygons_in, uncovered
 
 BROAD = 2.0
-"""Pen widths. A wider stroke is drawn as a shape."""
+"""Pen widths. A wider stroke is drawn as a shape, unless all the strokes are of one width."""
 SOLID = 0.5
 """The opacity from which a shape has an outline, and hides what is under it."""
 SPECK = 3.0
@@ -32,6 +32,7 @@ class Marks:
 def marks_of(drawing: Drawing, pen: float, grid: float) -> Marks:
     shapes, broad = [np.empty(0, object)], [np.empty(0, bool)]
     colors: list[Floats] = [np.empty((0, 4))]
+    tapers = _tapers(drawing)
     for layer in (layer for layer in drawing.layers if len(layer.points)):
         count, wide = len(layer.points), np.zeros(len(layer.points), bool)
         if isinstance(layer, Polygons):
@@ -40,12 +41,12 @@ def marks_of(drawing: Drawing, pen: float, grid: float) -> Marks:
             ends = ([*line, line[-1]] for line in map(np.asarray, layer.points))
             drawn = np.array([shapely.LineString(line) for line in ends], object)
             widths = np.broadcast_to(np.asarray(layer.width, float), count)
-            wide = widths > BROAD * pen
+            wide = (widths > BROAD * pen) & tapers
             drawn[wide] = shapely.buffer(drawn[wide], widths[wide] / 2, quad_segs=4)
         shapes.append(drawn)
         colors.append(each_color(layer.color, count))
         broad.append(wide)
-    whole, paint = shapely.set_precision(np.concatenate(shapes), grid), np.concatenate(colors)
+    whole, paint = on_grid(np.concatenate(shapes), grid), np.concatenate(colors)
     hides = (shapely.area(whole) > 0) & (paint[:, 3] >= SOLID)
     showing = _showing(whole, hides, pen / 3) if hides.sum() > CROWD else np.inf
     covers = np.flatnonzero(hides & (showing > 0))
@@ -56,6 +57,15 @@ def marks_of(drawing: Drawing, pen: float, grid: float) -> Marks:
     left = uncovered(drawn, whole[covers[over[pairs]]], under[pairs], grid)
     kept = ~shapely.is_empty(left) & (paint[:, 3] > 0)
     return Marks(left[kept], paint[kept], np.concatenate(broad)[kept])
+
+
+def _tapers(drawing: Drawing) -> bool:
+    """If not, its strokes are plain lines, for which the pen's own width will do."""
+    strokes = [
+        layer for layer in drawing.layers if isinstance(layer, Strokes) and len(layer.points)
+    ]
+    widths = np.concatenate([[], *(np.ravel(layer.width) for layer in strokes)])
+    return bool(len(widths) and widths.min() < 0.99 * widths.max())
 
 
 def _showing(shapes: Shapes, opaque: Bools, pixel: float) -> Floats:

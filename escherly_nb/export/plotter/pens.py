@@ -11,7 +11,7 @@ from ...core.arrays import Floats, Ints
 from ...core.color import hex_color, rgb, to_oklab
 from ...core.drawing import Drawing
 from ...core.progress import progress
-from ...core.shapes import Shapes, polygons_in, unions
+from ...core.shapes import Shapes, polygons_in, unions, within
 from .marks import SOLID, marks_of
 from .settings import Plotter
 from .travel import toured
@@ -45,13 +45,13 @@ def plotted(drawing: Drawing, plotter: Plotter) -> dict[str, list[Floats]]:
 
     parts, source = polygons_in(shapes, pen**2)
     edged = marks.colors[source, 3] >= SOLID
-    hatches = [
-        _hatching(part, SPACINGS[tones[n]] * pen, pen)
+    insides = shapely.buffer(shapely.set_precision(parts, 0), -0.9 * pen, quad_segs=1)
+    rules = [
+        _rules(part, SPACINGS[tones[n]] * pen, pen)
         for part, n in progress(list(zip(parts, source, strict=True)), "shape")
     ]
-    lines = np.concatenate(
-        [shapely.boundary(parts[edged]), shapes[~is_area], np.array(hatches, object)]
-    )
+    hatches = within(np.array(rules, object), insides, GRID)
+    lines = np.concatenate([shapely.boundary(parts[edged]), shapes[~is_area], hatches])
     pens = np.concatenate([owner[source[edged]], owner[~is_area], owner[source]])
     drawn, result = shapely.MultiLineString(), {}
     for number, ink in enumerate(inks):  # an edge that two pens share goes to the darker
@@ -116,9 +116,9 @@ def _tones(colors: Floats, areas: Floats) -> Ints:
     return np.asarray(np.rint(darkness.clip(0, 1) * colors[:, 3] * (len(SPACINGS) - 1)), int)
 
 
-def _hatching(shape: Any, spacing: float, pen: float) -> Any:
-    """Along its longest side, as an engraver would, and clear of its outline."""
-    if not spacing or shape.area < 6 * pen**2 or (inside := shape.buffer(-0.9 * pen, 1)).is_empty:
+def _rules(shape: Any, spacing: float, pen: float) -> Any:
+    """Lines right across a shape, along its longest side, as an engraver would lay them."""
+    if not spacing or shape.area < 6 * pen**2:
         return shapely.MultiLineString()
     rim = shapely.get_coordinates(shape.simplify(pen / 4).exterior) @ (1, 1j)
     sides = np.diff(rim)
@@ -131,9 +131,8 @@ def _hatching(shape: Any, spacing: float, pen: float) -> Any:
     ends = rim[longest] + along * (
         1j * spacing * steps[:, None] + [local.real.min(), local.real.max()]
     )
-    rules = (
+    return (
         shapely.multilinestrings(shapely.linestrings(ends.real, ends.imag))
         if len(steps)
         else shapely.MultiLineString()
     )
-    return shapely.intersection(rules, shapely.make_valid(inside, method="structure"))

@@ -1,11 +1,15 @@
 """The paper and the pens."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import Field, field_validator, model_validator
 
+from ...core.color import hex_color
 from ...core.lengths import Extent, Length, paper_size
 from ...core.numbers import whole_number
+from ...core.swatches import colors_in
 from ...core.values import Value
 
 MOST_PENS = 16
@@ -31,14 +35,14 @@ class Plotter(Value):
     @field_validator("pens", mode="before")
     @classmethod
     def _name(cls, pens: Any) -> int | tuple[str, ...]:
-        from matplotlib.colors import to_hex
-
         if isinstance(pens, str):
-            pens = int(pens) if pens.strip().isdecimal() else pens.replace(",", " ").split()
-        if not isinstance(pens, list | tuple):
+            pens = int(pens) if pens.strip().isdecimal() else colors_in(pens.strip())
+        if isinstance(pens, Mapping):
+            pens = list(pens.values())
+        if not isinstance(pens, list | tuple) and not np.ndim(pens):
             return whole_number("pens", pens, 1, MOST_PENS)
         whole_number("pens", len(pens), 1, MOST_PENS)
-        return tuple(dict.fromkeys(map(to_hex, pens)))
+        return tuple(dict.fromkeys(map(hex_color, pens)))
 
     @model_validator(mode="after")
     def _room(self) -> Self:

@@ -1,0 +1,69 @@
+"""A folder holds one series, and only one run writes to it at a time."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ..export.files import DRAFTS, write_file
+from ..piece.saving import Saving
+from .tokens import json_text, read_json
+
+MANIFEST, LOCK = "series.json", ".escherly.lock"
+
+
+@contextmanager
+def claimed(folder: Path, saving: Saving, options: dict[str, Any]) -> Iterator[None]:
+    """The system lets go of the lock if the run is killed."""
+    from filelock import FileLock, Timeout
+
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK, timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ValueError(
+            f"{folder}: another series is being written here; wait for it, or choose a new folder"
+        ) from None
+    try:
+        _check_manifest(folder, _manifest(saving, options))
+        for draft in folder.glob(DRAFTS):
+            draft.unlink()
+        yield
+    finally:
+        with suppress(OSError):  # Windows deletes no open file, but there the lock goes by itself
+            (folder / LOCK).unlink()
+        lock.release()
+
+
+def _manifest(saving: Saving, options: dict[str, Any]) -> str:
+    """Only fields that were set are recorded, so that a folder outlasts the adding of new ones."""
+    recipe, changed = saving.piece.recipe(), saving.piece.__repr_args__()
+    names = {"kind", "version", *(name for name, _ in changed if name)} - {"seed"}
+    given = {name: value for name, value in options.items() if value != getattr(Saving, name)}
+    manifest = {"fields": {n: recipe[n] for n in names}, "saved": given | {"format": saving.suffix}}
+    return json_text(manifest, sort_keys=True)
+
+
+def _check_manifest(folder: Path, manifest: str) -> None:
+    if not (path := folder / MANIFEST).exists():
+        if any(not entry.name.startswith(".") for entry in folder.glob("*")):
+            raise ValueError(
+                f"{folder}: this holds other files, and no {MANIFEST}; choose a new folder"
+            )
+        write_file(path, manifest.encode())
+        return
+    wanted, found = json.loads(manifest), read_json(path)
+    if not isinstance(found, dict) or not all(isinstance(found.get(k), dict) for k in wanted):
+        raise ValueError(f"{path}: this is damaged, or another program's; choose a new folder")
+    if changed := [
+        name
+        for part, now in wanted.items()
+        for name in sorted({*now, *found[part]})
+        if now.get(name) != found[part].get(name)
+    ]:
+        raise ValueError(
+            f"{folder}: this holds a series with another {' and '.join(changed)}, as "
+            f"{MANIFEST} shows; choose a new folder"
+        )

@@ -1,0 +1,69 @@
+"""Where compiled kernels are kept.
+
+numba judges a cached kernel by its own file alone, and so serves old code once a callee in another
+file has changed. Here the folder is named after every source that could have gone into it.
+"""
+
+import hashlib
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numba
+from platformdirs import user_cache_path
+
+RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+_numba_settings = Lock()
+
+
+def cached_njit(function: Callable[..., Any], **options: Any) -> Any:
+    """With nowhere to write, it is compiled afresh in each process."""
+    config: Any = numba.config
+    with _numba_settings:
+        usual = config.CACHE_DIR
+        folder = _folder(usual, Path(sys.modules[function.__module__].__file__ or ""))
+        config.CACHE_DIR = str(folder)  # numba reads it once, here, for this function only
+        try:
+            return numba.njit(cache=folder is not None, **options)(function)
+        finally:
+            config.CACHE_DIR = usual
+
+
+@cache
+def _folder(chosen_root: str, source: Path) -> Path | None:
+    """Under ``NUMBA_CACHE_DIR`` if that is set, and otherwise in the user's cache folder."""
+    try:
+        digest = hashlib.sha256(b"".join(_text(file) for file in sorted(_sources(source))))
+        root = Path(chosen_root or user_cache_path("escherly", appauthor=False))
+        folder = root / "kernels" / digest.hexdigest()[:16]
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder
+
+
+def _sources(source: Path) -> set[Path]:
+    """The file, and all in the package that it imports at its top, however indirectly."""
+    found, waiting = {source}, [source]
+    while waiting:
+        file = waiting.pop()
+        for dots, module, names in RELATIVE_IMPORT.findall(_text(file)):
+            place = file.parents[len(dots) - 1].joinpath(*module.decode().split("."))
+            inner = (place / f"{name.decode()}.py" for name in re.findall(rb"\w+", names))
+            options = {place.with_suffix(".py"), place / "__init__.py", *inner} - found
+            waiting += (new := list(filter(os.path.isfile, options)))
+            found.update(new)
+    return found
+
+
+@cache
+def _text(file: Path) -> bytes:
+    return file.read_bytes()

@@ -1,0 +1,62 @@
+"""A PDF of one page, from Python's dicts, lists and numbers."""
+
+from typing import Any, BinaryIO
+
+from pypdf import PdfWriter, generic
+
+from ...core.lengths import INCH, Extent
+
+POINTS = 72 / INCH
+"""In a millimetre."""
+
+
+class Document:
+    def __init__(self, size: Extent) -> None:
+        """`size` is in millimetres, and so is the page's content, from its bottom left."""
+        self._writer = PdfWriter()
+        self._writer.pdf_header = "%PDF-1.4"  # the first with transparency
+        self._page = self._writer.add_blank_page(size[0] * POINTS, size[1] * POINTS)
+        self._resources: dict[str, dict[str, Any]] = {}
+
+    def stream(self, content: bytes, **entries: Any) -> Any:
+        stream = generic.StreamObject()
+        stream.set_data(content)
+        stream = stream.flate_encode()
+        stream.update(_converted(entries))
+        return self.shared(stream)
+
+    def shared(self, value: Any) -> Any:
+        """A reference to it as an object of its own."""
+        return self._writer._add_object(_converted(value))
+
+    def resource(self, kind: str, value: Any) -> str:
+        """The name by which the content can use a font, an image or a graphics state."""
+        named = self._resources.setdefault(kind, {})
+        named[name := f"{kind[0]}{len(named)}"] = value
+        return f"/{name}"
+
+    def write(self, file: BinaryIO, content: list[str], recipe: str, **entries: Any) -> None:
+        """`entries` go into the page's dictionary."""
+        text = "\n".join([f"{POINTS:.9f} 0 0 {POINTS:.9f} 0 0 cm", *content])
+        entries |= {"Contents": self.stream(text.encode()), "Resources": self._resources}
+        self._page.update(_converted(entries))
+        self._writer.add_metadata({"/Subject": recipe, "/Creator": "Escherly"})
+        self._writer.write(file)
+
+
+def _converted(value: Any) -> Any:
+    """Text is a name, and bytes are a string."""
+    match value:
+        case generic.IndirectObject() | generic.StreamObject():
+            return value
+        case dict():
+            return generic.DictionaryObject(
+                {_converted(k): _converted(v) for k, v in value.items()}
+            )
+        case list() | tuple():
+            return generic.ArrayObject(map(_converted, value))
+        case str():
+            return generic.NameObject(f"/{value}")
+        case bytes():
+            return generic.TextStringObject(value.decode())
+    return generic.NumberObject(value) if isinstance(value, int) else generic.FloatObject(value)
