@@ -22,6 +22,10 @@ LIMITS = {
     "a tile's size, unpacked": "es.terrain.read_hgt('N00E000.hgt.gz')",
     "20,000 steps in a path": "es.ImpossibleFigure(path='x99999')",
     "200 million symbols": "es.LSystem(axiom='F', rules='F -> FF', generations=1000)",
+    "2 million segments": "es.LSystem(axiom='F', rules='F -> F+F', generations=26).render(32)",
+    "pulls of 50,000 on an oscillator": "es.Oscillators(graph=[[0, 7e6], [7e6, 0]]).render(32)",
+    "500 MB of packed heights": "es.Landscape(heights='heights.tif.gz')",
+    "1 MB in a palette file": "es.ImpossibleTree(palette='long.hex')",
     "2 million nodes by repulsion": "es.RepulsionPlant(generations=40, max_children=6).grow()",
     "2 million attractors": "es.ColonizedTree(attractors=10**9)",
     "50 million blades": "es.Landscape(blades=10**9)",
@@ -46,6 +50,8 @@ Path("lying.glb").write_bytes(b"glTF" + bytes([255]) * 99)
 Path("N00E000.hgt.gz").write_bytes(gzip.compress(bytes(10**7)) * 300)
 with open("long", "wb") as file:
     file.truncate(3 * 10**9)
+os.link("N00E000.hgt.gz", "heights.tif.gz")
+os.link("long", "long.hex")
 for name, code in {limits!r}.items():
     start = time.perf_counter()
     try:

@@ -1,44 +1,49 @@
 """What `Landscape` takes as heights, and the land that they make."""
 
-import io
 import os
-from contextlib import suppress
 from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image
 from pydantic import PlainSerializer, PlainValidator
 
 from ..core.arrays import Floats
-from ..core.images import decoding
 from ..core.inputs import Input, Numbers, record_input
+from ..core.numbers import real_array
 from ..core.pixels import check_pixel_count
 from ..core.seeds import Stream
-from .hgt import VOID, Tile, read_hgt
+from .encodings import CODES, Encoding, bands_of
 from .land import Land
 from .landforms import SNOW_LINE, SPACING, Landform, hills
+from .packages import HeightFile
+from .reading import VOID, grid_of, read_heights
+from .tile import Tile
 from .voids import fill_voids
 
 UNSCALED_RELIEF, UNSCALED_SLOPE, LEAST_WIDTH = 300.0, 0.15, 2500.0
 """Heights that come with no spacing are given this relief and mean slope, in metres."""
 
 
-def _heights(value: Any) -> Input:
+def height_input(value: Any) -> Input:
     if isinstance(value, str | os.PathLike):
         value = Input.from_file(value)
     if isinstance(value, Input):
-        read_heights(value)  # to refuse a bad file now
-        return value
-    if isinstance(value, Image.Image) and value.mode[0] not in "IF":
-        value = value.convert("L")
-    if len(shape := getattr(value, "shape", ())) == 2:
-        check_pixel_count(*shape[::-1])
+        source = HeightFile.of(value) if isinstance(value.content, bytes) else value
+        grid_of(source)  # to refuse a bad file now
+        return source
+    origin = getattr(value, "filename", None) if isinstance(value, Image.Image) else None
+    if isinstance(value, Image.Image):
+        value = bands if (bands := bands_of(value)).shape[2] > 1 else bands[..., 0]
+    if len(shape := getattr(value, "shape", ())) > 1:
+        check_pixel_count(*shape[1::-1])
     try:
-        heights: Floats = np.ma.filled(np.ma.asarray(value, dtype=float), np.nan)
-    except (TypeError, ValueError):
+        heights = real_array("heights", value)
+    except ValueError:
         raise ValueError("give a tile, a file, or a grid of numbers") from None
-    return Numbers.from_array(_checked(heights) + 0.0, copy=False)
+    if heights.ndim == 3 and heights.shape[2] in (3, 4):  # a coloured picture
+        return Input.from_array(heights[..., :3].astype(np.float32), origin=origin)
+    return Numbers.from_array(_checked(heights) + 0.0, copy=False, origin=origin)
 
 
 def _checked(heights: Floats) -> Floats:
@@ -49,19 +54,7 @@ def _checked(heights: Floats) -> Floats:
     return fill_voids(np.where(heights <= VOID, np.nan, heights)).astype(float)
 
 
-Heights = Annotated[Any, PlainValidator(_heights), PlainSerializer(record_input)]
-
-
-@lru_cache(maxsize=1)
-def read_heights(source: Input) -> Tile | Floats:
-    if not isinstance(source.content, bytes):
-        return np.asarray(source.content, np.float32)
-    with decoding(source.path), suppress(UnidentifiedImageError):
-        image = Image.open(io.BytesIO(source.content))
-        check_pixel_count(*image.size)
-        image = ImageOps.exif_transpose(image)  # type: ignore[assignment]
-        return np.array(image if image.mode[0] in "IF" else image.convert("L"), np.float32)
-    return read_hgt(source)
+Heights = Annotated[Any, PlainValidator(height_input), PlainSerializer(record_input)]
 
 
 class Levels(NamedTuple):
@@ -75,6 +68,7 @@ class Levels(NamedTuple):
 @lru_cache(maxsize=1)
 def land_from(
     source: Input | tuple[Landform, str],
+    encoding: Encoding | None,
     crop: tuple[float, ...] | None,
     spacing: tuple[float, float] | None,
     vertical_scale: float,
@@ -85,16 +79,18 @@ def land_from(
     if isinstance(source, tuple):
         heights, level = hills(source[0], Stream(source[1], "hills").numpy())
         spacing, snow_line = spacing or (SPACING, SPACING), SNOW_LINE
-    elif isinstance(found := read_heights(source), Tile):
+    elif isinstance(found := read_heights(source, encoding), Tile):
         tile = found.crop(crop[:2], crop[2:]) if crop else found  # type: ignore[arg-type]
-        heights, spacing = fill_voids(tile.heights), spacing or tile.spacing
+        heights, spacing = _checked(tile.heights).astype(np.float32), spacing or tile.spacing
     else:
         heights = _checked(found)
     if spacing is None:
-        meters = UNSCALED_RELIEF / float(np.ptp(heights) or UNSCALED_RELIEF)
+        relief = float(np.ptp(heights) or UNSCALED_RELIEF)
+        meters = 1 if encoding in CODES else UNSCALED_RELIEF / relief
         step = meters * np.hypot(*np.gradient(heights)).mean() / UNSCALED_SLOPE
         spacing, scale = (max(step, LEAST_WIDTH / max(heights.shape)),) * 2, scale * meters
-        level = float(np.quantile(heights, 0.06)) if np.ptp(heights) else heights[0, 0] - 50
+        if encoding not in CODES:
+            level = float(np.quantile(heights, 0.06)) if np.ptp(heights) else heights[0, 0] - 50
     level, lake = level if water is None else water, isinstance(source, tuple)
     land = Land(heights * scale, spacing, level * scale, lake, snow_line * scale)
     return land, Levels(level, float(heights.min()), float(heights.max()))

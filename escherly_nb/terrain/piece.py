@@ -16,13 +16,16 @@ from ..core.scene import Scene
 from ..core.seeds import Seed, Stream
 from ..core.size import Size
 from ..core.vectors import looking_from
+from ..export.recipes import Recipe, is_input
 from ..piece import Piece, StagePlots, Traits
+from .encodings import Encoding, is_coloured
 from .ground import Ground
-from .heights import Heights, Levels, land_from, read_heights
-from .hgt import Tile
+from .heights import Heights, Levels, height_input, land_from
 from .land import Land
 from .landforms import SHAPES, Landform
 from .planting import place_grass, place_plants
+from .reading import grid_of, read_heights
+from .tile import Tile
 from .view import View
 from .viewpoint import EYE, Camera, level_pitch, skyline_angle, viewpoint
 
@@ -49,7 +52,9 @@ class Landscape(Piece):
     landform: Annotated[Landform | None, Control("Land")] = None
     """What the seed's hills are like, where no heights are given."""
     heights: Annotated[Heights | None, Control("Land", upload=True)] = None
-    """An SRTM tile or its file, a height image, or an array with north first. By default, hills."""
+    """An SRTM, GeoTIFF, ESRI grid or BIL file, a height image, or an array with north first."""
+    encoding: Annotated[Encoding | None, Control("Land")] = None
+    """How a coloured picture holds its heights. A grey picture or a grid needs none."""
     crop: Annotated[tuple[float, float, float, float] | None, Control("Land")] = None
     """Part of a tile, in degrees: south, north, west, east."""
     spacing: Annotated[tuple[Meters, Meters] | None, Control("Land")] = None
@@ -89,7 +94,7 @@ class Landscape(Piece):
     @classmethod
     def _spell_out(cls, fields: dict[str, Any]) -> dict[str, Any]:
         if isinstance(tile := fields.get("heights"), Tile):
-            part = tile.heights.shape != read_heights(tile.source).heights.shape  # type: ignore[union-attr]
+            part = tile.heights.shape != read_heights(tile.source, None).heights.shape  # type: ignore[union-attr]
             fields = fields | {"heights": tile.source}
             fields |= {"crop": (*tile.lat, *tile.lon)} if part else {}
         if (spacing := fields.get("spacing")) is not None and np.size(spacing) == 1:
@@ -97,12 +102,23 @@ class Landscape(Piece):
         return fields
 
     @model_validator(mode="after")
-    def _check_crop(self) -> Self:
+    def _check_heights(self) -> Self:
+        found = self.heights and read_heights(self.heights, self.encoding)
         if self.crop:
-            if self.heights is None or not isinstance(tile := read_heights(self.heights), Tile):
-                raise ValueError("crop: only an SRTM tile has degrees to crop by; set it to None")
-            tile.crop(self.crop[:2], self.crop[2:])
+            if not isinstance(found, Tile) or found.cell:
+                raise ValueError("crop: only a tile in degrees can be cropped; set it to None")
+            found.crop(self.crop[:2], self.crop[2:])
         return self
+
+    @classmethod
+    def _migrated(cls, fields: dict[str, Any], saved: Recipe) -> dict[str, Any]:
+        """Before there was an encoding, every coloured picture was read by its brightness."""
+        replaced = isinstance(fields.get("heights"), Tile | None)
+        if "encoding" in fields or replaced or not is_input(saved.get("heights")):
+            return fields
+        heights = height_input(fields["heights"])
+        encoding = "brightness" if is_coloured(grid_of(heights).bands) else None
+        return fields | {"heights": heights, "encoding": encoding}
 
     @property
     def colors(self) -> Palette:
@@ -119,7 +135,9 @@ class Landscape(Piece):
 
     def _site(self) -> tuple[Land, Levels, Floats, float]:
         source = self.heights or (self._landform, self.seed)
-        land, levels = land_from(source, self.crop, self.spacing, self.vertical_scale, self.water)
+        land, levels = land_from(
+            source, self.encoding, self.crop, self.spacing, self.vertical_scale, self.water
+        )
         return land, levels, *_viewpoint(land, self.seed)
 
     def land(self) -> Land:

@@ -10,6 +10,7 @@ from ..core.vectors import looking_from
 from .land import Land
 
 CANDIDATES = 500
+WIDENINGS = 1, 1.5, 2.2, 3.5
 EYE = 1.7
 
 
@@ -40,8 +41,29 @@ class Camera:
 
 
 def viewpoint(land: Land, random: np.random.RandomState) -> tuple[Floats, float]:
-    """Dry, gentle ground from which the lake or the summit is seen, past many layers of land."""
-    focus, away = _focus(land)
+    """Dry, gentle ground from which the lake or the summit is seen, past many layers of land.
+
+    If the best place has only water before it, the search is made again, farther out.
+    """
+    focus, (near, far) = _focus(land)
+    views = []
+    for widening in WIDENINGS:
+        views.append(view := _best_view(land, focus, (near, far * widening), random))
+        if _land_in_front(land, *view) > 0.5:
+            return view
+    return views[0]
+
+
+def _land_in_front(land: Land, place: Floats, heading: float) -> float:
+    """The dry share of the ground in view, within 40 m."""
+    rays, steps = np.radians(heading + np.linspace(-28, 28, 15))[:, None], np.linspace(4, 40, 10)
+    ground = land.height(place[0] + steps * np.sin(rays), place[1] + steps * np.cos(rays))
+    return float((ground > land.water).mean())
+
+
+def _best_view(
+    land: Land, focus: Floats, away: tuple[float, float], random: np.random.RandomState
+) -> tuple[Floats, float]:
     turn, reach = random.uniform(0, 2 * np.pi, CANDIDATES), random.uniform(*away, CANDIDATES)
     places = focus - reach[:, None] * np.column_stack([np.sin(turn), np.cos(turn)])
     places = places.clip(-0.48 * land.extent, 0.48 * land.extent)

@@ -1,27 +1,16 @@
-"""NASA's SRTM tiles: a square degree of big-endian 16-bit metres, north row first."""
+"""Heights in metres that know their size on the ground, and perhaps their place on the globe."""
 
-import gzip
-import io
 import math
-import os
-import re
-import zipfile
-import zlib
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.arrays import Floats, read_only
+from ..core.arrays import Floats
 from ..core.inputs import Input
 from ..core.numbers import finite_array
 
-VOID = -32768
-SHAPES = {2 * r * c: (r, c) for r, c in [(1201, 1201), (3601, 1801), (3601, 3601)]}
-"""By the file's length."""
-NAME = re.compile(r"([ns])([0-8]\d|90)_?([ew])(0\d\d|1[0-7]\d|180)(?!\d)", re.IGNORECASE)
 EQUATOR, ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999
 """Of WGS 84."""
 
@@ -34,8 +23,10 @@ class Tile:
     """In metres, north row first. A void is NaN."""
     name: str
     spans: tuple[Span, Span] | None
-    """The latitudes and the longitudes of its outermost samples, if its name gave them."""
+    """The latitudes and the longitudes of its outermost samples, if its file gave them."""
     source: Input = field(repr=False)
+    cell: Span | None = None
+    """Metres between columns and between rows, if it is a projected map and has no degrees."""
 
     @property
     def lat(self) -> Span:
@@ -48,6 +39,8 @@ class Tile:
         return self._spans()[1]
 
     def _spans(self) -> tuple[Span, Span]:
+        if self.cell:
+            raise ValueError(f"{self.name}: this map is in metres, and has no degrees to go by")
         if self.spans is None:
             raise ValueError(
                 f"{self.name}: only a tile's name says where it lies; rename it after its "
@@ -58,6 +51,8 @@ class Tile:
     @property
     def spacing(self) -> Span:
         """Metres between columns, and between rows. A tile with no place is taken to be square."""
+        if self.cell:
+            return self.cell
         (south, north), (west, east) = self.spans or ((-0.5, 0.5), (0, 1))
         middle, (rows, columns) = math.radians((south + north) / 2), self.heights.shape
         flattening = 1 - ECCENTRICITY_SQUARED * math.sin(middle) ** 2
@@ -105,40 +100,3 @@ class Tile:
         lons = np.linspace(*self.lon, self.heights.shape[1])[[left, right]].round(10).tolist()
         heights = self.heights[top : bottom + 1, left : right + 1]
         return replace(self, heights=heights, spans=(tuple(lats), tuple(lons)))
-
-
-def read_hgt(path: str | os.PathLike[str] | Input) -> Tile:
-    """From a ``.hgt`` file, plain or in a zip or gzip."""
-    source = path if isinstance(path, Input) else Input.from_file(path)
-    name = source.path.name if source.path else "this tile"
-    try:
-        content, inner = _unpacked(bytes(source.content))
-    except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-        raise ValueError(f"{name}: cannot unpack this ({error})") from None
-    if len(content) not in SHAPES:
-        sizes = ", ".join(f"{n:,} ({c} columns by {r} rows)" for n, (r, c) in SHAPES.items())
-        found = f"{len(content):,}" if len(content) < max(SHAPES) else "more"
-        raise ValueError(f"{name}: an SRTM tile has {sizes} bytes, but this has {found}")
-    samples = np.frombuffer(content, ">i2").reshape(SHAPES[len(content)])
-    heights, spans = np.where(samples == VOID, np.float32("nan"), samples), None
-    if place := NAME.search(f"{inner} {name}"):
-        south = int(place[2]) * (1 if place[1] in "nN" else -1)
-        west = int(place[4]) * (1 if place[3] in "eE" else -1)
-        spans = (south, south + 1), (west, west + 1)
-    return Tile(read_only(heights), name, spans, source)
-
-
-def _unpacked(content: bytes) -> tuple[bytes, str]:
-    """No more than a tile could be, and its name inside a zip."""
-    if len(content) in SHAPES:
-        return content, ""
-    if content.startswith(b"\x1f\x8b"):
-        return gzip.GzipFile(fileobj=io.BytesIO(content)).read(max(SHAPES) + 1), ""
-    if not content.startswith(b"PK"):
-        return content, ""
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    # Neither folders, nor the hidden files that macOS adds.
-    files = [n for n in archive.namelist() if not re.search(r"(^|/)(\.[^/]*)?$", n)]
-    if len(tiles := [n for n in files if n.lower().endswith(".hgt")] or files) != 1:
-        raise OSError(f"it should hold one .hgt file, but holds {', '.join(tiles[:6]) or 'none'}")
-    return archive.open(tiles[0]).read(max(SHAPES) + 1), PurePosixPath(tiles[0]).name

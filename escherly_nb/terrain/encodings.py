@@ -1,0 +1,50 @@
+"""Pictures of heights: grey ones, and those that spell out metres in red, green and blue."""
+
+from typing import Literal
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from ..core.arrays import Floats
+from ..core.pixels import check_pixel_count
+
+Encoding = Literal["terrain-rgb", "terrarium", "brightness"]
+CODES = {"terrain-rgb": ((6553.6, 25.6, 0.1), -10_000), "terrarium": ((256, 1, 1 / 256), -32_768)}
+"""The metres that red, green and blue each stand for, and the height of black."""
+LUMA = np.array([19595, 38470, 7471]) / 65536
+"""The weights by which Pillow turns a picture grey."""
+TINT, TINTED_SHARE = 12, 0.01
+"""A picture is coloured if its channels differ by more than this, in more than this share of it."""
+
+
+def bands_of(image: Image.Image) -> Floats:
+    """(rows, columns, 1) if it is grey; or else red, green and blue, with NaN where it is clear."""
+    check_pixel_count(*image.size)
+    image = ImageOps.exif_transpose(image)
+    if image.mode[0] in "IF":
+        return np.array(image, np.float32)[..., None]
+    if image.mode in ("1", "L", "LA") or not is_coloured(rgba := np.asarray(image.convert("RGBA"))):
+        return np.array(image.convert("L"), np.float32)[..., None]
+    return np.where(rgba[..., 3:] > 0, rgba[..., :3], np.float32("nan"))
+
+
+def is_coloured(bands: Floats) -> bool:
+    some = bands[:: 1 + len(bands) // 512, :: 1 + bands.shape[1] // 512, :3]
+    return bool((np.ptp(some, axis=2) > TINT).mean() > TINTED_SHARE)
+
+
+def decoded(bands: Floats, encoding: Encoding | None) -> Floats:
+    """One height for each pixel. With one of CODES they are metres."""
+    if encoding in CODES:
+        if bands.shape[2] != 3:
+            raise ValueError(f"encoding: {encoding} needs a coloured picture; set it to None")
+        weights, black = CODES[encoding]
+        return np.asarray(bands @ np.array(weights) + black, np.float32)
+    if bands.shape[2] == 1:
+        return bands[..., 0]
+    if encoding is None and is_coloured(bands):
+        raise ValueError(
+            "encoding: this picture of heights is coloured, so name one: 'terrain-rgb' for "
+            "Mapbox's, 'terrarium', or 'brightness' to take lighter as higher"
+        )
+    return np.asarray(np.floor(bands @ LUMA + 0.5), np.float32)

@@ -1,0 +1,143 @@
+"""GeoTIFF, ESRI grids, BIL and SRTM tiles, through rasterio.
+
+GDAL can be talked into opening other files and the network. So it is shown only a copy in memory,
+under names of our own choosing, and is allowed one driver.
+"""
+
+import math
+import re
+import secrets
+import warnings
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..core.arrays import Floats
+from ..core.pixels import check_pixel_count
+from .ascii_grids import ASCII_GRID, tidied_grid
+from .packages import SRTM_NAME, SRTM_SHAPES, Package
+from .tile import EQUATOR, Span
+
+TIFF = re.compile(rb"II[*+]\0|MM\0[*+]")
+FOOT, SURVEY_FOOT = 0.3048, 1200 / 3937
+METERS_IN = {"m": 1, "metre": 1, "meter": 1, "cm": 0.01, "centimetre": 0.01, "centimeter": 0.01}
+METERS_IN |= {"ft": FOOT, "foot": FOOT, "feet": FOOT, "km": 1000, "dm": 0.1, "mm": 0.001}
+METERS_IN |= dict.fromkeys(["us survey foot", "us-ft", "ftus", "foot_us"], SURVEY_FOOT)
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Samples with north first, and what the file says of their place."""
+
+    bands: Floats
+    """(rows, columns, bands). A void is NaN."""
+    spans: tuple[Span, Span] | None = None
+    """The latitudes and the longitudes of the outermost samples."""
+    cell: Span | None = None
+    """Metres between columns and between rows, if it is a projected map."""
+    in_meters: bool = False
+
+
+def driver_for(package: Package) -> str | None:
+    content = package.content
+    if TIFF.match(content):
+        return "GTiff"
+    if ASCII_GRID.match(content):
+        return "AAIGrid"
+    if ".hdr" in package.headers and package.suffix != ".hgt":
+        return "EHdr"
+    if package.suffix in (".bil", ".flt"):
+        raise ValueError(
+            "only its header says how to read this; put the .hdr file of the same name beside it"
+        )
+    return "SRTMHGT" if len(content) in SRTM_SHAPES else None
+
+
+def read_grid(package: Package, driver: str, outer_name: str) -> Grid:
+    name, corner = f"heights{package.suffix if package.suffix == '.flt' else '.bil'}", None
+    if driver == "SRTMHGT":
+        corner = SRTM_NAME.search(f"{package.name} {outer_name}")
+        name = f"{''.join(corner.groups()).upper() if corner else 'N00E000'}.hgt"
+    with _opened(package, driver, "heights.tif" if driver == "GTiff" else name) as dataset:
+        check_pixel_count(dataset.width, dataset.height)
+        bands = _samples(dataset)
+        if driver == "SRTMHGT" and not corner:
+            return Grid(bands, in_meters=True)
+        return Grid(bands) if dataset.transform.is_identity else _placed(bands, dataset)
+
+
+@contextmanager
+def _opened(package: Package, driver: str, name: str) -> Iterator[Any]:
+    import rasterio
+    from rasterio._err import CPLE_BaseError
+    from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError
+
+    content = tidied_grid(package.content) if driver == "AAIGrid" else package.content
+    headers = {} if driver == "SRTMHGT" else package.headers
+    files = {name: content} | {
+        f"heights{suffix}": text.removeprefix(BOM_UTF8) for suffix, text in headers.items() if text
+    }
+    folder = secrets.token_hex(8)
+    with ExitStack() as stack:
+        stack.enter_context(rasterio.Env(GDAL_PAM_ENABLED=False, AAIGRID_DATATYPE="Float64"))
+        for file, data in files.items():
+            stack.enter_context(rasterio.MemoryFile(data, dirname=folder, filename=file))
+        try:
+            with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
+                dataset = stack.enter_context(
+                    rasterio.open(f"/vsimem/{folder}/{name}", driver=driver)
+                )
+            if dataset.tags(ns="OVERVIEWS"):  # which GDAL would open, with any driver
+                raise ValueError("this names another file for its overviews; save it without them")
+            yield dataset
+        except (RasterioError, CPLE_BaseError, CRSError) as error:
+            cause = re.sub(rf"\S*({folder}|heights\.\w+)\S* ?", "", str(error.__cause__ or error))
+            raise ValueError(f"the file or its header is truncated or damaged ({cause})") from None
+
+
+def _samples(dataset: Any) -> Floats:
+    """One band of heights, or a picture's red, green and blue. Voids and clear pixels are NaN."""
+    if "complex" in dataset.dtypes[0]:
+        raise ValueError("this holds complex numbers, not heights")
+    is_picture = dataset.count >= 3 and dataset.dtypes[0] in ("uint8", "uint16")
+    indexes = [1, 2, 3] if is_picture else [1]
+    with np.errstate(over="ignore"):
+        bands: Floats = dataset.read(indexes).astype(np.float32)
+    bands[:, (dataset.read_masks(indexes) == 0).all(axis=0)] = np.nan
+    if (scale := dataset.scales[0], offset := dataset.offsets[0]) != (1, 0):
+        bands = bands * scale + offset
+    return bands.transpose(1, 2, 0)
+
+
+def _placed(bands: Floats, dataset: Any) -> Grid:
+    transform, crs, (rows, columns) = dataset.transform, dataset.crs, dataset.shape
+    across, down = math.hypot(transform.a, transform.d), math.hypot(transform.b, transform.e)
+    if not (0 < across < math.inf and 0 < down < math.inf):
+        raise ValueError(f"its cells are {across:g} by {down:g}; they must have a size")
+    bands = bands[:: -1 if transform.e > 0 else 1, :: -1 if transform.a < 0 else 1]
+    xs = sorted(transform.c + transform.a * np.array([0.5, columns - 0.5]))
+    ys = sorted(transform.f + transform.e * np.array([0.5, rows - 0.5]))
+    unit = crs.linear_units_factor[1] if crs and crs.is_projected else 1.0
+    # Heights with no unit of their own are in the map's, as in GDAL's own tools.
+    named = (dataset.units[0] or "").lower()
+    if bands.shape[2] == 1:
+        bands = bands * np.float32(METERS_IN.get(named, METERS_IN.get(named[:-1], unit)))
+    if crs.is_geographic if crs else _looks_like_degrees(bands, xs, ys, across):
+        lats, lons = (tuple(np.round(ends, 9).tolist()) for ends in (ys, xs))
+        if not -90.1 < lats[0] <= lats[1] < 90.1:
+            raise ValueError(f"its latitudes run from {lats[0]:g} to {lats[1]:g}, past a pole")
+        return Grid(bands, (lats, lons), in_meters=True)
+    if crs and crs.to_dict().get("proj") in ("merc", "webmerc"):  # which swells toward the poles
+        unit /= math.cosh(min(abs(sum(ys)) / 2 * unit / EQUATOR, 4))
+    return Grid(bands, cell=(across * unit, down * unit), in_meters=True)
+
+
+def _looks_like_degrees(bands: Floats, xs: list[float], ys: list[float], cell: float) -> bool:
+    """For a file that names no unit: as metres, it would be finer or steeper than any land."""
+    on_globe = xs[0] >= -180.1 and xs[1] <= 360.1 and ys[0] >= -90.1 and ys[1] <= 90.1
+    relief = np.fmax.reduce(bands, None) - np.fmin.reduce(bands, None)
+    return bool(on_globe and (cell < 0.01 or (cell < 1 and relief > 3 * (xs[1] - xs[0]))))

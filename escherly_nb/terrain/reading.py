@@ -1,0 +1,87 @@
+"""Any file or picture of heights, as a tile if it knows its size and as a bare grid if not."""
+
+import io
+import os
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+from PIL import Image, UnidentifiedImageError
+
+from ..core.arrays import Floats, read_only
+from ..core.images import decoding
+from ..core.inputs import Input
+from .encodings import Encoding, bands_of, decoded
+from .packages import SRTM_SHAPES, HeightFile, Package, unpacked
+from .rasters import Grid, driver_for, read_grid
+from .tile import Tile
+
+VOID = -32767
+"""This and anything lower marks a void, even where a file does not say so."""
+ORIENTATION = 274
+GEO_TAGS = {33550, 33922, 34264, 42113}
+"""GeoTIFF's pixel scale, tie points and transformation, and GDAL's nodata."""
+
+
+def read_hgt(path: str | os.PathLike[str] | Input) -> Tile:
+    """From an SRTM ``.hgt`` file, a GeoTIFF, an ESRI grid or a BIL: plain, or in a zip or gzip."""
+    source = HeightFile.of(path if isinstance(path, Input) else Input.from_file(path))
+    if not isinstance(tile := read_heights(source, None), Tile):
+        raise ValueError(
+            f"{source.path}: this does not say how large its cells are, so it is no tile; "
+            "give it to es.Landscape(heights=...) as it is"
+        )
+    return tile
+
+
+@lru_cache(maxsize=1)
+def read_heights(source: Input, encoding: Encoding | None) -> Tile | Floats:
+    grid = grid_of(source)
+    heights = decoded(grid.bands, encoding)
+    heights = read_only(np.where(heights <= VOID, np.float32("nan"), heights))
+    if min(heights.shape) < 2:
+        raise ValueError(f"give a grid of at least 2 × 2 heights, not the shape {heights.shape}")
+    if not grid.in_meters or (encoding == "brightness" and grid.bands.shape[2] > 1):
+        return heights
+    return Tile(
+        heights, source.path.name if source.path else "this tile", grid.spans, source, grid.cell
+    )
+
+
+@lru_cache(maxsize=1)
+def grid_of(source: Input) -> Grid:
+    if not isinstance(source, HeightFile):
+        return Grid(np.atleast_3d(np.asarray(source.content, np.float32)))
+    with decoding(source.path):
+        package = unpacked(source)
+        if (image := _plain_picture(package)) is not None:
+            return Grid(bands_of(image))
+        if driver := driver_for(package):
+            return read_grid(package, driver, source.path.name if source.path else "")
+        raise ValueError(_unknown(package))
+
+
+def _plain_picture(package: Package) -> Image.Image | None:
+    """GDAL gets the TIFFs that have a place, and those of wide samples, which Pillow misreads."""
+    if package.suffix in (".hgt", ".bil", ".flt"):  # bare samples may begin like anything
+        return None
+    with suppress(UnidentifiedImageError):
+        image = Image.open(io.BytesIO(package.content))
+        if image.format != "TIFF":
+            return image
+        tags = image.getexif()
+        placed = GEO_TAGS & set(tags) or ".tfw" in package.headers
+        if not placed and (image.mode[0] not in "IF" or tags.get(ORIENTATION, 1) != 1):
+            return image
+    return None
+
+
+def _unknown(package: Package) -> str:
+    if package.suffix != ".hgt":
+        return (
+            "this is not a picture, a GeoTIFF, an ESRI grid in UTF-8 that begins with its header, "
+            "a BIL with its .hdr file, or an SRTM tile"
+        )
+    sizes = ", ".join(f"{n:,} ({c} columns by {r} rows)" for n, (r, c) in SRTM_SHAPES.items())
+    found = f"{len(package.content):,}" if len(package.content) < max(SRTM_SHAPES) else "more"
+    return f"an SRTM tile has {sizes} bytes, but this has {found}"
