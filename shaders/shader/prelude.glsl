@@ -1,12 +1,12 @@
 // What a Shader's source may use without declaring it.
 #include "lib/pixel.glsl"
 
+#define HW_PERFORMANCE 1
+
 in vec2 uv;
+uniform vec4 escherly_mouse;
 
 // gl_FragCoord is rewritten to this, which counts across the whole picture and not one tile.
-#define picture_coord vec4(frame_pixel(), gl_FragCoord.zw)
-
-// Shadertoy's names.
-#define iResolution vec3(resolution, 1.0)
-#define iTime time
-#define iMouse vec4(0.0)
+vec4 escherly_coord() {
+    return vec4(frame_pixel(), gl_FragCoord.zw);
+}

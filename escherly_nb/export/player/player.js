@@ -2,6 +2,7 @@
 import { Bar } from "./bar.js";
 import { Brush } from "./brush.js";
 import { add } from "./elements.js";
+import { Mouse } from "./mouse.js";
 import { Pace } from "./pace.js";
 import { Runner } from "./runner.js";
 import { Swarm } from "./swarm.js";
@@ -30,6 +31,7 @@ export class Player {
     this.notice = root.querySelector(".escherly-notice");
     this.bar = new Bar(this);
     this.brush = new Brush(this.picture, (pressed) => this.play(pressed || this.playing));
+    this.mouse = new Mouse(this.picture, () => this.#wake());
     this.observers = [
       new ResizeObserver(() => this.#wake()),
       new IntersectionObserver((entries) => {
@@ -48,6 +50,7 @@ export class Player {
     if (!scene) return this.#showCanvas(false);
     this.root.style.setProperty("--aspect", scene.aspect);
     this.root.classList.toggle("escherly-any-shape", scene.any_shape);
+    this.mouse.wanted = "escherly_mouse" in scene.uniforms;
     const [old, wanted] = [this.swarm, scene.oscillators];
     if (JSON.stringify(old?.description) !== JSON.stringify(wanted)) {
       this.swarm = wanted && new Swarm(wanted, arrays);
@@ -127,7 +130,8 @@ export class Player {
     const density = Math.min(devicePixelRatio, largest / Math.max(...sides)) * scale;
     const size = sides.map((side) => Math.max(1, Math.round(side * density)));
     const still = this.time === null && !(this.playing && this.loaded.scene.moves);
-    this.runner.draw(this.loaded, size, this.now, still, this.swarm?.phases(this.now));
+    const phases = this.swarm?.phases(this.now);
+    this.runner.draw(this.loaded, size, this.now, still, phases, this.mouse.uniforms(size));
     this.frames++;
   }
 

@@ -19,7 +19,7 @@ export class Runner {
     if (!this.gl.isContextLost()) this.gl.getExtension("WEBGL_lose_context")?.loseContext();
   }
 
-  draw({ scene, arrays }, size, time, still, phases) {
+  draw({ scene, arrays }, size, time, still, phases, live) {
     const { gl, resources } = this;
     if (gl.canvas.width !== size[0] || gl.canvas.height !== size[1]) {
       [gl.canvas.width, gl.canvas.height] = size;
@@ -37,7 +37,7 @@ export class Runner {
       surfaces.set(step, resources.surface(step, sides));
       textures.set(step.name, surfaces.get(step).texture);
     }
-    const frame = { ...scene.uniforms, resolution: size, time, tile_box: [0, 0, ...size] };
+    const frame = { ...scene.uniforms, ...live, resolution: size, time, tile_box: [0, 0, ...size] };
     const active = scene.passes.filter(({ active }) => active[0] <= time && time < active[1]);
     for (const step of active) {
       const surface = surfaces.get(step);

@@ -1,0 +1,157 @@
+"""The shader piece."""
+
+import os
+import re
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import (
+    AfterValidator,
+    PlainSerializer,
+    PlainValidator,
+    model_serializer,
+    model_validator,
+)
+
+from ..core.arrays import Raster
+from ..core.fields import Control
+from ..core.images import read_image
+from ..core.inputs import Input, decoded_text, record_input
+from ..core.scene import Draw, Glsl, Pass, Scene, Texture
+from ..core.size import Size, size_of
+from ..gpu.glsl import ShaderError, without_comments
+from ..gpu.runner import render_scene
+from ..piece import Picture, Piece, aspect_of
+from .fragment import PRELUDE_NAMES, TYPES, declares_uniform, fragment, is_shadertoy
+from .scanning import mentions
+from .shadertoy import ADVICE, CHANNELS, Toy, check_single_pass, read_toy
+
+TAKEN = {*PRELUDE_NAMES, "palette"}
+UNBOUND = np.array([[[0, 0, 0, 255]]], np.uint8)
+FULL_LENGTHS = {"iMouse": 4, "iDate": 4, "iResolution": 3}
+"""Shadertoy's vectors, of which the first two numbers are enough to give."""
+
+
+def _source(source: Any) -> str | Input:
+    if isinstance(source, Input) or (
+        isinstance(source, str) and re.search(r"[{;\n]|#define ", source)
+    ):
+        return source
+    if isinstance(source, str | os.PathLike) and str(source).strip():
+        return Input.from_file(source)
+    raise ValueError(f"give GLSL text or the path of a file, not {source!r}")
+
+
+def _name(name: str) -> str:
+    if not re.fullmatch(r"(?!gl_)[A-Za-z_][A-Za-z0-9_]*", name):
+        raise ValueError(f"{name!r} is not a GLSL name; use letters, digits and underscores")
+    if name in TAKEN:
+        raise ValueError(f"{name!r} is already provided; choose another name")
+    return name
+
+
+def _uniform(value: Any) -> Any:
+    try:
+        numbers = np.asarray(value)
+        if numbers.dtype.kind in "buif" and numbers.shape in TYPES and np.isfinite(numbers).all():
+            return numbers.tolist()
+    except ValueError:
+        pass
+    raise ValueError(f"give a number, 2 to 4 numbers or a square matrix, not {value!r}")
+
+
+Source = Annotated[Any, PlainValidator(_source), PlainSerializer(record_input)]
+Name = Annotated[str, AfterValidator(_name)]
+Uniform = Annotated[Any, AfterValidator(_uniform)]
+
+
+class Shader(Piece):
+    """A fragment shader. It reads ``uv``, ``resolution`` and ``time``, and writes ``color``."""
+
+    kind = "shader"
+    default_palette = "lagoon"
+
+    source: Annotated[Source, Control("Shader", lines=14)] = Glsl.bundled(
+        "shader/example.frag"
+    ).text
+    """GLSL text or a file, with ``void main()`` or Shadertoy's ``mainImage``, or its JSON."""
+    inputs: Annotated[dict[Name, Picture], Control(hidden=True)] = {}  # noqa: RUF012
+    """Images or pieces by name, each a ``sampler2D`` of sRGB with straight alpha."""
+    uniforms: Annotated[dict[Name, Uniform], Control("Shader", lines=2)] = {}  # noqa: RUF012
+    """Numbers, vectors and matrices by name. Each is a float type unless the source says not."""
+
+    @model_serializer(mode="wrap")
+    def _name_first_input(self, dump: Any) -> Any:
+        """It decides the picture's shape, yet neither JSON nor equal dicts keep an order."""
+        first = {"first_input": next(iter(self.inputs))} if len(self.inputs) > 1 else {}
+        return dump(self) | first
+
+    @model_validator(mode="before")
+    @classmethod
+    def _put_first(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        fields = dict(fields)
+        first, inputs = fields.pop("first_input", None), fields.get("inputs")
+        if isinstance(inputs, dict):
+            fields["inputs"] = dict(sorted(inputs.items(), key=lambda item: item[0] != first))
+        return fields
+
+    @property
+    def aspect(self) -> float:
+        """That of the first input."""
+        return next(map(aspect_of, self.inputs.values()), 1.0)
+
+    def raster(self, size: Size, time: float | None = None) -> Raster:
+        try:
+            return render_scene(self.scene(size, time), size, time)
+        except ShaderError as error:
+            if re.search(r"sampler2D, (\w+p )?i?vec3.*\n.*iChannel", str(error)):
+                raise ShaderError(f"{error}\nThat reads a cube map or a volume; {ADVICE}") from None
+            raise
+
+    def scene(self, size: Size, time: float | None = None) -> Scene:
+        """With the pieces among its inputs as they are at `time`."""
+        file, toy = self._read_source()
+        check_single_pass(code := without_comments(toy.code), file)
+        pictures = {
+            name: source.render(size, time)
+            if isinstance(source, Piece)
+            else read_image(source, time)
+            for name, source in self.inputs.items()
+        }
+        uniforms = self._uniforms(code, pictures)
+        textures = {name: Texture(pixels, mipmaps=True) for name, pixels in pictures.items()}
+        for channel in CHANNELS:
+            if channel in pictures and is_shadertoy(code):
+                pixels = pictures[channel][:: 1 if toy.upright(channel) else -1]
+                textures[channel] = Texture(pixels, repeat=toy.repeats(channel), mipmaps=True)
+            elif mentions(code, channel) and channel not in pictures | uniforms:
+                textures[channel] = Texture(UNBOUND)
+        shader = fragment(code, file, textures, uniforms)
+        if mentions(code, "iMouse") and "iMouse" not in uniforms:
+            uniforms["escherly_mouse"] = [0, 0, 0, 0]  # which the player moves
+        textures["palette"] = Texture(self.colors.lookup(), srgb=True)
+        passes = [Pass("the picture", [Draw(shader)])]
+        return Scene(passes, uniforms, textures, any_shape=not self.inputs)
+
+    def _read_source(self) -> tuple[str, Toy]:
+        """The name that errors call it by, and its GLSL."""
+        name, text = "source", self.source
+        if isinstance(text, Input):
+            try:
+                name, text = str(text.path), decoded_text(bytes(text.content))
+            except ValueError as error:
+                raise ShaderError(f"{text.path}: {error}") from None
+        # Text copied from a web page has no-break spaces.
+        return name, read_toy(re.sub(r"\r\n?", "\n", text).replace("\xa0", " "), name)
+
+    def _uniforms(self, code: str, pictures: dict[str, Raster]) -> dict[str, Any]:
+        uniforms = dict(self.uniforms)
+        for name, length in FULL_LENGTHS.items():
+            if np.shape(given := uniforms.get(name, 0)) == (2,) and not declares_uniform(
+                code, name
+            ):
+                uniforms[name] = [*given, *[name == "iResolution"] * (length - 2)]
+        if mentions(code, "iChannelResolution"):
+            sizes = [(*size_of(pictures[c]), 1) if c in pictures else (0, 0, 0) for c in CHANNELS]
+            uniforms.setdefault("iChannelResolution", sizes)
+        return uniforms

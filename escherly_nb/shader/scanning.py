@@ -1,0 +1,61 @@
+"""What can be learned from GLSL's text, with its comments gone, short of compiling it."""
+
+import re
+
+DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
+TOKEN = re.compile(rf"{DIRECTIVE.pattern}|[\w.]+|\S", re.MULTILINE)
+NUMERIC_TYPE = r"float|u?int|bool|[biu]?vec[234]|mat[234](?:x[234])?"
+
+
+def mentions(text: str, name: str) -> bool:
+    return bool(re.search(rf"\b{name}\b", text))
+
+
+def outermost(text: str) -> str:
+    """Only what stands outside all braces and directives."""
+    kept, depth = [], 0
+    for part in re.split(r"([{}])", DIRECTIVE.sub("", text)):
+        depth = max(0, depth + (part == "{") - (part == "}"))
+        kept.append(";" if part == "}" else "" if depth else part)
+    return "".join(kept)
+
+
+def global_names(text: str) -> set[str]:
+    """The variables, functions and structs that it declares at its top level."""
+    text, removed = outermost(text), 1
+    while removed:
+        text, removed = re.subn(r"\([^()]*\)", " ", text)
+    return set(
+        re.findall(r"[\w,\]]\s*(?<!\w)([A-Za-z_]\w*)\s*(?=[,;\[])", re.sub(r"=[^,;]*", "", text))
+    )
+
+
+def zeroed(text: str) -> str:
+    """With 0 as the first value of each number or vector that is declared without one.
+
+    WebGL does that by itself, and so shaders from the web rely on it. Desktop drivers do not.
+    """
+    aliases = re.findall(rf"#\s*define\s+(\w+)\s+(?:{NUMERIC_TYPE})\s*$", text, re.MULTILINE)
+    is_type = re.compile("|".join([NUMERIC_TYPE, *aliases])).fullmatch
+    tokens = [token for token in TOKEN.finditer(text) if not DIRECTIVE.match(token[0])]
+    words = ["", "", *(token[0] for token in tokens), ""]
+    scopes, kind, depth, qualified, pieces, done = ["block"], "", 0, False, [], 0
+    for n, token in enumerate(tokens):
+        earlier, before, word, after = words[n : n + 4]
+        in_block = scopes[-1] == "block"
+        if word in ("(", "[", "{"):
+            has_fields = word == "{" and {before, earlier} & {"struct", "uniform"}
+            holds_statements = before == "for" or (word == "{" and not has_fields)
+            scopes.append("block" if holds_statements else "other")
+        elif word in (")", "]", "}"):
+            scopes = scopes[:-1] or scopes
+        elif word in ("uniform", "in", "out", "const") and in_block:
+            qualified = True
+        elif is_type(word) and after.isidentifier() and in_block and not qualified:
+            kind, depth = word, len(scopes)
+        elif kind and len(scopes) == depth and before in (",", kind) and after in (",", ";"):
+            pieces += [text[done : token.end()], f" = {kind}(0)"]
+            done = token.end()
+        if word in (";", "{"):
+            kind, qualified = "", False
+    return "".join([*pieces, text[done:]])
