@@ -4,7 +4,7 @@ import numpy as np
 
 import escherly_nb as es
 from escherly_nb.plants import colonize
-from escherly_nb.plants.turtle import walk
+from escherly_nb.plants.growers.turtle import walk
 
 from . import plants_peer
 from .measure import Result, best, peak_memory, race, seconds

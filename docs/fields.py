@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 import escherly_nb as es
 from escherly_nb.catalog import BUILT_IN, piece_class
-from escherly_nb.core.fields import choices_of, limits_of
+from escherly_nb.piece.fields import choices_of, limits_of
 from escherly_nb.plants.grown import Grown
 
 PAGE = Path(__file__).with_suffix(".md")

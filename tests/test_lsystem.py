@@ -3,7 +3,7 @@ import pytest
 
 import escherly_nb as es
 from benchmarks.plants_peer import turtle
-from escherly_nb.plants.turtle import walk
+from escherly_nb.plants.growers.turtle import walk
 
 
 def steps(word, angle=90, **fields):

@@ -6,8 +6,8 @@ import pytest
 from pictures import difference
 
 import escherly_nb as es
-from escherly_nb.core.swarm import Swarm
 from escherly_nb.export.figures import rasterize_drawing
+from escherly_nb.forms.swarm import Swarm
 
 GRAPHS = ["hexagonal", "square", "ring", "small-world", "all-to-all"]
 OWN = {

@@ -9,7 +9,7 @@ from stress import STRESS, small
 
 import escherly_nb as es
 from escherly_nb.catalog import BUILT_IN
-from escherly_nb.core.fields import control_of, is_pair, limits_of, menu_of, slider_range, types_of
+from escherly_nb.piece.fields import control_of, is_pair, limits_of, menu_of, slider_range, types_of
 
 pytestmark = [pytest.mark.gl, pytest.mark.filterwarnings("error::RuntimeWarning")]
 

@@ -1,1 +1,1 @@
-"""Many pieces at once."""
+"""Many seeds at once: surveys and series."""

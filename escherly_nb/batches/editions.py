@@ -12,12 +12,12 @@ from typing import Any
 
 from ..core.faults import reason
 from ..core.progress import progress
-from ..core.size import resolve_size
 from ..core.workers import finished, processes
 from ..export.files import PathLike
 from ..export.recipes import Recipe, recipe_text
 from ..export.stills import STILL_WRITERS
 from ..gpu.context import NoOpenGLError, forked_after_use
+from ..inputs.size import resolve_size
 from ..piece import Piece
 from ..piece.saving import Saving, recipe_for
 from .claim import claimed

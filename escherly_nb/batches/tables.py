@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from ..core.inks import BLUE
+from ..color.inks import BLUE
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,12 +7,13 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from ..catalog import BUILT_IN, load, piece_class, saved_class
+from ..catalog import BUILT_IN, piece_class
 from ..core.faults import suggest
-from ..core.fields import choices_of, typed_value
-from ..core.size import Size
 from ..export.plotter.settings import Plotter
+from ..inputs.size import Size
+from ..loading import load, saved_class
 from ..piece import Piece
+from ..piece.fields import choices_of, typed_value
 
 PLOTTER_FLAGS = {"plotter": "page", "margin": "margin", "pens": "pens", "pen_width": "pen_width"}
 

@@ -1,1 +1,1 @@
-"""Forms, seeds, colour and inputs: what every other layer builds on."""
+"""Plumbing that knows nothing of pictures."""

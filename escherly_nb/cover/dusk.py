@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ..color.palette import Palette
+from ..color.spaces import from_oklab, rgb, to_linear, to_oklab
 from ..core.arrays import Floats
-from ..core.color import from_oklab, rgb, to_linear, to_oklab
-from ..core.palette import Palette
-from ..core.vectors import looking_from
-from ..plants.dress import Dressed
+from ..maths.vectors import looking_from
+from ..plants.dressing.dress import Dressed
 
 LIGHTNESS = 0.2, 0.31, 0.48, 0.7, 0.9
 """Of night, the zenith, the middle sky, the low sky and the horizon, whatever the palette."""

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ..core.drawing import Bounds
-from ..core.fonts import Font
-from ..core.lettering import Line, fitted
-from ..core.size import Size
+from ..forms.drawing import Bounds
+from ..forms.fonts import Font
+from ..forms.lettering import Line, fitted
+from ..inputs.size import Size
 
 LEADING = 1.14
 CAP_HEIGHT = 0.65

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.handles import Point
-from ..core.scene import QUAD, Draw, Glsl, Pass, Scene, Target, blurred
-from ..core.size import Size
+from ..forms.scene import QUAD, Draw, Glsl, Pass, Scene, Target, blurred
 from ..gpu.decals import Decal, laid
-from ..plants.dress import Dressed
+from ..inputs.size import Size
+from ..piece.handles import Point
+from ..plants.dressing.dress import Dressed
 from .dusk import discs
 from .layout import Layout
 

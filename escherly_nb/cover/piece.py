@@ -8,24 +8,23 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
 
+from ..color.palette import Palette, find_palette
+from ..color.spaces import hex_color, linear, to_srgb
 from ..core.arrays import Raster
-from ..core.color import hex_color, linear, to_srgb
-from ..core.fields import Control
-from ..core.fonts import Font
-from ..core.handles import Point
-from ..core.images import read_image
-from ..core.inputs import Input, record_input
-from ..core.lengths import Length, paper_size
-from ..core.lettering import Line, tidy
-from ..core.page import Page
-from ..core.palette import Palette, find_palette
-from ..core.scene import Scene
-from ..core.seeds import Seed
-from ..core.size import MAX_SIDE, Size, resolve_size, size_of
+from ..forms.fonts import Font
+from ..forms.lettering import Line, tidy
+from ..forms.page import Page
+from ..forms.scene import Scene
 from ..gpu.decals import Decal, lettered, pictured
 from ..gpu.runner import render_scene
+from ..inputs.files import Input, record_input
+from ..inputs.images import read_image
+from ..inputs.lengths import Length, paper_size
+from ..inputs.size import MAX_SIDE, Size, resolve_size, size_of
 from ..piece import Picture, Piece, StagePlots, Traits, record_picture
-from ..plants.colonized import ColonizedTree
+from ..piece.fields import Control, Seed
+from ..piece.handles import Point
+from ..plants.growers.colonized import ColonizedTree
 from ..plants.grown import Grown
 from .dusk import sky_hues
 from .layout import Layout

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.seeds import Stream
-from ..core.vectors import unit
+from ..maths.seeds import Stream
+from ..maths.vectors import unit
 from .build import Build
 from .field import distance
 

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import Field, PlainSerializer
 
-from ..core.seeds import Stream
-from ..core.values import Value
+from ..inputs.values import Value
+from ..maths.seeds import Stream
 
 ETHER = 10**18
 LAST_SECOND = 253_402_300_799

@@ -7,11 +7,11 @@ from matplotlib import rcParams
 from matplotlib.patches import Circle
 from numpy.typing import ArrayLike
 
+from ..color.inks import BLUE, VERMILION
 from ..core.arrays import Floats
-from ..core.drawing import Bounds, Drawing, Strokes, bounds_around
-from ..core.inks import BLUE, VERMILION
 from ..core.numbers import finite_array, finite_number
 from ..export.figures import axes_or_new, plot_drawing
+from ..forms.drawing import Bounds, Drawing, Strokes, bounds_around
 from .anatomy import Anatomy
 from .field import distance
 

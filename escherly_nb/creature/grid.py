@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.fastmath import kernel
-from ..core.scene import Texture, table_texture
+from ..forms.scene import Texture, table_texture
+from ..maths.fastmath import kernel
 from .field import FLOOR, PEDESTAL, distance, pedestal_distance, to_bone
 
 NODES = 420_000

@@ -6,14 +6,14 @@ from typing import Any, Literal
 
 import numpy as np
 
+from ..color.palette import Palette
+from ..color.spaces import hex_color, linear, to_srgb
 from ..core.arrays import Floats
-from ..core.color import hex_color, linear, to_srgb
-from ..core.fonts import Font
-from ..core.lettering import Line
-from ..core.palette import Palette
-from ..core.scene import Draw, Glsl, Pass, Scene, Target, Texture, blurred
-from ..core.size import Size
+from ..forms.fonts import Font
+from ..forms.lettering import Line
+from ..forms.scene import Draw, Glsl, Pass, Scene, Target, Texture, blurred
 from ..gpu.decals import laid, lettered
+from ..inputs.size import Size
 from .anatomy import Anatomy
 from .field import FLOOR, PEDESTAL
 from .grid import Grid

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 from numpy.typing import ArrayLike
 from pydantic import BeforeValidator, Field
 
+from ..color.palette import Palette, find_palette
+from ..color.spaces import hex_color, to_srgb
 from ..core.arrays import Floats
-from ..core.color import hex_color, to_srgb
-from ..core.fields import Control
-from ..core.mesh import Mesh
-from ..core.palette import Palette, find_palette
-from ..core.scene import Scene
-from ..core.seeds import Seed, Stream
-from ..core.size import Size
-from ..core.vectors import looking_from
+from ..forms.mesh import Mesh
+from ..forms.scene import Scene
+from ..inputs.size import Size
+from ..maths.seeds import Stream
+from ..maths.vectors import looking_from
 from ..piece import Piece, StagePlots, Traits
+from ..piece.fields import Control, Seed
 from .anatomy import Anatomy, Pose, anatomy
 from .block import Block
 from .build import Build

@@ -11,8 +11,8 @@ from numbers import Integral
 from typing import Any
 
 from ..core.faults import brief
-from ..core.inputs import existing_file, read_file
 from ..core.numbers import finite_number
+from ..inputs.files import existing_file, read_file
 from .block import Block
 
 TAGS = ("latest", "earliest", "safe", "finalized")

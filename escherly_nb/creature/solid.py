@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..color.palette import Palette
+from ..color.spaces import rgb
 from ..core.arrays import Floats
-from ..core.color import rgb
-from ..core.mesh import Mesh
-from ..core.palette import Palette
+from ..forms.mesh import Mesh
 from .field import distance, pedestal_distance
 from .grid import Grid
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from ..core.arrays import Raster
 from ..core.progress import progress
-from ..core.size import Size
 from ..core.threads import core_count, on_threads
-from .mipmap import Texels, unpremultiply
+from ..inputs.size import Size
+from ..maths.mipmap import Texels, unpremultiply
 
 BAND_ROWS = 64
 ROUND_PIXELS = 2**22

@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 from PIL import Image
 
+from ..color.inks import VERMILION
 from ..core.arrays import Raster
-from ..core.inks import VERMILION
-from ..core.mesh import Mesh, grid_faces
-from ..core.size import Size, resolve_size
+from ..forms.mesh import Mesh, grid_faces
+from ..inputs.size import Size, resolve_size
+from ..maths.mipmap import Mipmap, unpremultiply
 from .frames import Frame
-from .mipmap import Mipmap, unpremultiply
 from .paint import paint
 from .spiral import ONE_POLE, UNROLLED, spiral
 

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 
 from ..core.arrays import Floats, Raster
-from ..core.handles import Box, Point
 from ..core.numbers import finite_array
-from ..core.size import Size, size_of
+from ..inputs.size import Size, size_of
+from ..piece.handles import Box, Point
 
 Shape = Literal["circle", "rectangle", "alpha"]
 

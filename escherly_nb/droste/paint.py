@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Raster
-from ..core.fastmath import kernel
-from ..core.fastmath32 import HALF, ONE, TINY, TWO, ZERO, arctan2, clamp, exp, log, sincos
-from ..core.size import Size
+from ..inputs.size import Size
+from ..maths.fastmath import kernel
+from ..maths.fastmath32 import HALF, ONE, TINY, TWO, ZERO, arctan2, clamp, exp, log, sincos
+from ..maths.mipmap import Mipmap, Texels, Word, address, blend, mean, tap_spacing, word
 from .canvas import painted
 from .copies import (
     FADE_FROM,
@@ -26,7 +27,6 @@ from .copies import (
     through_holes,
     times,
 )
-from .mipmap import Mipmap, Texels, Word, address, blend, mean, tap_spacing, word
 from .spiral import ALPHA, RECTANGLE, TWO_POLES, UNROLLED, Spiral
 
 PATCH_WIDTH, PATCH_HEIGHT = 64, 8

@@ -10,18 +10,19 @@ from pydantic import Field, field_validator, model_validator
 
 from ..core.arrays import Raster
 from ..core.assets import read_table
-from ..core.fields import Control, Share
-from ..core.handles import Box, Handle, Point
-from ..core.inputs import Input
-from ..core.mesh import Mesh
-from ..core.scene import Draw, Glsl, Pass, Scene, Texture
-from ..core.size import MAX_SIDE, Size, resolve_size, size_of
+from ..forms.mesh import Mesh
+from ..forms.scene import Draw, Glsl, Pass, Scene, Texture
+from ..inputs.files import Input
+from ..inputs.size import MAX_SIDE, Size, resolve_size, size_of
+from ..maths.maps import exponent, log_multiplier
+from ..maths.mipmap import Mipmap, mipmap
 from ..piece import Picture, Piece, StagePlots, Traits
+from ..piece.fields import Control, Share
+from ..piece.handles import Box, Handle, Point
 from . import sources
 from .frames import MIDDLE, Frame, Shape, inner_circle, inner_rectangle
-from .mipmap import Mipmap, mipmap
 from .paint import mean_color, paint
-from .spiral import ONE_POLE, TWO_POLES, UNROLLED, Spiral, exponent, log_multiplier, spiral
+from .spiral import ONE_POLE, TWO_POLES, UNROLLED, Spiral, spiral
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,15 +6,15 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image
 
+from ..color.palette import Palette, find_palette, palettes
+from ..color.spaces import hex_color, rgb, to_oklab
 from ..core.arrays import Raster
-from ..core.color import hex_color, rgb, to_oklab
-from ..core.handles import Point
-from ..core.images import read_clip, read_image
-from ..core.inputs import Input
-from ..core.palette import Palette, find_palette, palettes
-from ..core.pixels import to_rgba
-from ..core.size import Size, resolve_size
+from ..inputs.files import Input
+from ..inputs.images import read_clip, read_image
+from ..inputs.pixels import to_rgba
+from ..inputs.size import Size, resolve_size
 from ..piece import Piece, aspect_of
+from ..piece.handles import Point
 from .frames import MIDDLE, Frame, Shape
 
 PaletteField = str | tuple[str, ...] | None

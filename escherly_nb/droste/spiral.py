@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.fastmath32 import Single
-from ..core.handles import Point
-from ..core.numbers import finite_number
+from ..maths.fastmath32 import Single
+from ..piece.handles import Point
 from .frames import Frame
 
 CIRCLE, RECTANGLE, ALPHA = range(3)
@@ -46,18 +45,6 @@ class Spiral(NamedTuple):
     """How many further copies a point may have to be tried in."""
     cell: Single
     """The side of the grid's outermost squares; 0 for no grid."""
-
-
-def exponent(scale: float, arms: int = 1, repeats: int = 1, turn: float = 0.0) -> complex:
-    """The α for which one turn about the centre is `repeats` turns and `arms` copies."""
-    scale, turn = finite_number("scale", scale, above=0), finite_number("turn", turn)
-    return finite_number("repeats", repeats) + finite_number("arms", arms) * log_multiplier(
-        scale, turn
-    ) / (2j * math.pi)
-
-
-def log_multiplier(scale: float, turn: float) -> complex:
-    return complex(math.log(scale), -math.radians(math.remainder(turn, 360)))
 
 
 def spiral(

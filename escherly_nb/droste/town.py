@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..color.palette import Palette
+from ..color.spaces import from_oklab, rgb, to_oklab
 from ..core.arrays import Floats
-from ..core.color import from_oklab, rgb, to_oklab
-from ..core.drawing import Drawing, Polygons
-from ..core.palette import Palette
-from ..core.seeds import Stream
+from ..forms.drawing import Drawing, Polygons
+from ..maths.seeds import Stream
 from .frames import Frame
 from .metamorphosis import ROW, birds_and_fish
 

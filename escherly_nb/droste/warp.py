@@ -6,15 +6,15 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo
 
 from ..core.arrays import Floats, Raster
-from ..core.fastmath import kernel
-from ..core.fields import Control
-from ..core.size import Size
 from ..export.recipes import OWN_FUNCTION
+from ..inputs.size import Size
+from ..maths.fastmath import kernel
+from ..maths.maps import Map, Points, as_map
+from ..maths.mipmap import Mipmap, Texels, mean, mipmap, sample, word
 from ..piece import Picture, Piece
+from ..piece.fields import Control
 from . import sources
 from .canvas import painted
-from .maps import Map, Points, as_map
-from .mipmap import Mipmap, Texels, mean, mipmap, sample, word
 
 Outside = Literal["mirror", "repeat", "edge", "transparent"]
 

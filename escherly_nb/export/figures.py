@@ -11,8 +11,8 @@ from matplotlib.patches import Rectangle
 from matplotlib.path import Path
 
 from ..core.arrays import Floats, Raster
-from ..core.drawing import SEAL, Drawing, Polygons, Strokes, rings_of
-from ..core.size import Size
+from ..forms.drawing import SEAL, Drawing, Polygons, Strokes, rings_of
+from ..inputs.size import Size
 
 FIGURE_INCHES = 6.0
 OVERLAP_POINTS = 0.6

@@ -10,7 +10,7 @@ from PIL import GifImagePlugin, Image
 
 from ..core.arrays import Raster
 from ..core.progress import progress
-from ..core.size import Size
+from ..inputs.size import Size
 from .stills import on_white, xmp
 
 GIF_MAX_FPS = 50

@@ -4,7 +4,7 @@ import math
 import warnings
 
 from ..core.numbers import finite_number
-from ..core.size import Size
+from ..inputs.size import Size
 from .films import GIF_MAX_FPS
 from .stills import WEBP_MAX_SIDE
 

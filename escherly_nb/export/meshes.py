@@ -7,10 +7,10 @@ import numpy as np
 import trimesh
 from scipy.spatial.transform import Rotation
 
+from ..color.spaces import to_linear
 from ..core.arrays import Floats
-from ..core.color import to_linear
-from ..core.drawing import bounds_around
-from ..core.mesh import Mesh
+from ..forms.drawing import bounds_around
+from ..forms.mesh import Mesh
 
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 """From our axes to those of glTF, which OBJ files usually share."""

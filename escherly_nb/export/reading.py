@@ -9,7 +9,7 @@ from xml.sax.saxutils import unescape
 
 from PIL import GifImagePlugin, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 
-from ..core.images import decoding
+from ..inputs.images import decoding
 from .recipes import MAX_BYTES, Recipe, sidecar
 from .stills import RECIPE_KEY, TIFF_DESCRIPTION
 

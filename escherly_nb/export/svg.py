@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.drawing import SEAL, Drawing, Polygons, each_color, rings_of
-from ..core.lengths import Extent
+from ..forms.drawing import SEAL, Drawing, Polygons, each_color, rings_of
+from ..inputs.lengths import Extent
 from .recipes import inert
 
 INKSCAPE = ' xmlns:inkscape="http://www.inkscape.org/namespaces/inkscape"'

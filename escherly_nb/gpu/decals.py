@@ -11,9 +11,9 @@ import numpy as np
 from PIL import Image
 
 from ..core.arrays import Floats, Raster
-from ..core.drawing import Bounds
-from ..core.lettering import Line
-from ..core.scene import QUAD, Draw, Glsl, Texture
+from ..forms.drawing import Bounds
+from ..forms.lettering import Line
+from ..forms.scene import QUAD, Draw, Glsl, Texture
 
 LARGEST = 8192
 FINER = 2

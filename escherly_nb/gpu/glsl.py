@@ -7,7 +7,7 @@ from functools import cache
 
 from ..core.assets import assets
 from ..core.faults import suggest
-from ..core.scene import Glsl
+from ..forms.scene import Glsl
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]*)[">]')
 CONTINUED = re.compile(r"^(?:[^\n]*\\\n)+[^\n]*", re.MULTILINE)

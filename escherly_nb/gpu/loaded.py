@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats, Raster
-from ..core.scene import Draw, Pass, Scene, Texture, table_texture
-from ..core.size import Size
+from ..forms.scene import Draw, Pass, Scene, Texture, table_texture
+from ..inputs.size import Size
 from .context import context
 from .programs import program, set_uniforms
 

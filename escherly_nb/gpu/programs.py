@@ -6,7 +6,7 @@ import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..core.scene import Glsl
+from ..forms.scene import Glsl
 from .context import context
 from .glsl import ShaderError, expand, join, locate
 

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats, Raster
 from ..core.progress import progress
-from ..core.scene import Scene
-from ..core.size import Size
+from ..forms.scene import Scene
+from ..inputs.size import Size
 from .context import on_gl_thread
 from .loaded import LoadedScene
 

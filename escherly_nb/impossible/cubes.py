@@ -7,17 +7,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field
 
+from ..color.palette import Palette
+from ..color.spaces import Background, linear
 from ..core.arrays import Floats, Records
-from ..core.color import Background, linear
-from ..core.drawing import MARGIN, Bounds, Drawing, Polygons, Strokes, bounds_around
-from ..core.fields import Control
-from ..core.mesh import DAYLIGHT, UNDERSIDE, Mesh, isometric
 from ..core.numbers import finite_number
-from ..core.palette import Palette
-from ..core.scene import Pass, Scene, Target, Texture, backdrop, table_texture
-from ..core.size import Size
-from ..core.swarm import Swarm
+from ..forms.drawing import MARGIN, Bounds, Drawing, Polygons, Strokes, bounds_around
+from ..forms.mesh import DAYLIGHT, UNDERSIDE, Mesh, isometric
+from ..forms.scene import Pass, Scene, Target, Texture, backdrop, table_texture
+from ..forms.swarm import Swarm
+from ..inputs.size import Size
 from ..piece import Piece
+from ..piece.fields import Control
 from .draws import draw_faces
 from .faces import Surface, pose_at
 from .inversion import depth_scales, flipped
@@ -98,7 +98,7 @@ class CubePiece(Piece):
         return replace(mesh, color=lit, tones=None), faces[owners]
 
     def drawing(self, time: float | None = None) -> Drawing:
-        from ..core.hiding import visible
+        from ..forms.hiding import visible
 
         faces, camera = self.faces(), isometric(self.orbit)
         mesh, owners = self._solid_at(faces, time)

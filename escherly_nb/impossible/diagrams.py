@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import numpy as np
 
+from ..color.inks import BLUE, GREEN, ORANGE, VERMILION
 from ..core.arrays import Floats, Ints
-from ..core.drawing import Bounds, Drawing, Polygons, bounds_around
-from ..core.inks import BLUE, GREEN, ORANGE, VERMILION
-from ..core.mesh import isometric
 from ..core.numbers import finite_array, finite_number
+from ..forms.drawing import Bounds, Drawing, Polygons, bounds_around
+from ..forms.mesh import isometric
 from .lattice import AXES, CELL_TO_SCREEN, Figure, to_screen
 from .seams import Placement
 from .solids import Solid, folded_cube

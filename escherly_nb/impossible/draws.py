@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Bools, Floats, Records
-from ..core.mesh import isometric
-from ..core.scene import QUAD, Draw, Glsl
+from ..forms.mesh import isometric
+from ..forms.scene import QUAD, Draw, Glsl
 from .faces import ALWAYS, Surface, face_attributes
 from .solids import FACE_AXES, OUTWARD, SPHERE_CUTS, face_vertices
 

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.lib.recfunctions import structured_to_unstructured, unstructured_to_structured
 
 from ..core.arrays import Floats, Records
-from ..core.easing import smoothstep
-from ..core.mesh import isometric
+from ..forms.mesh import isometric
+from ..maths.easing import smoothstep
 from .seams import UNCLIPPED, Placement
 from .solids import OUTWARD, SOLIDS
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Records
-from ..core.easing import smoothstep
-from ..core.mesh import isometric
+from ..forms.mesh import isometric
+from ..maths.easing import smoothstep
 
 THINNEST = 0.1
 """Mid-flip, depth is never flattened further, or faces would fight for the same pixels."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints, Records
-from ..core.mesh import isometric
+from ..forms.mesh import isometric
 from .solids import SPHERE_CUTS, fold
 
 

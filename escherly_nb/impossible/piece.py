@@ -7,13 +7,13 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, field_validator
 
+from ..color.palette import Palette, find_palette
+from ..color.spaces import hex_color, linear, rgb, to_oklab, to_srgb
 from ..core.arrays import Records
 from ..core.assets import read_table
-from ..core.color import hex_color, linear, rgb, to_oklab, to_srgb
-from ..core.fields import Control
-from ..core.mesh import DAYLIGHT
-from ..core.palette import Palette, find_palette
+from ..forms.mesh import DAYLIGHT
 from ..piece import StagePlots, Traits
+from ..piece.fields import Control
 from . import diagrams
 from .cubes import CubePiece
 from .faces import Seam, lay_faces, plain_cubes

@@ -11,8 +11,8 @@ import numpy as np
 
 from ..core.arrays import Floats
 from ..core.faults import check_choice
-from ..core.mesh import Mesh
 from ..core.numbers import finite_number
+from ..forms.mesh import Mesh
 
 Solid = Literal[
     "cube",

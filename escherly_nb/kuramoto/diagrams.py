@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..color.inks import VERMILION
 from ..core.arrays import Floats
-from ..core.inks import VERMILION
 from ..export.figures import axes_or_new
 from .layout import checked_positions, spacing
 from .system import first_phases, per_oscillator

@@ -7,7 +7,7 @@ import numpy as np
 from ..core.arrays import Floats
 from ..core.faults import check_choice
 from ..core.numbers import finite_number, whole_number
-from ..core.seeds import Stream
+from ..maths.seeds import Stream
 
 Distribution = Literal["normal", "lorentzian", "uniform"]
 MAX_COUNT = 100_000_000

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import PlainSerializer, PlainValidator
 
 from ..core.faults import check_choice
-from ..core.inputs import Numbers, record_input
 from ..core.numbers import finite_array, whole_number
+from ..inputs.files import Numbers, record_input
 from .graphs import MAX_EDGES, Matrix, adjacency
 
 GraphName = Literal["hexagonal", "square", "ring", "small-world", "all-to-all"]

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from ..core.arrays import Floats, Ints
 from ..core.numbers import finite_array, finite_number, whole_number
-from ..core.seeds import Stream
+from ..maths.seeds import Stream
 from .nodes import in_order, is_networkx
 
 Matrix = sparse.csr_array

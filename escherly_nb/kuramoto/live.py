@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Floats
 from ..core.numbers import finite_array, finite_number
 from ..core.progress import progress_to
-from ..core.swarm import BRUSH_STRENGTH, FRAME, stable_step
+from ..forms.swarm import BRUSH_STRENGTH, FRAME, stable_step
 from .integrator import Integrator
 from .nodes import by_node
 from .order import order_parameter

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.swarm import Swarm
+from ..forms.swarm import Swarm
 from . import graphs
 from .graphs import Matrix
 from .layout import circle, spacing

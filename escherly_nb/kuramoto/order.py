@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats
-from ..core.fastmath import kernel, sincos
 from ..core.numbers import finite_array
+from ..maths.fastmath import kernel, sincos
 from .graphs import adjacency
 from .nodes import by_node
 

@@ -8,20 +8,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, model_validator
 
+from ..color.palette import Palette, find_palette
+from ..color.spaces import Background
 from ..core.arrays import Floats, read_only
 from ..core.assets import read_table
-from ..core.color import Background
-from ..core.drawing import Drawing, Polygons, Strokes, bounds_around
-from ..core.fields import Control
-from ..core.inputs import OwnArray
-from ..core.mesh import Mesh
 from ..core.numbers import finite_number
-from ..core.palette import Palette, find_palette
-from ..core.scene import QUAD, Draw, Glsl, Pass, Scene, Target, Texture, backdrop
-from ..core.seeds import Seed
-from ..core.size import Size
-from ..core.swarm import Moment, Phases, Swarm, check_phases
+from ..forms.drawing import Drawing, Polygons, Strokes, bounds_around
+from ..forms.mesh import Mesh
+from ..forms.scene import QUAD, Draw, Glsl, Pass, Scene, Target, Texture, backdrop
+from ..forms.swarm import Swarm, check_phases
+from ..inputs.files import OwnArray
+from ..inputs.size import Size
 from ..piece import Piece, StagePlots, Traits
+from ..piece.fields import Control, Phases, Seed, StillTime
 from .ensembles import Distribution, frequencies, random_phases
 from .fields import Graph, Network
 from .graphs import Matrix
@@ -75,7 +74,7 @@ class Oscillators(Piece):
     """Your own (N, 2) places."""
     phases: Phases = None
     """Those of the still, such as a player's. The oscillators run on from them."""
-    moment: Moment = None
+    moment: StillTime = None
     """The time of the still, in seconds."""
     background: Annotated[Background | None, Control("Look")] = None
     """A colour or "transparent", in place of the palette's own."""

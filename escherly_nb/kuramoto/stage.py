@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.fastmath import kernel, sincos
+from ..maths.fastmath import kernel, sincos
 from .pairs import add_pair, prefetch, store_pair, zero_pair
 
 BLOCK = 512

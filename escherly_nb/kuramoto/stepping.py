@@ -11,8 +11,8 @@ import numpy as np
 from numba.extending import overload
 
 from ..core.arrays import Floats
-from ..core.fastmath import PI_HIGH, PI_LOW, kernel
 from ..core.threads import on_threads
+from ..maths.fastmath import PI_HIGH, PI_LOW, kernel
 from .stage import BLOCK, System, Task, Work, add_slopes, run_stage
 
 # The places in a clock.

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats
 from ..core.numbers import finite_array, finite_number
-from ..core.seeds import Stream
+from ..maths.seeds import Stream
 from .graphs import adjacency
 from .nodes import by_node
 from .stage import BLOCK, System

@@ -10,26 +10,27 @@ from pydantic import (
     field_validator,
 )
 
+from ..catalog import KINDS
+from ..color.palette import Palette, PaletteChoice, find_palette, palettes
 from ..core.arrays import Raster
-from ..core.drawing import Drawing
 from ..core.faults import check_choice
-from ..core.fields import Control, Slide, slide_of
-from ..core.handles import Handle, Point
-from ..core.mesh import Mesh
 from ..core.numbers import finite_number
-from ..core.page import Page
-from ..core.palette import Palette, PaletteChoice, find_palette, palettes
-from ..core.pixels import to_rgba
-from ..core.scene import Scene
-from ..core.seeds import Stream
-from ..core.size import Size, resolve_size
-from ..core.values import Value
 from ..export.files import PathLike
 from ..export.limits import frame_count
 from ..export.recipes import FORMAT, Recipe
 from ..export.stills import png_bytes
+from ..forms.drawing import Drawing
+from ..forms.mesh import Mesh
+from ..forms.page import Page
+from ..forms.scene import Scene
 from ..gpu.context import NoOpenGLError
 from ..gpu.runner import render_scene
+from ..inputs.pixels import to_rgba
+from ..inputs.size import Size, resolve_size
+from ..inputs.values import Value
+from ..maths.seeds import Stream
+from .fields import Control, Slide, slide_of
+from .handles import Handle, Point
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,9 +41,6 @@ Traits = dict[str, str | int | float]
 StagePlots = Mapping[str, Callable[["Axes"], object]]
 
 PLOT_SIZE = 1200
-
-KINDS: dict[str, type["Piece"]] = {}
-"""Every piece class defined so far, the user's own too, by kind."""
 
 
 class Piece(Value):

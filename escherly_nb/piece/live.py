@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from ..color.palette import palettes
 from ..core.faults import suggest
-from ..core.fields import control_of, menu_of, slides, types_of
-from ..core.palette import palettes
 from ..core.progress import progress
-from ..core.size import Size
 from ..export.player.pack import Packed, Packer
+from ..inputs.size import Size
 from .base import Piece
+from .fields import control_of, menu_of, slides, types_of
 
 MOST_STOPS, MOST_SCENES = 61, 1000
 """Along one slider; for all the settings of controls that act on the same numbers."""

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo
 
-from ..core.images import image_input, read_clip
-from ..core.inputs import Input
 from ..export.recipes import Recipe
+from ..inputs.files import Input
+from ..inputs.images import image_input, read_clip
 from .base import Piece
 
 

@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ..core.faults import suggest
-from ..core.lengths import INCH, Extent
 from ..core.numbers import finite_number
-from ..core.page import Page
-from ..core.size import Size, printed_size, resolve_size
 from ..export.files import KeptAsideError, check_not_an_input, replacing, write_file
 from ..export.films import FILM_WRITERS, Reel
 from ..export.limits import fitting
 from ..export.plotter.settings import Plotter
 from ..export.recipes import Recipe, recipe_text, sidecar, without_folders
 from ..export.stills import RECIPE_KEY, STILL_WRITERS
+from ..forms.page import Page
+from ..inputs.lengths import INCH, Extent
+from ..inputs.size import Size, printed_size, resolve_size
 from .base import Piece
 
 STILL_SIZE, FILM_SIZE, WEB_SIZE, FALLBACK_SIZE = 2048, 720, 1200, 800

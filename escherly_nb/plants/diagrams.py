@@ -1,98 +1,21 @@
-"""Skeletons, attractors and a round of colonization, as figures."""
+"""A skeleton as a figure."""
 
-from typing import Any, Literal
-
-import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.patches import Circle
-from numpy.typing import ArrayLike
-from scipy.spatial import KDTree
 
 from ..core.arrays import Floats
-from ..core.drawing import Drawing, Strokes, bounds_around
-from ..core.faults import check_choice
-from ..core.inks import BLUE, GREEN, VERMILION
-from ..core.numbers import finite_number, whole_number
-from ..core.vectors import looking_from, unit
-from ..export.figures import axes_or_new, plot_drawing
-from .colonization import MAX_NODES, colonize
-from .skeleton import Skeleton, checked_points
-
-PARTS = {"link": "1. Link", "grow": "2. Grow", "kill": "3. Kill"}
-MOST_DOTS = 20_000
+from ..export.figures import plot_drawing
+from ..forms.drawing import Drawing, Strokes, bounds_around
+from ..maths.vectors import looking_from
+from .skeleton import Skeleton
 
 
-def _from_the_side(points: Floats, orbit: float) -> Floats:
+def from_the_side(points: Floats, orbit: float) -> Floats:
     return points if points.shape[1] == 2 else points @ looking_from(orbit, 0)[:2].T
-
-
-def _dots(ax: Axes, points: Floats, area: float, color: str, **style: Any) -> None:
-    ax.scatter(points[:, 0], points[:, 1], area, color, **style)
 
 
 def plot_skeleton(skeleton: Skeleton, ax: Axes, orbit: float = 0.0) -> None:
     """In its own coordinates, so that more can be drawn over it."""
-    points, widths = _from_the_side(skeleton.positions, orbit), 2 * skeleton.radii
+    points, widths = from_the_side(skeleton.positions, orbit), 2 * skeleton.radii
     strokes = Strokes(points[skeleton.edges], rcParams["text.color"], widths[skeleton.edges[:, 1]])
     plot_drawing(Drawing([strokes], "none", bounds_around(points)), ax)
-
-
-def plot_cloud(cloud: Floats, skeleton: Skeleton, ax: Axes, orbit: float = 0.0) -> None:
-    dots = _from_the_side(cloud[:: 1 + len(cloud) // MOST_DOTS], orbit)
-    roots = _from_the_side(skeleton.positions[skeleton.parents < 0], orbit)
-    _dots(ax, dots, min(15_000 / len(dots), 16), BLUE, linewidths=0, label="attractor")
-    _dots(ax, roots, 50, VERMILION, marker="^", label="root")
-    ax.set(aspect="equal", xlabel="across", ylabel="up")
-    ax.legend(loc="lower right").legend_handles[0].set_sizes([16])  # type: ignore[union-attr]
-
-
-def plot_round(
-    points: ArrayLike,
-    part: Literal["link", "grow", "kill"],
-    rounds: int = 6,
-    root: ArrayLike = (0, 0),
-    step: float = 0.1,
-    influence: float = 1.0,
-    kill: float = 0.2,
-    ax: Axes | None = None,
-) -> Axes:
-    """One of the three parts of the round that follows `rounds` others, on flat `points`."""
-    check_choice("part", part, PARTS)
-    if (points := checked_points("points", points)).shape[1] != 2:
-        raise ValueError("points: a round is drawn in 2D, so give two coordinates each")
-    rounds = whole_number("rounds", rounds, 0, MAX_NODES - 1)
-    step, kill = finite_number("step", step), finite_number("kill", kill)
-    before, after = (
-        colonize(points, root, step, influence, kill, rounds=n) for n in (rounds, rounds + 1)
-    )
-    away, owner = map(np.asarray, KDTree(before.positions).query(points))
-    live, young = away > kill, after.positions[len(before) :]
-    linked = live & (away < influence)
-    links = np.stack([before.positions[owner[linked]], points[linked]], axis=1)
-    ink, ax = rcParams["text.color"], axes_or_new(ax)
-
-    def lines(ends: Floats, color: str, width: float, label: str | None = None) -> None:
-        ax.add_collection(LineCollection(list(ends), colors=color, linewidths=width, label=label))
-
-    lines(before.positions[before.edges], ink, 1.5)
-    _dots(ax, before.positions, 12, ink, zorder=3)
-    _dots(ax, points[live], 16, BLUE, label="attractor" if part == "link" else None)
-    if part == "link":
-        lines(links, BLUE, 0.6, "to its nearest node")
-    else:
-        lines(after.positions[after.edges[len(before.edges) :]], GREEN, 2.5)
-        _dots(ax, young, 26, GREEN, zorder=3, label="new node" if part == "grow" else None)
-    if part == "grow":
-        links[:, 1] = links[:, 0] + 1.6 * step * unit(links[:, 1] - links[:, 0])
-        lines(links, BLUE, 0.6, "unit pulls")
-    if part == "kill":
-        for center in young:
-            ax.add_patch(Circle(center, kill, fill=False, color=VERMILION, linewidth=0.8))
-        dying = live & (KDTree(after.positions).query(points)[0] <= kill)
-        _dots(ax, points[dying], 60, VERMILION, marker="x", zorder=4, label="killed")
-    ax.set(aspect="equal", title=PARTS[part])
-    ax.set_axis_off()
-    ax.legend(loc="lower right", fontsize="small")
-    return ax

@@ -6,23 +6,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
+from ..color.palette import Palette, find_palette
+from ..color.spaces import Background
 from ..core.assets import read_table
-from ..core.color import Background
-from ..core.drawing import Drawing
-from ..core.fields import Control, Share
-from ..core.mesh import Mesh
 from ..core.numbers import finite_number
-from ..core.palette import Palette, find_palette
-from ..core.scene import Scene
-from ..core.seeds import Seed
-from ..core.size import Size
-from ..core.vectors import looking_from
+from ..forms.drawing import Drawing
+from ..forms.mesh import Mesh
+from ..forms.scene import Scene
+from ..inputs.size import Size
+from ..maths.vectors import looking_from
 from ..piece import Piece, StagePlots, Traits
-from .dress import Dressed
-from .foliage import Foliage, LeafShape, blades
-from .forms import View
-from .limbs import curved, standing
-from .motion import Moment
+from ..piece.fields import Control, Seed, Share
+from .dressing.dress import Dressed
+from .dressing.foliage import Foliage, LeafShape, blades
+from .dressing.forms import View
+from .dressing.limbs import curved, standing
+from .dressing.motion import Moment
 from .skeleton import Skeleton
 
 if TYPE_CHECKING:

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..catalog import piece_class
 from ..core.arrays import Floats, Ints, read_only
-from ..core.fastmath import exact_kernel
 from ..core.numbers import finite_array, finite_number
+from ..maths.fastmath import exact_kernel
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-    from .own import Plant
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,14 +99,14 @@ class Skeleton:
         """The longest side of the box around it."""
         return float(np.ptp(self.positions, axis=0).max()) or 1.0
 
-    def as_piece(self, **fields: Any) -> "Plant":
-        from .own import Plant
-
-        return Plant(**fields).but(skeleton=self)
+    def as_piece(self, **fields: Any) -> Any:
+        """An `es.Plant` that draws it."""
+        return piece_class("plant")(**fields).but(skeleton=self)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """The bare wood."""
-        return self.as_piece().plot("skeleton", ax)
+        axes: Axes = self.as_piece().plot("skeleton", ax)
+        return axes
 
     def _repr_mimebundle_(self, **_: Any) -> Any:
         return self.as_piece()._repr_mimebundle_()

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..core.scene import Glsl
+from ..forms.scene import Glsl
 from .scanning import global_names, mentions, outermost, zeroed
 from .shadertoy import CHANNELS, COMPUTED, DESKTOP_WORDS
 

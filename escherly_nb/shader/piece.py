@@ -14,14 +14,14 @@ from pydantic import (
 )
 
 from ..core.arrays import Raster
-from ..core.fields import Control
-from ..core.images import read_image
-from ..core.inputs import Input, decoded_text, record_input
-from ..core.scene import Draw, Glsl, Pass, Scene, Texture
-from ..core.size import Size, size_of
+from ..forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ..gpu.glsl import ShaderError, without_comments
 from ..gpu.runner import render_scene
+from ..inputs.files import Input, decoded_text, record_input
+from ..inputs.images import read_image
+from ..inputs.size import Size, size_of
 from ..piece import Picture, Piece, aspect_of
+from ..piece.fields import Control
 from .fragment import PRELUDE_NAMES, TYPES, declares_uniform, fragment, is_shadertoy
 from .scanning import mentions
 from .shadertoy import ADVICE, CHANNELS, Toy, check_single_pass, read_toy

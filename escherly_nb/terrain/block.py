@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..core.color import to_linear, to_srgb
-from ..core.easing import smoothstep
-from ..core.mesh import Mesh, grid_faces
-from ..core.palette import Palette
-from ..core.vectors import looking_from, unit
+from ..color.palette import Palette
+from ..color.spaces import to_linear, to_srgb
+from ..forms.mesh import Mesh, grid_faces
+from ..maths.easing import smoothstep
+from ..maths.vectors import looking_from, unit
 from .land import Land
 
 SIDE = 220

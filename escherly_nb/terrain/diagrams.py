@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LightSource
 from numpy.typing import ArrayLike
 
-from ..core.inks import ORANGE, PURPLE, SKY_BLUE, VERMILION
+from ..color.inks import ORANGE, PURPLE, SKY_BLUE, VERMILION
 from ..core.numbers import finite_array
 from ..export.figures import axes_or_new
 from .land import Land

@@ -6,7 +6,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ..core.arrays import Floats
-from ..core.pixels import check_pixel_count
+from ..inputs.pixels import check_pixel_count
 
 Encoding = Literal["terrain-rgb", "terrarium", "brightness"]
 CODES = {"terrain-rgb": ((6553.6, 25.6, 0.1), -10_000), "terrarium": ((256, 1, 1 / 256), -32_768)}

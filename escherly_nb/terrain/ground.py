@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Ints
-from ..core.easing import smoothstep
-from ..core.mesh import grid_faces
-from ..core.noise import perlin
-from ..core.vectors import unit
+from ..forms.mesh import grid_faces
+from ..maths.easing import smoothstep
+from ..maths.noise import perlin
+from ..maths.vectors import unit
 from .land import Land
 from .viewpoint import Camera
 

@@ -9,10 +9,10 @@ from PIL import Image
 from pydantic import PlainSerializer, PlainValidator
 
 from ..core.arrays import Floats
-from ..core.inputs import Input, Numbers, record_input
 from ..core.numbers import real_array
-from ..core.pixels import check_pixel_count
-from ..core.seeds import Stream
+from ..inputs.files import Input, Numbers, record_input
+from ..inputs.pixels import check_pixel_count
+from ..maths.seeds import Stream
 from .encodings import CODES, Encoding, bands_of
 from .land import Land
 from .landforms import SNOW_LINE, SPACING, Landform, hills

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.easing import smoothstep
-from ..core.noise import perlin
+from ..maths.easing import smoothstep
+from ..maths.noise import perlin
 
 SHELF, DEEPEST = 0.035, 12.0
 """The slope and depth of the bed that flat water is given."""

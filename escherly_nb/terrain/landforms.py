@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.easing import smoothstep
-from ..core.noise import perlin
+from ..maths.easing import smoothstep
+from ..maths.noise import perlin
 
 SIDE, SPACING = 640, 16.0
 SNOW_LINE = 500.0

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from ..core.inputs import Input
+from ..inputs.files import Input
 
 SRTM_SHAPES = {2 * r * c: (r, c) for r, c in [(1201, 1201), (3601, 1801), (3601, 3601)]}
 """By the file's length."""

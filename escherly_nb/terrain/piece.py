@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from ..color.palette import Palette, find_palette
 from ..core.arrays import Floats
-from ..core.fields import Control, Share, Slide
-from ..core.mesh import Mesh
-from ..core.palette import Palette, find_palette
-from ..core.scene import Scene
-from ..core.seeds import Seed, Stream
-from ..core.size import Size
-from ..core.vectors import looking_from
 from ..export.recipes import Recipe, is_input
+from ..forms.mesh import Mesh
+from ..forms.scene import Scene
+from ..inputs.size import Size
+from ..maths.seeds import Stream
+from ..maths.vectors import looking_from
 from ..piece import Piece, StagePlots, Traits
+from ..piece.fields import Control, Seed, Share, Slide
 from .encodings import Encoding, is_coloured
 from .ground import Ground
 from .heights import Heights, Levels, height_input, land_from

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.easing import smoothstep
+from ..maths.easing import smoothstep
 from .ground import SPOKES, Ground
 
 TREE, BUSH, WEED = range(3)

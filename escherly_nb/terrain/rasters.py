@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.pixels import check_pixel_count
+from ..inputs.pixels import check_pixel_count
 from .ascii_grids import ASCII_GRID, tidied_grid
 from .packages import SRTM_NAME, SRTM_SHAPES, Package
 from .tile import EQUATOR, Span

@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from ..core.arrays import Floats, read_only
-from ..core.images import decoding
-from ..core.inputs import Input
+from ..inputs.files import Input
+from ..inputs.images import decoding
 from .encodings import Encoding, bands_of, decoded
 from .packages import SRTM_SHAPES, HeightFile, Package, unpacked
 from .rasters import Grid, driver_for, read_grid

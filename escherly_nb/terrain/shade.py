@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..core.arrays import Floats, Ints
-from ..core.fastmath import kernel
+from ..maths.fastmath import kernel
 from .ground import RINGS, SPOKES, Ground
 from .planting import WEED, Plants
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from ..color.palette import Palette
 from ..core.arrays import Ints
-from ..core.palette import Palette
-from ..plants.colonized import ColonizedTree
-from ..plants.dress import Body, Dressed
-from ..plants.foliage import LEAF, Blades
+from ..plants.dressing.dress import Body, Dressed
+from ..plants.dressing.foliage import LEAF, Blades
+from ..plants.growers.colonized import ColonizedTree
+from ..plants.growers.repelled import RepulsionPlant
 from ..plants.grown import Grown
-from ..plants.repelled import RepulsionPlant
 from ..plants.skeleton import Skeleton
 from .planting import WEED
 

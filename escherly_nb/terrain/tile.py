@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats
-from ..core.inputs import Input
 from ..core.numbers import finite_array
+from ..inputs.files import Input
 
 EQUATOR, ECCENTRICITY_SQUARED = 6_378_137.0, 0.00669437999
 """Of WGS 84."""

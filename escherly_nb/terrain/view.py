@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from ..color.palette import Palette
 from ..core.arrays import Floats
-from ..core.easing import smoothstep
-from ..core.noise import tileable_noise
-from ..core.palette import Palette
-from ..core.scene import Draw, Glsl, Pass, Scene, Target, Texture
-from ..core.seeds import Stream
-from ..core.size import Size
-from ..plants.light import SUN_AZIMUTH
+from ..forms.scene import Draw, Glsl, Pass, Scene, Target, Texture
+from ..inputs.size import Size
+from ..maths.easing import smoothstep
+from ..maths.noise import tileable_noise
+from ..maths.seeds import Stream
+from ..plants.dressing.light import SUN_AZIMUTH
 from .ground import RINGS, SPOKES, Ground
 from .planting import PATCH, WEED, Patches, Plants, grass_reach
 from .shade import crowns, mirrored_skyline

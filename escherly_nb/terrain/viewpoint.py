@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Bools, Floats
-from ..core.vectors import looking_from
+from ..maths.vectors import looking_from
 from .land import Land
 
 CANDIDATES = 500

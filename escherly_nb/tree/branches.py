@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..core.seeds import Stream
+from ..maths.seeds import Stream
 from .web import DIRECTIONS, MOVES, ROOT, UP, Crown, Junction, Web, join
 
 Habit = Literal["slim", "round", "bushy"]

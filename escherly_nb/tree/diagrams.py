@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..color.inks import BLUE, GREEN, ORANGE, PURPLE, VERMILION
 from ..core.arrays import Floats
-from ..core.inks import BLUE, GREEN, ORANGE, PURPLE, VERMILION
 from ..impossible.diagrams import (
     GREY,
     add_legend,

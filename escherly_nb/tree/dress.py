@@ -6,9 +6,9 @@ from typing import get_args
 import numpy as np
 
 from ..core.arrays import Bools, Floats, Records
-from ..core.seeds import Stream
 from ..impossible.faces import Surface, plain_cubes
 from ..impossible.solids import SOLIDS, circumradius
+from ..maths.seeds import Stream
 from .jewels import ACCENT_HUE, layout
 from .structure import Structure
 from .styles import Pose, Style

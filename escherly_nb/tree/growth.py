@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from ..core.seeds import Stream
+from ..maths.seeds import Stream
 from .blooms import WISHES, Bloom, BloomName, find_bloom
 from .branches import HABITS, HEIGHTS, WIDTHS, Habit, grow_offshoots, grow_stem
 from .structure import BINS, Structure, carved, uncarved

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.arrays import Bools, Floats
-from ..core.mesh import isometric
-from ..core.seeds import Stream
+from ..forms.mesh import isometric
 from ..impossible.seams import rigid_groups
+from ..maths.seeds import Stream
 from .structure import Structure
 from .wood import widths
 

@@ -6,14 +6,14 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..color.palette import Palette
+from ..color.spaces import linear
 from ..core.arrays import Floats, Records
-from ..core.color import linear
-from ..core.drawing import Bounds
-from ..core.palette import Palette
-from ..core.scene import Draw, Glsl, Pass, Scene, Target, Texture, blurred, premultiplied
-from ..core.seeds import Stream
-from ..core.size import Size
+from ..forms.drawing import Bounds
+from ..forms.scene import Draw, Glsl, Pass, Scene, Target, Texture, blurred, premultiplied
 from ..impossible.draws import draw_discs, draw_faces
+from ..inputs.size import Size
+from ..maths.seeds import Stream
 from . import timeline
 from .roots import GROUND, root_faces, stem_faces
 from .styles import Style

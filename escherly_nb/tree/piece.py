@@ -8,20 +8,19 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ..core.arrays import Records
-from ..core.drawing import Bounds, Polygons, Strokes
 from ..core.faults import check_choice
-from ..core.fields import Control
-from ..core.mesh import isometric
-from ..core.scene import Scene
-from ..core.seeds import Seed
-from ..core.size import Size
-from ..core.swarm import Moment, Phases, Swarm, check_phases
+from ..forms.drawing import Bounds, Polygons, Strokes
+from ..forms.mesh import isometric
+from ..forms.scene import Scene
+from ..forms.swarm import Swarm, check_phases
 from ..impossible.cubes import CubePiece, Shading
 from ..impossible.faces import lay_faces
 from ..impossible.inversion import invert_all, invert_part
 from ..impossible.seams import Placement, place
 from ..impossible.solids import Solid
+from ..inputs.size import Size
 from ..piece import StagePlots, Traits
+from ..piece.fields import Control, Phases, Seed, StillTime
 from . import timeline
 from .blooms import BloomName
 from .branches import Habit
@@ -88,7 +87,7 @@ class ImpossibleTree(CubePiece):
     """Polished metal, or three flat tones."""
     phases: Phases = None
     """One for each cube in the still, such as a player's. The breathing runs on from them."""
-    moment: Moment = None
+    moment: StillTime = None
     """The time of the still, in seconds."""
 
     @model_validator(mode="after")

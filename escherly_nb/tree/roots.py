@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..color.spaces import rgb, to_oklab
 from ..core.arrays import Records
-from ..core.color import rgb, to_oklab
-from ..core.drawing import Polygons, Strokes, rings_of
-from ..core.mesh import DAYLIGHT, Mesh
-from ..core.seeds import Stream
+from ..forms.drawing import Polygons, Strokes, rings_of
+from ..forms.mesh import DAYLIGHT, Mesh
 from ..impossible.faces import ALWAYS, lay_faces, plain_cubes
 from ..impossible.seams import UNCLIPPED, Placement
+from ..maths.seeds import Stream
 
 GROUND = -0.5
 """The page's height, which is that of the roots' top faces."""

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.arrays import Bools, Floats, Ints, read_only
-from ..core.seeds import Stream
 from ..impossible.lattice import STEPS, Cell, Figure, pairs
+from ..maths.seeds import Stream
 from .blooms import Bloom
 from .web import DIRECTIONS, MOVES, ROOT, SPACING, TWIG, Crown, Junction, Web, beams
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field
 
 from ..core.assets import read_table
-from ..core.fields import Control, Share
-from ..core.values import Value
 from ..impossible.faces import Surface
 from ..impossible.solids import Solid
+from ..inputs.values import Value
+from ..piece.fields import Control, Share
 
 Factor = Annotated[float, Field(ge=0, le=3)]
 

@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 
 from ..core.arrays import Floats
-from ..core.inputs import Numbers
-from ..core.seeds import Stream
-from ..core.swarm import Swarm
+from ..forms.swarm import Swarm
+from ..inputs.files import Numbers
+from ..maths.seeds import Stream
 from .structure import Structure
 
 SKETCHING = 0.2, 4.8

@@ -11,7 +11,10 @@ from typing import Any
 import ipywidgets as w
 from pydantic.fields import FieldInfo
 
-from ..core.fields import (
+from ..color.palette import palettes
+from ..maths.seeds import canonical_seed
+from ..piece import Piece, Traits
+from ..piece.fields import (
     control_of,
     is_pair,
     menu_of,
@@ -22,9 +25,6 @@ from ..core.fields import (
     typed_value,
     types_of,
 )
-from ..core.palette import palettes
-from ..core.seeds import canonical_seed
-from ..piece import Piece, Traits
 from .upload import Upload, keep
 
 Change = Callable[[str, Callable[[], Any]], None]

@@ -10,9 +10,9 @@ from anywidget import AnyWidget
 from PIL import Image, ImageOps
 
 from ..core.arrays import Raster
-from ..core.handles import Handle
 from ..export.player import script
 from ..export.stills import png_bytes
+from ..piece.handles import Handle
 from .preview import Preview
 
 SIZE = 520

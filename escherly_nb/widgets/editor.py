@@ -9,7 +9,7 @@ import numpy as np
 import traitlets as t
 from anywidget import AnyWidget
 
-from ..core.inks import ORANGE
+from ..color.inks import ORANGE
 from ..impossible.beams import Beam, path_of, toggled
 from ..impossible.diagrams import AXIS_COLORS
 from ..impossible.lattice import to_screen

@@ -11,12 +11,12 @@ import ipywidgets as w
 
 from ..core.arrays import Raster
 from ..core.faults import check_choice, suggest
-from ..core.fields import control_of
-from ..core.handles import Point
 from ..export.figures import offscreen_figure, rasterize_figure
 from ..export.files import numbered
 from ..gpu.context import NoOpenGLError
 from ..piece import Piece
+from ..piece.fields import control_of
+from ..piece.handles import Point
 from .controls import LABEL_WIDTH, make_control
 from .dragger import Dragger
 from .player import Player, with_still

@@ -11,13 +11,13 @@ import traitlets as t
 from anywidget import AnyWidget
 
 from ..core.arrays import Floats, Raster
-from ..core.handles import Point
 from ..core.numbers import finite_number
-from ..core.size import resolve_size
 from ..export.player import STYLE, script
 from ..export.player.pack import Packer
 from ..export.stills import png_bytes
+from ..inputs.size import resolve_size
 from ..piece import Piece
+from ..piece.handles import Point
 from ..piece.live import pack
 from .preview import Preview, State
 

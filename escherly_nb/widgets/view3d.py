@@ -5,8 +5,8 @@ import numpy as np
 import pythreejs as three
 from matplotlib.colors import to_hex, to_rgba
 
-from ..core.drawing import bounds_around
-from ..core.mesh import Mesh
+from ..forms.drawing import bounds_around
+from ..forms.mesh import Mesh
 from ..piece import Piece
 
 

@@ -4,7 +4,7 @@ from typing import Any, BinaryIO
 
 from pypdf import PdfWriter, generic
 
-from ...core.lengths import INCH, Extent
+from ...inputs.lengths import INCH, Extent
 
 POINTS = 72 / INCH
 """In a millimetre."""

@@ -7,10 +7,10 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from ...core.arrays import Raster
-from ...core.drawing import SEAL, Drawing, Polygons, each_color, rings_of
-from ...core.lengths import Extent
-from ...core.page import Page
-from ...core.size import Size
+from ...forms.drawing import SEAL, Drawing, Polygons, each_color, rings_of
+from ...forms.page import Page
+from ...inputs.lengths import Extent
+from ...inputs.size import Size
 from .document import POINTS, Document
 
 PNG_UP = 2

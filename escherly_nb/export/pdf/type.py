@@ -15,9 +15,9 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.cu2quPen import Cu2QuPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
-from ...core.color import rgb
-from ...core.fonts import Cluster, Font
-from ...core.lettering import Line
+from ...color.spaces import rgb
+from ...forms.fonts import Cluster, Font
+from ...forms.lettering import Line
 from .document import Document
 
 POSTSCRIPT_NAME, SYMBOLIC = 6, 4

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
-from ...core.scene import Draw, Glsl, Pass, Scene, Texture
-from ...core.swarm import BRUSH_STRENGTH, Swarm
+from ...forms.scene import Draw, Glsl, Pass, Scene, Texture
+from ...forms.swarm import BRUSH_STRENGTH, Swarm
 from ...gpu.glsl import expand
 
 Packed = dict[str, Any]

@@ -7,8 +7,8 @@ import shapely
 from PIL import Image, ImageDraw
 
 from ...core.arrays import Bools, Floats
-from ...core.drawing import Drawing, Polygons, Strokes, each_color
-from ...core.shapes import Shapes, from_outlines, grouped, on_grid, polygons_in, uncovered
+from ...forms.drawing import Drawing, Polygons, Strokes, each_color
+from ...forms.shapes import Shapes, from_outlines, grouped, on_grid, polygons_in, uncovered
 
 BROAD = 2.0
 """Pen widths. A wider stroke is drawn as a shape, unless all the strokes are of one width."""

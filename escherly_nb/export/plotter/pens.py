@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import shapely
 
+from ...color.spaces import hex_color, rgb, to_oklab
 from ...core.arrays import Floats, Ints
-from ...core.color import hex_color, rgb, to_oklab
-from ...core.drawing import Drawing
 from ...core.progress import progress
-from ...core.shapes import Shapes, polygons_in, unions, within
+from ...forms.drawing import Drawing
+from ...forms.shapes import Shapes, polygons_in, unions, within
 from .marks import SOLID, marks_of
 from .settings import Plotter
 from .travel import toured

@@ -6,11 +6,11 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from ...core.color import hex_color
-from ...core.lengths import Extent, Length, paper_size
+from ...color.spaces import hex_color
+from ...color.swatches import colors_in
 from ...core.numbers import whole_number
-from ...core.swatches import colors_in
-from ...core.values import Value
+from ...inputs.lengths import Extent, Length, paper_size
+from ...inputs.values import Value
 
 MOST_PENS = 16
 

@@ -1,0 +1,143 @@
+"""Palettes: a few chosen colours, and the cosine curve that runs through them."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import islice
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from pydantic import BeforeValidator
+
+from ..core.arrays import Floats, Raster
+from ..core.assets import read_table
+from ..core.faults import suggest
+from .spaces import from_oklab, hex_color, rgb, to_linear, to_oklab
+from .swatches import SUFFIXES, colors_in, names_a_file
+
+LOOKUP_SIDE = 64
+COLORMAP_STOPS = 9
+MAX_STOPS = 256
+
+
+@dataclass(frozen=True)
+class Palette:
+    name: str
+    stops: tuple[str, ...]
+    """Evenly spaced along the hue axis: the deepest first, the accent last."""
+    ground: str
+    """What the subject stands on."""
+    sky: str
+    """What it stands against."""
+
+    def __call__(self, hue: ArrayLike, chroma: ArrayLike = 1.0) -> Floats:
+        """The sRGB colour at `hue`, faded to grey as `chroma` falls to 0.
+
+        After Inigo Quilez's cosine palettes, with enough harmonics that the curve Σ aₖ cos(πk·hue)
+        meets every stop. Hue runs from 0 to 1, then back: it has period 2.
+        """
+        stops = to_oklab([rgb(stop) for stop in self.stops])
+        # Pinning the curve half-way between stops too keeps it from ringing into other hues.
+        doubled = np.repeat(stops, 2, axis=0)
+        pins = (doubled[:-1] + doubled[1:]) / 2
+        harmonics = np.pi * np.arange(len(pins))
+        at_pins = np.cos(np.outer(np.linspace(0, 1, len(pins)), harmonics))
+        amplitudes = np.linalg.solve(at_pins, pins)
+        hue, chroma = np.broadcast_arrays(np.asarray(hue, float), np.asarray(chroma, float))
+        lab = np.cos(hue[..., None] * harmonics) @ amplitudes
+        lab[..., 1:] *= chroma[..., None]
+        return from_oklab(lab)
+
+    def light(self, hue: ArrayLike, chroma: float = 1.0) -> Floats:
+        """Linear light for very many hues from 0 to 1, by way of a table."""
+        table = to_linear(self(np.linspace(0, 1, 256), chroma))
+        return np.asarray(table[np.rint(255 * np.clip(np.asarray(hue, float), 0, 1)).astype(int)])
+
+    def looped(self) -> "Palette":
+        """With the last stop leading back to the first, so that hues 0 and 1 meet: for angles."""
+        return replace(self, stops=(*self.stops, self.stops[0]))
+
+    def behind(self, background: str | None) -> str:
+        """A ``background`` field's colour as matplotlib spells it; by default the sky."""
+        return "none" if background == "transparent" else background or self.sky
+
+    def lookup(self) -> Raster:
+        """The table that shaders read: hue from left to right, chroma from the bottom up."""
+        axis = np.linspace(0, 1, LOOKUP_SIDE)
+        table = np.full((LOOKUP_SIDE, LOOKUP_SIDE, 4), 255, np.uint8)
+        table[..., :3] = np.rint(255 * self(axis, axis[::-1, None]))
+        return table
+
+
+@cache
+def palettes() -> dict[str, Palette]:
+    """The curated palettes, by name."""
+    return {
+        name: Palette(name, tuple(row["stops"]), row["ground"], row["sky"])
+        for name, row in read_table("palettes").items()
+    }
+
+
+def find_palette(choice: str | tuple[str, ...]) -> Palette:
+    """The palette that a validated ``palette`` field stands for."""
+    if isinstance(choice, str) and choice in palettes():
+        return palettes()[choice]
+    name, stops = (choice, _sample(choice)) if isinstance(choice, str) else ("custom", choice)
+    lab = to_oklab([rgb(stop) for stop in stops])
+    tint = 0.12 * lab[lab[:, 0].argmin(), 1:]
+    sky = 0.24 if lab[:, 0].min() > 0.6 else 0.93  # pale colours need a dark sky
+    ground, backdrop = (hex_color(from_oklab([light, *tint])) for light in (0.96, sky))
+    return Palette(name, stops, ground, backdrop)
+
+
+def _sample(colormap: Any) -> tuple[str, ...]:
+    from matplotlib import colormaps
+
+    colors = colormaps.get_cmap(colormap)(np.linspace(0, 1, COLORMAP_STOPS))
+    return tuple(map(hex_color, colors))
+
+
+def _from_text(text: str) -> str | tuple[str, ...]:
+    if text.lower() in palettes():
+        return text.lower()
+    from matplotlib import colormaps
+
+    if text in colormaps:
+        return text
+    try:
+        return _from_colors(colors_in(text))
+    except ValueError:
+        if not re.fullmatch(r"[\w-]+", text):
+            raise
+    raise ValueError(
+        f"{text!r} is not a palette, a matplotlib colormap or a colour; {suggest(text, palettes())}"
+    )
+
+
+def _from_colors(colors: Iterable[Any]) -> tuple[str, ...]:
+    stops = tuple(map(hex_color, islice(colors, MAX_STOPS + 1)))
+    if not 1 <= len(stops) <= MAX_STOPS:
+        raise ValueError(f"give from 1 to {MAX_STOPS} colours")
+    return stops
+
+
+def _choice(value: Any) -> str | tuple[str, ...]:
+    if isinstance(value, os.PathLike) and not names_a_file(os.fspath(value)):
+        raise ValueError(f"{value}: give a palette file that ends in {', '.join(SUFFIXES)}")
+    if isinstance(value, str | os.PathLike):
+        return _from_text(os.fspath(value).strip())
+    if isinstance(value, Palette):
+        return value.name if palettes().get(value.name) == value else _from_colors(value.stops)
+    if isinstance(value, Iterable):
+        return _from_colors(value.values() if isinstance(value, Mapping) else value)
+    from matplotlib.colors import Colormap
+
+    if isinstance(value, Colormap):
+        return _sample(value)
+    raise ValueError(f"give a name, a list of colours or a matplotlib colormap, not {value!r}")
+
+
+PaletteChoice = Annotated[str | tuple[str, ...], BeforeValidator(_choice)]

@@ -1,0 +1,95 @@
+"""Lists of colours as designers keep them: typed, as a link, or in a palette file."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePath
+
+from ..core.faults import brief
+from ..inputs.files import decoded_text, read_file
+from .spaces import hex_color
+
+SUFFIXES = ".hex", ".gpl", ".pal", ".txt", ".css", ".scss"
+MAX_FILE_BYTES = 1_000_000
+NUMBER = r"\d*\.?\d+(?:e-?\d+)?"
+ROW = rf"[(\[]\s*{NUMBER}(?:[\s,]+{NUMBER}){{2,3}}\s*[)\]]"
+COLOR = re.compile(rf"[a-zA-Z]+\([^()]*\)|{ROW}|[^\s,;'\"“”‘’\[\](){{}}]+")
+"""A CSS function, three or four numbers in brackets, or a word."""
+LABEL = re.compile(r"""(?:"[^"\n]*"|'[^'\n]*'|(?<![\w$@-])(?!(?:tab|xkcd):\w)[\w$@-]+)\s*:""")
+"""What names a colour in JSON or CSS."""
+CODED = re.compile(r"#?[0-9a-fA-F]{6}(?:[0-9a-fA-F]{2})?|#[0-9a-fA-F]{3,4}|[a-zA-Z]*[(\[].*")
+COMMENT = re.compile(
+    r"/\*.*?\*/|(?<!:)//[^\n]*|^[ \t]*(?:;|#(?![0-9a-fA-F]{3}))[^\n]*", re.S | re.M
+)
+BYTES = re.compile(r"\s*(\d{1,3})[\s,;]+(\d{1,3})[\s,;]+(\d{1,3})(?![\w.])")
+
+
+def names_a_file(text: str) -> bool:
+    return "://" not in text and PurePath(text).suffix.lower() in SUFFIXES
+
+
+def colors_in(text: str) -> list[str]:
+    """Each ``#rrggbb`` of a typed list, a Coolors link, or a palette file or its pasted text."""
+    if names_a_file(text):
+        content = read_file(text, MAX_FILE_BYTES)
+        try:
+            return list(_in_file(decoded_text(content)))
+        except ValueError as error:
+            raise ValueError(f"{text}: {error}") from None
+    if re.match(r"https?://|(www\.)?coolors\.co/", text, re.IGNORECASE):
+        return _in_link(text)
+    if re.match(r"GIMP Palette|JASC-PAL|;paint\.net", text):
+        return list(_in_file(text))
+    return [hex_color(word) for word in COLOR.findall(LABEL.sub(" ", text))]
+
+
+def _in_link(link: str) -> list[str]:
+    if not (found := re.search(r"/([0-9a-f]{6}(?:-[0-9a-f]{6})+)(?:[/?#]|$)", link.lower())):
+        raise ValueError(
+            "this link does not spell out its colours as a Coolors link does, and nothing is "
+            "fetched; download the palette as a .hex or .gpl file"
+        )
+    return [f"#{digits}" for digits in found[1].split("-")]
+
+
+def _in_file(text: str) -> Iterator[str]:
+    """GIMP's and JASC's rows of bytes, Paint.NET's AARRGGBB, CSS variables, or any plain list."""
+    paint_net, text = "paint.net" in text[:200].lower(), "\n".join(text.splitlines())
+    lines = COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text).split("\n")
+    rows = [(number, line.strip()) for number, line in enumerate(lines, 1) if line.strip()]
+    if rows and rows[0][1].startswith("JASC-PAL"):
+        rows = _counted(rows)
+    elif rows and rows[0][1].startswith("GIMP Palette"):
+        rows = [row for row in rows[1:] if not re.match(r"#|(Name|Columns|Channels):", row[1])]
+        if wrong := next((row for row in rows if not BYTES.match(row[1])), None):
+            raise ValueError(f"line {wrong[0]}: {brief(wrong[1])} is not three numbers up to 255")
+    elif variables := re.findall(r"(?:--|\$)([\w-]+)\s*:([^;}\n]*)", "\n".join(lines)):
+        yield from map(hex_color, dict(variables).values())
+        return
+    for number, line in rows:
+        try:
+            yield from _in_line(line[2:] if paint_net and len(line) == 8 else line)
+        except ValueError as error:
+            raise ValueError(f"line {number}: {error}") from None
+
+
+def _counted(rows: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """A JASC palette gives its version and its number of colours first."""
+    if len(rows) < 3 or rows[2][1] != str(len(rows) - 3):
+        raise ValueError(
+            f"its third line should count its colours, of which there are {len(rows[3:])}"
+        )
+    return rows[3:]
+
+
+def _in_line(line: str) -> list[str]:
+    if found := BYTES.match(line):
+        if max(parts := list(map(int, found.groups()))) > 255:
+            raise ValueError(f"{brief(line)} is not three numbers up to 255")
+        return [f"#{bytes(parts).hex()}"]
+    words = COLOR.findall(LABEL.sub(" ", line))
+    if numbers := [
+        word for word in words if re.fullmatch(NUMBER, word) and not CODED.fullmatch(word)
+    ]:
+        raise ValueError(f"{numbers[0]!r} is not a colour; hex has six digits, leading zeros too")
+    coded = [word for word in words if CODED.fullmatch(word)]
+    return list(map(hex_color, coded if len(coded) == 1 else words))  # a lone one may have a name

@@ -1,0 +1,1 @@
+"""Pieces made of other pieces."""

@@ -1,0 +1,161 @@
+"""Films over any field."""
+
+import io
+from base64 import b64encode
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import (
+    Field,
+    SerializationInfo,
+    ValidationInfo,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
+
+from ..core.arrays import Raster
+from ..core.numbers import finite_number
+from ..core.ranges import listed
+from ..export.films import FILM_WRITERS, Reel
+from ..export.limits import frame_count
+from ..export.recipes import OWN_FUNCTION, dicts_within, is_input, is_piece
+from ..gpu.context import NoOpenGLError
+from ..impossible.piece import ImpossibleFigure
+from ..inputs.size import Size, resolve_size
+from ..piece import Picture, Piece, Traits
+from ..piece.fields import Control
+
+FPS = 30
+MAX_VALUES = 100_000
+PREVIEW_SIZE, PREVIEW_FRAMES = 400, 36
+
+Values = dict[str, tuple[Any, ...]]
+
+
+def _orbit() -> Values:
+    return {"orbit": tuple(round(40 * np.sin(np.pi * n / 90) ** 4, 3).item() for n in range(90))}
+
+
+class Film(Piece):
+    """A piece whose fields take one value after another, 30 to the second."""
+
+    kind = "film"
+    always_moves = True
+
+    piece: Annotated[Picture, Control(hidden=True)] = Field(default_factory=ImpossibleFigure)
+    """What is filmed."""
+    values: Annotated[Values, Control(hidden=True)] = Field(default_factory=_orbit)
+    """For each field that changes, or for ``time``, its value in each frame."""
+
+    @field_validator("values")
+    @classmethod
+    def _read_now(cls, values: Values, info: ValidationInfo) -> Values:
+        """Text may name a file, and like any input that is read when the piece is made."""
+        names = [name for name in values if name != "time" and not _only_numbers(values[name])]
+        piece = info.data.get("piece")
+        if not names or not isinstance(piece, Piece) or len(set(map(len, values.values()))) > 1:
+            return values
+        kept: dict[str, list[Any]] = {name: [] for name in names}
+        for row in zip(*values.values(), strict=True):
+            changes = {name: v for name, v in zip(values, row, strict=True) if name != "time"}
+            frame = piece.but(**changes)
+            for name in names:
+                kept[name].append(_kept(frame, name, changes[name]))
+        return values | {name: tuple(column) for name, column in kept.items()}
+
+    @field_serializer("values")
+    def _record(self, values: Values, info: SerializationInfo) -> dict[str, list[Any]]:
+        def recorded(name: str, value: Any) -> Any:
+            if name == "time" or _is_json(value):
+                return float(value) if isinstance(value, np.number) else value
+            return _recorded(self.piece.but(**{name: value}), name, info.context)
+
+        return {name: [recorded(name, v) for v in column] for name, column in values.items()}
+
+    @model_validator(mode="after")
+    def _in_step(self) -> Self:
+        lengths = {name: len(values) for name, values in self.values.items()}
+        if not isinstance(self.piece, Piece):
+            raise ValueError("piece: give a piece to film")
+        if len(set(lengths.values())) != 1 or not self._frames:
+            raise ValueError(f"values: give each field the same number of them, not {lengths}")
+        return self
+
+    @property
+    def _frames(self) -> int:
+        return len(next(iter(self.values.values())))
+
+    @property
+    def traits(self) -> Traits:
+        return {"frames": self._frames}
+
+    @property
+    def aspect(self) -> float:
+        return float(self.piece.aspect)
+
+    def raster(self, size: Size, time: float | None = None) -> Raster:
+        number = int((time or 0) * FPS + 1e-6) % self._frames
+        changes = {name: values[number] for name, values in self.values.items()}
+        moment = changes.pop("time", None)
+        piece: Piece = self.piece.but(**{"palette": self.palette or self.piece.palette} | changes)
+        return piece.render(size, moment)
+
+    def film_times(self, seconds: float | None, fps: float) -> Sequence[float]:
+        """Every value once; or, given a length, all of them spread over it."""
+        count = frame_count(self._frames / fps if seconds is None else seconds, fps)
+        return [number * self._frames // count / FPS for number in range(count)]
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        size, stride = resolve_size(PREVIEW_SIZE, self.aspect), -(-self._frames // PREVIEW_FRAMES)
+        reel = Reel(
+            lambda n: self.render(size, n * stride / FPS),
+            -(-self._frames // stride),
+            FPS / stride,
+            size,
+        )
+        try:
+            FILM_WRITERS[".webp"](file := io.BytesIO(), reel, "")
+        except NoOpenGLError as error:
+            return {"text/plain": str(error)}, {}
+        source = f"data:image/webp;base64,{b64encode(file.getvalue()).decode()}"
+        return {"text/html": f'<img src="{source}" alt="A film">'}, {}
+
+
+def animate(piece: Piece, /, **vary: Iterable[Any]) -> Film:
+    """A film of `piece` in which each named field, or ``time``, runs through its values."""
+    if not isinstance(piece, Piece) or not vary:
+        raise ValueError("give a piece and a field to vary, as animate(tree, orbit=range(60))")
+    values = {}
+    for name, options in vary.items():
+        values[name] = tuple(
+            finite_number(name, v) if name == "time" else _kept(piece.but(**{name: v}), name, v)
+            for v in listed(name, options, MAX_VALUES)
+        )
+    return Film(piece=piece, values=values)
+
+
+def _kept(frame: Piece, name: str, given: Any) -> Any:
+    """A field as a recipe holds it; or as the piece does, if it has files, pieces or code."""
+    if type(frame).model_fields[name].exclude:  # it only sets other fields
+        return np.asarray(given).tolist()
+    recorded = _recorded(frame, name, Path())
+    whole = not any(is_input(d) or is_piece(d) or OWN_FUNCTION in d for d in dicts_within(recorded))
+    return recorded if whole else getattr(frame, name)
+
+
+def _recorded(frame: Piece, name: str, folder: Path | None) -> Any:
+    return frame.model_dump(mode="json", context=folder, include={name})[name]
+
+
+def _is_json(value: Any, leaves: Any = str | int | float | None) -> bool:
+    if isinstance(value, dict | list | tuple):
+        items = value.values() if isinstance(value, dict) else value
+        return all(_is_json(item, leaves) for item in items)
+    return isinstance(value, leaves)
+
+
+def _only_numbers(value: Any) -> bool:
+    return _is_json(value, int | float | None)

@@ -1,0 +1,1 @@
+"""What a piece yields: drawings, meshes, scenes, type and pages."""

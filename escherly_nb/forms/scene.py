@@ -1,0 +1,145 @@
+"""The scene form: shader passes as plain data, using only what WebGL2 guarantees.
+
+A pass draws into a target that bears its name. A shader reads an earlier pass, a texture or a
+uniform by declaring that name. The last active pass is the picture, in sRGB with straight alpha.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..color.spaces import linear
+from ..core.arrays import Floats, Ints, Raster
+from ..core.assets import assets
+from .swarm import Swarm
+
+TABLE_ROW = 1024
+QUAD = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]])
+COVERING_TRIANGLE = np.array([[0.0, 0.0], [2.0, 0.0], [0.0, 2.0]])
+
+
+@dataclass(frozen=True)
+class Glsl:
+    """Shader text without a ``#version`` line, and the name that errors call it by."""
+
+    text: str
+    name: str = "source"
+    prelude: "Glsl | None" = None
+    """Text to put first, without shifting the line numbers in errors."""
+
+    def defining(self, **constants: int) -> "Glsl":
+        """With ``#define``s first. A software driver runs both sides of any other branch."""
+        lines = "\n".join(f"#define {name} {int(value)}" for name, value in constants.items())
+        return replace(self, prelude=Glsl(lines, "constants", self.prelude))
+
+    @staticmethod
+    @cache
+    def bundled(name: str) -> "Glsl":
+        """One of Escherly's own shaders, such as ``"lib/color.glsl"``."""
+        return Glsl((assets("shaders") / name).read_text(encoding="utf-8"), name)
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    pixels: Raster | Floats
+    """RGBA bytes, or floats, one or four a texel, to read with ``texelFetch``. Top row first."""
+    srgb: bool = False
+    """Whether lookups turn sRGB into linear light."""
+    repeat: bool = False
+    mipmaps: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Draw:
+    """Triangles through two shaders. By default, one triangle that covers the target."""
+
+    fragment: Glsl
+    vertex: Glsl = field(default_factory=lambda: Glsl.bundled("lib/cover.vert"))
+    vertices: Mapping[str, Floats] = field(default_factory=lambda: {"corner": COVERING_TRIANGLE})
+    """Attributes by name, one row for each vertex."""
+    instances: Mapping[str, Floats] = field(default_factory=dict)
+    """Attributes by name, one row for each instance."""
+    triangles: Ints | None = field(default=None, kw_only=True)
+    """Rows of three vertex numbers. Without them, each three vertices in turn are one."""
+    uniforms: Mapping[str, ArrayLike] = field(default_factory=dict)
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """The pass or texture that a sampler reads, where the two names differ."""
+    depth_test: bool = False
+    depth_write: bool = True
+    blend: bool = False
+    """Lay premultiplied colour over what is there, instead of replacing it."""
+
+
+@dataclass(frozen=True)
+class Target:
+    """An 8-bit RGBA surface, cleared to transparent black before its pass."""
+
+    side: int | None = None
+    """A fixed square, drawn whole: for blurs and whatever else reads its neighbours.
+    With None the target follows the picture, a tile at a time."""
+    still_scale: int = 1
+    """In the finished still, its pixels along each pixel of the picture."""
+    multisample: bool = False
+    srgb: bool = False
+    """Whether it holds linear light, stored as sRGB so that 8 bits are enough."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pass:
+    name: str
+    draws: Sequence[Draw]
+    target: Target = Target()
+    active: tuple[float, float] = (-math.inf, math.inf)
+    """It runs while ``start <= time < end``."""
+    once: bool = False
+    """Whether its fixed square is the same at every time, and so need not be drawn again."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    passes: Sequence[Pass]
+    uniforms: Mapping[str, ArrayLike] = field(default_factory=dict)
+    textures: Mapping[str, Texture] = field(default_factory=dict)
+    still: float = 0.0
+    """The time of the finished still."""
+    oscillators: Swarm | None = None
+    tile: int = 1024
+    """The longest side drawn at once. Every tile runs through all the vertices again."""
+    moves: bool = True
+    """Whether it changes with time."""
+    any_shape: bool = False
+    """Whether it suits a picture of any shape, and not only the one that it was made for."""
+
+
+def table_texture(numbers: Floats | Ints) -> Texture:
+    """A long list, laid out as ``lib/table.glsl`` reads it."""
+    rows = np.pad(numbers, (0, -len(numbers) % TABLE_ROW)).reshape(-1, TABLE_ROW)
+    return Texture(rows[::-1].astype(np.float32))
+
+
+def premultiplied(background: str) -> Floats:
+    """``#rrggbb`` or ``"none"`` as linear light."""
+    return np.zeros(4) if background == "none" else np.append(linear([background]), 1)
+
+
+def backdrop(background: str) -> Pass:
+    """The last pass of a scene whose pass "subject" stands on one plain colour."""
+    uniforms = {"background": premultiplied(background)}
+    return Pass("picture", [Draw(Glsl.bundled("lib/backdrop.frag"), uniforms=uniforms)])
+
+
+def blurred(
+    source: str, name: str, sigma: float, side: int, srgb: bool = False, once: bool = False
+) -> list[Pass]:
+    """Two passes that blur the fixed square `source`, by `sigma` of its width, into `name`."""
+
+    def along(direction: tuple[float, float], source: str, name: str) -> Pass:
+        shader = Glsl.bundled("lib/blur.frag")
+        draw = Draw(shader, uniforms={"sigma": direction}, inputs={"source": source})
+        return Pass(name, [draw], Target(side, srgb=srgb), once=once)
+
+    return [along((sigma, 0), source, f"{name}_across"), along((0, sigma), f"{name}_across", name)]

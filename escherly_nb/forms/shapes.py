@@ -1,0 +1,101 @@
+"""Between a drawing's polygons and Shapely's, and what Shapely does to many at once.
+
+GEOS can be relied on only for valid shapes of one dimension, cut on a fixed grid. So whatever is to
+be cut or joined goes through `on_grid` first, and every such operation is given that grid.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike, NDArray
+
+from ..core.arrays import Floats, Ints
+from ..core.progress import progress
+from .drawing import rings_of
+
+Shapes = NDArray[Any]
+"""An array of Shapely's geometries."""
+
+
+def from_outlines(outlines: Iterable[ArrayLike]) -> Shapes:
+    def polygon(outline: ArrayLike) -> Any:
+        rings = [ring for ring in rings_of(outline) if len(ring) > 2]
+        return shapely.Polygon(rings[0], rings[1:]) if rings else shapely.Polygon()
+
+    return np.array([polygon(outline) for outline in outlines], object)
+
+
+def on_grid(shapes: Shapes, grid: float) -> Shapes:
+    """Areas and lines made valid, with their corners rounded. An area stays only an area."""
+    shapes = shapes.copy()
+    flawed = ~shapely.is_valid(shapes)
+    flat = flawed & (shapely.get_dimensions(shapes) == 2)
+    shapes[flat] = areas(shapely.make_valid(shapes[flat]))
+    shapes[flawed & ~flat] = shapely.LineString()  # which has no length
+    return np.asarray(shapely.set_precision(shapes, grid))
+
+
+def within(shapes: Shapes, windows: Shapes, grid: float) -> Shapes:
+    """The part of each shape that lies in its window."""
+    return np.asarray(
+        shapely.intersection(on_grid(shapes, grid), on_grid(windows, grid), grid_size=grid)
+    )
+
+
+def to_outlines(polygons: Shapes) -> list[Floats]:
+    """Holes wind against the rim, so that either rule of filling leaves them open."""
+    rings, polygon = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    points[np.diff(ring, append=-1) != 0] = np.nan  # in place of each ring's repeated corner
+    return [outline[:-1] for outline in grouped(points, polygon[ring], len(polygons))]
+
+
+def polygons_in(shapes: Shapes, least: float = 0.0) -> tuple[Shapes, Ints]:
+    """Every single polygon of more than the `least` area, and which of the shapes it is from."""
+    parts, owners = shapely.get_parts(shapes, return_index=True)
+    parts, inner = shapely.get_parts(parts, return_index=True)
+    kept = shapely.area(parts) > least
+    return parts[kept], owners[inner][kept]
+
+
+def areas(shapes: Shapes) -> Shapes:
+    """Without the stray lines and points that cutting leaves."""
+    parts, owners = polygons_in(shapes)
+    whole = np.full(len(shapes), shapely.MultiPolygon(), object)
+    return shapely.multipolygons(parts, indices=owners, out=whole) if len(parts) else whole
+
+
+def grouped(items: NDArray[Any], labels: Ints, count: int) -> list[NDArray[Any]]:
+    """The items with each label from 0 to `count` − 1."""
+    order = labels.argsort(kind="stable")
+    return np.split(items[order], labels[order].searchsorted(np.arange(1, count)))[:count]
+
+
+def unions(shapes: Shapes, labels: Ints, count: int, grid: float) -> Shapes:
+    joined = [
+        group[0] if len(group) == 1 else shapely.union_all(group, grid_size=grid)
+        for group in grouped(shapes, labels, count)
+    ]
+    return areas(np.array(joined, object))
+
+
+def uncovered(shapes: Shapes, covers: Shapes, covered: Ints, grid: float) -> Shapes:
+    """What is left of each shape once every cover is cut from the one that it has `covered`.
+
+    Cutting goes in rounds, one cover from each shape, and leaves off when a shape is gone.
+    """
+    order = covered.argsort(kind="stable")
+    covers, covered, left = covers[order], covered[order], shapes.copy()
+    rounds = np.arange(len(covered)) - covered.searchsorted(covered)
+    flat = shapely.get_dimensions(shapes) == 2
+    for pairs in progress(
+        grouped(np.arange(len(rounds)), rounds, rounds.max(initial=-1) + 1), "cut"
+    ):
+        pairs = pairs[shapely.intersects(left[covered[pairs]], covers[pairs])]
+        cut = covered[pairs]
+        left[cut] = shapely.difference(left[cut], covers[pairs], grid_size=grid)
+        mixed = cut[flat[cut] & ~np.isin(shapely.get_type_id(left[cut]), (3, 6))]
+        left[mixed] = areas(left[mixed])
+    return left

@@ -1,0 +1,1 @@
+"""Files, pictures, lengths and sizes as people give them."""

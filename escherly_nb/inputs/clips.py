@@ -1,0 +1,120 @@
+"""Stills, animations and videos as one thing: a picture for each moment, repeating."""
+
+import io
+from collections.abc import Callable, Iterator
+from functools import partial
+from threading import Lock
+from typing import Any
+
+import numpy as np
+from PIL import Image, ImageSequence
+
+from ..core.arrays import Raster, read_only
+from .pixels import check_pixel_count, upright
+from .size import size_of
+
+Frames = Iterator[tuple[float, Callable[[], Raster]]]
+"""When each frame ends, and a function that gives it until the next is asked for."""
+
+VIDEO_FORMATS = "mov,matroska,avi,ogg,mpeg,mpegts,flv,asf"
+"""Only containers: FFmpeg's playlist formats would open other files."""
+ANIMATED_FORMATS = ("GIF", "PNG", "WEBP", "AVIF")
+"""The further pages of a TIFF, or of a phone's JPEG, are not frames."""
+
+
+class Clip:
+    def __init__(self, frames: Callable[[], Frames], seconds: float = 0.0) -> None:
+        self.seconds = seconds
+        """Its length; 0 for a still."""
+        self._rewind, self._lock = frames, Lock()
+        self._frames: Frames = iter(())
+        self._pixels: Raster | None = None
+        self._asked, self._end = np.inf, 0.0
+        self.size = size_of(self.at(0))
+
+    def at(self, time: float) -> Raster:
+        """Fastest when time runs forward."""
+        time = (time + 1e-6) % self.seconds if self.seconds else 0
+        with self._lock:
+            if time < self._asked:
+                self._frames, self._end = self._rewind(), 0.0
+            self._asked, latest = np.inf, None  # so that a failure starts afresh
+            while time >= self._end:
+                self._end, latest = next(self._frames, (np.inf, latest))
+            if latest:
+                self._pixels = read_only(latest())
+            if self._pixels is None:
+                raise OSError("it has no frames")
+            self._asked = time
+            return self._pixels
+
+
+def still(pixels: Raster) -> Clip:
+    return Clip(lambda: iter([(np.inf, lambda: pixels)]))
+
+
+def is_animated(image: Image.Image) -> bool:
+    return image.format in ANIMATED_FORMATS and getattr(image, "is_animated", False)
+
+
+def animation(image: Image.Image) -> Clip:
+    def frames() -> Frames:
+        end = 0.0
+        for frame in ImageSequence.Iterator(image):
+            frame.load()
+            milliseconds = frame.info.get("duration", 0)
+            end += (milliseconds if milliseconds > 10 else 100) / 1000  # as browsers play them
+            yield end, partial(upright, frame)
+
+    check_pixel_count(*image.size)
+    return Clip(frames, max(end for end, _ in frames()))
+
+
+def video(content: bytes) -> Clip:
+    import av
+    from av import FFmpegError  # held here, since a generator may outlive the module at exit
+
+    def opened() -> Any:
+        return av.open(io.BytesIO(content), "r", options={"format_whitelist": VIDEO_FORMATS})
+
+    def turned(frame: Any) -> Raster:
+        """As a player shows it: with square pixels, and through its display matrix."""
+        pixels = frame.to_ndarray(format="rgba")
+        if stretch != 1:
+            pixels = np.asarray(Image.fromarray(pixels).resize((width, frame.height)))
+        if matrix := frame.side_data.get("DISPLAYMATRIX"):
+            # A point (x, y) is shown at (ax + cy, bx + dy).
+            (a, b), (c, d) = np.frombuffer(bytes(matrix), "i4").reshape(3, 3)[:2, :2].tolist()
+            if abs(b) > abs(a):
+                pixels, a, d = pixels.swapaxes(0, 1), c, b
+            pixels = pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
+        return np.ascontiguousarray(pixels)
+
+    def frames() -> Frames:
+        try:
+            with opened() as container:
+                for number, frame in enumerate(container.decode(video=0)):
+                    begins = frame.time - start if stamped else number * step
+                    yield begins + step, partial(turned, frame)
+        except FFmpegError as error:
+            raise OSError(error.strerror) from None
+
+    try:
+        with opened() as container:
+            stream = container.streams.video[0]
+            if not stream.codec_context:
+                raise ValueError("this video's codec is unknown; convert it to H.264")
+            stretch = stream.sample_aspect_ratio or 1
+            width = max(1, round(stream.width * stretch))
+            check_pixel_count(max(width, stream.width), stream.height)
+            step = 1 / float(stream.guessed_rate or 30)
+            stamps = [packet.pts for packet in container.demux(stream) if packet.size]
+            stamped = None not in stamps  # an AVI may give only the frames' order
+            unit = stream.time_base if stamped else step
+            times = sorted(stamps) if stamped else range(len(stamps))
+            start, last = float(times[0] * unit), float(times[-1] * unit)
+    except (FFmpegError, IndexError):
+        raise ValueError(
+            "this is not an image or a video, or it is truncated; give a PNG, JPEG, HEIC or MP4"
+        ) from None
+    return Clip(frames, last - start + step)

@@ -1,0 +1,113 @@
+"""What a piece takes from outside, known by its SHA-256: a file, or an array in memory."""
+
+import hashlib
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import PlainSerializer, PlainValidator, SerializationInfo
+
+from ..core.arrays import read_only
+from ..core.numbers import finite_array
+from .access import permitted
+
+MAX_FILE_BYTES = 2_000_000_000
+LARGEST_WRITTEN = 200_000
+"""Numbers. A larger array goes into a recipe by its digest, like an image."""
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    content: bytes | NDArray[Any]
+    """Read once, so that a piece stays the same value whatever happens to the file."""
+    path: Path | None = None
+    header: str | None = None
+    """A digest of whatever else says how to read the content, such as a file beside it."""
+    origin: Path | None = None
+    """The file that a Pillow image was opened from. A recipe does not name it."""
+
+    @classmethod
+    def from_file(cls, file: str | os.PathLike[str]) -> Self:
+        return cls(read_file(file), existing_file(file).resolve())
+
+    @classmethod
+    def from_array(cls, array: NDArray[Any], copy: bool = True, origin: Any = None) -> Self:
+        """Without a `copy`, the array must be contiguous and nobody else's."""
+        content = read_only(array.copy() if copy else array)
+        return cls(content, origin=Path(os.fsdecode(origin)).resolve() if origin else None)
+
+    @cached_property
+    def sha256(self) -> str:
+        if isinstance(self.content, bytes):
+            return hashlib.sha256(self.content).hexdigest()
+        digest = hashlib.sha256(repr(self.content.shape).encode())
+        digest.update(self.content.data)
+        return digest.hexdigest()
+
+    def record(self, folder: Path | None) -> Any:
+        """Its entry in a recipe saved in `folder`. Without a folder, the digest alone."""
+        path = None
+        if self.path and folder:
+            with suppress(ValueError):  # on Windows, no relative path leads to another drive
+                path = Path(os.path.relpath(self.path, folder.resolve())).as_posix()
+        record = {"sha256": self.sha256, "path": path}
+        return record | {"header": self.header} if self.header else record
+
+    def __repr__(self) -> str:
+        return repr(str(self.path)) if self.path else "..."
+
+
+class Numbers(Input):
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        return np.array(self.content, dtype, copy=copy)
+
+    def record(self, folder: Path | None) -> Any:
+        numbers = np.asarray(self)
+        return (
+            numbers.tolist()
+            if folder and numbers.size <= LARGEST_WRITTEN
+            else super().record(folder)
+        )
+
+
+def record_input(value: Any, info: SerializationInfo) -> Any:
+    """Serializes a field that may hold an `Input`."""
+    return value.record(info.context) if isinstance(value, Input) else value
+
+
+def _numbers(values: Any, info: Any) -> Numbers | None:
+    if values is None or isinstance(values, Numbers):
+        return values
+    numbers = finite_array(info.field_name, values) + 0.0  # −0 becomes 0
+    return Numbers.from_array(np.asarray(numbers))
+
+
+OwnArray = Annotated[Any, PlainValidator(_numbers), PlainSerializer(record_input)]
+"""The type of a field that takes the user's own numbers."""
+
+
+def read_file(file: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> bytes:
+    path = existing_file(file)
+    if (size := path.stat().st_size) > limit:
+        raise ValueError(f"{path}: this file has {size:,} bytes, and the limit is {limit:,}")
+    return path.read_bytes()
+
+
+def decoded_text(content: bytes) -> str:
+    if b"\0" in content:
+        raise ValueError("this is not plain text; if an editor saved it as UTF-16, choose UTF-8")
+    return content.decode("utf-8-sig", "replace")
+
+
+def existing_file(file: str | os.PathLike[str]) -> Path:
+    path = permitted(file)
+    if not os.path.isfile(path):  # noqa: PTH113 (Path's own raises on text too long to be a name)
+        folder = os.path.isdir(path)  # noqa: PTH112
+        cause = "this is a folder, not a file" if folder else "there is no such file"
+        raise FileNotFoundError(f"{str(path)[:300]}: {cause}")
+    return path

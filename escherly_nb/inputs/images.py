@@ -1,0 +1,82 @@
+"""What a picture field takes: a still or moving file, a Pillow image or an array."""
+
+import io
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from threading import RLock
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, UnidentifiedImageError
+
+from ..core.arrays import Raster
+from .clips import Clip, animation, is_animated, still, video
+from .files import Input
+from .pixels import TOO_LARGE, check_pixel_count, to_rgba, upright
+from .size import MAX_SIDE
+
+PILLOWS_LIMIT = MAX_SIDE**2 // 2
+"""It refuses twice this, so it opens whatever we save, yet stops a GIF whose later frames swell."""
+BombWarning = Image.DecompressionBombWarning
+
+_pillow_settings = RLock()
+"""They are global, so two threads that each changed and restored them would leave them changed."""
+
+
+def image_input(image: "Input | str | os.PathLike[str] | Image.Image | ArrayLike") -> Input:
+    if isinstance(image, Input):
+        return image
+    if isinstance(image, Image.Image):
+        if (file := getattr(image, "filename", "")) and is_animated(image):
+            return image_input(file)
+        with decoding(file):
+            return Input.from_array(upright(image), copy=False, origin=file)
+    if isinstance(image, str | os.PathLike):
+        read_clip(source := Input.from_file(image))  # to refuse a bad file now
+        return source
+    check_pixel_count(*np.atleast_2d(image).shape[1::-1])
+    pixels = to_rgba(image)
+    return Input.from_array(pixels, copy=pixels is image or not pixels.flags.owndata)
+
+
+def read_image(source: Input, time: float | None = None) -> Raster:
+    """The picture, or the frame at `time`. It is shared, and so read-only."""
+    clip = read_clip(source)
+    with decoding(source.path):
+        return clip.at(time or 0)
+
+
+@lru_cache(maxsize=2)
+def read_clip(source: Input) -> Clip:
+    if not isinstance(source.content, bytes):
+        return still(source.content)
+    from pillow_heif import register_heif_opener
+
+    register_heif_opener()
+    with decoding(source.path):
+        try:
+            image = Image.open(io.BytesIO(source.content))
+        except UnidentifiedImageError:
+            return video(source.content)
+        return animation(image) if is_animated(image) else still(upright(image))
+
+
+@contextmanager
+def decoding(path: object = "") -> Iterator[None]:
+    """Name the file in any decoder's error, and put our limit on pixels in place of Pillow's."""
+    name = f"{path}: " if path else ""
+    with _pillow_settings, warnings.catch_warnings(action="ignore", category=BombWarning):
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, PILLOWS_LIMIT
+        try:
+            yield
+        except Image.DecompressionBombError:
+            raise ValueError(f"{name}this picture {TOO_LARGE}") from None
+        except (OSError, EOFError, SyntaxError, IndexError, RuntimeError) as error:
+            raise ValueError(f"{name}the file is truncated or damaged ({error})") from None
+        except ValueError as error:
+            raise ValueError(f"{name}{error}") from None
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit

@@ -1,0 +1,66 @@
+"""Lengths on paper, which are held in millimetres."""
+
+import re
+import unicodedata
+from fractions import Fraction
+from numbers import Real
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import BeforeValidator
+
+from ..core.numbers import plain
+
+Extent = tuple[float, float]
+"""A width and a height."""
+
+INCH = 25.4
+UNITS = {"": 1.0, "mm": 1.0, "cm": 10.0, "pt": INCH / 72}
+UNITS |= dict.fromkeys(["in", "inch", "inches", '"', "”", "′′"], INCH)
+PAPERS = {
+    "a3": "297x420",
+    "a4": "210x297",
+    "a5": "148x210",
+    "a6": "105x148",
+    "b5": "176x250",
+    "letter": "8.5x11in",
+}
+LENGTH = re.compile(
+    r"(?:(\d{1,9}) +(?=\d+/))?(\d{1,9}/[1-9]\d{0,8}|[-+]?\d{0,9}[.,]?\d{1,30})\s*(\D*?)\.?"
+)
+
+
+def millimeters(length: Any, unit: str = "") -> float:
+    """From text such as ``"85mm"`` or ``"1/8 in"``. A bare number is in `unit`."""
+    if isinstance(length := plain(length), Real) and not isinstance(length, bool):
+        return round(float(length) * UNITS[unit], 6)
+    whole, number, given = _parts(length)
+    return round(
+        float(int(whole or 0) + Fraction(number.replace(",", "."))) * UNITS[given or unit], 6
+    )
+
+
+def _parts(length: Any) -> tuple[str, ...]:
+    text = re.sub("(?=[¼½¾⅛⅜⅝⅞])", " ", str(length))
+    found = LENGTH.fullmatch(unicodedata.normalize("NFKC", text).replace("⁄", "/").strip().lower())
+    if not found or found[3] not in UNITS:
+        raise ValueError(f"{length!r} is not a length; write 12mm, 1.2cm, 0.5in or 36pt")
+    return found.groups()
+
+
+def paper_size(paper: Any) -> Extent:
+    """(width, height) from a name such as ``"A5"``, from ``"6x9in"``, or from two lengths."""
+    sides = paper.tolist() if isinstance(paper, np.ndarray) else paper
+    if isinstance(paper, str):
+        text = PAPERS.get(paper.strip().lower(), paper.strip("()[] ").lower())
+        sides = re.split(r"[x×*]|\bby\b", text) if re.search("[x×*]|by", text) else text.split(",")
+    if not isinstance(sides, list | tuple) or len(sides) != 2:
+        raise ValueError(
+            f"{paper!r} is not a paper size; write 170x240mm, 6x9in or one of {', '.join(PAPERS)}"
+        )
+    shared = _parts(sides[1])[2] if isinstance(paper, str) else ""
+    return millimeters(sides[0], shared), millimeters(sides[1])
+
+
+Length = Annotated[float, BeforeValidator(lambda length: millimeters(length))]
+"""The type of a field that takes a length, with its unit or in millimetres."""

@@ -1,0 +1,48 @@
+"""The base of every model that people fill in."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ..core.faults import explain
+from ..core.numbers import plain
+from .files import Input
+
+
+class Value(BaseModel):
+    """Frozen and validated. A bad field is a plain ValueError that names it."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        validate_default=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    def __init__(self, /, **fields: Any) -> None:
+        try:
+            super().__init__(**{name: plain(value) for name, value in fields.items()})
+        except OverflowError as error:  # pydantic lets this one through its validators
+            raise ValueError(f"{type(self).__name__}: a number is too large ({error})") from None
+        except UnicodeEncodeError as error:  # and this, if a refusal quotes half a character
+            raise ValueError(error.object.encode(errors="replace").decode()) from None
+        except ValidationError as error:
+            raise ValueError(explain(error, type(self).model_fields)) from None
+
+    def _source_files(self) -> Iterator[Path]:
+        """Every file that it was made from, however deep it lies."""
+        return _files_within([getattr(self, name) for name in type(self).model_fields])
+
+
+def _files_within(value: Any) -> Iterator[Path]:
+    if isinstance(value, Input):
+        yield from filter(None, (value.path, value.origin))
+    elif isinstance(value, Value):
+        yield from value._source_files()
+    elif isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _files_within(item)

@@ -1,0 +1,124 @@
+"""Turns a saved recipe back into a piece."""
+
+import os
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from .catalog import BUILT_IN, piece_class
+from .core.faults import suggest
+from .export.files import PathLike
+from .export.reading import read_recipe
+from .export.recipes import FORMAT, Recipe, dicts_within, is_input, is_piece
+from .inputs.access import Access, on_network
+from .inputs.files import Input, existing_file
+from .piece import Piece
+
+MAX_NESTING = 32
+_NOTHING = object()
+"""Stands for a field that is not supplied, since None is a value."""
+
+
+def load(path: PathLike, /, **supplied: Any) -> Piece:
+    """The piece that a saved file was made from.
+
+    Keywords replace fields. Use one to supply an input that has moved or was an array.
+    """
+    with _naming(file := existing_file(path)):
+        return _Loader(file).piece(read_recipe(file), supplied)
+
+
+def saved_class(path: PathLike) -> type[Piece]:
+    """The class of the piece that a saved file was made from. None of its inputs is opened."""
+    with _naming(file := existing_file(path)):
+        return _class_of(read_recipe(file))
+
+
+@contextmanager
+def _naming(file: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, FileNotFoundError) as error:
+        kind = ValueError if isinstance(error, ValueError) else FileNotFoundError
+        raise kind(f"{file}: {error}") from None
+
+
+def _class_of(recipe: Recipe) -> type[Piece]:
+    """The class that a recipe is for. One from a newer Escherly is refused."""
+    format, kind = recipe.get("format", FORMAT), recipe.get("kind")
+    if not isinstance(format, int) or format < 1:
+        raise ValueError(f"format: this should be {FORMAT}, not {format!r}")
+    if format > FORMAT:
+        raise ValueError(f"format: {format} is newer than this Escherly's {FORMAT}; upgrade it")
+    if not isinstance(kind, str):
+        raise ValueError(f"kind: a recipe must name one; {suggest('', BUILT_IN)}")
+    definition: type[Piece] = piece_class(kind)
+    # A newer version may have fields that mean nothing here, so it is reported before them.
+    if isinstance(version := recipe.get("version"), int):
+        definition.check_version(version)
+    return definition
+
+
+class _Loader:
+    """Brings back the pieces and inputs of the recipe in one file."""
+
+    def __init__(self, file: Path) -> None:
+        self._file, self._folder = file, file.resolve().parent
+
+    def piece(self, recipe: Recipe, supplied: dict[str, Any], depth: int = 0) -> Piece:
+        definition = _class_of(recipe)
+        saved = {name: value for name, value in recipe.items() if name not in ("format", "kind")}
+        fields = supplied | {
+            name: self._restored(name, value, supplied.get(name, _NOTHING), depth)
+            for name, value in saved.items()
+        }
+        typed = self._file.suffix.lower() == ".json"
+        with Access(self._folder if typed else None, saved, supplied).enforced():
+            piece = definition(**definition._migrated(fields, saved))
+        if supplied and not set(_digests(recipe)) <= set(_digests(piece.recipe(self._folder))):
+            warnings.warn("a supplied input differs from the one that was saved", stacklevel=3)
+        return piece
+
+    def _restored(self, name: str, value: Any, supplied: Any, depth: int) -> Any:
+        """A saved value, or what is supplied in its place. A dict may replace only some inputs."""
+        if depth > MAX_NESTING:
+            raise ValueError(f"{name}: the recipe is nested more than {MAX_NESTING} deep")
+        holds_parts = isinstance(value, dict) and (is_piece(value) or _digests(value))
+        merges = isinstance(supplied, dict) and holds_parts and not is_input(value)
+        if supplied is not _NOTHING and not merges:
+            return supplied
+        given = supplied if merges else {}
+        if is_input(value):
+            return self._input(name, value)
+        if is_piece(value):
+            return self.piece(value, given, depth + 1)
+        if isinstance(value, list):
+            return [self._restored(name, item, _NOTHING, depth + 1) for item in value]
+        if not isinstance(value, dict):
+            return value
+        return {
+            key: self._restored(name, value.get(key), given.get(key, _NOTHING), depth + 1)
+            for key in value | given
+        }
+
+    def _input(self, name: str, record: dict[str, Any]) -> Input:
+        """Sought from the saved file, then from the link to it, then by its name alone."""
+        advice, saved = f"supply it with es.load(path, {name}=...)", record.get("path")
+        if not isinstance(saved, str) or on_network(saved):
+            raise ValueError(f"{name}: this input was not a file on this machine; {advice}")
+        places = self._folder / saved, self._file.parent / saved, self._folder / Path(saved).name
+        if not (found := [path for path in places if os.path.isfile(path)]):  # noqa: PTH113
+            raise FileNotFoundError(f"{name}: the input {places[0]} has moved; {advice}")
+        for source in map(Input.from_file, found):
+            if source.sha256 == record["sha256"]:
+                return replace(source, header=record.get("header"))
+        raise ValueError(
+            f"{name}: {found[0]} has changed since this was saved; to accept that, {advice}"
+        )
+
+
+def _digests(value: Any) -> list[str]:
+    return [record["sha256"] for record in dicts_within(value) if is_input(record)]

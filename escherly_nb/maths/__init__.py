@@ -1,0 +1,1 @@
+"""Seeds, noise, complex maps, and arithmetic for fast kernels."""

@@ -1,0 +1,68 @@
+"""Seeds, and the named random streams that they open."""
+
+import hashlib
+import random
+import re
+import unicodedata
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import TypeVar
+
+import numpy as np
+
+from ..core.numbers import as_whole, plain
+
+T = TypeVar("T")
+
+
+def canonical_seed(seed: object) -> str:
+    """The one spelling of a seed: decimal below 2⁶⁴, padded hex above, text as it is."""
+    if isinstance(seed, str):
+        text = unicodedata.normalize("NFC", seed.strip())
+        if re.fullmatch(r"[+-]?0[xX][0-9a-fA-F]+", text):
+            return canonical_seed(int(text, 16))
+        if re.fullmatch(r"[+-]?[0-9]+", text):
+            return canonical_seed(int(Decimal(text)))  # int() alone stops at 4,300 digits
+        if text:
+            return text
+    elif not isinstance(seed := plain(seed), bool) and (number := as_whole(seed)) is not None:
+        if not isinstance(seed, int) and abs(number) >= 2**53:
+            raise ValueError(f"as a float, {seed!r} has lost digits; give an integer or text")
+        return str(number) if abs(number) < 2**64 else f"{number:#066x}"
+    raise ValueError(f"a seed is a whole number, a hash or some text, not {seed!r}")
+
+
+class Stream:
+    """The random numbers behind one decision, which no other decision can disturb.
+
+    Everything derives from ``random.Random.random`` or ``RandomState``, the two
+    generators whose sequences Python and NumPy promise never to change.
+    """
+
+    def __init__(self, seed: str | int, name: str) -> None:
+        key = f"{name}\0{canonical_seed(seed)}".encode(errors="backslashreplace")
+        self._digest = hashlib.sha256(key).digest()
+        self._random = random.Random(int.from_bytes(self._digest)).random
+
+    def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
+        return float(low) + (float(high) - float(low)) * self._random()
+
+    def integer(self, low: int, high: int) -> int:
+        """A whole number from `low` to `high`, both included."""
+        return int(low) + int(self._random() * (int(high) - int(low) + 1))
+
+    def chance(self, percent: int) -> bool:
+        return self._random() * 100 < float(percent)
+
+    def choose(self, weights: Mapping[T, int]) -> T:
+        """A key of `weights`, each as likely as its whole-number weight."""
+        ticket = int(self._random() * sum(map(plain, weights.values())))
+        for option, weight in weights.items():
+            ticket -= plain(weight)
+            if ticket < 0:
+                return option
+        raise ValueError("weights: at least one must be positive")
+
+    def numpy(self) -> np.random.RandomState:
+        """A fresh NumPy generator for this stream, to draw whole arrays from."""
+        return np.random.RandomState(np.frombuffer(self._digest, "<u4"))

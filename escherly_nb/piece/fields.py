@@ -1,0 +1,122 @@
+"""What a field says about its control."""
+
+import json
+import re
+from dataclasses import dataclass
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from pydantic import BeforeValidator, Field
+from pydantic.fields import FieldInfo
+
+from ..forms.swarm import LONGEST
+from ..inputs.files import OwnArray
+from ..maths.seeds import canonical_seed
+
+Slide = tuple[float, float, float]
+"""A slider's two ends and its step."""
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+@dataclass(frozen=True)
+class Control:
+    """Put one in a field's ``Annotated[...]`` to shape its control in `explore`."""
+
+    group: str = "Settings"
+    slider: tuple[float, float] | None = None
+    """The useful range. The hard limits are the field's own ``ge`` and ``le``."""
+    step: float | None = None
+    lines: int = 1
+    """The height of a text box."""
+    upload: bool = False
+    """Whether the field takes a file, which a button fetches from the browser."""
+    hidden: bool = False
+
+
+Seed = Annotated[str | int, BeforeValidator(canonical_seed), Control(group="Seed")]
+"""The type of a piece's ``seed`` field. It takes integers and text, and holds text."""
+Phases = Annotated[OwnArray, Control(hidden=True)]
+StillTime = Annotated[float | None, Field(ge=0, le=LONGEST), Control(hidden=True)]
+"""The types of the ``phases`` and ``moment`` fields of a piece that has oscillators."""
+
+
+def control_of(field: FieldInfo) -> Control:
+    return next((item for item in reversed(field.metadata) if isinstance(item, Control)), Control())
+
+
+def limits_of(field: FieldInfo) -> dict[str, float]:
+    """Its ``ge``, ``gt``, ``le`` and ``lt``, also those inside an optional type such as Share."""
+    inner = [
+        constraint
+        for option in get_args(field.annotation) * (NoneType in get_args(field.annotation))
+        for note in getattr(option, "__metadata__", ())
+        for constraint in getattr(note, "metadata", ())
+    ]
+    found = ((key, item) for item in inner + field.metadata for key in ("ge", "gt", "le", "lt"))
+    return {key: getattr(item, key) for key, item in found if hasattr(item, key)}
+
+
+def slider_range(field: FieldInfo) -> tuple[float, float] | None:
+    limits = limits_of(field)
+    closed = (limits["ge"], limits["le"]) if {"ge", "le"} <= limits.keys() else None
+    return control_of(field).slider or closed
+
+
+def slide_of(field: FieldInfo) -> Slide:
+    low, high = slider_range(field) or (0, 1)
+    step = 1 if types_of(field) == [int] else (high - low) / 200
+    return low, high, control_of(field).step or step
+
+
+def types_of(field: FieldInfo) -> list[Any]:
+    """The alternatives in a field's annotation, None aside."""
+
+    def alternatives(annotation: Any) -> list[Any]:
+        if get_origin(annotation) is Annotated:
+            return alternatives(get_args(annotation)[0])
+        if get_origin(annotation) in (Union, UnionType):
+            return [part for option in get_args(annotation) for part in alternatives(option)]
+        return [] if annotation is NoneType else [annotation]
+
+    return alternatives(field.annotation)
+
+
+def choices_of(field: FieldInfo) -> list[Any]:
+    return [
+        value for kind in types_of(field) if get_origin(kind) is Literal for value in get_args(kind)
+    ]
+
+
+def menu_of(field: FieldInfo) -> list[Any]:
+    return [False, True] if types_of(field) == [bool] else choices_of(field)
+
+
+def slides(field: FieldInfo) -> bool:
+    return types_of(field) in ([int], [float]) and bool(slider_range(field))
+
+
+def takes_text(field: FieldInfo) -> bool:
+    """Whether what a person types can go to the field as it is, rather than as JSON."""
+    return any(
+        all(isinstance(value, str) for value in get_args(kind))
+        if get_origin(kind) is Literal
+        else (get_origin(kind) or kind) not in (dict, list, tuple)
+        for kind in types_of(field)
+    )
+
+
+def is_pair(field: FieldInfo) -> bool:
+    kinds = [get_args(kind) for kind in types_of(field) if get_origin(kind) is tuple]
+    return len(kinds) == 1 and len(kinds[0]) == 2 and Ellipsis not in kinds[0]
+
+
+def typed_value(name: str, field: FieldInfo, text: str) -> Any:
+    """What a person means by `text`: itself, a few numbers such as ``0.4, 0.5``, or JSON."""
+    if takes_text(field):
+        return text
+    if re.fullmatch(r"\s*\(?[-+.\d][-+.\de,\s]*\)?\s*", text):
+        return re.findall(r"[^\s,()]+", text)
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{name}: write this as JSON ({error})") from None

@@ -1,0 +1,24 @@
+"""A box that a piece offers to be dragged about on a picture."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.arrays import Raster
+
+Point = tuple[float, float]
+"""As fractions of a picture from its top left."""
+Box = tuple[float, float, float, float]
+"""Left, top, right and bottom, as fractions of a picture from its top left."""
+
+
+@dataclass(frozen=True, eq=False)
+class Handle:
+    picture: Callable[[], Raster]
+    box: Box
+    moved: Callable[[Box], Mapping[str, Any]]
+    """The changes to the piece's fields that put the box there."""
+    around: Box | None = None
+    """A second outline, which only shows."""
+    round: bool = False
+    """Whether both are ellipses, and the box keeps its proportions."""

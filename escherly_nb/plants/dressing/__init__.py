@@ -1,0 +1,1 @@
+"""Wood, leaves, light and motion for any skeleton."""

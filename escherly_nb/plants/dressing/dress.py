@@ -1,0 +1,152 @@
+"""A skeleton with its wood, leaves and light: all that the three forms draw."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...color.palette import Palette
+from ...color.spaces import rgb, to_linear
+from ...core.arrays import Floats, Ints
+from ...maths.vectors import unit
+from ..skeleton import Skeleton
+from .foliage import HEART, LEAF, PETAL, Blades
+from .light import SUN, openness, transmitted
+from .tubes import SIDES, tubes
+
+SUNLIGHT, SKYLIGHT = np.array([0.85, 0.78, 0.62]), np.array([0.52, 0.58, 0.68])
+BOUNCE = 0.2
+"""The share of the skylight that reaches even the heart of a crown."""
+THROUGH_A_LEAF = 0.55
+BATCH = 500_000
+UNFOLDING = 0.1
+"""How much farther the wood grows while a leaf opens."""
+
+
+class Body(NamedTuple):
+    """Vertices that lie at anchor + offset, and their triangles."""
+
+    anchor: Floats
+    offset: Floats
+    age: Floats
+    leaf: Floats
+    tint: Floats
+    """In linear light, and lit already."""
+    faces: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Dressed:
+    wood: Skeleton
+    blades: Blades
+    colors: Palette
+    bark: tuple[float, float]
+    """The palette's hues for the oldest wood and the youngest."""
+    hues: Floats
+    """A random shift for each blade."""
+
+    @cached_property
+    def flat(self) -> bool:
+        return not self.wood.positions[:, 1].any()
+
+    @cached_property
+    def tapers(self) -> bool:
+        return bool(np.ptp(self.wood.radii) > 0)
+
+    @cached_property
+    def ages(self) -> Floats:
+        """Each node's distance from its root, and how much farther growth goes until it is full."""
+        spans = np.column_stack([self.wood.distance, self.wood.beyond * self.tapers])
+        return np.asarray(spans / (self.wood.distance.max() or 1) + (0, 0.04 * self.tapers + 1e-6))
+
+    @cached_property
+    def blade_ages(self) -> Floats:
+        start = self.ages[self.blades.nodes, 0]
+        return np.column_stack([start, UNFOLDING + 0.04 * (self.blades.kinds != LEAF)])
+
+    @cached_property
+    def light(self) -> Floats:
+        """The shares of sun and sky at each node, and then at each blade."""
+        points = np.vstack([self.wood.positions, self.blades.middles])
+        if self.flat:
+            return np.full((len(points), 2), 0.9)
+        areas = np.r_[2 * self.wood.radii * self.wood.lengths * 0.5, self.blades.areas]
+        sun, sky = transmitted(SUN, points, points, areas), openness(points, points, areas)
+        return np.column_stack([sun, sky])
+
+    @cached_property
+    def _bark(self) -> Floats:
+        """Each node's colour before it is lit."""
+        wood = self.wood
+        if self.tapers:
+            youth = (1 - wood.beyond / (wood.beyond.max() or 1)) ** 5
+        else:  # an even line may close on itself, so only its place counts
+            away = np.linalg.norm(wood.positions - wood.positions[0], axis=1)
+            youth = away / (away.max() or 1)
+        return self.colors.light(np.interp(youth, (0, 1), self.bark) + wood.hues)
+
+    def wood_tint(self, nodes: Ints, normals: Floats) -> Floats:
+        paint = self._bark[nodes]
+        if self.flat and not self.tapers:
+            return paint
+        sun, sky = self.light[nodes].T
+        facing, upward = (normals @ SUN[2] + 0.25).clip(0), 0.85 + 0.25 * normals[:, 2]
+        return paint * _lit(1.5 * np.sqrt(sun) * facing, sky * upward)
+
+    @cached_property
+    def blade_tints(self) -> Floats:
+        """(blades, 2, 3), since the halves of a folded leaf catch the sun differently."""
+        blades, (sun, sky) = self.blades, self.light[len(self.wood) :].T
+        hue = 0.4 + 0.16 * sky + 0.15 * sun + self.hues + self.wood.hues[blades.nodes]
+        paint = self.colors.light(hue.clip(0.2, 0.76))
+        accent, pale = to_linear(rgb(self.colors.stops[-1])), to_linear(rgb(self.colors.ground))
+        blush = (0.18 + 3 * self.hues[blades.kinds == PETAL, None]).clip(0, 1)
+        paint[blades.kinds == PETAL] = accent + blush * (pale - accent)
+        paint[blades.kinds == HEART] = self.colors.light(0.75)
+        side, normal = unit(blades.frames[:, None, 1]), blades.frames[:, None, 2]
+        facing = unit(normal + side * np.array([[-0.35], [0.35]])) @ SUN[2]
+        facing = 0.25 + 0.75 * np.maximum(facing, -THROUGH_A_LEAF * facing)
+        return np.asarray(paint[:, None] * _lit(sun[:, None] * facing, sky[:, None]))
+
+    @cached_property
+    def corners(self) -> int:
+        """Of half a leaf. Few leaves are large, and so are drawn finely."""
+        return int(np.clip(100_000 // (len(self.blades.nodes) + 1), 4, 10))
+
+    def body(self, sides: dict[float, int] = SIDES, corners: int | None = None) -> Body:
+        wood, corners = tubes(self.wood, sides), corners or self.corners
+        halves = self.blades.halves(corners).reshape(-1, 3)
+        fan = np.column_stack(
+            [np.zeros(corners - 2, int), range(2, corners), range(1, corners - 1)]
+        )
+        both = np.vstack([fan, corners + fan[:, ::-1]])
+        firsts = len(wood.nodes) + np.arange(0, len(halves), 2 * corners)
+
+        def joined(of_wood: Callable[[Ints, Floats], Floats], for_blades: Floats) -> Floats:
+            """A batch at a time, since a large plant has ten million vertices."""
+            rows = np.empty((len(wood.nodes) + len(halves), *for_blades.shape[1:]), "f4")
+            for start in range(0, len(wood.nodes), BATCH):
+                batch = slice(start, min(start + BATCH, len(wood.nodes)))
+                rows[batch] = of_wood(wood.nodes[batch], wood.offsets[batch])
+            rows[len(wood.nodes) :] = for_blades.repeat(len(halves) // (len(for_blades) or 1), 0)
+            return rows
+
+        leaves = (firsts[:, None, None] + both).reshape(-1, 3)
+        return Body(
+            joined(lambda nodes, _: self.wood.positions[nodes], self.blades.anchors),
+            joined(lambda _, offsets: offsets, halves),
+            joined(lambda nodes, _: self.ages[nodes], self.blade_ages),
+            joined(lambda nodes, _: np.zeros(len(nodes)), np.ones(len(firsts))),
+            joined(
+                lambda nodes, out: self.wood_tint(nodes, unit(out)), self.blade_tints.reshape(-1, 3)
+            ),
+            np.concatenate([wood.faces, leaves], dtype="i4"),
+        )
+
+
+def _lit(sun: Floats, sky: Floats) -> Floats:
+    return np.asarray(
+        sun[..., None] * SUNLIGHT + (BOUNCE + (1 - BOUNCE) * sky[..., None]) * SKYLIGHT
+    )

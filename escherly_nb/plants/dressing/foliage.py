@@ -1,0 +1,121 @@
+"""Leaves on the twigs that get light, and flowers at their tips."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...maths.easing import smoothstep
+from ...maths.vectors import unit
+from ..skeleton import Skeleton
+from .light import openness
+from .limbs import headings
+
+LeafShape = Literal["oval", "round", "lance", "needle", "none"]
+WIDTHS = {"oval": 0.29, "round": 0.44, "lance": 0.14, "needle": 0.06, "none": 1.0}
+"""From the midrib to the edge, for a length of 1."""
+DROOP = {"lance": 0.7}
+LEAF, PETAL, HEART = range(3)
+MOST_LEAVES, MOST_FLOWERS = 60_000, 4_000
+PETALS, CROWDING = 5, 3.0
+UP = np.array([0, 0, 1.0])
+
+
+class Foliage(NamedTuple):
+    shape: LeafShape
+    size: float
+    density: float
+    flowers: float
+    """The share of the tips in the light that bear one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Blades:
+    """Leaves and petals. A row of `frames` is the blade's length, half width and normal."""
+
+    nodes: Ints
+    anchors: Floats
+    frames: Floats
+    kinds: Ints
+
+    @property
+    def areas(self) -> Floats:
+        return np.asarray(1.3 * np.linalg.norm(self.frames[:, :2], axis=2).prod(axis=1))
+
+    @property
+    def middles(self) -> Floats:
+        return np.asarray(self.anchors + self.frames[:, 0] / 2)
+
+    def halves(self, corners: int) -> Floats:
+        """(blades, 2, corners, 3): the outlines on each side of the midrib, from the anchor."""
+        along = (1 - np.cos(np.linspace(0, np.pi, corners))) / 2
+        out = np.sin(np.pi * along**0.85).clip(0) ** 0.9 * (1.15 if corners < 5 else 1)
+        lift = np.linalg.norm(self.frames[:, 1], axis=1)[:, None, None, None] * 0.3 * out[:, None]
+        outline = np.array([np.column_stack([along, side * out]) for side in (1, -1)])
+        return np.asarray(outline @ self.frames[:, None, :2] + lift * self.frames[:, None, 2:])
+
+
+def blades(skeleton: Skeleton, foliage: Foliage, random: np.random.RandomState) -> Blades:
+    ahead = headings(skeleton)
+    leaves = _leaves(skeleton, ahead, foliage, random)
+    tips = skeleton.tips[skeleton.parents[skeleton.tips] >= 0]
+    points = np.vstack([leaves.middles, skeleton.positions[tips]])
+    sky, tip_sky = np.split(openness(points, leaves.middles, leaves.areas), [len(leaves.nodes)])
+    lit = random.random_sample(len(sky)) < smoothstep(0.1, 0.4, sky)
+    share = min(foliage.flowers, MOST_FLOWERS / max(len(tips), 1))
+    tips = tips[random.random_sample(len(tips)) < share * smoothstep(0.25, 0.6, tip_sky)]
+    flowers = _flowers(skeleton, tips, ahead[tips], foliage.size, random)
+    return Blades(
+        *(np.concatenate([rows[lit], vars(flowers)[name]]) for name, rows in vars(leaves).items())
+    )
+
+
+def _outward(skeleton: Skeleton, points: Floats) -> Floats:
+    return unit(points - skeleton.positions.mean(axis=0), UP)
+
+
+def _framed(along: Floats, facing: Floats, length: Floats, width: float) -> Floats:
+    side = unit(np.cross(facing, along), (1, 0, 0))
+    return np.stack([length * along, length * width * side, np.cross(along, side)], axis=1)
+
+
+def _leaves(
+    skeleton: Skeleton, ahead: Floats, foliage: Foliage, random: np.random.RandomState
+) -> Blades:
+    width = WIDTHS[foliage.shape]
+    young = smoothstep(4 * foliage.size, 0, skeleton.beyond)
+    slender = 0.6 * smoothstep(0.1 * foliage.size, 0.04 * foliage.size, skeleton.radii)
+    twigs = np.cumsum(skeleton.lengths * np.maximum(young, slender))
+    wanted = CROWDING * foliage.density * twigs[-1] / foliage.size
+    count = int(min(wanted, MOST_LEAVES)) * (foliage.shape != "none")
+    nodes = twigs.searchsorted(twigs[-1] * random.random_sample(count), "right")
+    back = random.random_sample((count, 1)) ** 1.5 * skeleton.lengths[nodes, None]
+    anchors = skeleton.positions[nodes] - back * ahead[nodes]
+    outward, (first, second) = _outward(skeleton, anchors), random.uniform(-1, 1, (2, count, 3))
+    droop = DROOP.get(foliage.shape, 0.15) * UP
+    along = unit(0.55 * ahead[nodes] + 0.2 * outward + unit(first) - droop, UP)
+    facing = 0.7 * UP + 0.7 * outward + 0.6 * second
+    if not skeleton.positions[:, 1].any():  # a flat plant shows its leaves as a pressed one does
+        along, facing = unit(along * (1, 0.2, 1)), 0.5 * facing - (0, 1, 0)
+    length = foliage.size * (WIDTHS["oval"] / width) ** 0.4 * random.uniform(0.65, 1.2, (count, 1))
+    return Blades(nodes, anchors, _framed(along, facing, length, width), np.full(count, LEAF))
+
+
+def _flowers(
+    skeleton: Skeleton, tips: Ints, ahead: Floats, size: float, random: np.random.RandomState
+) -> Blades:
+    """A whorl of petals, and a small one within it."""
+    anchors = skeleton.positions[tips]
+    jitter = random.uniform(-0.6, 0.6, (len(tips), 3))
+    facing = unit(0.5 * ahead + _outward(skeleton, anchors) * (1, 1, 0.2) + jitter, UP)[:, None]
+    u = unit(np.cross(facing, jitter[:, None]))
+    angles = np.arange(2 * PETALS)[:, None] * 2 * np.pi / PETALS
+    spoke = np.cos(angles) * u + np.sin(angles) * np.cross(facing, u)
+    kinds = np.repeat([PETAL, HEART], PETALS)
+    cup, length = np.where(kinds[:, None] == PETAL, [0.3, 0.55], [1.0, 0.2]).T[..., None]
+    lengths = size * length * random.uniform(0.7, 1.15, (len(tips), 1, 1))
+    along, facing = unit(spoke + cup * facing), facing.repeat(2 * PETALS, axis=1)
+    frames = _framed(along.reshape(-1, 3), facing.reshape(-1, 3), lengths.reshape(-1, 1), 0.42)
+    nodes = tips.repeat(2 * PETALS)
+    return Blades(nodes, skeleton.positions[nodes], frames, np.tile(kinds, len(tips)))

@@ -1,0 +1,138 @@
+"""A dressed plant as a scene, a drawing and a mesh."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+
+from ...color.spaces import linear, rgb, to_oklab, to_srgb
+from ...core.arrays import Floats, Ints
+from ...forms.drawing import Bounds, Drawing, Polygons, Strokes, bounds_around
+from ...forms.mesh import Mesh
+from ...forms.scene import Draw, Glsl, Pass, Scene, Target, backdrop, blurred, premultiplied
+from .dress import Dressed
+from .light import SUN
+from .motion import Moment
+
+SHADOW_SIDE = 384
+SLABS = 24
+"""A drawing is painted in this many layers of depth, each with its wood and then its leaves."""
+
+
+@lru_cache(maxsize=1)
+def _geometry(plant: Dressed) -> tuple[dict[str, Floats], Ints]:
+    """Kept, so that a scene with another camera or breeze has the very same arrays."""
+    body = plant.body()
+    vertices = {"anchor": body.anchor, "offset": body.offset, "tint": body.tint}
+    return vertices | {"age_and_leaf": np.column_stack([body.age, body.leaf])}, body.faces
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    plant: Dressed
+    camera: Floats
+    background: str
+
+    @cached_property
+    def _patch(self) -> float:
+        """The radius of the ground under it; 0 if it is seen edge on, or there is none."""
+        if self.camera[2, 2] < 0.02 or self.background == "none":
+            return 0.0
+        return max(1.15 * float(np.hypot(*self.plant.wood.positions[:, :2].T).max()), 0.3)
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        wood, blades = self.plant.wood, self.plant.blades
+        rim = 0.6 * self._patch * np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]])
+        rim = rim if self._patch else wood.positions[:1]
+        points = np.vstack([wood.positions, blades.anchors + blades.frames[:, 0], rim])
+        return bounds_around(points @ self.camera[:2].T, 0.07 + wood.radii.max() / 2)
+
+    @property
+    def _foot(self) -> float:
+        """The radius of what stands on the ground."""
+        wood = self.plant.wood
+        return float((np.hypot(*wood.positions[:, :2].T) + wood.radii)[wood.parents < 0].max())
+
+    def scene(self, growth: float, breeze: float) -> Scene:
+        (vertices, triangles), vertex = _geometry(self.plant), Glsl.bundled("plants/body.vert")
+        paint = Glsl.bundled("plants/body.frag")
+        draw = Draw(paint, vertex, vertices, triangles=triangles, depth_test=True)
+        passes = [Pass("subject", [draw], Target(still_scale=2, multisample=True, srgb=True))]
+        uniforms: dict[str, Any] = {"camera": self.camera, "bounds": self.bounds}
+        uniforms |= {"growth": growth, "breeze": breeze, "furrows": not self.plant.flat}
+        own_background = self.background != self.plant.colors.sky
+        if not self._patch and own_background:
+            passes.append(backdrop(self.background))
+            return Scene(passes, uniforms, still=growth, any_shape=True)
+
+        shadow = Glsl.bundled("plants/shadow.frag"), vertex.defining(SHADOW=1), vertices
+        sky, colors = premultiplied(self.background), self.plant.colors
+        ground, deep = linear([colors.ground, colors.stops[0]])
+        dark = to_oklab(to_srgb(sky[:3]))[0] < 0.5
+        uniforms |= {
+            "sun": SUN[2] * (0.5, 0.5, 1),  # a long shadow would leave the picture
+            "shadow_reach": self._patch,
+            "patch_radius": self._patch,
+            "foot": self._foot,
+            "background": sky,
+            "glow": 0 if own_background else 0.5,
+            "ground": sky[:3] + 0.22 * deep if dark else ground,
+            "shade": 0.2 * sky[:3] if dark else 0.6 * deep + 0.15 * sky[:3],
+        }
+        if self._patch:
+            passes.append(Pass("shadow", [Draw(*shadow, triangles=triangles)], Target(SHADOW_SIDE)))
+            passes += blurred("shadow", "soft_shadow", 0.008, SHADOW_SIDE)
+        stand = Glsl.bundled("plants/stand.frag").defining(GROUND=bool(self._patch))
+        passes.append(Pass("picture", [Draw(stand)]))
+        return Scene(passes, uniforms, still=growth, any_shape=True)
+
+    def _ground(self) -> list[Polygons]:
+        """An even shadow under the crown."""
+        turn = np.linspace(0, 2 * np.pi, 96)
+        ring = 0.55 * self._patch * np.column_stack([np.cos(turn), np.sin(turn)])
+        shade = (*rgb(self.plant.colors.stops[0]), 0.16)
+        return [Polygons([ring @ self.camera[:2, :2].T], shade)] * bool(self._patch)
+
+    def mesh(self, moment: Moment) -> Mesh:
+        body = self.plant.body()
+        faces = body.faces[(body.age[body.faces, 0] < moment.front).all(axis=1)]
+        return Mesh(
+            moment.posed(body.anchor, body.offset, body.age, body.leaf),
+            faces,
+            to_srgb(body.tint[faces].mean(axis=1)),
+            self.background,
+            tones=None,
+            camera=self.camera,
+        )
+
+    def drawing(self, moment: Moment) -> Drawing:
+        plant, wood = self.plant, self.plant.wood
+        edges = wood.edges[plant.ages[wood.edges[:, 1], 0] < moment.front]
+        nodes = edges[:, 1]
+        lines = (moment.posed(wood.positions, np.zeros(3), plant.ages, 0) @ self.camera.T)[edges]
+        widths = 2 * wood.radii[nodes] * moment.size(plant.ages[nodes])
+        inks = to_srgb(plant.wood_tint(nodes, np.tile(self.camera[2], (len(nodes), 1))))
+
+        opened = plant.blade_ages[:, 0] < moment.front
+        anchors, ages = plant.blades.anchors[:, None, None], plant.blade_ages[:, None, None]
+        halves = moment.posed(anchors, plant.blades.halves(plant.corners), ages, 1)[opened]
+        halves = halves.reshape(-1, plant.corners, 3) @ self.camera.T
+        fills = to_srgb(plant.blade_tints[opened].reshape(-1, 3))
+
+        depths = [shapes[..., 2].mean(axis=1) for shapes in (lines, halves)]
+        cuts = np.linspace(-1, 1, SLABS) * abs(np.concatenate([[0], *depths])).max()
+        # A stroke's round end would hang below the ground, so a trunk's foot is cut square.
+        low = (wood.positions[edges[:, 0], 2] < wood.radii[nodes]) & plant.tapers
+        low &= np.diff(lines[..., 1])[:, 0] > 0.6 * wood.lengths[nodes]
+        sides = (wood.radii * moment.size(plant.ages))[edges[low]][:, [0, 0, 1, 1]] * (-1, 1, 1, -1)
+        feet = lines[low][:, [0, 0, 1, 1], :2] + sides[..., None] * (1, 0)
+        depths[0][low] = np.nan
+        layers: list[Polygons | Strokes] = [*self._ground(), Polygons(feet, inks[low])]
+        for slab in range(SLABS):
+            limbs, leaves = (np.flatnonzero(cuts.searchsorted(d) == slab) for d in depths)
+            leaves = leaves[depths[1][leaves].argsort()]
+            layers.append(Strokes(lines[limbs, :, :2], inks[limbs], widths[limbs]))
+            layers.append(Polygons(halves[leaves, :, :2], fills[leaves]))
+        return Drawing([x for x in layers if len(x.points)], self.background, self.bounds)

@@ -1,0 +1,33 @@
+"""How much of the sun and the sky gets through a crown, by the Beer–Lambert law."""
+
+import numpy as np
+
+from ...core.arrays import Floats
+from ...maths.vectors import looking_from
+
+CELLS = 48
+SKY = [looking_from(72 * n, 25) for n in range(5)] + [looking_from(0, 90)]
+SUN_AZIMUTH, SUN_ELEVATION = -58, 48
+SUN = looking_from(SUN_AZIMUTH, SUN_ELEVATION)
+
+
+def transmitted(light: Floats, points: Floats, shades: Floats, areas: Floats) -> Floats:
+    """The share of a light that reaches `points`, past small `shades` of these `areas`.
+
+    `light` is a camera that looks along its rays.
+    """
+    from scipy.ndimage import gaussian_filter, map_coordinates
+
+    points, shades = points @ light.T, shades @ light.T
+    low = np.vstack([points, shades]).min(axis=0)
+    cell = (np.ptp(np.vstack([points, shades]), axis=0).max() or 1) / (CELLS - 1)
+    cells = np.ravel_multi_index(np.rint((shades - low) / cell).astype(int).T, (CELLS,) * 3)
+    density = np.bincount(cells, areas / cell**2, CELLS**3).reshape((CELLS,) * 3)
+    density = gaussian_filter(density.astype("f4"), (0.7, 0.7, 0))
+    depth = density[..., ::-1].cumsum(axis=2)[..., ::-1] - density
+    depth = map_coordinates(depth, (points - low).T / cell, order=1, mode="nearest")
+    return np.asarray(np.exp(-depth / 2))  # a leaf at any angle shows half its area, on average
+
+
+def openness(points: Floats, shades: Floats, areas: Floats) -> Floats:
+    return np.asarray(np.mean([transmitted(light, points, shades, areas) for light in SKY], axis=0))

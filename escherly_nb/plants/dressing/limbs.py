@@ -1,0 +1,78 @@
+"""A skeleton made ready to dress: 1 across, in 3D, and bent into curves."""
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...maths.vectors import unit
+from ..skeleton import Skeleton
+
+PIECE, MOST_PIECES = 0.016, 6
+FLARE, EASING = 0.65, 14
+
+
+def standing(skeleton: Skeleton) -> Skeleton:
+    """With its lowest point at z = 0, and its roots about the z axis."""
+    points = skeleton.positions
+    points = np.insert(points, 1, 0, axis=1) if points.shape[1] == 2 else points
+    origin = np.append(points[skeleton.parents < 0, :2].mean(axis=0), points[:, 2].min())
+    size = skeleton.size
+    return Skeleton(
+        (points - origin) / size, skeleton.parents, skeleton.radii / size, skeleton.hues
+    )
+
+
+def headings(skeleton: Skeleton) -> Floats:
+    """The direction in which each node left its parent; at a root, that of a child."""
+    ahead = unit(skeleton.positions - skeleton.positions[skeleton.parents], (0, 0, 1))
+    bases, nodes = skeleton.edges[skeleton.parents[skeleton.edges[:, 0]] < 0].T
+    ahead[bases] = ahead[nodes]
+    return ahead
+
+
+def heirs(skeleton: Skeleton, ahead: Floats) -> Ints:
+    """The child that carries each node on: the thickest, then the straightest; else itself."""
+    bases, nodes = skeleton.edges.T
+    last = np.lexsort([(ahead[bases] * ahead[nodes]).sum(axis=1), skeleton.radii[nodes], bases])
+    last = last[np.diff(bases[last], append=-1) != 0]
+    heir = np.arange(len(skeleton))
+    heir[bases[last]] = nodes[last]
+    return heir
+
+
+def _eased(skeleton: Skeleton) -> Skeleton:
+    """With the kinks taken out of limbs thicker than their segments are long."""
+    heir, points = heirs(skeleton, headings(skeleton)), skeleton.positions.copy()
+    between = (skeleton.parents >= 0) & (heir != np.arange(len(heir)))
+    stout = np.flatnonzero(between & (skeleton.radii > 0.6 * skeleton.lengths))
+    for _ in range(EASING):
+        beside = points[skeleton.parents[stout]] + points[heir[stout]]
+        points[stout] += beside / 4 - points[stout] / 2
+    return Skeleton(points, skeleton.parents, skeleton.radii, skeleton.hues)
+
+
+def curved(skeleton: Skeleton) -> Skeleton:
+    """With long branches as Hermite curves through their nodes, and a flare at the foot."""
+    skeleton = _eased(skeleton)
+    ahead, (bases, nodes) = headings(skeleton), skeleton.edges.T
+    heir = heirs(skeleton, ahead)
+    tangent = unit(ahead + ahead[heir], ahead)
+    extra = np.rint(skeleton.lengths[nodes] / PIECE).clip(1, MOST_PIECES).astype(int) - 1
+    edge, first = np.repeat(np.arange(len(nodes)), extra), np.cumsum(extra) - extra
+    number = np.arange(len(edge)) - first[edge]
+    t, base, node = ((number + 1) / (extra[edge] + 1))[:, None], bases[edge], nodes[edge]
+
+    carries_on = heir[base] == node
+    leaving = np.where(carries_on[:, None], tangent[base], unit(ahead[node] + 0.6 * ahead[base]))
+    start, end = skeleton.positions[base], skeleton.positions[node]
+    bow = (1 - t) * (leaving - ahead[node]) - t * (tangent[node] - ahead[node])
+    between = start + t * (end - start) + t * (1 - t) * skeleton.lengths[node, None] * bow
+    thick = np.minimum(skeleton.radii[base], np.where(carries_on, 9, 1.4) * skeleton.radii[node])
+
+    parents = np.r_[
+        skeleton.parents, np.where(number, len(skeleton) + np.arange(len(edge)) - 1, base)
+    ]
+    parents[nodes[extra > 0]] = len(skeleton) + (first + extra - 1)[extra > 0]
+    positions = np.vstack([skeleton.positions, between])
+    radii = np.r_[skeleton.radii, thick + t[:, 0] * (skeleton.radii[node] - thick)]
+    radii *= 1 + FLARE * np.exp(-positions[:, 2].clip(0) / (1.6 * radii.max() + 1e-9))
+    return Skeleton(positions, parents, radii, np.r_[skeleton.hues, skeleton.hues[node]])

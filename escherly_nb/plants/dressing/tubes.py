@@ -1,0 +1,107 @@
+"""Wood as closed, tapering tubes. Each follows a line of heirs, and starts inside its parent."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...maths.fastmath import exact_kernel
+from ...maths.vectors import unit
+from ..skeleton import Skeleton
+from .limbs import headings, heirs
+
+STRAIGHT_ENOUGH = 0.6
+"""The cosine of the sharpest bend within a tube."""
+SIDES = {0.0: 3, 0.0009: 5, 0.003: 8, 0.008: 20}
+"""By the radius from which a tube gets so many."""
+DOMED_FROM = 0.0009
+COLLAR = 1.2
+
+
+class Tubes(NamedTuple):
+    """A vertex lies at its node plus its offset."""
+
+    nodes: Ints
+    offsets: Floats
+    faces: Ints
+
+
+def tubes(skeleton: Skeleton, sides: dict[float, int] = SIDES) -> Tubes:
+    ahead, parents = headings(skeleton), skeleton.parents
+    heir, everyone = heirs(skeleton, ahead), np.arange(len(skeleton))
+    heir = np.where((ahead * ahead[heir]).sum(axis=1) > STRAIGHT_ENOUGH, heir, everyone)
+    tangent = unit(ahead + ahead[heir])
+    carries_on = (heir[parents] == everyone) & (parents[parents] >= 0)
+    across, first = _carried(skeleton.order, parents, carries_on, tangent)
+
+    # A ring at each node, and one more at each end of a tube, which a thick tube's dome doubles.
+    body = skeleton.order[parents[skeleton.order] >= 0]
+    starts, ends = body[~carries_on[body]], body[heir[body] == body]
+    domed = skeleton.radii[first] > DOMED_FROM
+    on_ground = (parents[parents] < 0) & (skeleton.positions[parents, 2] < 1e-9)
+    on_ground &= ahead[:, 2] > STRAIGHT_ENOUGH
+    parts = [starts[(domed & ~on_ground)[starts]], starts, body, ends[domed[ends]]]
+    owner, part = np.concatenate(parts), np.repeat(range(4), list(map(len, parts)))
+    by_tube = first[owner].argsort(kind="stable")
+    owner, part = owner[by_tube], part[by_tube]
+    node = np.where(part < 2, parents[owner], owner)
+    widest = np.where(parents[node] < 0, 2, COLLAR) * skeleton.radii[owner]
+    radius = np.minimum(skeleton.radii[node], widest)[:, None]
+    axis = np.where(part[:, None] < 2, ahead[owner], tangent[owner])
+    axis[(part == 1) & on_ground[owner]] = 0, 0, 1
+    u = unit(across[owner] - axis * (across[owner] * axis).sum(axis=1, keepdims=True))
+    girth, lift = np.array([[0.7, 1, 1, 0.7], [-0.7, 0, 0, 0.7]])[:, part, None] * radius
+    pole = axis * radius * np.where(part < 2, -1.0 * ~on_ground[owner], 1)[:, None]
+    frames = np.stack([girth * u, girth * np.cross(axis, u), lift * axis, pole], 1, dtype="f4")
+
+    grade = np.searchsorted(list(sides), skeleton.radii[first[owner]], "right") - 1
+    built = [
+        _skinned(node[grade == n], first[owner][grade == n], frames[grade == n], count)
+        for n, count in enumerate(sides.values())
+    ]
+    before = np.cumsum([0, *(len(piece.nodes) for piece in built)])
+    return Tubes(
+        np.concatenate([piece.nodes for piece in built]),
+        np.concatenate([piece.offsets for piece in built]),
+        np.concatenate([piece.faces + int(n) for piece, n in zip(built, before, strict=False)]),
+    )
+
+
+def _skinned(nodes: Ints, tube: Ints, frames: Floats, sides: int) -> Tubes:
+    """Quads between a tube's successive rings, and a fan at each of its ends."""
+    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False, dtype="f4")
+    rings = np.column_stack([np.cos(angles), np.sin(angles), np.ones_like(angles)]) @ frames[:, :3]
+    nodes, here = nodes.astype("i4"), np.arange(len(nodes) * sides, dtype="i4").reshape(-1, sides)
+    beside = np.roll(here, -1, axis=1)
+    opens, closes = np.diff(tube, prepend=-1) != 0, np.diff(tube, append=-1) != 0
+    poles = here.size + np.arange(2 * opens.sum(), dtype="i4").reshape(2, -1, 1).repeat(
+        sides, axis=2
+    )
+    corners = [
+        (here[~closes], beside[~closes], beside[~opens]),
+        (here[~closes], beside[~opens], here[~opens]),
+        (poles[0], beside[opens], here[opens]),
+        (poles[1], here[closes], beside[closes]),
+    ]
+    return Tubes(
+        np.concatenate([nodes.repeat(sides), nodes[opens], nodes[closes]]),
+        np.concatenate([rings.reshape(-1, 3), frames[opens, 3], frames[closes, 3]]),
+        np.concatenate([np.stack(three, axis=-1).reshape(-1, 3) for three in corners]),
+    )
+
+
+@exact_kernel()
+def _carried(order: Ints, parents: Ints, carries_on: Ints, tangent: Floats) -> tuple[Floats, Ints]:
+    """A direction across each node that does not twist along a tube, and the tube's first node."""
+    across, first = np.zeros_like(tangent), np.arange(len(parents))
+    for node in order:
+        x, y, z = tangent[node, 0], tangent[node, 1], tangent[node, 2]
+        a, b, c = (0.0, 1.0, 0.0) if abs(y) < 0.6 else (x * z, y * z, z * z - 1)
+        if carries_on[node] and parents[node] >= 0:
+            base = parents[node]
+            a, b, c, first[node] = across[base, 0], across[base, 1], across[base, 2], first[base]
+        along = a * x + b * y + c * z
+        a, b, c = a - along * x, b - along * y, c - along * z
+        length = np.sqrt(a * a + b * b + c * c)
+        across[node, 0], across[node, 1], across[node, 2] = a / length, b / length, c / length
+    return across, first

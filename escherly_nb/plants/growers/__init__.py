@@ -1,0 +1,1 @@
+"""Ways to grow a skeleton, and their pieces."""

@@ -1,0 +1,189 @@
+"""Attractors that each know their nearest node, and are told only of new nodes close enough.
+
+They lie in the leaves of a balanced k-d tree, in which box b has the children 2b and 2b + 1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...maths.fastmath import exact_kernel
+
+LEAF = 32
+UNIT = 2.0**36
+"""Directions are summed as whole numbers, so that no rounding depends on the order."""
+NOBODY, DEAD = -1, 0.0
+
+
+class Attractors(NamedTuple):
+    xyz: Floats
+    """(3, leaves × LEAF)."""
+    given: Ints
+    """Each one's place among the points as they were given."""
+    square: Floats
+    """Its squared distance to its owner; the influence's if it has none; DEAD once killed."""
+    owner: Ints
+    pull: Ints
+    """The direction from its owner to it."""
+    boxes: Floats
+    """For each box: the low corner, the high corner, and the largest `square` within."""
+
+
+def arranged(points: Floats, influence: float) -> Attractors:
+    depth = ((len(points) - 1) // LEAF).bit_length()
+    index = np.arange(len(points))
+    xyz = np.ascontiguousarray(points.T).copy()
+    ends = np.zeros(2 << depth, np.int64), np.full(2 << depth, len(points))
+    boxes = np.full((2 << depth, 7), influence * influence)
+    _split(xyz, index, *ends, boxes)
+    slots = ends[0][1 << depth :, None] + np.arange(LEAF)
+    filled, slots = slots < ends[1][1 << depth :, None], slots.clip(max=len(points) - 1).ravel()
+    square = np.where(filled, influence * influence, DEAD).ravel()
+    owner, pull = np.full(len(slots), NOBODY), np.zeros((len(slots), 3), np.int64)
+    return Attractors(xyz.take(slots, axis=1), index[slots], square, owner, pull, boxes)
+
+
+@exact_kernel()
+def _split(xyz: Floats, index: Ints, starts: Ints, stops: Ints, boxes: Floats) -> None:
+    for box in range(1, len(boxes)):
+        start, stop, widest = starts[box], stops[box], 0
+        for axis in range(3):
+            low, high = np.inf, -np.inf
+            for value in xyz[axis, start:stop]:
+                low, high = value if value < low else low, value if value > high else high
+            boxes[box, axis], boxes[box, axis + 3] = low, high
+            if high - low > boxes[box, widest + 3] - boxes[box, widest]:
+                widest = axis
+        if 2 * box < len(boxes):
+            middle = (start + stop) // 2
+            _select(xyz, index, xyz[widest], start, middle, stop)
+            starts[2 * box], stops[2 * box] = start, middle
+            starts[2 * box + 1], stops[2 * box + 1] = middle, stop
+
+
+@exact_kernel()
+def _select(xyz: Floats, index: Ints, key: Floats, start: int, middle: int, stop: int) -> None:
+    """Quickselect, with no branch on the data: the lesser keys end up before `middle`."""
+    while stop - start > 1:
+        pivot, cut = key[middle], start
+        for limit in (pivot, np.nextafter(pivot, np.inf)):  # the second gathers the pivot's equals
+            for at in range(cut, stop):
+                lesser, a, b = key[np.uint64(at)] < limit, np.uint64(at), np.uint64(cut)
+                for axis in range(3):
+                    xyz[axis, a], xyz[axis, b] = xyz[axis, b], xyz[axis, a]
+                index[a], index[b] = index[b], index[a]
+                cut += lesser
+            if cut > start:
+                break
+        start, stop = (start, cut) if middle < cut else (cut, stop)
+        if cut == middle or (limit > pivot and middle < cut):
+            return
+
+
+@exact_kernel(inline=True)
+def _matters(boxes: Floats, box: int, x: float, y: float, z: float) -> bool:
+    """Whether an attractor in the box could be as near to this point as to its owner."""
+    dx = max(max(boxes[box, 0] - x, x - boxes[box, 3]), 0.0)
+    dy = max(max(boxes[box, 1] - y, y - boxes[box, 4]), 0.0)
+    dz = max(max(boxes[box, 2] - z, z - boxes[box, 5]), 0.0)
+    return bool(dx * dx + dy * dy + dz * dz <= boxes[box, 6])
+
+
+@exact_kernel()
+def introduce(
+    tree: Attractors, positions: Floats, first: int, stop: int, kill: float, pulls: Ints
+) -> None:
+    """Hand the nodes from `first` to `stop` the attractors that are now nearest to them.
+
+    A row of `pulls` holds the sum of a node's directions to its attractors, and their count.
+    """
+    boxes, leaves = tree.boxes, len(tree.boxes) // 2
+    # Row d lists the new nodes that matter to the box at depth d on the way down.
+    lists, counts = np.empty((int(np.log2(leaves)) + 3, stop - first + 1), np.uint64), np.zeros(64)
+    lists[0, :-1], counts[0] = np.arange(first, stop), stop - first
+    nearest, squares = np.empty(LEAF, np.int64), np.empty(LEAF)
+    box, depth = 1, 1
+    while box:
+        count = 0
+        for n in range(int(counts[depth - 1]) if boxes[box, 6] > DEAD else 0):
+            node = lists[depth, np.uint64(count)] = lists[depth - 1, n]
+            x, y, z = positions[node, 0], positions[node, 1], positions[node, 2]
+            count += _matters(boxes, box, x, y, z)
+        if count and box < leaves:
+            counts[depth], box, depth = count, 2 * box, depth + 1
+            continue
+        if count:
+            _nearest(tree, (box - leaves) * LEAF, positions, lists[depth, :count], nearest, squares)
+            boxes[box, 6] = _hand_over(
+                tree, (box - leaves) * LEAF, positions, nearest, squares, kill, pulls
+            )
+        while box & 1:
+            box, depth = box >> 1, depth - 1
+            boxes[box, 6] = max(boxes[2 * box, 6], boxes[2 * box + 1, 6])
+        box += box > 0
+
+
+@exact_kernel(inline=True)
+def _nearest(
+    tree: Attractors, start: int, positions: Floats, nodes: Ints, nearest: Ints, squares: Floats
+) -> None:
+    xs, ys, zs = tree.xyz[0, start:], tree.xyz[1, start:], tree.xyz[2, start:]
+    squares[:] = np.inf
+    for node in nodes:
+        x, y, z = positions[node, 0], positions[node, 1], positions[node, 2]
+        for n in range(len(squares)):
+            dx, dy, dz = xs[n] - x, ys[n] - y, zs[n] - z
+            square, best, holder = dx * dx + dy * dy + dz * dz, squares[n], nearest[n]
+            nearest[n] = np.int64(node) if square < best else holder
+            squares[n] = square if square < best else best
+
+
+@exact_kernel(inline=True)
+def _hand_over(
+    tree: Attractors,
+    start: int,
+    positions: Floats,
+    nearest: Ints,
+    squares: Floats,
+    kill: float,
+    pulls: Ints,
+) -> float:
+    farthest = DEAD
+    for n in range(LEAF):
+        at, square = np.uint64(start + n), squares[n]
+        if square < tree.square[at]:
+            owner = tree.owner[at]
+            if owner != NOBODY:
+                pulls[owner, 3] -= 1
+                for axis in range(3):
+                    pulls[owner, axis] -= tree.pull[at, axis]
+            if square <= kill * kill:
+                tree.square[at], tree.owner[at] = DEAD, NOBODY
+            else:
+                node, scale = np.uint64(nearest[n]), UNIT / np.sqrt(square)
+                tree.square[at], tree.owner[at] = square, node
+                pulls[node, 3] += 1
+                for axis in range(3):
+                    tree.pull[at, axis] = (tree.xyz[axis, at] - positions[node, axis]) * scale
+                    pulls[node, axis] += tree.pull[at, axis]
+        farthest = max(farthest, tree.square[at])
+    return farthest
+
+
+@exact_kernel()
+def nearest_pull(tree: Attractors, positions: Floats, node: int) -> Ints:
+    """The direction from a node to the nearest of its own attractors."""
+    leaves, box, best, found = len(tree.boxes) // 2, 1, (np.inf, 0), 0
+    while box:
+        if _matters(tree.boxes, box, positions[node, 0], positions[node, 1], positions[node, 2]):
+            if box < leaves:
+                box *= 2
+                continue
+            for at in range((box - leaves) * LEAF, (box - leaves + 1) * LEAF):
+                if tree.owner[at] == node and (tree.square[at], tree.given[at]) < best:
+                    best, found = (tree.square[at], tree.given[at]), at
+        while box & 1:
+            box >>= 1
+        box += box > 0
+    return tree.pull[found]  # type: ignore[no-any-return]

@@ -1,0 +1,176 @@
+"""Space colonization (Adam Runions, Brendan Lane and Przemysław Prusinkiewicz, 2007)."""
+
+import math
+import warnings
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...core.arrays import Floats, Ints
+from ...core.numbers import finite_array, finite_number, plain, whole_number
+from ...core.progress import progress_to
+from ...maths.fastmath import exact_kernel
+from ..skeleton import Skeleton, checked_points, pipe_radii
+from .attractors import DEAD, NOBODY, UNIT, Attractors, arranged, introduce, nearest_pull
+
+MAX_NODES, MAX_STEPS = 20_000_000, 1_000_000
+BALANCED = 1e-6 * UNIT
+"""A sum of directions this short points nowhere."""
+
+
+def colonize(
+    points: ArrayLike,
+    root: ArrayLike | None = None,
+    step: float = 0.1,
+    influence: float = 1.0,
+    kill: float = 0.2,
+    tropism: ArrayLike | None = None,
+    tip: float | None = None,
+    exponent: float = 2.0,
+    rounds: int | None = None,
+) -> Skeleton:
+    """Grow from `root`, by default the origin, into attractors at `points`, in 2D or 3D.
+
+    Each round, every attractor pulls on its nearest node within `influence`. A node that is
+    pulled grows a child `step` away, and attractors within `kill` of a node die.
+
+    `root` may be several rows. `tropism` is a vector added to each unit direction of growth.
+    Radii follow the pipe model with `exponent`, from tips of radius `tip`. Give `rounds` to
+    stop after so many.
+    """
+    points = checked_points("points", points)
+    dimensions = points.shape[1]
+    roots = _vectors("root", root, dimensions)
+    if len(lean := _vectors("tropism", tropism, dimensions)) != 1:
+        raise ValueError("tropism: give one vector")
+    step, kill = finite_number("step", step, above=0), finite_number("kill", kill, above=0)
+    influence = math.inf if plain(influence) == math.inf else finite_number("influence", influence)
+    if influence <= kill:
+        raise ValueError(
+            f"influence: this must be more than kill, {kill:g}, or every attractor within reach "
+            "would die before it could pull"
+        )
+    points = np.pad(points, ((0, 0), (0, 3 - dimensions)))
+    last = math.inf if rounds is None else whole_number("rounds", rounds, 0, MAX_NODES)
+    attractors = arranged(points, influence)
+    _check_size(np.vstack([attractors.boxes[1, :6].reshape(2, 3), roots]), step)
+    colony = Colony(attractors, *_trunks(points, roots, step, influence))
+    progress_to(colony.rounds(step, kill, lean[0], last), len(points))
+    if rounds is None and (
+        left := ((attractors.owner == NOBODY) & (attractors.square > DEAD)).sum()
+    ):
+        warnings.warn(
+            f"{left:,} of the {len(points):,} attractors were left bare, since no branch came "
+            "within their influence; make that larger, or add a root near them",
+            stacklevel=2,
+        )
+    parents = colony.parents[: colony.count]
+    radii = pipe_radii(parents, step / 16 if tip is None else tip, exponent)
+    return Skeleton(colony.positions[: colony.count, :dimensions], parents, radii)
+
+
+def _vectors(name: str, values: ArrayLike | None, dimensions: int) -> Floats:
+    rows = np.atleast_2d(finite_array(name, np.zeros(dimensions) if values is None else values))
+    flat = rows.shape[1:] == (3,) and not rows[:, 2].any()
+    if not rows.size or (rows.shape[1:] != (dimensions,) and not flat):
+        raise ValueError(
+            f"{name}: the points have {dimensions} coordinates, but this has {rows.shape[-1]}"
+        )
+    return np.pad(rows, ((0, 0), (0, 3 - rows.shape[1])))
+
+
+def _check_size(corners: Floats, step: float) -> None:
+    if (steps := np.ptp(corners, axis=0).max() / step) > MAX_STEPS:
+        raise ValueError(
+            f"step: the plant would be {steps:,.0f} steps across, and the limit is {MAX_STEPS:,}"
+        )
+
+
+def _trunks(points: Floats, roots: Floats, step: float, influence: float) -> tuple[Floats, Ints]:
+    """The roots, then a straight trunk toward the nearest attractor from each that feels none."""
+    positions, parents, count = [roots], [np.full(len(roots), -1)], len(roots)
+    for number, root in enumerate(roots):
+        squares = sum((points[:, axis] - root[axis]) ** 2 for axis in range(3))
+        nearest = points[np.argmin(squares)] - root
+        if (away := math.sqrt(np.min(squares))) >= influence:
+            steps = np.arange(1, (away - influence) // step + 2)
+            if away - steps[-1] * step > influence * (1 - 1e-9):  # rounding must not strand it
+                steps = np.append(steps, steps[-1] + 1)
+            positions.append(root + steps[:, None] * step * nearest / away)
+            parents.append(np.r_[number, count : count + len(steps) - 1])
+            count += len(steps)
+    return np.concatenate(positions), np.concatenate(parents)
+
+
+class Colony:
+    """The nodes so far, in arrays with room to spare."""
+
+    def __init__(self, attractors: Attractors, positions: Floats, parents: Ints) -> None:
+        self.attractors, self.count = attractors, len(parents)
+        self.positions, self.parents = positions, parents
+        self.pulls = np.zeros((self.count, 6), np.int64)
+        """The sum of directions; how many; how many when it last grew; its children since."""
+
+    def rounds(self, step: float, kill: float, tropism: Floats, last: float) -> Iterator[int]:
+        """Run to the end, now and then reporting how many attractors have died."""
+        first, pulled, number = 0, np.empty(0, np.int64), 0
+        spare = int((self.attractors.square > DEAD).sum())
+        while first < self.count and number < last:
+            introduce(self.attractors, self.positions, first, self.count, kill, self.pulls)
+            first, pulled = self.count, np.concatenate([pulled, np.arange(first, self.count)])
+            self._make_room(len(pulled))
+            state = self.attractors, self.positions, self.parents, self.pulls
+            self.count, kept = _sprout(*state, pulled, first, step, tropism)
+            pulled, number = pulled[:kept], number + 1
+            if number % 64 == 0:
+                yield spare - int(np.count_nonzero(self.attractors.square))
+
+    def _make_room(self, more: int) -> None:
+        if self.count > MAX_NODES:
+            raise ValueError(f"step: the plant has passed {MAX_NODES:,} nodes; give a longer one")
+        if self.count + more > len(self.parents):
+            for name in ("positions", "parents", "pulls"):
+                old = getattr(self, name)
+                new = np.zeros((2 * (self.count + more), *old.shape[1:]), old.dtype)
+                new[: self.count] = old[: self.count]
+                setattr(self, name, new)
+
+
+@exact_kernel()
+def _sprout(
+    attractors: Attractors,
+    positions: Floats,
+    parents: Ints,
+    pulls: Ints,
+    pulled: Ints,
+    count: int,
+    step: float,
+    tropism: Floats,
+) -> tuple[int, int]:
+    """Grow the nodes in `pulled`, and keep there those that still have attractors.
+
+    A node whose last child won none of its attractors is caught between them, and would repeat
+    that child for ever. It makes for the nearest one instead, once, and then waits.
+    """
+    kept = 0
+    for node in pulled:
+        if pulls[node, 3] == 0:
+            continue
+        pulled[kept], kept = node, kept + 1
+        if pulls[node, 3] != pulls[node, 4]:
+            pulls[node, 4], pulls[node, 5] = pulls[node, 3], 0
+        if pulls[node, 5] == 2:
+            continue
+        x, y, z = float(pulls[node, 0]), float(pulls[node, 1]), float(pulls[node, 2])
+        length = np.sqrt(x * x + y * y + z * z)
+        x, y, z = x / length + tropism[0], y / length + tropism[1], z / length + tropism[2]
+        pulls[node, 5] += 1
+        if pulls[node, 5] == 2 or length < BALANCED or abs(x) + abs(y) + abs(z) < 1e-6:
+            pull, pulls[node, 5] = nearest_pull(attractors, positions, node), 2
+            x, y, z = float(pull[0]), float(pull[1]), float(pull[2])
+        scale = step / np.sqrt(x * x + y * y + z * z)
+        for axis, part in enumerate((x, y, z)):
+            positions[count, axis] = positions[node, axis] + scale * part
+        parents[count], count = node, count + 1
+    return count, kept

@@ -1,0 +1,164 @@
+"""The tree that grows by space colonization."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from ...core.arrays import Floats
+from ...inputs.files import Input, OwnArray
+from ...inputs.images import read_image
+from ...piece import Picture, Piece, StagePlots, Traits
+from ...piece.fields import Control, Share
+from ..grown import Grown
+from ..skeleton import Skeleton, checked_points, pipe_radii
+from .colonization import colonize
+from .envelopes import clumped, gnarled, inside_of, stacked_discs, within_silhouette
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Lean = Annotated[float, Field(ge=-2, le=2)]
+Steps = Annotated[float, Field(gt=0, le=10_000)]
+
+RANGES = {"width": (0.7, 1.25), "trunk": (0.18, 0.34), "bulge": (0.45, 0.75)}
+"""From which the seed chooses."""
+
+
+class ColonizedTree(Grown):
+    """A tree whose branches compete for a cloud of attractors."""
+
+    kind = "colonized-tree"
+
+    attractors: Annotated[int, Field(ge=1, le=2_000_000), Control("Crown", (200, 30_000), 100)] = (
+        14_000
+    )
+    """How many points fill the crown or the silhouette."""
+    dimensions: Annotated[int, Field(ge=2, le=3), Control("Crown")] = 3
+    """With 2 it grows flat, like the veins of a leaf."""
+    width: Annotated[float | None, Field(ge=0.01, le=10), Control("Crown", (0.2, 1.8))] = None
+    """Of the crown, for a height of 1."""
+    trunk: Annotated[float | None, Field(ge=0, le=0.95), Control("Crown", (0, 0.7))] = None
+    """The height below the crown."""
+    bulge: Annotated[float | None, Field(ge=0, le=1), Control("Crown")] = None
+    """How far the crown's discs are domed."""
+    clumping: Annotated[Share, Control("Crown")] = 1.0
+    """How far its points gather into boughs."""
+    silhouette: Annotated[Picture | None, Control("Crown", upload=True)] = None
+    """A picture of a shape to fill instead: cut out, or on a plain ground."""
+    points: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
+    """Your own attractors instead, as (N, 2) or (N, 3)."""
+    roots: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
+    """Where it starts: one point or several. By default, under the middle of the attractors."""
+    stems: Annotated[int, Field(ge=1, le=100), Control("Growth", (1, 9))] = 1
+    """How many roots to set out, if none are given."""
+    step: Annotated[float, Field(ge=1e-4, le=1), Control("Growth", (0.004, 0.04), 0.001)] = 0.008
+    """The length of a segment, as a fraction of the attractors' extent."""
+    influence: Annotated[Steps | None, Control("Growth", (2, 60), 0.5)] = None
+    """From how many steps away an attractor pulls. By default 24, or more if they are sparse."""
+    kill: Annotated[Steps, Control("Growth", (0.5, 10), 0.1)] = 1.5
+    """Within how many steps of a node it dies."""
+    tropism: Annotated[tuple[Lean, Lean], Control("Growth", (-0.8, 0.8), 0.01)] = (0.0, 0.0)
+    """A lean added to every step: to the right, and up."""
+    gnarl: Annotated[float | None, Field(ge=0, le=5), Control("Growth", (0, 2), 0.05)] = None
+    """How far noise then bends the limbs. By default 1, or 0 in a shape of your own."""
+    exponent: Annotated[float, Field(ge=1, le=10), Control("Growth", (1.5, 4), 0.05)] = 2.0
+    """The pipe model's: a radius to this power is the sum of its children's."""
+    thickness: Annotated[float, Field(gt=0, le=0.5), Control("Growth", (0.002, 0.08))] = 0.03
+    """The radius that one trunk would have, as a fraction of the extent."""
+
+    @field_validator("points")
+    @classmethod
+    def _check_points(cls, points: Any) -> Any:
+        if points is not None:
+            checked_points("points", points)
+        return points
+
+    @model_validator(mode="after")
+    def _check_crown(self) -> Self:
+        if self.points is not None and self.silhouette is not None:
+            raise ValueError("points: give these or a silhouette, not both")
+        if self.influence and self.influence <= self.kill:
+            raise ValueError(f"influence: this must be more than kill, {self.kill:g}")
+        if isinstance(self.silhouette, Input):
+            self._inside()
+        return self
+
+    def _inside(self) -> Any:
+        source: Any = self.silhouette
+        return inside_of(source.render(512) if isinstance(source, Piece) else read_image(source))
+
+    @property
+    def _crown(self) -> dict[str, float]:
+        drawn = {name: round(self.stream(name).uniform(*ends), 2) for name, ends in RANGES.items()}
+        given = {name: getattr(self, name) for name in RANGES}
+        return drawn | {name: value for name, value in given.items() if value is not None}
+
+    @property
+    def traits(self) -> Traits:
+        crown = self._crown if self.points is None else {}
+        return super().traits | crown | {"influence": self._influence(self.cloud())}
+
+    def cloud(self) -> Floats:
+        """The attractors."""
+        if self.points is not None:
+            return np.asarray(self.points)
+        random, crown, solid = self.stream("attractors").numpy(), self._crown, self.dimensions == 3
+        if self.silhouette is None:
+            points = clumped(stacked_discs(self.attractors, random, **crown), self.clumping)
+        else:
+            points = within_silhouette(
+                self.attractors, random, self._inside(), crown["trunk"], solid
+            )
+        return points if solid else points[:, ::2]
+
+    @property
+    def _extent(self) -> float:
+        return 1.0 if self.points is None else float(np.ptp(self.cloud(), axis=0).max()) or 1.0
+
+    def _influence(self, points: Floats) -> float:
+        from scipy.spatial import KDTree
+
+        if self.influence:
+            return self.influence
+        some = points[:: 1 + len(points) // 200]
+        apart = np.median(KDTree(points).query(some, [min(8, len(points))])[0]) / self._extent
+        return float(max(24, np.ceil(2.5 * apart / self.step), 2 * self.kill))
+
+    def _roots(self, points: Floats, extent: float) -> Floats:
+        if self.roots is not None:
+            return np.asarray(self.roots)
+        low, high = points.min(axis=0), points.max(axis=0)
+        turn = np.arange(self.stems) * 2.4
+        around = (
+            np.column_stack([np.cos(turn), np.sin(turn)])
+            * np.sqrt(turn / (turn[-1] + 2.4))[:, None]
+        )
+        roots = np.zeros((self.stems, points.shape[1]))
+        roots[:, :-1] = 0.25 * (high - low)[:-1] * (around - around.mean(axis=0))[:, : len(low) - 1]
+        if self.points is not None:
+            roots += np.append((low + high)[:-1] / 2, low[-1] - self._crown["trunk"] * extent)
+        return roots
+
+    def _grow(self) -> Skeleton:
+        points = self.cloud()
+        extent = self._extent
+        step, roots = self.step * extent, self._roots(points, extent)
+        lean = np.insert(self.tropism, 1, 0) if points.shape[1] == 3 else self.tropism
+        grown = colonize(
+            points, roots, step, self._influence(points) * step, self.kill * step, lean
+        )
+        tip = self.thickness * extent / len(grown.tips) ** (1 / self.exponent)
+        gnarl = (
+            (self.points is None and self.silhouette is None) if self.gnarl is None else self.gnarl
+        )
+        positions = gnarled(grown.positions / extent, gnarl, self.stream("gnarl").numpy()) * extent
+        return Skeleton(positions, grown.parents, pipe_radii(grown.parents, tip, self.exponent))
+
+    def stage_plots(self) -> StagePlots:
+        return {"attractors": self._plot_cloud, **super().stage_plots()}
+
+    def _plot_cloud(self, ax: "Axes") -> None:
+        from .diagrams import plot_cloud
+
+        plot_cloud(self.cloud(), self.grow(), ax, self.orbit)

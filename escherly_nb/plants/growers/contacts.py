@@ -1,0 +1,76 @@
+"""Where branches touch. Each is a capsule with the radius of its outer node."""
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...maths.fastmath import exact_kernel
+from ..skeleton import Skeleton
+
+Vector = tuple[float, float, float]
+TINY = 1e-300
+
+
+def intersections(skeleton: Skeleton) -> Ints:
+    """The pairs of nodes whose branches overlap without sharing a node."""
+    from scipy.spatial import KDTree
+
+    positions = np.pad(skeleton.positions, ((0, 0), (0, 3 - skeleton.positions.shape[1])))
+    bases, nodes = skeleton.edges.T
+    middles = (positions[bases] + positions[nodes]) / 2
+    reach = skeleton.lengths[nodes] / 2 + skeleton.radii[nodes]
+    near = KDTree(middles).query_ball_point(middles, 2 * reach)  # the longer finds the shorter
+    others = np.concatenate([np.empty(0, int), *near]).astype(int)
+    pairs = nodes[[np.repeat(np.arange(len(near)), list(map(len, near))), others]].T
+    touching = _touching(positions, skeleton.parents, skeleton.radii, pairs)
+    return np.unique(np.sort(pairs[touching], axis=1), axis=0)
+
+
+@exact_kernel()
+def _touching(positions: Floats, parents: Ints, radii: Floats, pairs: Ints) -> Ints:
+    touching = np.zeros(len(pairs), np.bool_)
+    for n, (i, j) in enumerate(pairs):
+        if not joined(parents, i, j):
+            gap, _ = closest(positions, parents, i, j)
+            touching[n] = np.sqrt(dot(gap, gap)) < radii[i] + radii[j]
+    return np.flatnonzero(touching)
+
+
+@exact_kernel(inline=True)
+def joined(parents: Ints, i: int, j: int) -> bool:
+    return bool(parents[i] == parents[j] or parents[i] == j or parents[j] == i)
+
+
+@exact_kernel(inline=True)
+def between(positions: Floats, start: int, end: int) -> Vector:
+    return (
+        positions[end, 0] - positions[start, 0],
+        positions[end, 1] - positions[start, 1],
+        positions[end, 2] - positions[start, 2],
+    )
+
+
+@exact_kernel(inline=True)
+def dot(a: Vector, b: Vector) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@exact_kernel(inline=True)
+def plus(a: Vector, times: float, b: Vector) -> Vector:
+    return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]
+
+
+@exact_kernel(inline=True)
+def _within(share: float) -> float:
+    return min(max(share, 0.0), 1.0)
+
+
+@exact_kernel(inline=True)
+def closest(positions: Floats, parents: Ints, i: int, j: int) -> tuple[Vector, float]:
+    """The shortest step from the branch to j over to the branch to i, and how far up that ends."""
+    u, v = between(positions, parents[i], i), between(positions, parents[j], j)
+    w = between(positions, parents[j], parents[i])
+    uu, uv, vv, uw, vw = dot(u, u) + TINY, dot(u, v), dot(v, v) + TINY, dot(u, w), dot(v, w)
+    s = _within((uv * vw - vv * uw) / max(uu * vv - uv * uv, TINY))
+    t = _within((uv * s + vw) / vv)
+    s = _within((uv * t - uw) / uu)
+    return plus(plus(w, s, u), -t, v), s

@@ -1,0 +1,200 @@
+"""A plant whose nodes inherit a genome, and find room by pushing one another away.
+
+Only nodes of the same generation or an older one push, so each generation can settle for good
+before the next is born. Only + − × ÷ and √ are used: every machine rounds those alike.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...core.arrays import Floats, Ints
+from ...core.progress import progress
+from ...maths.fastmath import exact_kernel
+from ...maths.vectors import unit
+from ..skeleton import Skeleton
+from .contacts import between, closest, dot, joined, plus
+
+MAX_NODES = 2_000_000
+NEIGHBORS = 14
+SURVEYS, SWEEPS = 5, 8
+"""The most times that neighbours are looked up in a generation, and the pushes after each."""
+SPREADING = 2
+"""In this many surveys everything near pushes. After them, only what touches."""
+SETTLED = 1e-3
+"""A move this share of a branch's length is none."""
+CLEARANCE = 1.3
+PUSH, OLD_WOOD = 0.09, 0.12
+"""The most radians that one push turns a branch by; an ancestor's part in it."""
+FLOOR = 0.8
+"""The ground keeps a node this share of its length above it."""
+LEADER_SHARE = 0.4
+"""The first child carries its parent on, and takes only this share of the thinning and the turn."""
+UP = np.array([0.0, 0.0, 1.0])
+
+
+class Genome(NamedTuple):
+    """A delta is a change from parent to child, as a fraction; a second one changes that."""
+
+    length: float
+    length_delta: float
+    length_delta_delta: float
+    radius: float
+    radius_delta: float
+    radius_delta_delta: float
+    max_children: float
+    generations: float
+    hue: float
+
+
+LENGTH, RADIUS, CHILDREN, GENERATIONS, HUE = 0, 3, 6, 7, 8
+
+
+class Habit(NamedTuple):
+    stems: int
+    spread: float
+    lift: float
+    mutation: float
+    repulsion: float
+
+
+def predicted_nodes(genome: Genome, stems: int) -> float:
+    brood = (1 + genome.max_children) / 2
+    return stems * (1 + sum(brood**number for number in range(int(genome.generations))))
+
+
+def grow(genome: Genome, habit: Habit, random: np.random.RandomState) -> Skeleton:
+    genes = np.tile(genome, (habit.stems, 1))
+    around = _in_ball(random, habit.stems) * (1, 1, 0) * (habit.stems > 1)
+    positions = around * 3 * genome.radius * np.sqrt(habit.stems)
+    parents, radii, hues = np.full(habit.stems, -1), genes[:, RADIUS], genes[:, HUE]
+    ahead, first = unit(UP + 0.6 * habit.spread * around), 0
+    for generation in progress(range(int(genome.generations)), "generation"):
+        mothers, leader = _broods(genes, generation, random)
+        if len(parents) + len(mothers) > MAX_NODES:
+            raise ValueError(f"generations: this seed grows past {MAX_NODES:,} nodes; give fewer")
+        if not len(mothers):
+            break
+        share = np.where(leader, LEADER_SHARE, 1.0)[:, None]
+        genes = _inherited(genes[mothers], share * (generation > 0), habit.mutation, random)
+        turn = _in_ball(random, len(mothers)) * habit.spread * (0.25 if generation == 0 else 1.5)
+        ahead = unit(ahead[mothers] + np.sqrt(share) * turn + habit.lift * UP)
+        mothers, first = mothers + first, len(parents)
+        tips = positions[mothers] + ahead * genes[:, LENGTH, None]
+        positions, parents = np.vstack([positions, tips]), np.concatenate([parents, mothers])
+        radii, hues = np.r_[radii, genes[:, RADIUS]], np.r_[hues, genes[:, HUE]]
+        if habit.repulsion:
+            # Stems and first forks are all crowded, and at full strength would be laid flat.
+            strength = habit.repulsion * min(0.1 + generation / 4, 1)
+            _settle(positions, parents, radii, genes[:, LENGTH].copy(), strength)
+            ahead = unit(positions[first:] - positions[mothers])
+    return Skeleton(positions, parents, radii, hues)
+
+
+def _in_ball(random: np.random.RandomState, count: int) -> Floats:
+    points = random.uniform(-1, 1, (count, 3))
+    return np.asarray(unit(points) * abs(points).max(axis=1, keepdims=True))
+
+
+def _broods(genes: Floats, generation: int, random: np.random.RandomState) -> tuple[Ints, Ints]:
+    """Each child's mother, and whether it is her first. A stem is single, and always forks."""
+    most = np.rint(genes[:, CHILDREN]).clip(1)
+    least = np.minimum(most, 2 if generation < 3 else 1)
+    counts = least + np.floor(random.random_sample(len(genes)) * (most - least + 1))
+    counts = counts * (generation < genes[:, GENERATIONS] - 0.5) if generation else counts > 0
+    mothers = np.repeat(np.arange(len(genes)), counts.astype(int))
+    return mothers, np.diff(mothers, prepend=-1)
+
+
+def _inherited(
+    genes: Floats, share: Floats, mutation: float, random: np.random.RandomState
+) -> Floats:
+    sizes, deltas, seconds = (np.add([LENGTH, RADIUS], n) for n in range(3))
+    change = mutation * random.uniform(-1, 1, genes.shape)
+    # A stem sets out shorter or longer; a branch is never thicker than what bears it.
+    ratios = 1 + genes[:, deltas].clip(-0.9, 1) * np.c_[share > 0, share] + change[:, sizes]
+    genes[:, sizes] *= ratios.clip(0.1, (2, 1))
+    genes[:, deltas] += genes[:, seconds] * (share > 0) + 0.1 * change[:, deltas]
+    genes[:, seconds] *= 1 + change[:, seconds]
+    genes[:, [CHILDREN, GENERATIONS]] -= abs(change[:, [CHILDREN, GENERATIONS]]) * (0.3, 1)
+    genes[:, HUE] += 0.4 * change[:, HUE]
+    return genes
+
+
+def _settle(
+    positions: Floats, parents: Ints, radii: Floats, lengths: Floats, strength: float
+) -> None:
+    """Move the last nodes, which have these `lengths`, until they are still."""
+    from scipy.spatial import KDTree
+
+    first = len(parents) - len(lengths)
+    branches = np.flatnonzero(parents >= 0)
+    steps = positions[branches] - positions[parents[branches]]
+    # An old branch is long, so it is found by several beads along it.
+    beads = np.rint(np.sqrt((steps * steps).sum(axis=1)) / np.median(lengths)).clip(1, 64)
+    owners, counts = np.repeat([branches, beads], beads.astype(int), axis=1)
+    owners = owners.astype(int)
+    along = ((np.arange(len(owners)) - owners.searchsorted(owners) + 0.5) / counts)[:, None]
+    moving = np.arange(first, len(parents))
+    for survey in range(SURVEYS):
+        tree = KDTree(
+            along * positions[owners] + (1 - along) * positions[parents[owners]],
+            balanced_tree=False,
+        )
+        middles = 0.6 * positions[moving] + 0.4 * positions[parents[moving]]
+        _, near = tree.query(middles, list(range(1, 1 + min(NEIGHBORS, len(owners)))))
+        push = strength * (survey < SPREADING)
+        moved = _sweep(
+            positions, parents, radii, moving, owners[near], lengths[moving - first], push
+        )
+        if survey >= SPREADING and not len(moving := moving[moved > SETTLED]):
+            return
+
+
+@exact_kernel()
+def _sweep(
+    positions: Floats,
+    parents: Ints,
+    radii: Floats,
+    moving: Ints,
+    near: Ints,
+    lengths: Floats,
+    push: float,
+) -> Floats:
+    """Swing each moving node about its parent. Gives how far each went, in its own lengths."""
+    moved = np.zeros(len(moving))
+    for sweep in range(SWEEPS):
+        farthest = 0.0
+        for n, node in enumerate(moving):
+            length, ease = lengths[n], PUSH * push * (SWEEPS - sweep) / SWEEPS
+            before = after = between(positions, parents[node], node)
+            force = 0.0, 0.0, 0.0
+            for other in near[n]:
+                if other == node:
+                    continue
+                away = between(positions, other, node)
+                square = dot(away, away) / (length * length) + 0.05
+                force = plus(force, 1 / (length * square * np.sqrt(square)), away)
+                if not joined(parents, node, other):
+                    gap, lever = closest(positions, parents, node, other)
+                    apart, wanted = dot(gap, gap), CLEARANCE * (radii[node] + radii[other])
+                    if 0 < apart < wanted * wanted:
+                        overlap = wanted / np.sqrt(apart) - 1
+                        after = plus(after, overlap / max(lever, 0.2), gap)
+            ancestor = parents[parents[node]]
+            while push and ancestor >= 0:  # the old wood behind it pushes from any distance
+                away = between(positions, ancestor, node)
+                force = plus(force, OLD_WOOD / np.sqrt(dot(away, away)), away)
+                ancestor = parents[ancestor]
+            after = plus(after, ease * length / np.sqrt(1 + dot(force, force)), force)
+            sunk = FLOOR * length - positions[parents[node], 2] - after[2]
+            after = plus(after, max(sunk, 0.0), (0.0, 0.0, 1.0))
+            scale = length / np.sqrt(dot(after, after))
+            for axis in range(3):
+                positions[node, axis] = positions[parents[node], axis] + scale * after[axis]
+            step = plus(before, -scale, after)
+            moved[n] += np.sqrt(dot(step, step)) / length
+            farthest = max(farthest, np.sqrt(dot(step, step)) / length)
+        if farthest < SETTLED:
+            break
+    return moved
