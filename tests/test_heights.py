@@ -108,6 +108,9 @@ def test_a_header_and_a_tiles_name_are_part_of_the_piece():
     Path("x.hdr").write_text("NROWS 6\nNCOLS 8\nNBITS 16\nBYTEORDER I\n")
     piece = es.Landscape(heights="x.bil", spacing=1)
     assert es.load(piece.save("x.json")) == piece
+    Path("x.hdr").write_text("NROWS 7\nNCOLS 8\nNBITS 16\n")
+    with pytest.raises(ValueError, match="truncated: its header promises 112 bytes"):
+        land("x.bil")
     Path("x.hdr").write_text("NROWS 8\nNCOLS 6\nNBITS 16\nBYTEORDER I\n")
     assert es.Landscape(heights="x.bil", spacing=1) != piece
     assert piece.land().heights == pytest.approx(RAMP)
@@ -172,7 +175,9 @@ def test_a_coloured_picture_needs_its_encoding_named():
 
 
 def test_a_coloured_picture_in_a_released_recipe_is_still_read_by_its_brightness():
-    file = DATA / "terrain_rgb.png"
+    pixels = np.array(Image.open(DATA / "terrain_rgb.png").convert("RGBA"))
+    pixels[10:20, :, 3] = 0
+    Image.fromarray(pixels).save(file := "holed.png")
     recipe = es.Landscape(heights=file, encoding="brightness").recipe(Path())
     del recipe["encoding"]
     Path("old.json").write_text(json.dumps(recipe))

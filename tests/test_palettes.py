@@ -62,6 +62,9 @@ GIMP = "GIMP Palette\nName: #1\nColumns: 2\n#Colors: 2\n16  32  48\tred\n192 160
 FILES = {
     "plain.hex": (DATA / "colours.hex").read_text(),
     "named.txt": "# Ours\nNight blue, #102030\n\n#C0A040 gold // the accent\n",
+    "rows.txt": "16 32 48, 192 160 64",
+    "coolors.scss": "--a: #102030;\n--gap: 4px;\n--z: 0;\n"
+    "$a: hsl(0 0% 0%);\n$b: #c0a040 !default;\n$c: linear-gradient(0deg, red, blue);",
     "gimp.gpl": GIMP,
     "jasc.pal": "JASC-PAL\n0100\n2\n16 32 48\n192 160 64\n",
     "paint.txt": ";paint.net Palette File\n;Colors: 2\nFF102030\nFFc0a040\n",
@@ -108,6 +111,7 @@ def test_a_palette_file_gives_its_colours_to_the_recipe(name, newline):
     ("content", "message"),
     [
         (b"102030\n2030\n", "line 2: '2030' is not a colour"),
+        (b"red #aa3322, blue #2255aa", "line 1: 'red' may be a colour or only a name"),
         (b"GIMP Palette\n16 32 480\n", "line 2: .* not three numbers up to 255"),
         (b"JASC-PAL\n0100\n3\n16 32 48\n", "count its colours, of which there are 1"),
         ("102030".encode("utf-16"), "UTF-16"),
@@ -117,6 +121,13 @@ def test_a_bad_palette_file_names_its_line(content, message):
     Path("x.pal").write_bytes(content)
     with pytest.raises(ValueError, match=rf"^palette: x\.pal: .*{message}"):
         es.ImpossibleTree(palette="x.pal")
+
+
+def test_names_among_hex_are_colours_and_bare_triples_need_brackets():
+    Path("x.txt").write_text("black, #ff0000, white")
+    assert es.ImpossibleTree(palette="x.txt").palette == ("#000000", "#ff0000", "#ffffff")
+    with pytest.raises(ValueError, match="in brackets"):
+        es.ImpossibleTree(palette="1,0,0")
 
 
 def test_a_link_without_colours_in_it_is_not_fetched():

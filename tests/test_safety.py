@@ -136,7 +136,7 @@ def test_a_recipe_never_calls_on_another_machine():
 
 
 def test_without_paths_a_file_keeps_only_names_and_digests():
-    piece = es.sheet([es.Droste(image=photo("Clients/Acme/photo.png"))])
+    piece = es.sheet(es.Droste(), image=[photo("Clients/Acme/photo.png")])
     assert b"../Clients/Acme" in piece.save("out/told.png", 16).read_bytes()
     assert main(["render", "out/told.png", "--paths", "no", "-o", "out/flag.json"]) == 0
     stages = piece.save_stages("out", "svg", paths=False)

@@ -13,7 +13,9 @@ import pytest
 from browsing import eventually
 
 import escherly_nb as es
+from escherly_nb.batches.claim import claimed
 from escherly_nb.cli import main
+from escherly_nb.piece.saving import Saving
 
 COMMAND = ["series", "impossible-tree", "--seeds", "0:12", "--size", "64", "-o"]
 
@@ -212,3 +214,14 @@ def test_however_a_batch_is_stopped_its_workers_end(command, ending):
     if ending == "SIGINT":
         assert (job.returncode, b"Traceback" in complaints) == (130, False)
     assert job.returncode != 0
+
+
+def test_a_folder_from_before_headers_were_recorded_goes_on():
+    Path("N44W072.hgt").write_bytes(bytes(2 * 1201**2))
+    saving = Saving(es.Landscape(heights="N44W072.hgt"), ".png")
+    with claimed(Path("out"), saving, {}):
+        manifest = json.loads(Path("out/series.json").read_text())
+    del manifest["fields"]["heights"]["header"]
+    Path("out/series.json").write_text(json.dumps(manifest))
+    with claimed(Path("out"), saving, {}):
+        assert json.loads(Path("out/series.json").read_text()) == manifest

@@ -53,6 +53,9 @@ GREY = {
         "V u = V(max(0., 0.)), v; for (float i, d; i++ < 5.;) o += .1 + d + g;",
     ),
     "continued lines": toy("HALF", "#define HALF \\\n vec3(\\\n.5)"),
+    "a wrapper": toy(".5, .5, .5", "#define mainImage inner")
+    + toy("o.rgb", "\n#undef mainImage", "inner(o, p);"),
+    "packing": toy("unpackHalf2x16(packHalf2x16(vec2(.5))), .5"),
     "a macro for mainImage": "#define mainImage(o, p) o += iTime / 4.",
     "our own names": toy("vec3(time / 4. * resolution.x / iResolution.x)"),
 }
@@ -77,7 +80,7 @@ def test_small_real_sources():
 
 
 def test_a_global_may_start_from_the_time_on_the_desktop():
-    assert pixel(toy("vec3(t)", "float t = iTime / 2.;")) == [255] * 3
+    assert pixel(toy("vec3(t)", "#define T iTime\nfloat t = T / 2.;")) == [255] * 3
 
 
 def exported(*passes):

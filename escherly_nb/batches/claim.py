@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..export.files import DRAFTS, write_file
+from ..export.recipes import dicts_within, is_input
 from ..piece.saving import Saving
 from .tokens import json_text, read_json
 
@@ -57,6 +58,9 @@ def _check_manifest(folder: Path, manifest: str) -> None:
     wanted, found = json.loads(manifest), read_json(path)
     if not isinstance(found, dict) or not all(isinstance(found.get(k), dict) for k in wanted):
         raise ValueError(f"{path}: this is damaged, or another program's; choose a new folder")
+    if not any("header" in record for record in dicts_within(found)):  # as in the first release
+        for record in filter(is_input, dicts_within(wanted)):
+            record.pop("header", None)
     if changed := [
         name
         for part, now in wanted.items()

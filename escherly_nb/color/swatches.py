@@ -39,6 +39,8 @@ def colors_in(text: str) -> list[str]:
         return _in_link(text)
     if re.match(r"GIMP Palette|JASC-PAL|;paint\.net", text):
         return list(_in_file(text))
+    if re.fullmatch(rf"{NUMBER}(\s*,\s*{NUMBER}){{2}}((\s*[,;]\s*{NUMBER}){{3}})*", text):
+        raise ValueError("put each colour's three numbers in brackets, as in (1, 0, 0), (0, 0, 1)")
     return [hex_color(word) for word in COLOR.findall(LABEL.sub(" ", text))]
 
 
@@ -62,14 +64,32 @@ def _in_file(text: str) -> Iterator[str]:
         rows = [row for row in rows[1:] if not re.match(r"#|(Name|Columns|Channels):", row[1])]
         if wrong := next((row for row in rows if not BYTES.match(row[1])), None):
             raise ValueError(f"line {wrong[0]}: {brief(wrong[1])} is not three numbers up to 255")
-    elif variables := re.findall(r"(?:--|\$)([\w-]+)\s*:([^;}\n]*)", "\n".join(lines)):
-        yield from map(hex_color, dict(variables).values())
+    elif variables := re.findall(r"(?:--|\$)([\w-]+)\s*:([^;}!\n]*)", "\n".join(lines)):
+        yield from _in_variables(variables)
         return
+    one_each = len(rows) > 1 and all(len(_words(line)[1]) == 1 for _, line in rows)
     for number, line in rows:
         try:
-            yield from _in_line(line[2:] if paint_net and len(line) == 8 else line)
+            yield from _in_line(line[2:] if paint_net and len(line) == 8 else line, one_each)
         except ValueError as error:
             raise ValueError(f"line {number}: {error}") from None
+
+
+def _in_variables(variables: list[tuple[str, str]]) -> list[str]:
+    """The first colour of each name: exports repeat them, rounded, in other notations."""
+    colors: dict[str, str] = {}
+    for name, value in variables:
+        if re.match(r"\s*(#|(rgb|hsl|hwb|(ok)?l(ab|ch))a?\()", value) or _is_named_color(
+            value.strip()
+        ):
+            colors.setdefault(name, hex_color(value))
+    return list(colors.values())
+
+
+def _is_named_color(word: str) -> bool:
+    from matplotlib.colors import CSS4_COLORS
+
+    return word.lower() in CSS4_COLORS
 
 
 def _counted(rows: list[tuple[int, str]]) -> list[tuple[int, str]]:
@@ -81,15 +101,29 @@ def _counted(rows: list[tuple[int, str]]) -> list[tuple[int, str]]:
     return rows[3:]
 
 
-def _in_line(line: str) -> list[str]:
-    if found := BYTES.match(line):
-        if max(parts := list(map(int, found.groups()))) > 255:
-            raise ValueError(f"{brief(line)} is not three numbers up to 255")
-        return [f"#{bytes(parts).hex()}"]
+def _words(line: str) -> tuple[list[str], list[str]]:
+    """All its words, and those that spell out a colour in numbers."""
     words = COLOR.findall(LABEL.sub(" ", line))
-    if numbers := [
-        word for word in words if re.fullmatch(NUMBER, word) and not CODED.fullmatch(word)
-    ]:
+    return words, [word for word in words if CODED.fullmatch(word)]
+
+
+def _in_line(line: str, one_each: bool) -> list[str]:
+    """Other words are mere names if they can be nothing else, or if each line has one colour."""
+    if found := BYTES.match(line):
+        only_bytes = re.fullmatch(r"[\d\s,;]+", line) and len(re.findall(r"\d+", line)) % 3 == 0
+        parts = list(map(int, re.findall(r"\d+", line) if only_bytes else found.groups()))
+        if max(parts) > 255:
+            raise ValueError(f"{brief(line)} is not three numbers up to 255")
+        return [f"#{digits}" for digits in bytes(parts).hex(" ", 3).split()]
+    words, coded = _words(line)
+    names = [word for word in words if word not in coded]
+    if numbers := [word for word in names if re.fullmatch(NUMBER, word)]:
         raise ValueError(f"{numbers[0]!r} is not a colour; hex has six digits, leading zeros too")
-    coded = [word for word in words if CODED.fullmatch(word)]
-    return list(map(hex_color, coded if len(coded) == 1 else words))  # a lone one may have a name
+    if one_each or (len(coded) == 1 and not all(map(_is_named_color, names))):
+        return list(map(hex_color, coded))
+    if coded and len(names) == len(coded):
+        raise ValueError(
+            f"{names[0]!r} may be a colour or only a name; write '{names[0]}: {coded[0]}' for a "
+            "name, or put each colour on its own line"
+        )
+    return list(map(hex_color, words))

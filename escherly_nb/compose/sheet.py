@@ -1,6 +1,7 @@
 """Contact sheets."""
 
 import math
+import os
 from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
@@ -140,6 +141,8 @@ def sheet(
 
 
 def _caption(name: str, value: Any) -> str:
+    if isinstance(value, str) and os.path.isfile(os.path.expanduser(value)):  # noqa: PTH111, PTH113
+        value = Path(value)  # so that only its name shows
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         value = int(value)
     text = f"{value:.4g}" if isinstance(value, float) else getattr(value, "name", value)

@@ -1,5 +1,5 @@
 """Pictures that contain themselves, and the conformal maps that twist them into spirals."""
 
-import lazy_loader
+from ..maths.maps import Map, exp, exponent, log, mobius, power, tile, twist
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Map", "exp", "exponent", "log", "mobius", "power", "tile", "twist"]

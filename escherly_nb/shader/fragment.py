@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..forms.scene import Glsl
-from .scanning import global_names, mentions, outermost, zeroed
+from .scanning import global_names, macros, mentions, outermost, zeroed
 from .shadertoy import CHANNELS, COMPUTED, DESKTOP_WORDS
 
 PROVIDED = re.compile(
@@ -45,7 +45,7 @@ def fragment(code: str, file: str, samplers: Collection[str], uniforms: Mapping[
     prelude += computed
     own = global_names(code) & (PRELUDE_NAMES | PRELUDE_FUNCTIONS)
     if is_shadertoy(code):
-        own |= {word for word in DESKTOP_WORDS if not re.search(rf"#\s*define\s+{word}\b", code)}
+        own |= set(DESKTOP_WORDS)
         code = re.sub(r"(\bvoid\s+mainImage\s*\(\s*)out\b", r"\1inout", zeroed(code))
         code += '\n#include "shader/shadertoy.glsl"'
     else:
@@ -54,7 +54,7 @@ def fragment(code: str, file: str, samplers: Collection[str], uniforms: Mapping[
         if _has_main(code):
             prelude.append("#define main escherly_main")
             code += '\n#include "shader/main.glsl"'
-    prelude += [f"#define {name} own_{name}_" for name in sorted(own)]
+    prelude += [f"#define {name} own_{name}_" for name in sorted(own - macros(code))]
     return Glsl(code, file, prelude=Glsl("\n".join(prelude), "inputs and uniforms"))
 
 
@@ -70,14 +70,18 @@ def _computed(code: str, names: list[str]) -> tuple[str, list[str]]:
     They are variables, set before the source runs. As macros they could not be shadowed.
     """
     declarations, assignments = [], []
+    # A global of the source may start from one of them, which only desktop drivers allow.
+    needed_early = any(
+        "=" in line and not mentions(line, "const") for line in outermost(code).split(";")
+    )
     for name in filter(lambda name: mentions(code, name), names):
         kind, value = COMPUTED[name]
         pasted = rf"\buniform\s+(?:\w+p\s+)?(\w+)\s+{name}\s*(\[\s*4\s*\])?\s*;"
         if found := re.search(pasted, code):
             kind, code = found[1] + "[4]" * bool(found[2]), re.sub(pasted, "", code)
         if name not in global_names(code):
-            # For a global that starts from it, which only desktop drivers allow.
-            early = bool(re.search(rf"=[^;]*\b{name}\b", outermost(code)))
-            declarations.append(f"{kind} {name}" + f" = {kind}({value})" * early + ";")
-            assignments.append(f"{name} = {kind}({value});")
+            value = f"{kind}({value})"
+            start = f"\n#ifndef GL_ES\n= {value}\n#endif\n" if needed_early else ""
+            declarations.append(f"{kind} {name}{start};")
+            assignments.append(f"{name} = {value};")
     return code, [*declarations, f"void escherly_begin() {{ {' '.join(assignments)} }}"]

@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from ..core.arrays import Raster
+from ..core.numbers import real_array
 from ..forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ..gpu.glsl import ShaderError, without_comments
 from ..gpu.runner import render_scene
@@ -52,7 +53,8 @@ def _name(name: str) -> str:
 
 def _uniform(value: Any) -> Any:
     try:
-        numbers = np.asarray(value)
+        if (numbers := np.asarray(value)).dtype == object:  # such as fractions
+            numbers = real_array("uniforms", value)
         if numbers.dtype.kind in "buif" and numbers.shape in TYPES and np.isfinite(numbers).all():
             return numbers.tolist()
     except ValueError:

@@ -11,6 +11,10 @@ def mentions(text: str, name: str) -> bool:
     return bool(re.search(rf"\b{name}\b", text))
 
 
+def macros(text: str) -> set[str]:
+    return set(re.findall(r"#\s*define\s+(\w+)", text))
+
+
 def outermost(text: str) -> str:
     """Only what stands outside all braces and directives."""
     kept, depth = [], 0

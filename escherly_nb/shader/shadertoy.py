@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..gpu.glsl import ShaderError
-from .scanning import DIRECTIVE, mentions
+from .scanning import DIRECTIVE, macros, mentions
 
 FRAME_RATE = 60
 COMPUTED = {
@@ -81,7 +81,8 @@ def check_single_pass(code: str, name: str) -> None:
                 raise ShaderError(f"{name}: {function} is for {what}; {ADVICE}")
     if found := re.search(r"\buniform\s+(?:\w+p\s+)?(samplerCube|sampler3D)\s+iChannel", code):
         raise ShaderError(f"{name}: a {found[1]} channel is a cube map or a volume; {ADVICE}")
-    if len(re.findall(r"\bvoid\s+mainImage\s*\([^)]*\)\s*\{", _unconditional(code))) > 1:
+    definitions = re.findall(r"\bvoid\s+mainImage\s*\([^)]*\)\s*\{", _unconditional(code))
+    if len(definitions) > 1 and "mainImage" not in macros(code):
         raise ShaderError(f"{name}: a second mainImage means a buffer pass; {ADVICE}")
 
 

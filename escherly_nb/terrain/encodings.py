@@ -18,14 +18,14 @@ TINT, TINTED_SHARE = 12, 0.01
 
 
 def bands_of(image: Image.Image) -> Floats:
-    """(rows, columns, 1) if it is grey; or else red, green and blue, with NaN where it is clear."""
+    """(rows, columns, 1) if it is grey; or else red, green, blue and alpha."""
     check_pixel_count(*image.size)
     image = ImageOps.exif_transpose(image)
     if image.mode[0] in "IF":
         return np.array(image, np.float32)[..., None]
     if image.mode in ("1", "L", "LA") or not is_coloured(rgba := np.asarray(image.convert("RGBA"))):
         return np.array(image.convert("L"), np.float32)[..., None]
-    return np.where(rgba[..., 3:] > 0, rgba[..., :3], np.float32("nan"))
+    return rgba.astype(np.float32)
 
 
 def is_coloured(bands: Floats) -> bool:
@@ -34,12 +34,13 @@ def is_coloured(bands: Floats) -> bool:
 
 
 def decoded(bands: Floats, encoding: Encoding | None) -> Floats:
-    """One height for each pixel. With one of CODES they are metres."""
+    """One height for each pixel. With one of CODES they are metres, and a clear pixel is a void."""
     if encoding in CODES:
-        if bands.shape[2] != 3:
+        if bands.shape[2] < 3:
             raise ValueError(f"encoding: {encoding} needs a coloured picture; set it to None")
         weights, black = CODES[encoding]
-        return np.asarray(bands @ np.array(weights) + black, np.float32)
+        meters = bands[..., :3] @ np.array(weights) + black
+        return np.where(bands[..., 3:].all(axis=2), meters, np.nan).astype(np.float32)
     if bands.shape[2] == 1:
         return bands[..., 0]
     if encoding is None and is_coloured(bands):
@@ -47,4 +48,4 @@ def decoded(bands: Floats, encoding: Encoding | None) -> Floats:
             "encoding: this picture of heights is coloured, so name one: 'terrain-rgb' for "
             "Mapbox's, 'terrarium', or 'brightness' to take lighter as higher"
         )
-    return np.asarray(np.floor(bands @ LUMA + 0.5), np.float32)
+    return np.asarray(np.floor(bands[..., :3] @ LUMA + 0.5), np.float32)

@@ -42,7 +42,7 @@ def height_input(value: Any) -> Input:
     except ValueError:
         raise ValueError("give a tile, a file, or a grid of numbers") from None
     if heights.ndim == 3 and heights.shape[2] in (3, 4):  # a coloured picture
-        return Input.from_array(heights[..., :3].astype(np.float32), origin=origin)
+        return Input.from_array(heights.astype(np.float32), origin=origin)
     return Numbers.from_array(_checked(heights) + 0.0, copy=False, origin=origin)
 
 

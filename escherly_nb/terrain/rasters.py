@@ -49,6 +49,8 @@ def driver_for(package: Package) -> str | None:
     if ASCII_GRID.match(content):
         return "AAIGrid"
     if ".hdr" in package.headers and package.suffix != ".hgt":
+        if package.headers[".hdr"].startswith(b"ENVI"):
+            raise ValueError("its header is ENVI's, and not ESRI's; save it as a GeoTIFF")
         return "EHdr"
     if package.suffix in (".bil", ".flt"):
         raise ValueError(
@@ -64,6 +66,11 @@ def read_grid(package: Package, driver: str, outer_name: str) -> Grid:
         name = f"{''.join(corner.groups()).upper() if corner else 'N00E000'}.hgt"
     with _opened(package, driver, "heights.tif" if driver == "GTiff" else name) as dataset:
         check_pixel_count(dataset.width, dataset.height)
+        needed = (
+            dataset.width * dataset.height * dataset.count * np.dtype(dataset.dtypes[0]).itemsize
+        )
+        if driver == "EHdr" and len(package.content) < needed:  # GDAL would fill the rest with 0
+            raise ValueError(f"this is truncated: its header promises {needed:,} bytes")
         bands = _samples(dataset)
         if driver == "SRTMHGT" and not corner:
             return Grid(bands, in_meters=True)

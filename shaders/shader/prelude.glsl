@@ -1,4 +1,7 @@
 // What a Shader's source may use without declaring it.
+#ifndef GL_ES
+#extension GL_ARB_shading_language_packing : enable
+#endif
 #include "lib/pixel.glsl"
 
 #define HW_PERFORMANCE 1

@@ -1,4 +1,4 @@
-// A scene's Kuramoto oscillators, stepped by RK4 as in core/swarm.py, and the brush that pulls them.
+// A scene's Kuramoto oscillators, stepped by RK4 as in forms/swarm.py, and the brush on them.
 const TURN = 2 * Math.PI;
 
 export class Swarm {
