@@ -20,6 +20,8 @@ from .creature.piece import Creature as Creature
 from .droste.piece import Droste as Droste
 from .droste.warp import Warp as Warp
 from .export.plotter.settings import Plotter as Plotter
+from .forms.camera import Camera as Camera
+from .forms.camera import Light as Light
 from .forms.drawing import Drawing as Drawing
 from .forms.drawing import Polygons as Polygons
 from .forms.drawing import Strokes as Strokes
@@ -40,6 +42,7 @@ from .piece import Piece as Piece
 from .piece.fields import Control as Control
 from .piece.fields import Seed as Seed
 from .piece.handles import Handle as Handle
+from .piece.timeline import Timeline as Timeline
 from .plants.growers.colonized import ColonizedTree as ColonizedTree
 from .plants.growers.lsystem import LSystem as LSystem
 from .plants.growers.own import Plant as Plant

@@ -19,6 +19,7 @@ from ..export.stills import STILL_WRITERS
 from ..gpu.context import NoOpenGLError, forked_after_use
 from ..inputs.size import resolve_size
 from ..piece import Piece
+from ..piece.forms import Formed
 from ..piece.saving import Saving, recipe_for
 from .claim import claimed
 from .index import INDEX, write_index
@@ -109,7 +110,7 @@ def _edition(saving: Saving, recipe: Recipe, seed: str) -> Edition | str:
         return reason(error)
 
 
-def _preview(piece: Piece, recipe: str) -> bytes | None:
+def _preview(piece: Formed, recipe: str) -> bytes | None:
     """The still as a PNG. Meshes need no OpenGL, so without it a mesh's drawing will do."""
     from ..export.figures import rasterize_drawing
 

@@ -3,7 +3,7 @@
 import re
 from argparse import SUPPRESS, ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from pydantic import TypeAdapter
 
@@ -69,7 +69,7 @@ def first_positional(arguments: list[str]) -> str | None:
 
 def _class_named(name: str) -> type[Piece]:
     if name in BUILT_IN:
-        return piece_class(name)
+        return cast(type[Piece], piece_class(name))
     if not Path(name).suffix and not Path(name).exists():
         raise ValueError(
             f"{name!r} is neither a file nor a kind of piece; {suggest(name, BUILT_IN)}"
@@ -79,7 +79,7 @@ def _class_named(name: str) -> type[Piece]:
 
 def _starting_piece(name: str, changes: dict[str, Any]) -> Piece:
     if name in BUILT_IN:
-        return piece_class(name)()
+        return _class_named(name)()
     try:
         return load(name)
     except (ValueError, FileNotFoundError):  # a flag may supply the input that it lacks

@@ -21,6 +21,14 @@ from .swatches import SUFFIXES, colors_in, names_a_file
 LOOKUP_SIDE = 64
 COLORMAP_STOPS = 9
 MAX_STOPS = 256
+FIRST_PALETTES = dict.fromkeys(
+    [
+        *("jade", "ember", "sapphire", "sakura", "amethyst", "ginkgo", "moss", "coral", "garnet"),
+        *("lagoon", "woodcut", "midnight", "aurora", "nocturne", "patina", "lantern"),
+    ],
+    1,
+)
+"""What a seed chooses from. Released seeds depend on this list, so it never changes."""
 
 
 @dataclass(frozen=True)
@@ -81,8 +89,10 @@ def palettes() -> dict[str, Palette]:
     }
 
 
-def find_palette(choice: str | tuple[str, ...]) -> Palette:
+def find_palette(choice: str | tuple[str, ...] | Palette) -> Palette:
     """The palette that a validated ``palette`` field stands for."""
+    if isinstance(choice, Palette):
+        return choice
     if isinstance(choice, str) and choice in palettes():
         return palettes()[choice]
     name, stops = (choice, _sample(choice)) if isinstance(choice, str) else ("custom", choice)
@@ -124,13 +134,26 @@ def _from_colors(colors: Iterable[Any]) -> tuple[str, ...]:
     return stops
 
 
-def _choice(value: Any) -> str | tuple[str, ...]:
+def _whole(palette: Palette) -> str | tuple[str, ...] | Palette:
+    """By its name or its stops if they say everything, and otherwise with its ground and sky."""
+    stops = _from_colors(palette.stops)
+    palette = Palette(str(palette.name), stops, hex_color(palette.ground), hex_color(palette.sky))
+    if palettes().get(palette.name) == palette:
+        return palette.name
+    return stops if find_palette(stops) == palette else palette
+
+
+def _choice(value: Any) -> str | tuple[str, ...] | Palette:
+    if isinstance(value, Mapping) and value.keys() == {"name", "stops", "ground", "sky"}:
+        value = Palette(**value)  # as a recipe has it
+        if not isinstance(value.stops, Iterable):
+            raise ValueError("give its stops as a list of colours")
     if isinstance(value, os.PathLike) and not names_a_file(os.fspath(value)):
         raise ValueError(f"{value}: give a palette file that ends in {', '.join(SUFFIXES)}")
     if isinstance(value, str | os.PathLike):
         return _from_text(os.fspath(value).strip())
     if isinstance(value, Palette):
-        return value.name if palettes().get(value.name) == value else _from_colors(value.stops)
+        return _whole(value)
     if isinstance(value, Iterable):
         return _from_colors(value.values() if isinstance(value, Mapping) else value)
     from matplotlib.colors import Colormap
@@ -140,4 +163,4 @@ def _choice(value: Any) -> str | tuple[str, ...]:
     raise ValueError(f"give a name, a list of colours or a matplotlib colormap, not {value!r}")
 
 
-PaletteChoice = Annotated[str | tuple[str, ...], BeforeValidator(_choice)]
+PaletteChoice = Annotated[str | tuple[str, ...] | Palette, BeforeValidator(_choice)]

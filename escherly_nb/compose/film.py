@@ -2,9 +2,9 @@
 
 import io
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, cast
 
 import numpy as np
 from pydantic import (
@@ -17,16 +17,17 @@ from pydantic import (
 )
 
 from ..core.arrays import Raster
+from ..core.frozen import frozen
 from ..core.numbers import finite_number
 from ..core.ranges import listed
 from ..export.films import FILM_WRITERS, Reel
-from ..export.limits import frame_count
 from ..export.recipes import OWN_FUNCTION, dicts_within, is_input, is_piece
 from ..gpu.context import NoOpenGLError
 from ..impossible.piece import ImpossibleFigure
 from ..inputs.size import Size, resolve_size
 from ..piece import Picture, Piece, Traits
 from ..piece.fields import Control
+from ..piece.timeline import Timeline
 
 FPS = 30
 MAX_VALUES = 100_000
@@ -57,14 +58,14 @@ class Film(Piece):
         names = [name for name in values if name != "time" and not _only_numbers(values[name])]
         piece = info.data.get("piece")
         if not names or not isinstance(piece, Piece) or len(set(map(len, values.values()))) > 1:
-            return values
+            return cast(Values, frozen(values))
         kept: dict[str, list[Any]] = {name: [] for name in names}
         for row in zip(*values.values(), strict=True):
             changes = {name: v for name, v in zip(values, row, strict=True) if name != "time"}
             frame = piece.but(**changes)
             for name in names:
                 kept[name].append(_kept(frame, name, changes[name]))
-        return values | {name: tuple(column) for name, column in kept.items()}
+        return cast(Values, frozen(values | {name: tuple(kept[name]) for name in names}))
 
     @field_serializer("values")
     def _record(self, values: Values, info: SerializationInfo) -> dict[str, list[Any]]:
@@ -103,10 +104,8 @@ class Film(Piece):
         piece: Piece = self.piece.but(**{"palette": self.palette or self.piece.palette} | changes)
         return piece.render(size, moment)
 
-    def film_times(self, seconds: float | None, fps: float) -> Sequence[float]:
-        """Every value once; or, given a length, all of them spread over it."""
-        count = frame_count(self._frames / fps if seconds is None else seconds, fps)
-        return [number * self._frames // count / FPS for number in range(count)]
+    def timeline(self) -> Timeline:
+        return Timeline(self._frames / FPS, self.always_moves, self._frames)
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         size, stride = resolve_size(PREVIEW_SIZE, self.aspect), -(-self._frames // PREVIEW_FRAMES)

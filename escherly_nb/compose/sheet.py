@@ -2,22 +2,30 @@
 
 import math
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont, ImageOps
+from PIL import Image, ImageOps
 from pydantic import Field
 
 from ..core.arrays import Raster
 from ..core.progress import progress
 from ..core.ranges import listed
+from ..forms.drawing import Bounds, Drawing, Polygons, Strokes, corners_of
+from ..forms.fonts import Font
+from ..forms.outlines import joined_rings
 from ..inputs.images import read_image
 from ..inputs.size import Size
 from ..piece import Picture, Piece, Traits, aspect_of
 from ..piece.fields import Control
+from ..piece.forms import PLOT_SIZE
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 MAX_CELLS = 1024
 GUTTER = 0.03
@@ -63,46 +71,91 @@ class Sheet(Piece):
         width, height = self._extent()
         return width / height
 
-    def raster(self, size: Size, time: float | None = None) -> Raster:
-        extent = np.array(self._extent())
-        unit = float((size / extent).min())
-        origin = (size - unit * extent) / 2 + unit * GUTTER
-        height = self._pitch() - GUTTER - self._caption
-        cell = max(1, round(unit)), max(1, round(unit * height))
-        page = Image.new("RGBA", size, PAPER)
-        pen, font = ImageDraw.Draw(page), _font(0.62 * self._caption * unit)
-        for index in progress(range(len(self.cells)), "picture"):
+    def _boxes(self) -> Iterator[Bounds]:
+        """Each cell's place on the sheet, in cell widths from its bottom left."""
+        pitch, top = self._pitch(), self._extent()[1] - GUTTER
+        for index in range(len(self.cells)):
             row, column = divmod(index, self.columns)
-            x, y = map(
-                round, origin + unit * np.array([column * (1 + GUTTER), row * self._pitch()])
-            )
-            page.alpha_composite(
-                self._picture(self.cells[index], cell, [*self.times[index : index + 1], time][0]),
-                (x, y),
-            )
-            for caption in self.captions[index : index + 1]:
-                middle = x + cell[0] / 2, y + cell[1] + 0.55 * self._caption * unit
-                pen.text(middle, _shortened(caption, font, cell[0]), INK, font, anchor="mm")
+            x, y = GUTTER + column * (1 + GUTTER), top - row * pitch
+            yield x, y - pitch + GUTTER + self._caption, x + 1, y
+
+    def _shown(self, index: int, time: float | None) -> tuple[Any, float | None]:
+        """A cell in the sheet's palette, and its time."""
+        source = self.cells[index]
+        recolored = isinstance(source, Piece) and self.palette is not None
+        source = source.but(palette=self.palette) if recolored else source
+        return source, self.times[index] if index < len(self.times) else time
+
+    def _paper(self) -> Drawing:
+        """The page with its captions, before any picture is laid on it."""
+        font, em, letters = Font.dejavu("Sans"), 0.62 * self._caption, []
+        for caption, (left, bottom, _, _) in zip(self.captions, self._boxes(), strict=False):
+            if rings := font.rings(_shortened(caption, font, 1 / em)):
+                baseline = left + 0.5, bottom - 0.55 * self._caption - 0.35 * em
+                letters.append(em * joined_rings(rings) + baseline)
+        return Drawing([Polygons(letters, INK, seal=0)], PAPER, (0, 0, *self._extent()))
+
+    def raster(self, size: Size, time: float | None = None) -> Raster:
+        from ..export.figures import rasterize_drawing
+
+        extent, page = np.array(self._extent()), Image.new("RGBA", size, PAPER)
+        if self.captions:
+            page = Image.fromarray(rasterize_drawing(self._paper(), size))
+        unit = float((size / extent).min())
+        for index, (left, bottom, _, top) in enumerate(progress(list(self._boxes()), "picture")):
+            x, y = map(round, (size - unit * extent) / 2 + unit * np.array([left, extent[1] - top]))
+            cell = max(1, round(unit)), max(1, round(unit * (top - bottom)))
+            source, moment = self._shown(index, time)
+            if isinstance(source, Piece):
+                picture = Image.fromarray(source.render(cell, moment))
+            else:
+                picture = ImageOps.pad(Image.fromarray(read_image(source)), cell)
+            page.alpha_composite(picture, (x, y))
         return np.asarray(page)
 
-    def _picture(self, source: Any, size: Size, time: float | None) -> Image.Image:
-        if not isinstance(source, Piece):
-            return ImageOps.pad(Image.fromarray(read_image(source)), size)
-        piece = source if self.palette is None else source.but(palette=self.palette)
-        return Image.fromarray(piece.render(size, time))
+    def _is_vector_art(self) -> bool:
+        return all(isinstance(cell, Piece) and cell._is_vector_art() for cell in self.cells)
+
+    def _for_plotter(self) -> Self:
+        return self.but(cells=[cell._for_plotter() for cell in self.cells])
+
+    def _plays(self) -> bool:
+        return False
+
+    def drawing(self, time: float | None = None) -> Drawing:
+        """Only if every cell is a piece that has vectors."""
+        if not self._is_vector_art():
+            raise ValueError("cells: a sheet has vectors only if every one of its pieces has")
+        sheet, share = self._paper(), 1 / max(self._extent())
+        for index, box in enumerate(progress(list(self._boxes()), "picture")):
+            source, moment = self._shown(index, time)
+            cell = source.vectors(moment).fitted(box)
+            cell = Drawing([Polygons([corners_of(box)], cell.background, 0), *cell.layers])
+            left, bottom, right, top = np.subtract(cell.frame(margin=0), box)
+            if max(-left, -bottom, right, top) > 1e-9:
+                cell = cell.clipped(corners_of(box))
+            sheet += Drawing(
+                [_sealed_by(layer, share) for layer in cell.layers], "none", sheet.bounds
+            )
+        return sheet
+
+    def _plot_whole(self, ax: "Axes") -> None:
+        """As it renders: hiding the surfaces of a sheet of trees would take minutes."""
+        from ..export.figures import plot_raster
+
+        plot_raster(self.render(PLOT_SIZE), ax)
 
 
-def _font(size: float) -> ImageFont.FreeTypeFont:
-    from matplotlib import get_data_path
+def _sealed_by(layer: Polygons | Strokes, share: float) -> Polygons | Strokes:
+    """A cell is only a `share` of the picture, so its seals must be as much finer."""
+    return replace(layer, seal=layer.seal * share) if isinstance(layer, Polygons) else layer
 
-    return ImageFont.truetype(Path(get_data_path(), "fonts/ttf/DejaVuSans.ttf"), max(size, 1))
 
-
-def _shortened(caption: str, font: ImageFont.FreeTypeFont, width: int) -> str:
+def _shortened(caption: str, font: Font, ems: float) -> str:
     """On one line, with the middle left out if it is too long: hashes differ at both ends."""
     whole = text = " ".join(caption.split())
     keep = min(len(whole) // 2, 40)
-    while font.getlength(text) > width and keep:
+    while font.width(text) > ems and keep:
         text, keep = f"{whole[:keep]}…{whole[-keep:]}", keep - 1
     return text
 
@@ -110,13 +163,18 @@ def _shortened(caption: str, font: ImageFont.FreeTypeFont, width: int) -> str:
 def sheet(
     piece: Piece | Iterable[Piece], /, columns: int | None = None, **vary: Iterable[Any]
 ) -> Sheet:
-    """A contact sheet of `piece` over the values of one or two fields, or of several pieces.
+    """A contact sheet, which is itself a piece.
 
-    With two fields, the first runs down and the second across. ``time`` may be one.
-    The sheet is itself a piece.
+    piece: one piece to vary, or a list of pieces and images.
+    columns: how many cells stand in a row. By default the sheet is about 3 wide to 2 high.
+    vary: a list of values for each of one or two fields, or for ``time`` in seconds. The first
+        runs down and the second across. For a list of pieces, ``captions`` gives their texts.
     """
-    if not isinstance(piece, Piece) and not vary:
-        cells, captions, times = listed("pieces", piece, MAX_CELLS), [], []
+    if not isinstance(piece, Piece) and vary.keys() <= {"captions"}:
+        cells, times = listed("pieces", piece, MAX_CELLS), []
+        captions = list(map(str, listed("captions", vary["captions"], MAX_CELLS))) if vary else []
+        if vary and len(captions) != len(cells):
+            raise ValueError(f"captions: give one for each of the {len(cells)} pictures")
     elif isinstance(piece, Piece) and len(vary) in (1, 2):
         values = {name: listed(name, options, MAX_CELLS) for name, options in vary.items()}
         if math.prod(map(len, values.values())) > MAX_CELLS:

@@ -26,6 +26,7 @@ class _OwnPool(Executor):
         import loky
 
         quiet = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        quiet["ESCHERLY_CACHE_MB"] = "100"  # a worker never comes back to a seed
         self._lifeline = Pipe(duplex=False)
         self.pool = loky.ProcessPoolExecutor(
             count or loky.cpu_count(), initializer=_follow, initargs=self._lifeline[:1], env=quiet

@@ -5,7 +5,7 @@ import numpy as np
 from ..color.palette import Palette
 from ..color.spaces import from_oklab, rgb, to_linear, to_oklab
 from ..core.arrays import Floats
-from ..maths.vectors import looking_from
+from ..forms.camera import Camera
 from ..plants.dressing.dress import Dressed
 
 LIGHTNESS = 0.2, 0.31, 0.48, 0.7, 0.9
@@ -34,7 +34,7 @@ def sky_hues(colors: Palette) -> Floats:
 
 def discs(plant: Dressed, orbit: float, texel: float, hues: Floats) -> dict[str, Floats]:
     """In a square from −1 to 1 whose foot is the ground, farthest first."""
-    wood, camera = plant.wood, looking_from(orbit, 0)
+    wood, camera = plant.wood, Camera(orbit).axes
     points = np.vstack([wood.positions, plant.blades.middles])
     scale = 0.96 / max(np.hypot(*points[:, :2].T).max(), points[:, 2].max() / 2, 1e-9)
     bases, nodes = wood.edges.T

@@ -101,9 +101,9 @@ class BookCover(Piece):
     """A .ttf or .otf file. By default, EB Garamond."""
     weight: Annotated[float | None, Field(ge=1, le=1000), Control("Type", (100, 900), 10)] = None
     """The weight of a variable font, from 100 for thin to 900 for black. By default, regular."""
-    ink: Annotated[Color | None, Control("Type")] = None
+    ink: Annotated[Color | None, Control("Type", role="look")] = None
     """The colour of the type."""
-    second_ink: Annotated[Color | None, Control("Type")] = None
+    second_ink: Annotated[Color | None, Control("Type", role="look")] = None
     """That of the subtitle and the author, if it differs."""
     logo: Annotated[Picture | None, Control("Type", upload=True)] = None
     """A picture for the foot of the front."""
@@ -113,19 +113,23 @@ class BookCover(Piece):
     """Its width: millimetres, or text such as "0.5in"."""
     bleed: Annotated[Length, Field(ge=0, le=100), Control("Paper", (0, 10), 0.5)] = 3.0
     """How far the picture runs past the cut."""
-    dpi: Annotated[float, Field(ge=10, le=2400), Control("Paper", (72, 600), 1)] = 300.0
+    dpi: Annotated[float, Field(ge=10, le=2400), Control("Paper", (72, 600), 1, role="view")] = (
+        300.0
+    )
     """Of a saved file, unless it is given a size."""
-    paper: Annotated[Color | None, Control("Look")] = None
+    paper: Annotated[Color | None, Control("Look", role="look")] = None
     """The colour of the front and the spine. By default, that of the night sky."""
     tree: Annotated[AnyPlant | None, Control(hidden=True)] = None
     """Any plant piece, in place of the seed's colonized tree."""
-    clouds: Annotated[float | None, Field(ge=0, le=1), Control("Look")] = None
+    clouds: Annotated[float | None, Field(ge=0, le=1), Control("Look", role="look")] = None
     """How much of the sky they take."""
-    sun: Annotated[tuple[Place, Place] | None, Control("View", (0, 1), 0.005)] = None
+    sun: Annotated[tuple[Place, Place] | None, Control("View", (0, 1), 0.005, role="view")] = None
     """As fractions of the back cover, from its top left."""
-    orbit: Annotated[float, Control("View", (-180, 180), 1)] = 0.0
+    orbit: Annotated[float, Control("View", (-180, 180), 1, role="view")] = 0.0
     """Degrees by which the camera has walked round the tree."""
-    horizon: Annotated[float, Field(ge=0.1, le=0.6), Control("View", step=0.005)] = 0.29
+    horizon: Annotated[float, Field(ge=0.1, le=0.6), Control("View", step=0.005, role="view")] = (
+        0.29
+    )
     """How far up the cover it lies."""
 
     @model_validator(mode="after")

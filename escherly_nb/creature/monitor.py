@@ -1,7 +1,8 @@
 """The creature's scene: its skin, the marched body, a caption, and the screen that shows them."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from ..color.palette import Palette
 from ..color.spaces import hex_color, linear, to_srgb
 from ..core.arrays import Floats
+from ..forms.camera import Camera
 from ..forms.fonts import Font
 from ..forms.lettering import Line
 from ..forms.scene import Draw, Glsl, Pass, Scene, Target, Texture, blurred
@@ -29,32 +31,18 @@ FILL = 0.8
 MAX_EYES = 4
 
 
-@dataclass(frozen=True, eq=False)
-class Camera:
-    axes: Floats
-    """Right, up and backward, as rows."""
-    place: Floats
-    zoom: float
-
-    @staticmethod
-    def framing(bones: Floats, axes: Floats, zoom: float) -> "Camera":
-        """Far enough to hold the creature and its pedestal, whichever side it is seen from."""
-        ends = bones[:, :8].reshape(-1, 4)
-        out = np.append(np.hypot(*ends[:, :2].T) + ends[:, 3], PEDESTAL[-1, 0])
-        up = np.append(ends[:, 2] + 1.3 * ends[:, 3], FLOOR)
-        turn, middle = np.linspace(0, 2 * np.pi, 48)[:, None], (up.max() + FLOOR) / 2 - 0.06
-        sin, cos = axes[2, 2], axes[1, 2]
-        across, toward = out * np.cos(turn), out * np.sin(turn)
-        high, near = (up - middle) * cos - toward * sin, (up - middle) * sin + toward * cos
-        away = (near + FOCAL_LENGTH / FILL * np.maximum(0.88 * abs(across), abs(high))).max()
-        return Camera(axes, away * axes[2] + (0, 0, middle), zoom)
-
-    def rays(self, size: Size) -> Floats:
-        """The direction through each pixel, top row first, as ``shaders/creature`` has it."""
-        x, y = ((2 * np.arange(0.5, side) - side) / min(size) for side in size)
-        ahead = -FOCAL_LENGTH * self.zoom * self.axes[2]
-        rays = x[:, None] * self.axes[0] - y[:, None, None] * self.axes[1] + ahead
-        return np.asarray(rays / np.linalg.norm(rays, axis=2, keepdims=True))
+def framing(bones: Floats, azimuth: float, elevation: float, zoom: float) -> Camera:
+    """Far enough to hold the creature and its pedestal, whichever side it is seen from."""
+    camera = Camera(azimuth, elevation, 2 * math.degrees(math.atan(1 / (FOCAL_LENGTH * zoom))))
+    ends = bones[:, :8].reshape(-1, 4)
+    out = np.append(np.hypot(*ends[:, :2].T) + ends[:, 3], PEDESTAL[-1, 0])
+    up = np.append(ends[:, 2] + 1.3 * ends[:, 3], FLOOR)
+    turn, middle = np.linspace(0, 2 * np.pi, 48)[:, None], (up.max() + FLOOR) / 2 - 0.06
+    sin, cos = camera.axes[2, 2], camera.axes[1, 2]
+    across, toward = out * np.cos(turn), out * np.sin(turn)
+    high, near = (up - middle) * cos - toward * sin, (up - middle) * sin + toward * cos
+    away = (near + FOCAL_LENGTH / FILL * np.maximum(0.88 * abs(across), abs(high))).max()
+    return replace(camera, place=away * camera.direction + (0, 0, middle))
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,7 +126,7 @@ class Monitor:
             "bounds": (0, 0, *np.divide(size, min(size))),
             "camera": self.camera.axes,
             "viewpoint": self.camera.place,
-            "focal_length": FOCAL_LENGTH * self.camera.zoom,
+            "focal_length": self.camera.focal_length,
             "floor_height": FLOOR,
             "eyes": eyes,
             "mouth": self.anatomy.mouth,

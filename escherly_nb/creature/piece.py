@@ -1,6 +1,7 @@
 """The creature piece."""
 
-from functools import lru_cache, partial
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from numpy.typing import ArrayLike
@@ -9,19 +10,19 @@ from pydantic import BeforeValidator, Field
 from ..color.palette import Palette, find_palette
 from ..color.spaces import hex_color, to_srgb
 from ..core.arrays import Floats
+from ..core.cache import cached
 from ..forms.mesh import Mesh
 from ..forms.scene import Scene
 from ..inputs.size import Size
 from ..maths.seeds import Stream
-from ..maths.vectors import looking_from
-from ..piece import Piece, StagePlots, Traits
+from ..piece import Piece, StagePlots, Traits, cached_by
 from ..piece.fields import Control, Seed
 from .anatomy import Anatomy, Pose, anatomy
 from .block import Block
 from .build import Build
 from .field import distance
 from .grid import Grid
-from .monitor import Camera, Monitor, Show
+from .monitor import Monitor, Show, framing
 from .replies import fetch_block, read_block
 
 if TYPE_CHECKING:
@@ -59,15 +60,15 @@ class Creature(Piece):
     """How far the spine curves to the right."""
     pose: Annotated[Pose | None, Control("Body")] = None
     """How the arms turn at their joints."""
-    pixel_art: Annotated[bool, Control("Look")] = False
+    pixel_art: Annotated[bool, Control("Look", role="view")] = False
     """Draws the body 128 pixels across, as the original had to."""
-    show: Annotated[Show, Control("Look")] = "picture"
+    show: Annotated[Show, Control("Look", role="view")] = "picture"
     """The skin alone, or the body without its caption and screen."""
-    orbit: Annotated[float, Control("View", (-180, 180), 1)] = 0.0
+    orbit: Annotated[float, Control("View", (-180, 180), 1, role="view")] = 0.0
     """Degrees by which the camera has walked round."""
-    elevation: Annotated[float, Field(ge=0, le=85), Control("View", step=1)] = 11.0
+    elevation: Annotated[float, Field(ge=0, le=85), Control("View", step=1, role="view")] = 11.0
     """Degrees by which it looks down."""
-    zoom: Annotated[float, Field(ge=0.1, le=20), Control("View", (0.5, 3), 0.01)] = 1.0
+    zoom: Annotated[float, Field(ge=0.1, le=20), Control("View", (0.5, 3), 0.01, role="view")] = 1.0
     """Its magnification."""
 
     @classmethod
@@ -138,7 +139,7 @@ class Creature(Piece):
         return Monitor(
             body,
             _grid(body),
-            Camera.framing(body.bones, looking_from(self.orbit + aside, self.elevation), self.zoom),
+            framing(body.bones, self.orbit + aside, self.elevation, self.zoom),
             self.colors,
             self.stream("glitch").numpy().uniform(-1, 1, 12),
             traits["theme"] == "dark",
@@ -151,34 +152,33 @@ class Creature(Piece):
         return self.monitor().scene(size, self.show)
 
     def mesh(self, time: float | None = None) -> Mesh:
-        return _solid(self._without("show", "pixel_art"))
+        return replace(self._solid(), camera=self.monitor().camera.axes)
+
+    @cached_by("look")
+    def _solid(self) -> Mesh:
+        from .solid import solid
+
+        body, background = self.anatomy(), hex_color(to_srgb(self.monitor().room[0]))
+        return solid(body.bones, body.eyes, self.colors, background)
 
     def stage_plots(self) -> StagePlots:
         def plot(stage: str, ax: "Axes") -> None:
             from . import diagrams
 
-            if stage in ("bones", "field"):
-                getattr(diagrams, f"plot_{stage}")(self.anatomy(), ax)
+            if diagram := {"bones": diagrams.plot_bones, "field": diagrams.plot_field}.get(stage):
+                diagram(self.anatomy(), ax)
             else:
                 self.but(show=stage).plot(ax=ax)
 
         return {name: partial(plot, name) for name in ("bones", "field", "skin", "body", "picture")}
 
 
-@lru_cache(maxsize=4)
+@cached
 def _anatomy(block: Block, pose: Pose, bend: float) -> Anatomy:
     eyes = Stream(block.hash, "eyes").choose({1: 3, 2: 6, 3: 3, 4: 1})
     return anatomy(Build.of(block), pose, eyes, bend, Stream(block.hash, "shape"))
 
 
-@lru_cache(maxsize=1)
-def _solid(piece: Creature) -> Mesh:
-    """Kept, since it takes seconds, and is often looked at and then saved."""
-    from .solid import solid
-
-    monitor, body = piece.monitor(), piece.anatomy()
-    background = hex_color(to_srgb(monitor.room[0]))
-    return solid(body.bones, body.eyes, piece.colors, background, monitor.camera.axes)
-
-
-_grid = lru_cache(maxsize=1)(lambda body: Grid(body.bones))
+@cached
+def _grid(body: Anatomy) -> Grid:
+    return Grid(body.bones)

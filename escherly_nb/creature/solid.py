@@ -13,7 +13,7 @@ NODES = 3_500_000
 TONES = ("#d2d2d2", "#a8a8a8", "#ffffff")
 
 
-def solid(bones: Floats, eyes: Floats, colors: Palette, background: str, camera: Floats) -> Mesh:
+def solid(bones: Floats, eyes: Floats, colors: Palette, background: str) -> Mesh:
     from scipy.spatial import KDTree
     from skimage.measure import marching_cubes
 
@@ -34,4 +34,4 @@ def solid(bones: Floats, eyes: Floats, colors: Palette, background: str, camera:
         paint[on_it & (outward[:, 1] < -0.72)] = rgb(colors.stops[-1])
         paint[on_it & (outward[:, 1] < -0.93)] = 0.05
     paint[pedestal_distance(middles) < distance(bones, middles)] = 0.8 * rgb(colors.ground)
-    return Mesh(vertices, faces, paint, background, TONES, camera)
+    return Mesh(vertices, faces, paint, background, TONES)

@@ -1,15 +1,14 @@
 """The Droste piece."""
 
 import math
-from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from ..core.arrays import Raster
-from ..core.assets import read_table
+from ..core.cache import cached
 from ..forms.mesh import Mesh
 from ..forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ..inputs.files import Input
@@ -19,6 +18,7 @@ from ..maths.mipmap import Mipmap, mipmap
 from ..piece import Picture, Piece, StagePlots, Traits
 from ..piece.fields import Control, Share
 from ..piece.handles import Box, Handle, Point
+from ..piece.timeline import Timeline
 from . import sources
 from .frames import MIDDLE, Frame, Shape, inner_circle, inner_rectangle
 from .paint import mean_color, paint
@@ -43,6 +43,7 @@ class Droste(Piece):
     """A picture that contains itself, twisted into a spiral as in Escher's Print Gallery."""
 
     kind = "droste"
+    _preset_table = "droste"
     default_palette = sources.TOWN_PALETTE
 
     image: Annotated[Picture | None, Control("Picture", upload=True)] = None
@@ -67,19 +68,24 @@ class Droste(Piece):
     """With 2, the spiral winds out of one point and into another."""
     spread: Annotated[float, Field(ge=0.001, le=100), Control("Spiral", (0.1, 1), 0.01)] = 0.5
     """The distance between two poles, as a fraction of the shorter side."""
-    zoom: Annotated[float, Field(gt=0), Control("View", (0.25, 8), 0.01)] = 1.0
+    zoom: Annotated[float, Field(gt=0), Control("View", (0.25, 8), 0.01, role="view")] = 1.0
     """Magnification about the centre."""
-    rotation: Annotated[float, Control("View", (-180, 180), 1)] = 0.0
+    rotation: Annotated[float, Control("View", (-180, 180), 1, role="view")] = 0.0
     """Degrees by which the view is turned, anticlockwise."""
-    pan: Annotated[tuple[Offset, Offset], Control("View", (-0.5, 0.5), 0.005)] = (0.0, 0.0)
+    pan: Annotated[tuple[Offset, Offset], Control("View", (-0.5, 0.5), 0.005, role="view")] = (
+        0.0,
+        0.0,
+    )
     """Moves the picture right and down, by fractions of the view."""
-    unrolled: Annotated[bool, Control("View")] = False
+    unrolled: Annotated[bool, Control("View", role="view")] = False
     """The log-polar view: log radius across, and one turn up the shorter side."""
-    period: Annotated[float | None, Field(ge=0.001), Control("View", (1, 30), 0.5)] = None
+    period: Annotated[float | None, Field(ge=0.001), Control("View", (1, 30), 0.5, role="view")] = (
+        None
+    )
     """Seconds to zoom in by one copy. By default about 6, and such that a saved film loops."""
-    grid: Annotated[bool, Control("Look")] = False
+    grid: Annotated[bool, Control("Look", role="look")] = False
     """Squares ruled on the picture, halving toward its centre like those of Escher's study."""
-    filter: Annotated[Filter, Control("Look")] = "smooth"
+    filter: Annotated[Filter, Control("Look", role="look")] = "smooth"
     """Bilinear is faster, and sparkles where the copies get small."""
 
     @model_validator(mode="before")
@@ -109,10 +115,6 @@ class Droste(Piece):
 
     def but(self, /, **changes: Any) -> Self:
         return super().but(**self._place_inner(changes))  # type: ignore[operator]
-
-    @classmethod
-    def presets(cls) -> Mapping[str, Mapping[str, Any]]:
-        return read_table("droste")
 
     @property
     def _source(self) -> sources.Source:
@@ -200,8 +202,8 @@ class Droste(Piece):
         length = sources.length_of(self._source) or LOOP_SECONDS
         return length * max(1, round(LOOP_SECONDS / length))
 
-    def film_times(self, seconds: float | None, fps: float) -> Sequence[float]:
-        return super().film_times(self._period if seconds is None else seconds, fps)
+    def timeline(self) -> Timeline:
+        return Timeline(self._period, self.always_moves)
 
     def for_film(self, seconds: float) -> Self:
         loops = max(1, round(seconds / LOOP_SECONDS))
@@ -236,7 +238,7 @@ class Droste(Piece):
         return {stage: partial(plot, stage) for stage in STAGES} | dict(super().stage_plots())
 
 
-@lru_cache(maxsize=2, typed=True)
+@cached
 def _prepared(
     source: sources.Source,
     palette: sources.PaletteField,

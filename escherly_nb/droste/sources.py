@@ -1,7 +1,6 @@
 """The picture that a Droste or a Warp reads, at one moment."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
 from PIL import Image
@@ -9,6 +8,7 @@ from PIL import Image
 from ..color.palette import Palette, find_palette, palettes
 from ..color.spaces import hex_color, rgb, to_oklab
 from ..core.arrays import Raster
+from ..core.cache import cached
 from ..inputs.files import Input
 from ..inputs.images import read_clip, read_image
 from ..inputs.pixels import to_rgba
@@ -17,7 +17,7 @@ from ..piece import Piece, aspect_of
 from ..piece.handles import Point
 from .frames import MIDDLE, Frame, Shape
 
-PaletteField = str | tuple[str, ...] | None
+PaletteField = str | tuple[str, ...] | Palette | None
 
 TOWN_PALETTE = "coral"
 
@@ -77,7 +77,7 @@ def request(
     return min(2 * max(size), 8192), time
 
 
-@lru_cache(maxsize=2, typed=True)
+@cached
 def picture(source: Source, palette: PaletteField, side: int, time: float | None) -> Raster:
     if isinstance(source, Town):
         return source.render(side, palette)
@@ -94,7 +94,9 @@ def picture(source: Source, palette: PaletteField, side: int, time: float | None
 def _toned(pixels: Raster, palette: Palette) -> Raster:
     """A gradient map: shadows take the palette's darkest colour, and highlights its lightest."""
     stops = sorted(palette.stops, key=lambda stop: to_oklab(rgb(stop))[0])
-    if palette.name in palettes():  # its accent would be a stain, and its range is too short
+    if (
+        palettes().get(palette.name) == palette
+    ):  # its accent would be a stain, and its range is too short
         stops = [hex_color(0.3 * rgb(palette.stops[0])), *palette.stops[:-1], palette.ground]
     elif len(stops) == 1:
         stops.append(palette.ground)

@@ -11,7 +11,8 @@ from matplotlib.patches import Rectangle
 from matplotlib.path import Path
 
 from ..core.arrays import Floats, Raster
-from ..forms.drawing import SEAL, Drawing, Polygons, Strokes, rings_of
+from ..forms.drawing import SEAL, Drawing, Polygons, Strokes
+from ..forms.outlines import rings_of
 from ..inputs.size import Size
 
 FIGURE_INCHES = 6.0
@@ -45,11 +46,11 @@ class _SealedPolygons(PolyCollection):
                 _holed(o) if np.isnan(o).any() else p
                 for o, p in zip(outlines, self.get_paths(), strict=True)
             ]
-        self._opaque = colors[:, 3] == 1
+        self._opaque, self._seal = (colors[:, 3] == 1) & (polygons.seal > 0), polygons.seal
 
     def draw(self, renderer: RendererBase) -> None:
         pixel = float(np.reciprocal(renderer.points_to_pixels(1.0)))
-        on_paper = SEAL * max(self.axes.bbox.size) * pixel  # type: ignore[union-attr]
+        on_paper = self._seal * SEAL * max(self.axes.bbox.size) * pixel  # type: ignore[union-attr]
         raster = isinstance(renderer, RendererAgg)
         self.set_linewidth(self._opaque * (min(OVERLAP_POINTS, pixel) if raster else on_paper))
         super().draw(renderer)

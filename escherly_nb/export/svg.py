@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..core.arrays import Floats
-from ..forms.drawing import SEAL, Drawing, Polygons, each_color, rings_of
+from ..forms.drawing import SEAL, Drawing, Polygons, each_color
+from ..forms.outlines import rings_of
 from ..inputs.lengths import Extent
 from .recipes import inert
 
@@ -24,6 +25,8 @@ def drawing_svg(drawing: Drawing, size: Extent, recipe: str) -> bytes:
                 for outline, (color, alpha) in zip(layer.points, paints, strict=True):
                     # An outline of its own colour seals the cracks that antialiasing would show.
                     look = f'stroke="{color}"' if alpha == 1 else f'fill-opacity="{alpha:.3g}"'
+                    if alpha == 1 and layer.seal != 1:
+                        look += f' stroke-width="{layer.seal * SEAL * max(size):.3g}"'
                     data = "".join(f"{_data(ring, digits)}z" for ring in rings_of(outline))
                     yield f'fill="{color}" {look}', data
                 continue

@@ -1,6 +1,6 @@
 """The drawing form: polygons and strokes in painting order, with y up."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats
+from ..core.numbers import finite_array, finite_number, real_array
+from ..maths.maps import Map
+from .outlines import bent, local_scale, rings_of
 
 Bounds = tuple[float, float, float, float]
 """Left, bottom, right, top."""
@@ -23,6 +26,8 @@ class Polygons:
     """One (corners, 2) array for each polygon. A row of NaN begins a hole, wound the other way."""
     color: Any = "black"
     """One matplotlib colour, or one for each polygon."""
+    seal: float = 1.0
+    """Times the usual width of the outline that keeps cracks from showing in SVG and PDF."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +41,8 @@ class Strokes:
 
 @dataclass(frozen=True, eq=False)
 class Drawing:
+    """Polygons and strokes. Each operation gives a new drawing, and ``a + b`` paints b over a."""
+
     layers: Sequence[Polygons | Strokes]
     background: Any = "white"
     """A matplotlib colour; ``"none"`` is transparent."""
@@ -43,32 +50,114 @@ class Drawing:
     """What the frame must show. By default, everything with a margin."""
 
     def frame(self, margin: float = MARGIN) -> Bounds:
+        """Its bounds; or the box around it, widened by `margin` times its longer side."""
         if self.bounds is not None:
             return self.bounds
         shapes = [np.asarray(shape, float) for layer in self.layers for shape in layer.points]
         return bounds_around(np.concatenate(shapes or [np.zeros((1, 2))]), margin)
 
     def placed(self, size: tuple[float, float], margin: float = 0.0) -> "Drawing":
-        """Its frame centred on a page, in the page's units, with y down from the top."""
-        low, high = np.reshape(self.frame(), (2, 2))
-        scale = float(((np.array(size) - 2 * margin) / (high - low)).min())
-        shift = np.array(size) / 2 - (low + high) / 2 * (scale, -scale)
+        """Its frame centred on a page of `size`, inside a `margin`, with y down from the top."""
+        fitted = self.fitted((margin, margin, size[0] - margin, size[1] - margin), flipped=True)
+        return replace(fitted, bounds=(0, 0, *size))
 
-        def moved(layer: Polygons | Strokes) -> Polygons | Strokes:
-            points = [np.multiply(shape, (scale, -scale)) + shift for shape in layer.points]
+    def fitted(self, box: Bounds, flipped: bool = False) -> "Drawing":
+        """With its frame centred in `box` and as large as fits; upside down if `flipped`."""
+        (low, high), (start, end) = np.reshape([self.frame(), box], (2, 2, 2)).astype(float)
+        scale = ((end - start) / (high - low)).min() * np.array([1, -1 if flipped else 1])
+        return self._affine(np.diag(scale), (start + end) / 2 - (low + high) / 2 * scale)
+
+    def moved(self, x: float, y: float) -> "Drawing":
+        """Shifted right by `x` and up by `y`, in its own units."""
+        return self._affine(np.eye(2), finite_array("x and y", (x, y)))
+
+    def scaled(self, factor: ArrayLike) -> "Drawing":
+        """About the origin, by one `factor` or one for each axis. Strokes widen to match."""
+        return self._affine(np.eye(2) * finite_array("factor", factor))
+
+    def rotated(self, degrees: float) -> "Drawing":
+        """Anticlockwise about the origin, by `degrees`."""
+        turn = np.radians(finite_number("degrees", degrees))
+        return self._affine(np.array([[np.cos(turn), np.sin(turn)], [-np.sin(turn), np.cos(turn)]]))
+
+    def _affine(self, matrix: Floats, shift: Floats | float = 0) -> "Drawing":
+        def changed(layer: Polygons | Strokes) -> Polygons | Strokes:
+            if isinstance(layer.points, np.ndarray):
+                layer = replace(layer, points=layer.points @ matrix + shift)
+            else:
+                layer = replace(
+                    layer, points=[np.asarray(p) @ matrix + shift for p in layer.points]
+                )
+            if isinstance(layer, Polygons):
+                return layer
+            return replace(
+                layer, width=np.multiply(layer.width, np.sqrt(abs(np.linalg.det(matrix))))
+            )
+
+        bounds = self.bounds and bounds_around(corners_of(self.bounds) @ matrix + shift, 0)
+        return Drawing([changed(layer) for layer in self.layers], self.background, bounds)
+
+    def mapped(self, function: Callable[[Floats], ArrayLike] | Map) -> "Drawing":
+        """Through a `function` from (N, 2) points to as many, or a map from `es.droste`.
+
+        Edges bend with it, and each stroke widens as much as the map magnifies there. The frame
+        is found afresh.
+        """
+
+        def through(points: Floats) -> Floats:
+            if isinstance(function, Map):
+                return np.asarray(function(points @ (1, 1j))[:, None].view(float))
+            if (moved := real_array("function", function(points.copy()))).shape != points.shape:
+                raise ValueError(f"function: given {points.shape}, it returned {moved.shape}")
+            return moved
+
+        def changed(layer: Polygons | Strokes) -> Polygons | Strokes:
+            points = bent(layer.points, through, closed=isinstance(layer, Polygons))
             if isinstance(layer, Polygons):
                 return replace(layer, points=points)
-            return replace(layer, points=points, width=np.multiply(layer.width, scale))
+            return Strokes(
+                points, layer.color, np.multiply(layer.width, local_scale(layer.points, through))
+            )
 
-        return Drawing([moved(layer) for layer in self.layers], self.background, (0, 0, *size))
+        return Drawing([changed(x) for x in self.layers if len(x.points)], self.background)
 
+    def clipped(self, outline: ArrayLike) -> "Drawing":
+        """What lies inside an (N, 2) `outline`. A stroke is cut where its middle line leaves it."""
+        from .shapes import clipped
 
-def rings_of(outline: ArrayLike) -> list[Floats]:
-    """A polygon's rim, and then its holes."""
-    points = np.asarray(outline, float)
-    if not len(breaks := np.flatnonzero(np.isnan(points[:, 0]))):
-        return [points]
-    return [ring[~np.isnan(ring[:, 0])] for ring in np.split(points, breaks)]
+        if (window := real_array("outline", outline)).shape[1:] != (2,) or len(window) < 3:
+            raise ValueError(f"outline: give three or more (x, y) corners, not {window.shape}")
+
+        def cut(layer: Polygons | Strokes) -> Polygons | Strokes:
+            points, owners = clipped(layer.points, window, isinstance(layer, Polygons))
+            colors = each_color(layer.color, len(layer.points))[owners]
+            if isinstance(layer, Polygons):
+                return replace(layer, points=points, color=colors)
+            return Strokes(points, colors, np.broadcast_to(layer.width, len(layer.points))[owners])
+
+        return replace(self, layers=[cut(layer) for layer in self.layers if len(layer.points)])
+
+    def outlined(self, color: Any, width: float) -> "Drawing":
+        """With a line of `color` round each polygon, `width` times the frame's longer side wide."""
+        filled = (shape for x in self.layers if isinstance(x, Polygons) for shape in x.points)
+        lines = [np.vstack([ring, ring[:1]]) for shape in filled for ring in rings_of(shape)]
+        side = np.ptp(corners_of(self.frame()), axis=0).max()
+        return replace(self, layers=[*self.layers, Strokes(lines, color, width * side)])
+
+    def __add__(self, other: "Drawing") -> "Drawing":
+        """On this one's background, unless that is transparent, in a frame that holds both."""
+        if not isinstance(other, Drawing):
+            return NotImplemented
+        bounds = None
+        if self.bounds or other.bounds:
+            frames = [corners_of(d.frame()) for d in (self, other) if d.bounds or d.layers]
+            bounds = bounds_around(np.vstack(frames), 0)
+        background = self.background if each_color(self.background, 1)[0, 3] else other.background
+        return Drawing([*self.layers, *other.layers], background, bounds)
+
+    def __radd__(self, nothing: int) -> "Drawing":
+        """So that `sum` works."""
+        return self if nothing == 0 else NotImplemented
 
 
 def each_color(color: Any, count: int) -> Floats:
@@ -76,6 +165,11 @@ def each_color(color: Any, count: int) -> Floats:
     from matplotlib.colors import to_rgba_array
 
     return np.resize(to_rgba_array([color] if isinstance(color, str) else color), (count, 4))
+
+
+def corners_of(bounds: Bounds) -> Floats:
+    """(4, 2), anticlockwise from the bottom left."""
+    return np.asarray(np.asarray(bounds, float)[[[0, 1], [2, 1], [2, 3], [0, 3]]])
 
 
 def bounds_around(points: Floats, margin: float = MARGIN) -> Bounds:

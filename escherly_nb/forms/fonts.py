@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ..core.arrays import Floats
 from ..core.assets import assets
+from ..core.cache import cached
 from ..inputs.files import Input
 from .text_runs import runs_of
 
@@ -38,8 +40,8 @@ class Font:
     weight: float | None = None
 
     @staticmethod
-    @lru_cache(maxsize=4)
-    def of(source: Input | None, weight: float | None = None) -> "Font":
+    @cached
+    def of(source: Input | None, weight: float | None = None, /) -> "Font":
         """The bundled font for None. A variable one is regular unless it is given a `weight`."""
         if source is None:
             return Font(_read(assets("data") / BUNDLED_FONT), "the bundled font", weight)
@@ -132,6 +134,13 @@ class Font:
             points += places or points[-1:]
             steps += [codes[verb]] * (len(places) or 1)
         return Outline((np.reshape(points, (-1, 2)) - (left / 2, 0)) / self.em, steps or None)
+
+    def rings(self, text: str) -> list[Floats]:
+        """The `outline` as straight-sided rings. Its curves stray by a thousandth of an em."""
+        from matplotlib.transforms import Affine2D
+
+        fine = self.outline(text).to_polygons(Affine2D().scale(500))
+        return [np.asarray(ring)[:-1] / 500 for ring in fine]
 
 
 @cache

@@ -1,29 +1,32 @@
-"""The mesh form: coloured triangles with z up, and the isometric camera that sees them."""
+"""The mesh form: coloured triangles with z up."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..color.spaces import linear, to_linear, to_srgb
 from ..core.arrays import Floats, Ints
-from .drawing import Drawing, Polygons
+from ..core.numbers import finite_array, finite_number
+from .camera import Camera, Light
+from .drawing import Drawing, Polygons, each_color
 
 DAYLIGHT = ("#cbcbcb", "#999999", "#ffffff")
 UNDERSIDE = 0.55
 """The share of its axis's tone that a face gets when it looks along −x, −y or −z."""
 EXACT_UP_TO = 20_000
+"""Triangles. A drawing of more is only sorted by depth."""
+OUTLINE_COLOR, OUTLINE_WIDTH = "#22222a", 0.004
+"""The width is a share of the frame."""
+
+Shading = Literal["flat", "outlined", "lit"]
 
 
 def isometric(orbit: float = 0.0) -> Floats:
-    """The camera's right, up and backward directions as rows, `orbit` degrees round from (1, 1, 1).
-
-    The rows have length √(3/2), so that at orbit 0 a unit step is one unit long on the screen.
-    """
-    cos, sin = np.cos(np.radians(orbit)), np.sin(np.radians(orbit))
-    axes = np.array([[-1, 1, 0], [-1, -1, 2], [1, 1, 1]]) / np.sqrt([[2], [6], [3]])
-    return np.asarray(np.sqrt(1.5) * axes @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    """The isometric camera's axes, lengthened so that a lattice's step is 1 on the screen."""
+    return np.asarray(np.sqrt(1.5) * Camera.isometric(orbit).axes)
 
 
 def grid_faces(rows: int, columns: int) -> Ints:
@@ -34,6 +37,8 @@ def grid_faces(rows: int, columns: int) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """Coloured triangles. Each operation gives a new mesh, and ``a + b`` holds both."""
+
     vertices: ArrayLike
     """(V, 3)."""
     faces: ArrayLike
@@ -42,9 +47,13 @@ class Mesh:
     """One matplotlib colour, or one for each triangle."""
     background: Any = "white"
     tones: tuple[str, ...] | None = DAYLIGHT
-    """The light on faces that look along +x, +y and +z, as ``#rrggbb``; None if it is lit."""
-    camera: Floats | None = None
-    """The right, up and backward directions of its best view, as rows; by default isometric."""
+    """The light on faces that look along +x, +y and +z, as ``#rrggbb``; None for no shading."""
+    camera: Camera | Floats | None = None
+    """Its best view, or that view's right, up and backward directions. By default, isometric."""
+    shading: Shading = "flat"
+    """The three `tones`; those with dark lines on its creases; or its `light`."""
+    light: Light | None = None
+    """For lit shading. By default a sun high on the camera's left."""
 
     @property
     def triangles(self) -> Floats:
@@ -56,30 +65,111 @@ class Mesh:
         normals = np.cross(b - a, c - a)
         return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30))
 
-    def lit_colors(self, brightness: Floats | float = 1.0) -> Floats:
-        """Each triangle's sRGB colour and alpha under the flat, three-tone light."""
-        from matplotlib.colors import to_rgba_array
-
-        normals = self.normals
-        colors = np.broadcast_to(to_rgba_array(self.color), (len(normals), 4)).copy()
-        if self.tones:
-            light = (normals**2 * np.where(normals > 0, 1, UNDERSIDE)) @ linear(self.tones)
-            colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * light * brightness)
-        return colors
-
     @property
     def view(self) -> Floats:
         """The camera's directions, each of length 1."""
-        return isometric() / np.sqrt(1.5) if self.camera is None else self.camera
+        camera = Camera.isometric() if self.camera is None else self.camera
+        return camera.axes if isinstance(camera, Camera) else np.asarray(camera)
+
+    def lit_colors(self, brightness: Floats | float = 1.0) -> Floats:
+        """(T, 4): each triangle's sRGB colour and alpha, as shaded and times `brightness`."""
+        normals = self.normals
+        colors = each_color(self.color, len(normals))
+        if self.shading == "lit":
+            sun = self.light or Light(np.degrees(np.arctan2(*self.view[0, 1::-1])) - 40)
+            light = sun.mixed((normals @ sun.direction).clip(0), 0.45 + 0.25 * normals[:, 2])
+        elif self.tones:
+            light = (normals**2 * np.where(normals > 0, 1, UNDERSIDE)) @ linear(self.tones)
+        else:
+            return colors
+        colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * light * brightness)
+        return colors
+
+    def seen(self) -> tuple[Floats, Floats, Ints]:
+        """The triangles that face the camera: as right, up and nearness; their colours; which."""
+        if isinstance(self.camera, Camera):
+            seen = self.camera.seen(self.triangles)
+        else:
+            seen = self.triangles @ np.transpose(
+                isometric() if self.camera is None else self.camera
+            )
+        (a, b), (c, d) = (seen[:, 1:, :2] - seen[:, :1, :2]).transpose(1, 2, 0)
+        facing = np.flatnonzero(a * d - b * c > 1e-6 * np.hypot(a, b) * np.hypot(c, d))
+        return seen[facing], self.lit_colors()[facing], facing
 
     def drawing(self) -> Drawing:
         """What shows of the triangles that face the camera. Very many are only sorted by depth."""
         from .hiding import visible
 
-        camera = isometric() if self.camera is None else self.camera
-        facing = self.normals @ camera[2] > 1e-6
-        seen, colors = self.triangles[facing] @ camera.T, self.lit_colors()[facing]
-        if len(seen) <= EXACT_UP_TO:
-            return Drawing([visible(seen, colors)], self.background)
-        order = seen[..., 2].mean(axis=1).argsort(kind="stable")
-        return Drawing([Polygons(seen[order, :, :2], colors[order])], self.background)
+        seen, colors, _ = self.seen()
+        if len(seen) > EXACT_UP_TO:
+            order = seen[..., 2].mean(axis=1).argsort(kind="stable")
+            return Drawing([Polygons(seen[order, :, :2], colors[order])], self.background)
+        drawing = Drawing([visible(seen, colors)], self.background)
+        return (
+            drawing.outlined(OUTLINE_COLOR, OUTLINE_WIDTH)
+            if self.shading == "outlined"
+            else drawing
+        )
+
+    def mapped(self, function: Callable[[Floats], ArrayLike]) -> "Mesh":
+        """With its vertices, as one (V, 3) array, sent through `function`. A mirror is allowed."""
+        points = finite_array("vertices", self.vertices)
+        if (moved := finite_array("function", function(points.copy()))).shape != points.shape:
+            raise ValueError(f"function: given {points.shape}, it returned {moved.shape}")
+        if not len(points):
+            return self
+        probe = points[len(points) // 2] + 1e-4 * (np.ptp(points) or 1) * np.tri(4, 3, -1)
+        mirrors = np.linalg.det(np.diff(function(probe), axis=0)) < 0
+        return replace(
+            self, vertices=moved, faces=np.asarray(self.faces)[:, :: -1 if mirrors else 1]
+        )
+
+    def moved(self, x: float, y: float, z: float = 0.0) -> "Mesh":
+        """Shifted by `x`, `y` and `z`, in its own units."""
+        return self.mapped(lambda points: points + finite_array("x, y and z", (x, y, z)))
+
+    def scaled(self, factor: ArrayLike) -> "Mesh":
+        """About the origin, by one `factor` or one for each axis."""
+        return self.mapped(lambda points: points * finite_array("factor", factor))
+
+    def rotated(self, degrees: float, axis: ArrayLike = (0, 0, 1)) -> "Mesh":
+        """By `degrees` about the origin, anticlockwise as seen from the tip of the `axis`."""
+        from scipy.spatial.transform import Rotation
+
+        if (axis := finite_array("axis", axis)).shape != (3,) or not axis.any():
+            raise ValueError("axis: give a direction, such as (0, 0, 1)")
+        turn = axis / np.linalg.norm(axis) * np.radians(finite_number("degrees", degrees))
+        return self.mapped(lambda points: points @ Rotation.from_rotvec(turn).as_matrix().T)
+
+    def repeated(self, places: ArrayLike) -> "Mesh":
+        """A copy moved to each of the (N, 3) `places`."""
+        points, faces = np.asarray(self.vertices, float), np.asarray(self.faces, int)
+        shifts = finite_array("places", places).reshape(-1, 1, 3)
+        return replace(
+            self,
+            vertices=(points + shifts).reshape(-1, 3),
+            faces=(faces + len(points) * np.arange(len(shifts))[:, None, None]).reshape(-1, 3),
+            color=np.tile(each_color(self.color, len(faces)), (len(shifts), 1)),
+        )
+
+    def __add__(self, other: "Mesh") -> "Mesh":
+        """With this one's background and camera. Shading that differs is painted on."""
+        if not isinstance(other, Mesh):
+            return NotImplemented
+        alike = all(getattr(self, n) == getattr(other, n) for n in ("tones", "shading", "light"))
+        colors = [
+            each_color(m.color, len(m.normals)) if alike else m.lit_colors() for m in (self, other)
+        ]
+        faces = np.asarray(other.faces, int) + len(np.asarray(self.vertices))
+        both = replace(
+            self,
+            vertices=np.vstack([self.vertices, other.vertices]),
+            faces=np.vstack([self.faces, faces]),
+            color=np.vstack(colors),
+        )
+        return both if alike else replace(both, tones=None, shading="flat")
+
+    def __radd__(self, nothing: int) -> "Mesh":
+        """So that `sum` works."""
+        return self if nothing == 0 else NotImplemented

@@ -5,16 +5,20 @@ uniform by declaring that name. The last active pass is the picture, in sRGB wit
 """
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..color.spaces import linear
+from ..color.spaces import linear, to_linear
 from ..core.arrays import Floats, Ints, Raster
 from ..core.assets import assets
+from .drawing import each_color
 from .swarm import Swarm
 
 TABLE_ROW = 1024
@@ -114,6 +118,31 @@ class Scene:
     any_shape: bool = False
     """Whether it suits a picture of any shape, and not only the one that it was made for."""
 
+    def nested(self, name: str) -> "Scene":
+        """The same picture in a pass called `name`, with no other name that could clash.
+
+        Put its passes before your own, and its textures among yours. Its uniforms have moved into
+        its draws. Only one scene in a nest can have oscillators: hand those on too.
+        """
+        names = {old: f"{name}/{old}" for old in [*self.textures, *(p.name for p in self.passes)]}
+
+        def own(draw: Draw) -> Draw:
+            inputs = names | {sampler: names.get(old, old) for sampler, old in draw.inputs.items()}
+            return replace(draw, uniforms={**self.uniforms, **draw.uniforms}, inputs=inputs)
+
+        passes = [
+            replace(p, name=names[p.name], draws=list(map(own, p.draws))) for p in self.passes
+        ]
+        # Which pass is the picture may depend on the time.
+        times = sorted({-math.inf, math.inf, *(time for p in passes for time in p.active)})
+        for start, end in pairwise(times):
+            if active := [p for p in passes if p.active[0] <= start < p.active[1]]:
+                inputs, uniforms = {"picture": active[-1].name}, {"decoded": active[-1].target.srgb}
+                copy = Draw(Glsl.bundled("lib/nested.frag"), uniforms=uniforms, inputs=inputs)
+                passes.append(Pass(name, [copy], active=(start, end)))
+        textures = {names[old]: texture for old, texture in self.textures.items()}
+        return replace(self, passes=passes, uniforms={}, textures=textures)
+
 
 def table_texture(numbers: Floats | Ints) -> Texture:
     """A long list, laid out as ``lib/table.glsl`` reads it."""
@@ -121,12 +150,15 @@ def table_texture(numbers: Floats | Ints) -> Texture:
     return Texture(rows[::-1].astype(np.float32))
 
 
-def premultiplied(background: str) -> Floats:
-    """``#rrggbb`` or ``"none"`` as linear light."""
-    return np.zeros(4) if background == "none" else np.append(linear([background]), 1)
+def premultiplied(background: Any) -> Floats:
+    """A matplotlib colour, such as ``#rrggbb`` or ``"none"``, as linear light."""
+    if isinstance(background, str) and re.fullmatch("#[0-9a-f]{6}", background):
+        return np.append(linear([background]), 1)  # without waiting for matplotlib to load
+    *color, alpha = each_color(background, 1)[0]
+    return np.asarray(np.append(to_linear(color), 1) * alpha)
 
 
-def backdrop(background: str) -> Pass:
+def backdrop(background: Any) -> Pass:
     """The last pass of a scene whose pass "subject" stands on one plain colour."""
     uniforms = {"background": premultiplied(background)}
     return Pass("picture", [Draw(Glsl.bundled("lib/backdrop.frag"), uniforms=uniforms)])

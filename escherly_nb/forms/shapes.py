@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..core.arrays import Floats, Ints
 from ..core.progress import progress
-from .drawing import rings_of
+from .outlines import Outlines, rings_of
 
 Shapes = NDArray[Any]
 """An array of Shapely's geometries."""
@@ -25,6 +25,11 @@ def from_outlines(outlines: Iterable[ArrayLike]) -> Shapes:
         return shapely.Polygon(rings[0], rings[1:]) if rings else shapely.Polygon()
 
     return np.array([polygon(outline) for outline in outlines], object)
+
+
+def from_strokes(lines: Iterable[ArrayLike]) -> Shapes:
+    """A stroke of one point is allowed: it is a dot."""
+    return np.array([shapely.LineString([*p, p[-1]]) for p in map(np.asarray, lines)], object)
 
 
 def on_grid(shapes: Shapes, grid: float) -> Shapes:
@@ -42,6 +47,35 @@ def within(shapes: Shapes, windows: Shapes, grid: float) -> Shapes:
     return np.asarray(
         shapely.intersection(on_grid(shapes, grid), on_grid(windows, grid), grid_size=grid)
     )
+
+
+def clipped(outlines: Outlines, window: Floats, filled: bool) -> tuple[list[Floats], Ints]:
+    """The parts of polygons or strokes that lie in the window, and which each is from."""
+    shapes, pane = (from_outlines if filled else from_strokes)(outlines), from_outlines([window])
+    grid = 10 ** np.floor(np.log10(1e-7 * (np.nanmax(abs(window)) or 1)))
+    shapely.prepare(pane := on_grid(pane, grid))
+    crossing = np.flatnonzero(~(whole := shapely.contains(pane, shapes)))
+    cut = within(shapes[crossing], pane, grid)
+    if filled:
+        parts, owners = polygons_in(cut)
+        pieces = to_outlines(parts)
+    else:
+        parts, owners = shapely.get_parts(shapely.line_merge(cut), return_index=True)
+        pieces = list(map(shapely.get_coordinates, parts))
+    pieces += [np.asarray(outlines[n], float) for n in np.flatnonzero(whole).tolist()]
+    order = (owners := np.r_[crossing[owners], np.flatnonzero(whole)]).argsort(kind="stable")
+    return [pieces[n] for n in order], owners[order]
+
+
+def triangulated(outlines: Outlines, widths: ArrayLike | None, grid: float) -> tuple[Floats, Ints]:
+    """(T, 3, 2) anticlockwise triangles that fill polygons, or strokes of `widths`; and whose."""
+    if widths is None:
+        shapes = from_outlines(outlines)
+    else:
+        shapes = shapely.buffer(from_strokes(outlines), np.divide(widths, 2), quad_segs=4)
+    triangles, owners = polygons_in(shapely.constrained_delaunay_triangles(on_grid(shapes, grid)))
+    corners = shapely.get_coordinates(shapely.orient_polygons(triangles))
+    return corners.reshape(-1, 4, 2)[:, :3], owners
 
 
 def to_outlines(polygons: Shapes) -> list[Floats]:

@@ -13,9 +13,9 @@ from ..core.arrays import Floats, Raster
 from ..forms.scene import Draw, Pass, Scene, Texture, table_texture
 from ..inputs.size import Size
 from .context import context
-from .programs import program, set_uniforms
+from .programs import borrowed, set_uniforms
 
-GL_RGBA8, GL_SRGB8_ALPHA8 = 0x8058, 0x8C43
+GL_RGBA8, GL_SRGB8_ALPHA8, GL_SAMPLER_2D = 0x8058, 0x8C43, 0x8B5E
 SAMPLES = 4  # all that WebGL2 guarantees
 CORNERS_AT_ONCE = 3_000_000
 """Mesa's software driver would queue gigabytes of triangles, and crash where it has no room."""
@@ -29,16 +29,19 @@ R = TypeVar("R", bound=Releasable)
 
 
 @dataclass(frozen=True)
-class Surface:
+class Framebuffers:
     canvas: moderngl.Framebuffer
     """Drawn into."""
     resolved: moderngl.Framebuffer
     """Read from; the canvas itself unless that is multisampled."""
+    texture: moderngl.Texture
 
 
 class LoadedScene:
     def __init__(self, scene: Scene, tile: Size, still: bool) -> None:
         self.scene, self.tile, self.still = scene, tile, still
+        self.frame: tuple[Size, float] | None = None
+        """The size and time for which its fixed squares were last drawn."""
         self._gl = context()
         self._textures: dict[str, moderngl.Texture] = {}
         self._buffers: dict[tuple[int, str], moderngl.Buffer] = {}
@@ -64,6 +67,7 @@ class LoadedScene:
         if step in self._finished:
             return
         surface = self._surfaces[step]
+        self._textures[step.name] = surface.texture  # passes of one name take turns
         surface.canvas.use()
         surface.canvas.depth_mask = True
         surface.canvas.clear()
@@ -86,7 +90,8 @@ class LoadedScene:
         geometry = self._geometry[draw]
         units: dict[str, int] = {}
         for name in geometry.program:
-            if texture := self._textures.get(draw.inputs.get(name, name)):
+            is_sampler = getattr(geometry.program[name], "gl_type", None) == GL_SAMPLER_2D
+            if is_sampler and (texture := self._textures.get(draw.inputs.get(name, name))):
                 texture.use(units.setdefault(name, len(units)))
         set_uniforms(geometry.program, {**shared, **draw.uniforms, **units})
         self._gl.enable_only(moderngl.DEPTH_TEST * draw.depth_test | moderngl.BLEND * draw.blend)
@@ -127,7 +132,7 @@ class LoadedScene:
         layout = GL_SRGB8_ALPHA8 if srgb else GL_RGBA8
         return self._own(self._gl.texture(size, 4, samples=samples, internal_format=layout))
 
-    def _surface(self, step: Pass) -> Surface:
+    def _surface(self, step: Pass) -> Framebuffers:
         target = step.target
         width, height = (target.side, target.side) if target.side else self.tile
         scale = target.still_scale if self.still else 1
@@ -140,10 +145,11 @@ class LoadedScene:
         texture.repeat_x = texture.repeat_y = False
         color = self._color(size, target.srgb, samples) if samples else texture
         canvas = self._own(self._gl.framebuffer([color], depth))
-        return Surface(canvas, self._own(self._gl.framebuffer([texture])) if samples else canvas)
+        resolved = self._own(self._gl.framebuffer([texture])) if samples else canvas
+        return Framebuffers(canvas, resolved, texture)
 
     def _arrays(self, draw: Draw) -> moderngl.VertexArray:
-        shaders = program(draw.vertex, draw.fragment)
+        shaders = self._owned.enter_context(borrowed(draw.vertex, draw.fragment))
         content = []
         for attributes, rate in ((draw.vertices, ""), (draw.instances, "/i")):
             for name, rows in attributes.items():

@@ -1,6 +1,8 @@
 """Compiled shader programs, and their uniforms. For the GL thread only."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import moderngl
 import numpy as np
@@ -14,15 +16,30 @@ KEPT = 32
 NUMBER_TYPES = {"f": "f4", "i": "i4", "I": "u4"}
 
 _programs: dict[tuple[Glsl, Glsl], moderngl.Program] = {}
+_borrowers: Counter[tuple[Glsl, Glsl]] = Counter()
 
 
 def program(vertex: Glsl, fragment: Glsl) -> moderngl.Program:
     """The linked pair. The most recently used ones stay compiled."""
     key = vertex, fragment
     _programs[key] = _programs.pop(key) if key in _programs else _compile(vertex, fragment)
-    if len(_programs) > KEPT:
-        _programs.pop(next(iter(_programs))).release()
+    idle = [old for old in _programs if old != key and not _borrowers[old]]
+    for old in idle[:-KEPT]:
+        _programs.pop(old).release()
     return _programs[key]
+
+
+@contextmanager
+def borrowed(vertex: Glsl, fragment: Glsl) -> Iterator[moderngl.Program]:
+    """The linked pair, which stays compiled until it is given back."""
+    linked = program(vertex, fragment)
+    _borrowers.update([(vertex, fragment)])
+    try:
+        yield linked
+    finally:
+        _borrowers.subtract([(vertex, fragment)])
+        if not _borrowers[vertex, fragment]:
+            del _borrowers[vertex, fragment]
 
 
 def _compile(vertex: Glsl, fragment: Glsl) -> moderngl.Program:

@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats, Raster
+from ..core.cache import CACHE, bytes_in
 from ..core.progress import progress
 from ..forms.scene import Scene
 from ..inputs.size import Size
 from .context import on_gl_thread
-from .loaded import LoadedScene
+from .loaded import SAMPLES, LoadedScene
+
+MOST_SCENES = 16
 
 
 def render_scene(
@@ -31,11 +34,10 @@ def render_scene(
 
 
 class _Runner:
-    """Keeps the latest scene loaded, so that its next tile or frame uploads nothing."""
+    """Keeps the latest scenes loaded, so that their next tiles or frames upload nothing."""
 
     def __init__(self) -> None:
-        self._loaded: LoadedScene | None = None
-        self._frame: tuple[Size, float] | None = None
+        self._loaded: dict[tuple[Scene, Size, bool], tuple[LoadedScene, int]] = {}
 
     def draw_tile(
         self,
@@ -49,7 +51,7 @@ class _Runner:
         time = scene.still if time is None else time
         active = [step for step in scene.passes if step.active[0] <= time < step.active[1]]
         frame: dict[str, ArrayLike] = {"resolution": size, "time": time}
-        drawn, self._frame = self._frame == (size, time), None
+        drawn, loaded.frame = loaded.frame == (size, time), None
         if phases is not None and not drawn:
             loaded.set_phases(phases)
         for step in active:
@@ -57,16 +59,31 @@ class _Runner:
                 loaded.run(step, {**frame, "tile_box": box})
             elif not drawn:
                 loaded.run(step, {**frame, "tile_box": (0, 0, *size)})
-        self._frame = size, time
+        loaded.frame = size, time
         return loaded.read(active[-1])
 
     def _load(self, scene: Scene, tile: Size, still: bool) -> LoadedScene:
-        if (old := self._loaded) and (old.scene, old.tile, old.still) != (scene, tile, still):
-            old.release()
-            self._loaded = None
-        if not self._loaded:
-            self._loaded, self._frame = LoadedScene(scene, tile, still), None
-        return self._loaded
+        if not (entry := self._loaded.pop(key := (scene, tile, still), None)):
+            needed = _footprint(scene, tile)
+            while self._loaded and (
+                len(self._loaded) >= MOST_SCENES
+                or needed + sum(size for _, size in self._loaded.values()) > CACHE.budget / 2
+            ):
+                self._loaded.pop(next(iter(self._loaded)))[0].release()
+            entry = LoadedScene(scene, tile, still), needed
+        self._loaded[key] = entry
+        return entry[0]
+
+
+def _footprint(scene: Scene, tile: Size) -> int:
+    """About how many bytes its arrays and targets take on the graphics card."""
+    pixels = sum(
+        (target.side**2 if target.side else math.prod(tile))
+        * target.still_scale**2
+        * (1 + 2 * SAMPLES * target.multisample)
+        for target in (step.target for step in scene.passes)
+    )
+    return bytes_in(scene) + 4 * pixels
 
 
 _runner = _Runner()

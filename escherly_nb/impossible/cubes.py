@@ -24,7 +24,7 @@ from .inversion import depth_scales, flipped
 from .mesh import face_triangles
 from .solids import circumradius
 
-Shading = Annotated[Literal["metal", "flat"], Control("Look")]
+Shading = Annotated[Literal["metal", "flat"], Control("Look", role="look")]
 
 OVERSAMPLED_UP_TO = 4096
 """Up to this many pixels a still is drawn twice as fine, for 16 samples a pixel instead of 4."""
@@ -35,9 +35,11 @@ class CubePiece(Piece):
 
     shading: Shading = "flat"
     """Polished metal, or three flat tones."""
-    background: Annotated[Background | None, Control("Look")] = None
+    background: Annotated[Background | None, Control("Look", role="view")] = None
     """A colour or "transparent", in place of the palette's own."""
-    orbit: Annotated[float, Field(ge=-360, le=360), Control("View", (-90, 90), 0.5)] = 0.0
+    orbit: Annotated[
+        float, Field(ge=-360, le=360), Control("View", (-90, 90), 0.5, role="view")
+    ] = 0.0
     """Degrees round from the one view in which the illusion holds."""
 
     def faces(self) -> Records:

@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from dataclasses import replace
-from functools import lru_cache
 
+from ..core.cache import cached
 from .beams import Beam
 from .lattice import AXES, STEPS, Cell, Figure, pairs
 from .seams import SHORTEST_SEAM, TightLoopError, place
@@ -146,7 +146,7 @@ def _rigid_cubes(walk: _Walk) -> frozenset[int]:
     return frozenset(rigid)
 
 
-@lru_cache(maxsize=32)
+@cached
 def parse_path(path: str) -> Figure:
     """The figure that `path` walks. docs/figures.md describes the language."""
     walk = _follow(path)

@@ -1,6 +1,5 @@
 """Any figure on the lattice, from a path."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Annotated, Any
 
@@ -10,7 +9,6 @@ from pydantic import Field, field_validator
 from ..color.palette import Palette, find_palette
 from ..color.spaces import hex_color, linear, rgb, to_oklab, to_srgb
 from ..core.arrays import Records
-from ..core.assets import read_table
 from ..forms.mesh import DAYLIGHT
 from ..piece import StagePlots, Traits
 from ..piece.fields import Control
@@ -29,6 +27,7 @@ class ImpossibleFigure(CubePiece):
     """Beams of cubes that meet on the screen although they cannot in space."""
 
     kind = "impossible-figure"
+    _preset_table = "figures"
     default_palette = "coral"
 
     path: Annotated[str, Control("Shape", lines=2)] = "x4 y4 z4"
@@ -43,10 +42,6 @@ class ImpossibleFigure(CubePiece):
     def _drawable(cls, path: str) -> str:
         parse_path(path)
         return path
-
-    @classmethod
-    def presets(cls) -> Mapping[str, Mapping[str, Any]]:
-        return read_table("figures")
 
     @property
     def figure(self) -> Figure:

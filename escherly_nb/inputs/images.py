@@ -5,7 +5,6 @@ import os
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from threading import RLock
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, UnidentifiedImageError
 
 from ..core.arrays import Raster
+from ..core.cache import cached
 from .clips import Clip, animation, is_animated, still, video
 from .files import Input
 from .pixels import TOO_LARGE, check_pixel_count, to_rgba, upright
@@ -49,7 +49,7 @@ def read_image(source: Input, time: float | None = None) -> Raster:
         return clip.at(time or 0)
 
 
-@lru_cache(maxsize=2)
+@cached
 def read_clip(source: Input) -> Clip:
     if not isinstance(source.content, bytes):
         return still(source.content)

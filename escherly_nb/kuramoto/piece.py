@@ -1,7 +1,5 @@
 """Oscillators as a picture: discs that flash and change colour with their phases."""
 
-from collections.abc import Mapping
-from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
@@ -11,7 +9,6 @@ from pydantic import Field, model_validator
 from ..color.palette import Palette, find_palette
 from ..color.spaces import Background
 from ..core.arrays import Floats, read_only
-from ..core.assets import read_table
 from ..core.numbers import finite_number
 from ..forms.drawing import Drawing, Polygons, Strokes, bounds_around
 from ..forms.mesh import Mesh
@@ -19,7 +16,7 @@ from ..forms.scene import QUAD, Draw, Glsl, Pass, Scene, Target, Texture, backdr
 from ..forms.swarm import Swarm, check_phases
 from ..inputs.files import OwnArray
 from ..inputs.size import Size
-from ..piece import Piece, StagePlots, Traits
+from ..piece import Piece, StagePlots, Traits, cached_by
 from ..piece.fields import Control, Phases, Seed, StillTime
 from .ensembles import Distribution, frequencies, random_phases
 from .fields import Graph, Network
@@ -49,6 +46,7 @@ class Oscillators(Piece):
     """Kuramoto oscillators on one of our graphs, or on your own."""
 
     kind = "oscillators"
+    _preset_table = "oscillators"
 
     seed: Seed = "0"
     """A whole number, a hash, or any text."""
@@ -76,7 +74,7 @@ class Oscillators(Piece):
     """Those of the still, such as a player's. The oscillators run on from them."""
     moment: StillTime = None
     """The time of the still, in seconds."""
-    background: Annotated[Background | None, Control("Look")] = None
+    background: Annotated[Background | None, Control("Look", role="view")] = None
     """A colour or "transparent", in place of the palette's own."""
 
     @model_validator(mode="before")
@@ -108,18 +106,48 @@ class Oscillators(Piece):
                 counts[name] = len(np.atleast_1d(array))
         return counts
 
-    @classmethod
-    def presets(cls) -> Mapping[str, Mapping[str, Any]]:
-        return read_table("oscillators")
-
     @property
     def colors(self) -> Palette:
         return find_palette(self.palette or self.stream("palette").choose(NIGHTS))
 
     @property
+    @cached_by("structure")
     def model(self) -> Model:
         """The arrays in use: `omega`, `theta0`, `graph` and `positions`."""
-        return _model(self._without("palette", "background", "phases", "moment"))
+        count = next(iter(self._own_counts().values()), None)
+        graph: Matrix | None
+        places: Floats | None
+        if isinstance(self.graph, Network):
+            count = self.graph.nodes
+            graph, places = self.graph.matrix, circle(count)
+        else:
+            wanted = count or self.count or USUAL_COUNTS[self.graph]
+            graph, places = named_graph(self.graph, wanted, count is not None, self.seed)
+            count = wanted if graph is None else graph.shape[0]
+
+        def own(array: Any, otherwise: Floats) -> Floats:
+            return read_only(
+                otherwise if array is None else np.broadcast_to(array, otherwise.shape).copy()
+            )
+
+        omega = own(
+            self.omega,
+            frequencies(count, self.distribution, self.spread, self.frequency, self.seed),
+        )
+        theta0 = own(self.theta0, random_phases(count, self.seed))
+        places = own(self.positions, sunflower(omega) if places is None else places)
+        return Model(omega, theta0, graph, self.coupling, self.lag, places)
+
+    @cached_by("look")
+    def _swarm(self) -> Swarm:
+        """Kept, so that a film's next frame steps on from the last."""
+        if (strongest := self.model.swarm.fastest / 2) > MAX_STRENGTH:
+            raise ValueError(
+                f"graph: one oscillator's weights times the coupling add up to {strongest:,.0f}, "
+                f"and the limit for a picture is {MAX_STRENGTH:,}; scale the weights, as in "
+                "graph=weights / weights.max()"
+            )
+        return self.model.swarm.through(self.phases, self._still)
 
     @property
     def _still(self) -> float:
@@ -143,7 +171,7 @@ class Oscillators(Piece):
 
     def phases_at(self, time: float | None = None) -> Floats:
         """The phases that the picture shows, from 0 to 2π."""
-        return _swarm(self).phases_at(self._still if time is None else finite_number("time", time))
+        return self._swarm().phases_at(self._still if time is None else finite_number("time", time))
 
     @property
     def traits(self) -> Traits:
@@ -210,7 +238,7 @@ class Oscillators(Piece):
             uniforms,
             {"palette": Texture(colors.looped().lookup(), srgb=True)},
             self._still,
-            _swarm(self),
+            self._swarm(),
             any_shape=True,
         )
 
@@ -236,7 +264,7 @@ class Oscillators(Piece):
         from . import diagrams
 
         def order(ax: "Axes") -> None:
-            _swarm(self)  # which refuses weights that are too strong to follow
+            self._swarm()  # which refuses weights that are too strong to follow
             times = np.linspace(0, STILL, 201)
             diagrams.plot_order(times, self.simulate(times, tol=1e-6).order, ax)
 
@@ -247,42 +275,3 @@ class Oscillators(Piece):
             "phases": lambda ax: diagrams.plot_phases(self.phases_at(), self.model.positions, ax),
             "picture": self._plot_whole,
         }
-
-
-@lru_cache(maxsize=2)
-def _swarm(piece: Oscillators) -> Swarm:
-    """Kept, so that a film's next frame steps on from the last."""
-    if (strongest := piece.model.swarm.fastest / 2) > MAX_STRENGTH:
-        raise ValueError(
-            f"graph: one oscillator's weights times the coupling add up to {strongest:,.0f}, and "
-            f"the limit for a picture is {MAX_STRENGTH:,}; scale the weights, as in "
-            "graph=weights / weights.max()"
-        )
-    return piece.model.swarm.through(piece.phases, piece._still)
-
-
-@lru_cache(maxsize=4)
-def _model(piece: Oscillators) -> Model:
-    count = next(iter(piece._own_counts().values()), None)
-    graph: Matrix | None
-    places: Floats | None
-    if isinstance(piece.graph, Network):
-        count = piece.graph.nodes
-        graph, places = piece.graph.matrix, circle(count)
-    else:
-        wanted = count or piece.count or USUAL_COUNTS[piece.graph]
-        graph, places = named_graph(piece.graph, wanted, count is not None, piece.seed)
-        count = wanted if graph is None else graph.shape[0]
-
-    def own(array: Any, otherwise: Floats) -> Floats:
-        return read_only(
-            otherwise if array is None else np.broadcast_to(array, otherwise.shape).copy()
-        )
-
-    omega = own(
-        piece.omega,
-        frequencies(count, piece.distribution, piece.spread, piece.frequency, piece.seed),
-    )
-    theta0 = own(piece.theta0, random_phases(count, piece.seed))
-    places = own(piece.positions, sunflower(omega) if places is None else places)
-    return Model(omega, theta0, graph, piece.coupling, piece.lag, places)

@@ -1,6 +1,8 @@
 """The base class of everything that makes a picture, and its ways into a file."""
 
-from .base import Piece, StagePlots, Traits
+from .base import Piece
+from .forms import StagePlots
 from .pictures import Picture, aspect_of, record_picture
+from .value import Traits, cached_by
 
-__all__ = ["Picture", "Piece", "StagePlots", "Traits", "aspect_of", "record_picture"]
+__all__ = ["Picture", "Piece", "StagePlots", "Traits", "aspect_of", "cached_by", "record_picture"]

@@ -15,6 +15,8 @@ from ..maths.seeds import canonical_seed
 
 Slide = tuple[float, float, float]
 """A slider's two ends and its step."""
+Role = Literal["structure", "look", "view"]
+"""What grows; how that is dressed and coloured; how it is then seen."""
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -31,12 +33,14 @@ class Control:
     upload: bool = False
     """Whether the field takes a file, which a button fetches from the browser."""
     hidden: bool = False
+    role: Role = "structure"
+    """What the field changes, and so what need not be made again when it does."""
 
 
 Seed = Annotated[str | int, BeforeValidator(canonical_seed), Control(group="Seed")]
 """The type of a piece's ``seed`` field. It takes integers and text, and holds text."""
-Phases = Annotated[OwnArray, Control(hidden=True)]
-StillTime = Annotated[float | None, Field(ge=0, le=LONGEST), Control(hidden=True)]
+Phases = Annotated[OwnArray, Control(hidden=True, role="look")]
+StillTime = Annotated[float | None, Field(ge=0, le=LONGEST), Control(hidden=True, role="look")]
 """The types of the ``phases`` and ``moment`` fields of a piece that has oscillators."""
 
 

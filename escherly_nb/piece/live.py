@@ -11,8 +11,8 @@ from ..core.faults import suggest
 from ..core.progress import progress
 from ..export.player.pack import Packed, Packer
 from ..inputs.size import Size
-from .base import Piece
 from .fields import control_of, menu_of, slides, types_of
+from .forms import Formed
 
 MOST_STOPS, MOST_SCENES = 61, 1000
 """Along one slider; for all the settings of controls that act on the same numbers."""
@@ -22,11 +22,11 @@ MOST_BYTES = 8_000_000
 Route = tuple[str | int, ...]
 
 
-def pack(piece: Piece, size: Size, packer: Packer) -> Packed:
-    return packer.scene(piece.scene(size), size[0] / size[1], piece.film_seconds)
+def pack(piece: Formed, size: Size, packer: Packer) -> Packed:
+    return packer.scene(piece.scene(size), size[0] / size[1], piece.timeline().seconds)
 
 
-def packed_with_controls(piece: Piece, size: Size, names: Iterable[str], packer: Packer) -> Packed:
+def packed_with_controls(piece: Formed, size: Size, names: Iterable[str], packer: Packer) -> Packed:
     """Controls that touch separate parts of the scene are sampled apart, and others on a grid."""
     scene, names = pack(piece, size, packer), list(dict.fromkeys(names))
     allowed = sum(map(len, packer.blobs.values())) + MOST_BYTES
@@ -51,16 +51,16 @@ def packed_with_controls(piece: Piece, size: Size, names: Iterable[str], packer:
     return {"scene": scene, "groups": groups, "controls": [controls[name] for name in names]}
 
 
-def _current(piece: Piece, name: str) -> Any:
+def _current(piece: Formed, name: str) -> Any:
     value = getattr(piece, name)
     return piece.traits.get(name) if value is None else value
 
 
-def _options(piece: Piece, name: str) -> list[Any]:
+def _options(piece: Formed, name: str) -> list[Any]:
     return list(palettes()) if name == "palette" else menu_of(type(piece).model_fields[name])
 
 
-def _stops(piece: Piece, name: str, count: int) -> list[Any]:
+def _stops(piece: Formed, name: str, count: int) -> list[Any]:
     """A control's values, with the piece's own among them: every option, or about `count`."""
     fields = type(piece).model_fields
     usable = [
@@ -84,7 +84,7 @@ def _stops(piece: Piece, name: str, count: int) -> list[Any]:
     return [None] * (now is None) + stops
 
 
-def _control(piece: Piece, name: str, values: list[Any]) -> Packed:
+def _control(piece: Formed, name: str, values: list[Any]) -> Packed:
     def label(value: Any) -> str:
         if isinstance(value, str | bool):
             return str(value)
@@ -99,7 +99,7 @@ def _control(piece: Piece, name: str, values: list[Any]) -> Packed:
     }
 
 
-def _entangled(piece: Piece, size: Size, trials: Mapping[str, list[Any]]) -> list[list[str]]:
+def _entangled(piece: Formed, size: Size, trials: Mapping[str, list[Any]]) -> list[list[str]]:
     """Each control is tried from two places, since another's value may hide its effect at one."""
     elsewhere = {
         name: next((v for v in values[1:] + values if v != _current(piece, name)), values[0])

@@ -1,7 +1,7 @@
 """Which of a piece's forms goes into a file of each kind."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,13 +13,15 @@ from ..core.numbers import finite_number
 from ..export.files import KeptAsideError, check_not_an_input, replacing, write_file
 from ..export.films import FILM_WRITERS, Reel
 from ..export.limits import fitting
+from ..export.player.pack import Packer
 from ..export.plotter.settings import Plotter
 from ..export.recipes import Recipe, recipe_text, sidecar, without_folders
 from ..export.stills import RECIPE_KEY, STILL_WRITERS
 from ..forms.page import Page
 from ..inputs.lengths import INCH, Extent
 from ..inputs.size import Size, printed_size, resolve_size
-from .base import Piece
+from .forms import Formed
+from .live import packed_with_controls
 
 STILL_SIZE, FILM_SIZE, WEB_SIZE, FALLBACK_SIZE = 2048, 720, 1200, 800
 VECTOR_SIZE = "160mm"
@@ -27,23 +29,15 @@ PRINT_DPI, SCREEN_DPI = 300, 96
 MESHES = ".glb", ".obj", ".stl"
 
 
-def suffixes(piece: Piece) -> list[str]:
-    vectors = piece.has_vectors()
-    return [
-        *STILL_WRITERS | FILM_WRITERS,
-        *[".svg"] * vectors,
-        *[".pdf"] * (vectors or bool(piece.page())),
-        *MESHES * piece.has_form("mesh"),
-        *[".html"] * piece.has_form("scene"),
-        ".json",
-    ]
+def suffixes(piece: Formed) -> list[str]:
+    return [suffix for suffix, (possible, _) in WRITERS.items() if possible(piece)]
 
 
 @dataclass(frozen=True, eq=False)
 class Saving:
     """The arguments of `Piece.save`. What cannot be done is refused before any work starts."""
 
-    piece: Piece
+    piece: Formed
     suffix: str
     size: Any = None
     time: float | None = None
@@ -97,27 +91,7 @@ class Saving:
                 raise
 
     def write(self, file: BinaryIO, recipe: str) -> None:
-        piece, suffix = self.piece, self.suffix
-        if suffix == ".json":
-            file.write(recipe.encode())
-        elif self._is_film:
-            self._film(file, recipe)
-        elif self._is_vector:
-            self._vectors(file, recipe)
-        elif suffix == ".html":
-            self._web_page(file, recipe)
-        elif suffix in MESHES:
-            from ..export.meshes import mesh_file
-
-            longest = None if self.size is None else max(self._extent)
-            file.write(mesh_file(piece.mesh(self.time), suffix, longest, recipe))
-        elif suffix == ".pdf" and (page := self._page):
-            from ..export.pdf import write_page
-
-            write_page(file, page, self._pixels, recipe)
-        else:
-            density = {"dpi": (dpi, dpi)} if (dpi := self._density) else {}
-            STILL_WRITERS[suffix](file, piece.render(self._pixels, self.time), recipe, **density)
+        WRITERS[self.suffix][1](self, file, recipe)
 
     @cached_property
     def _page(self) -> Page | None:
@@ -125,7 +99,7 @@ class Saving:
 
     @property
     def _is_film(self) -> bool:
-        moving = self.seconds is not None or self.piece.always_moves  # a WebP can be either
+        moving = self.seconds is not None or self.piece.timeline().always_moves
         return self.suffix in FILM_WRITERS and (moving or self.suffix not in STILL_WRITERS)
 
     @property
@@ -169,52 +143,77 @@ class Saving:
             return self.dpi or (page.dpi if page else PRINT_DPI)
         return self.dpi or (page.density(self._pixels) if page else None)
 
+    def _recipe(self, file: BinaryIO, recipe: str) -> None:
+        file.write(recipe.encode())
+
+    def _still(self, file: BinaryIO, recipe: str) -> None:
+        density = {"dpi": (dpi, dpi)} if (dpi := self._density) else {}
+        pixels = self.piece.render(self._pixels, self.time)
+        STILL_WRITERS[self.suffix](file, pixels, recipe, **density)
+
+    def _still_or_film(self, file: BinaryIO, recipe: str) -> None:
+        (self._film if self._is_film else self._still)(file, recipe)
+
     def _film(self, file: BinaryIO, recipe: str) -> None:
         times, size = self.piece.film_times(self.seconds, self.fps), self._pixels
         piece, start = self.piece.for_film(len(times) / self.fps), self.time or 0
         reel = Reel(lambda n: piece.render(size, start + times[n]), len(times), self.fps, size)
         FILM_WRITERS[self.suffix](file, reel, recipe)
 
-    def _vectors(self, file: BinaryIO, recipe: str) -> None:
+    def _svg(self, file: BinaryIO, recipe: str) -> None:
         from ..export.svg import drawing_svg, pens_svg
 
-        on_paper = self.plotter and getattr(self.piece, "background", "") is None
-        drawing = (self.piece.but(background="white") if on_paper else self.piece).vectors(
-            self.time
-        )
-        if self.plotter:
-            from ..export.plotter.pens import plotted
+        if not self.plotter:
+            file.write(drawing_svg(self.piece.vectors(self.time), self._extent, recipe))
+            return
+        from ..export.plotter.pens import plotted
 
-            plotter = Plotter() if self.plotter is True else self.plotter
-            file.write(pens_svg(plotted(drawing, plotter), plotter.page, plotter.pen_width, recipe))
-        elif self.suffix == ".svg":
-            file.write(drawing_svg(drawing, self._extent, recipe))
+        plotter = Plotter() if self.plotter is True else self.plotter
+        pens = plotted(self.piece._for_plotter().vectors(self.time), plotter)
+        file.write(pens_svg(pens, plotter.page, plotter.pen_width, recipe))
+
+    def _pdf(self, file: BinaryIO, recipe: str) -> None:
+        from ..export.pdf import write_drawing, write_page
+
+        if self._page:
+            write_page(file, self._page, self._pixels, recipe)
         else:
-            from ..export.pdf import write_drawing
+            write_drawing(file, self.piece.vectors(self.time), self._extent, recipe)
 
-            write_drawing(file, drawing, self._extent, recipe)
+    def _mesh(self, file: BinaryIO, recipe: str) -> None:
+        from ..export.meshes import mesh_file
+
+        longest = None if self.size is None else max(self._extent)
+        file.write(mesh_file(self.piece.mesh(self.time), self.suffix, longest, recipe))
 
     def _web_page(self, file: BinaryIO, recipe: str) -> None:
-        from ..export.player.pack import Packer
         from ..export.player.page import write_page
-        from .live import packed_with_controls
 
         piece, size, packer = self.piece, self._pixels, Packer()
         names = [self.controls] if isinstance(self.controls, str) else self.controls or ()
         show = packed_with_controls(piece, size, names, packer) | {"time": self.time or 0}
         still = piece.stand_in(resolve_size(FALLBACK_SIZE, size[0] / size[1]))
-        write_page(
-            file, packer, show, still, str(getattr(piece, "title", "") or piece.label), recipe
-        )
+        write_page(file, packer, show, still, str(dict(piece).get("title") or piece.label), recipe)
 
 
-def recipe_for(piece: Piece, folder: Path, paths: bool) -> Recipe:
+WRITERS: dict[str, tuple[Callable[[Formed], bool], Callable[[Saving, BinaryIO, str], None]]] = {
+    **dict.fromkeys(STILL_WRITERS | FILM_WRITERS, (lambda _: True, Saving._still_or_film)),
+    ".svg": (lambda piece: piece._is_vector_art(), Saving._svg),
+    ".pdf": (lambda piece: piece._is_vector_art() or bool(piece.page()), Saving._pdf),
+    **dict.fromkeys(MESHES, (lambda piece: piece.has_form("mesh"), Saving._mesh)),
+    ".html": (lambda piece: piece._plays(), Saving._web_page),
+    ".json": (lambda _: True, Saving._recipe),
+}
+"""For each suffix: whether a piece can be saved so, and how."""
+
+
+def recipe_for(piece: Formed, folder: Path, paths: bool) -> Recipe:
     """What a file in `folder` carries."""
     recipe = piece.recipe(folder)
     return recipe if paths else without_folders(recipe)
 
 
-def save_stages(piece: Piece, folder: Path, format: str, paths: bool) -> list[Path]:
+def save_stages(piece: Formed, folder: Path, format: str, paths: bool) -> list[Path]:
     from ..export.figures import offscreen_figure
 
     recipe_keys = {"png": RECIPE_KEY, "pdf": "Subject", "svg": "Description"}

@@ -5,13 +5,13 @@ from matplotlib.axes import Axes
 
 from ..core.arrays import Floats
 from ..export.figures import plot_drawing
+from ..forms.camera import Camera
 from ..forms.drawing import Drawing, Strokes, bounds_around
-from ..maths.vectors import looking_from
 from .skeleton import Skeleton
 
 
 def from_the_side(points: Floats, orbit: float) -> Floats:
-    return points if points.shape[1] == 2 else points @ looking_from(orbit, 0)[:2].T
+    return points if points.shape[1] == 2 else points @ Camera(orbit).axes[:2].T
 
 
 def plot_skeleton(skeleton: Skeleton, ax: Axes, orbit: float = 0.0) -> None:

@@ -1,21 +1,19 @@
 """What every plant piece shares: all but how its skeleton grows."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field
 
 from ..color.palette import Palette, find_palette
 from ..color.spaces import Background
-from ..core.assets import read_table
 from ..core.numbers import finite_number
+from ..forms.camera import Camera
 from ..forms.drawing import Drawing
 from ..forms.mesh import Mesh
 from ..forms.scene import Scene
 from ..inputs.size import Size
-from ..maths.vectors import looking_from
-from ..piece import Piece, StagePlots, Traits
+from ..piece import Piece, StagePlots, Traits, cached_by
 from ..piece.fields import Control, Seed, Share
 from .dressing.dress import Dressed
 from .dressing.foliage import Foliage, LeafShape, blades
@@ -31,46 +29,50 @@ if TYPE_CHECKING:
 MAX_DRAWN = 2_000_000
 SEASONS = {"moss": 5, "jade": 4, "ginkgo": 3, "ember": 3, "sakura": 2, "garnet": 1, "patina": 1}
 
-LeafSize = Annotated[float, Field(ge=0.002, le=0.5), Control("Foliage", (0.01, 0.1))]
+LeafSize = Annotated[float, Field(ge=0.002, le=0.5), Control("Foliage", (0.01, 0.1), role="look")]
 
 
 class Grown(Piece):
     """Subclass it and write `_grow`, to have a grower of your own dressed, lit and animated."""
 
     film_seconds = 10.0
+    _preset_table = "plants"
 
     seed: Seed = "0"
     """A whole number, a hash, or any text."""
-    leaves: Annotated[LeafShape | None, Control("Foliage")] = None
+    leaves: Annotated[LeafShape | None, Control("Foliage", role="look")] = None
     """The shape of a leaf."""
     leaf_size: LeafSize = 0.016
     """A leaf's length, as a fraction of the plant's."""
-    foliage: Annotated[float, Field(ge=0, le=20), Control("Foliage", (0, 4), 0.05)] = 1.0
+    foliage: Annotated[float, Field(ge=0, le=20), Control("Foliage", (0, 4), 0.05, role="look")] = (
+        1.0
+    )
     """How thickly the twigs bear leaves."""
-    flowers: Annotated[Share | None, Control("Foliage")] = None
+    flowers: Annotated[Share | None, Control("Foliage", role="look")] = None
     """The share of the well-lit tips that bloom."""
-    bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01)] = (0.0, 0.12)
+    bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01, role="look")] = (0.0, 0.12)
     """Where the oldest wood and the youngest lie along the palette."""
-    background: Annotated[Background | None, Control("Look")] = None
+    background: Annotated[Background | None, Control("Look", role="view")] = None
     """A colour, or "transparent". By default, the palette's sky."""
-    orbit: Annotated[float, Control("View", (-180, 180), 1)] = 0.0
+    orbit: Annotated[float, Control("View", (-180, 180), 1, role="view")] = 0.0
     """Degrees by which the camera has walked round."""
-    elevation: Annotated[float | None, Field(ge=-90, le=90), Control("View", (0, 90), 1)] = None
+    elevation: Annotated[
+        float | None, Field(ge=-90, le=90), Control("View", (0, 90), 1, role="view")
+    ] = None
     """Degrees by which it looks down. By default 10, or 0 for a flat plant."""
-    growth: Annotated[float, Field(ge=0, le=3600), Control("View", (0, 12), 0.5)] = 4.0
+    growth: Annotated[float, Field(ge=0, le=3600), Control("View", (0, 12), 0.5, role="view")] = 4.0
     """Seconds that a film spends growing. From then on it repeats every 6 s."""
-    breeze: Annotated[float, Field(ge=0, le=10), Control("View", (0, 3), 0.05)] = 1.0
+    breeze: Annotated[float, Field(ge=0, le=10), Control("View", (0, 3), 0.05, role="view")] = 1.0
     """How strongly it sways in a film."""
 
     @classmethod
     def presets(cls) -> Mapping[str, Mapping[str, Any]]:
-        return read_table("plants").get(cls.kind, {})  # type: ignore[no-any-return]
+        return super().presets().get(cls.kind, {})
 
+    @cached_by("structure")
     def grow(self) -> Skeleton:
         """Its nodes, parents and radii."""
-        return _skeleton(
-            type(self), self._without(*Grown.model_fields.keys() - {"seed", "version"})
-        )
+        return self._grow()
 
     def _grow(self) -> Skeleton:
         raise NotImplementedError
@@ -117,14 +119,20 @@ class Grown(Piece):
             "tips": len(skeleton.tips),
         }
 
+    @cached_by("look")
     def dressed(self) -> Dressed:
-        return _dressed(type(self), self._without("background", "orbit", "elevation", "breeze"))
+        """Its wood and leaves, lit, in a box whose longest side is 1."""
+        wood = curved(standing(self._drawable())) if self.curves else standing(self._drawable())
+        random = self.stream("foliage").numpy()
+        leaves = blades(wood, self._foliage, random)
+        hues = random.uniform(-0.045, 0.045, len(leaves.nodes))
+        return Dressed(wood, leaves, self.colors, self.bark, hues)
 
     @property
     def _view(self) -> View:
         plant = self.dressed()
         elevation = (0 if plant.flat else 10) if self.elevation is None else self.elevation
-        camera = looking_from(self.orbit, elevation)
+        camera = Camera(self.orbit, elevation).axes
         return View(plant, camera, self.colors.behind(self.background))
 
     def _moment(self, time: float | None) -> Moment:
@@ -148,18 +156,3 @@ class Grown(Piece):
             plot_skeleton(self._drawable(least=0), ax, self.orbit)
 
         return {"skeleton": skeleton, **super().stage_plots()}
-
-
-@lru_cache(maxsize=2)
-def _skeleton(definition: type[Grown], piece: Grown) -> Skeleton:
-    return piece._grow()
-
-
-@lru_cache(maxsize=2)
-def _dressed(definition: type[Grown], piece: Grown) -> Dressed:
-    skeleton = piece._drawable()
-    wood = curved(standing(skeleton)) if piece.curves else standing(skeleton)
-    random = piece.stream("foliage").numpy()
-    leaves = blades(wood, piece._foliage, random)
-    hues = random.uniform(-0.045, 0.045, len(leaves.nodes))
-    return Dressed(wood, leaves, piece.colors, piece.bark, hues)

@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from ..core.arrays import Raster
+from ..core.frozen import frozen
 from ..core.numbers import real_array
 from ..forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ..gpu.glsl import ShaderError, without_comments
@@ -77,9 +78,11 @@ class Shader(Piece):
         "shader/example.frag"
     ).text
     """GLSL text or a file, with ``void main()`` or Shadertoy's ``mainImage``, or its JSON."""
-    inputs: Annotated[dict[Name, Picture], Control(hidden=True)] = {}  # noqa: RUF012
+    inputs: Annotated[dict[Name, Picture], AfterValidator(frozen), Control(hidden=True)] = {}  # noqa: RUF012
     """Images or pieces by name, each a ``sampler2D`` of sRGB with straight alpha."""
-    uniforms: Annotated[dict[Name, Uniform], Control("Shader", lines=2)] = {}  # noqa: RUF012
+    uniforms: Annotated[
+        dict[Name, Uniform], AfterValidator(frozen), Control("Shader", lines=2)
+    ] = {}  # noqa: RUF012
     """Numbers, vectors and matrices by name. Each is a float type unless the source says not."""
 
     @model_serializer(mode="wrap")

@@ -4,9 +4,10 @@ import numpy as np
 
 from ..color.palette import Palette
 from ..color.spaces import to_linear, to_srgb
+from ..forms.camera import Camera
 from ..forms.mesh import Mesh, grid_faces
 from ..maths.easing import smoothstep
-from ..maths.vectors import looking_from, unit
+from ..maths.vectors import unit
 from .land import Land
 
 SIDE = 220
@@ -39,4 +40,4 @@ def block(land: Land, colors: Palette) -> Mesh:
     paint += smoothstep(0.85, 0.65, normals[:, 2:]) * (STONE - paint)
     paint[(height < land.water + 1e-3) & (normals[:, 2] > 0.5)] = WATER
     light = 0.3 + 0.95 * (normals @ unit([-1, 0.6, 0.7])).clip(0)[:, None]
-    return Mesh(vertices, faces, to_srgb(paint * light), colors.ground, None, looking_from(20, 32))
+    return Mesh(vertices, faces, to_srgb(paint * light), colors.ground, None, Camera(20, 32).axes)

@@ -67,6 +67,9 @@ def plot_planting(view: View, ax: Axes) -> None:
     ax.set(xlim=(x - reach / 1600, x + reach / 1600), ylim=(y - reach / 1600, y + reach / 1600))
 
 
+STAGE_PLOTS = {"heights": plot_heights, "hillshade": plot_hillshade, "planting": plot_planting}
+
+
 def plot_blade(pushes: ArrayLike = (0.1, 0.4, 0.8, 1.3), ax: Axes | None = None) -> Axes:
     """A blade 1 long under each push, as ``shaders/terrain/blade.vert`` bends it."""
     ax, t = axes_or_new(ax), np.linspace(0, 1, 40)

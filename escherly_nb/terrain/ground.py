@@ -11,7 +11,7 @@ from ..maths.easing import smoothstep
 from ..maths.noise import perlin
 from ..maths.vectors import unit
 from .land import Land
-from .viewpoint import Camera
+from .viewpoint import Viewpoint
 
 RINGS, SPOKES = 560, 280
 NEAREST, FARTHEST, RING_OFFSET = 0.05, 90_000.0, 12.0
@@ -25,7 +25,7 @@ class Ground:
     """Each array is (RINGS, SPOKES). Places are counted from under the camera."""
 
     land: Land
-    camera: Camera
+    camera: Viewpoint
     half_angle: float
     sun: Floats
     weather: Floats

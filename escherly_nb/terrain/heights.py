@@ -1,7 +1,6 @@
 """What `Landscape` takes as heights, and the land that they make."""
 
 import os
-from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from PIL import Image
 from pydantic import PlainSerializer, PlainValidator
 
 from ..core.arrays import Floats
+from ..core.cache import cached
 from ..core.numbers import real_array
 from ..inputs.files import Input, Numbers, record_input
 from ..inputs.pixels import check_pixel_count
@@ -65,9 +65,9 @@ class Levels(NamedTuple):
     highest: float
 
 
-@lru_cache(maxsize=1)
+@cached
 def land_from(
-    source: Input | tuple[Landform, str],
+    source: Input | tuple[Landform, str | int],
     encoding: Encoding | None,
     crop: tuple[float, ...] | None,
     spacing: tuple[float, float] | None,

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
@@ -10,13 +10,14 @@ from pydantic import Field, model_validator
 
 from ..color.palette import Palette, find_palette
 from ..core.arrays import Floats
+from ..core.cache import cached
 from ..export.recipes import Recipe, is_input
+from ..forms.camera import Light
 from ..forms.mesh import Mesh
 from ..forms.scene import Scene
 from ..inputs.size import Size
 from ..maths.seeds import Stream
-from ..maths.vectors import looking_from
-from ..piece import Piece, StagePlots, Traits
+from ..piece import Piece, StagePlots, Traits, cached_by
 from ..piece.fields import Control, Seed, Share, Slide
 from .encodings import Encoding, is_coloured
 from .ground import Ground
@@ -27,7 +28,7 @@ from .planting import place_grass, place_plants
 from .reading import grid_of, read_heights
 from .tile import Tile
 from .view import View
-from .viewpoint import EYE, Camera, level_pitch, skyline_angle, viewpoint
+from .viewpoint import EYE, Viewpoint, level_pitch, skyline_angle, viewpoint
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +36,6 @@ if TYPE_CHECKING:
 SEASONS = {"moss": 7, "ginkgo": 3}
 DAY, EVENING, SUNSET = ((50, 105), (18, 32)), ((40, 100), (9, 15)), ((8, 22), (6, 10))
 """Ranges of degrees: by which the sun stands aside from the view, and of its height."""
-LOOK_ONLY = "wind", "haze", "clouds"
 
 
 Meters = Annotated[float, Field(ge=0.01, le=1e5)]
@@ -63,21 +63,23 @@ class Landscape(Piece):
     """How many times too tall the hills are drawn."""
     water: Annotated[float | None, Field(ge=-1e9, le=1e9), Control("Land", (-60, 120), 1)] = None
     """Its level, in the units of the heights. For those in metres it is by default the sea's."""
-    blades: Annotated[int, Field(ge=0, le=50_000_000), Control("Life", (0, 3e6), 50_000)] = (
-        1_000_000
-    )
+    blades: Annotated[
+        int, Field(ge=0, le=50_000_000), Control("Life", (0, 3e6), 50_000, role="look")
+    ] = 1_000_000
     """Of grass."""
-    plants: Annotated[int, Field(ge=0, le=100_000), Control("Life", (0, 8000), 100)] = 3000
+    plants: Annotated[
+        int, Field(ge=0, le=100_000), Control("Life", (0, 8000), 100, role="look")
+    ] = 3000
     """Trees, bushes and weeds. There are fewer if little land is in view."""
     sun: Annotated[
-        tuple[float, Annotated[float, Field(ge=1, le=90)]] | None, Control("Weather")
+        tuple[float, Annotated[float, Field(ge=1, le=90)]] | None, Control("Weather", role="look")
     ] = None
     """Degrees: its compass bearing, and its height."""
-    wind: Annotated[float, Field(ge=0, le=5), Control("Weather", (0, 2.5), 0.05)] = 1.0
+    wind: Annotated[float, Field(ge=0, le=5), Control("Weather", (0, 2.5), 0.05, role="view")] = 1.0
     """How hard the gusts blow."""
-    clouds: Annotated[Share | None, Control("Weather")] = None
+    clouds: Annotated[Share | None, Control("Weather", role="view")] = None
     """How much of the sky they take."""
-    haze: Annotated[float, Field(ge=0, le=100), Control("Weather", (0, 4), 0.05)] = 1.0
+    haze: Annotated[float, Field(ge=0, le=100), Control("Weather", (0, 4), 0.05, role="view")] = 1.0
     """How fast the land fades with distance."""
     position: Annotated[tuple[Share, Share] | None, Control("View", (0, 1), 0.001)] = None
     """The camera's, as fractions of the map from its north-west corner."""
@@ -144,23 +146,16 @@ class Landscape(Piece):
         """Its surface in metres, with the voids filled and the vertical scale applied."""
         return self._site()[0]
 
-    def camera(self) -> Camera:
-        return _camera(self._without(*LOOK_ONLY))
-
-    def _place_camera(self) -> Camera:
+    @cached_by("structure")
+    def camera(self) -> Viewpoint:
+        """Where it is seen from: `place` in metres, and `heading`, `pitch` and `fov` in degrees."""
         land, _, place, heading = self._site()
         place = place if self.position is None else land.to_meters(np.array(self.position))
         eye = np.append(place, max(land.height(*place).item(), land.water) + self.altitude)
-        camera = Camera(
-            eye,
-            round(heading, 1) if self.heading is None else self.heading,
-            0,
-            self.fov,
-            self.altitude,
-        )
-        return replace(
-            camera, pitch=level_pitch(land, camera) if self.pitch is None else self.pitch
-        )
+        heading = round(heading, 1) if self.heading is None else self.heading
+        level = Viewpoint(-heading, 0, self.fov, self.altitude, place=eye)
+        pitch = level_pitch(land, level) if self.pitch is None else self.pitch
+        return replace(level, elevation=-pitch)
 
     @property
     def _sun(self) -> tuple[float, float]:
@@ -205,7 +200,19 @@ class Landscape(Piece):
 
     def view(self, aspect: float | None = None) -> View:
         """The ground before the camera, and where its `plants` and `patches` of grass stand."""
-        return _view(self._without(*LOOK_ONLY), self.camera().half_angle(aspect or self.aspect))
+        return self._view(self.camera().half_angle(aspect or self.aspect))
+
+    @cached_by("look")
+    def _view(self, half_angle: float) -> View:
+        bearing, height = self._sun
+        sun, weather = (
+            Light(180 - bearing, height),
+            self.stream("weather").numpy().uniform(0, 99, 2),
+        )
+        ground = Ground(self.land(), self.camera(), half_angle, sun.direction, weather)
+        plants = place_plants(ground, self.plants, self.stream("plants").numpy())
+        patches = place_grass(ground, self.blades, self.stream("grass").numpy())
+        return View(ground, plants, patches, self.colors, self.stream("manners"))
 
     def scene(self, size: Size) -> Scene:
         return self.view(size[0] / size[1]).scene(size, self.wind, self.haze, self._clouds)
@@ -220,28 +227,12 @@ class Landscape(Piece):
         def plot(stage: str, ax: "Axes") -> None:
             from . import diagrams
 
-            getattr(diagrams, f"plot_{stage}")(self.view(), ax)
+            diagrams.STAGE_PLOTS[stage](self.view(), ax)
 
         stages = {name: partial(plot, name) for name in ("heights", "hillshade", "planting")}
         return stages | dict(super().stage_plots())
 
 
-@lru_cache(maxsize=2)
-def _viewpoint(land: Land, seed: str) -> tuple[Floats, float]:
+@cached
+def _viewpoint(land: Land, seed: str | int) -> tuple[Floats, float]:
     return viewpoint(land, Stream(seed, "viewpoint").numpy())
-
-
-_camera = lru_cache(maxsize=2)(Landscape._place_camera)
-
-
-@lru_cache(maxsize=1)
-def _view(piece: Landscape, half_angle: float) -> View:
-    bearing, height = piece._sun
-    sun, weather = (
-        looking_from(180 - bearing, height)[2],
-        piece.stream("weather").numpy().uniform(0, 99, 2),
-    )
-    ground = Ground(piece.land(), piece.camera(), half_angle, sun, weather)
-    plants = place_plants(ground, piece.plants, piece.stream("plants").numpy())
-    patches = place_grass(ground, piece.blades, piece.stream("grass").numpy())
-    return View(ground, plants, patches, piece.colors, piece.stream("manners"))

@@ -3,12 +3,12 @@
 import io
 import os
 from contextlib import suppress
-from functools import lru_cache
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from ..core.arrays import Floats, read_only
+from ..core.cache import cached
 from ..inputs.files import Input
 from ..inputs.images import decoding
 from .encodings import Encoding, bands_of, decoded
@@ -34,7 +34,7 @@ def read_hgt(path: str | os.PathLike[str] | Input) -> Tile:
     return tile
 
 
-@lru_cache(maxsize=1)
+@cached
 def read_heights(source: Input, encoding: Encoding | None) -> Tile | Floats:
     grid = grid_of(source)
     heights = decoded(grid.bands, encoding)
@@ -48,7 +48,7 @@ def read_heights(source: Input, encoding: Encoding | None) -> Tile | Floats:
     )
 
 
-@lru_cache(maxsize=1)
+@cached
 def grid_of(source: Input) -> Grid:
     if not isinstance(source, HeightFile):
         return Grid(np.atleast_3d(np.asarray(source.content, np.float32)))

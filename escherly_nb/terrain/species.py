@@ -1,13 +1,13 @@
 """Plants from our own growers, each at several levels of detail."""
 
 from dataclasses import replace
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from ..color.palette import Palette
 from ..core.arrays import Ints
+from ..core.cache import cached
 from ..plants.dressing.dress import Body, Dressed
 from ..plants.dressing.foliage import LEAF, Blades
 from ..plants.growers.colonized import ColonizedTree
@@ -35,7 +35,7 @@ def _species() -> list[list[Grown]]:
     return [[*oaks, *trees], [bush], [*weeds]]
 
 
-@lru_cache(maxsize=1)
+@cached
 def _dressed() -> list[list[Dressed]]:
     return [[plant.dressed() for plant in kind] for kind in _species()]
 
@@ -44,7 +44,7 @@ def variety(kind: int) -> int:
     return len(_dressed()[kind])
 
 
-@lru_cache(maxsize=64)
+@cached
 def simplified(kind: int, species: int, level: int, colors: Palette) -> Body:
     """With fewer, larger leaves that cover about as much, and only the stouter wood."""
     if kind == WEED and species:  # only the first has the palette's accent for its flowers

@@ -14,7 +14,7 @@ from ..inputs.size import Size
 from ..maths.easing import smoothstep
 from ..maths.noise import tileable_noise
 from ..maths.seeds import Stream
-from ..plants.dressing.light import SUN_AZIMUTH
+from ..plants.dressing.light import SUN
 from .ground import RINGS, SPOKES, Ground
 from .planting import PATCH, WEED, Patches, Plants, grass_reach
 from .shade import crowns, mirrored_skyline
@@ -120,7 +120,7 @@ class View:
             - 1
         )
         levels = np.where(plants.kinds == WEED, levels.clip(0, 2), levels)
-        to_sun = np.arctan2(self.ground.sun[0], -self.ground.sun[1]) - np.radians(SUN_AZIMUTH)
+        to_sun = np.arctan2(self.ground.sun[0], -self.ground.sun[1]) - np.radians(SUN.azimuth)
         turns, shades, picks = self.manners.numpy().uniform(-1, 1, (3, count))
         sunlit = self.ground.at(self.ground.sunlit, plants.places[:, :2].T)
         instances = {
@@ -132,7 +132,11 @@ class View:
         ).astype(int)
         groups = np.column_stack([plants.kinds, species, levels])
         for group in np.unique(groups, axis=0)[::-1]:
-            body, chosen = simplified(*map(int, group), self.colors), (groups == group).all(axis=1)
+            kind, which, level = group.tolist()
+            body, chosen = (
+                simplified(kind, which, level, self.colors),
+                (groups == group).all(axis=1),
+            )
             yield Draw(
                 Glsl.bundled("terrain/flat.frag"),
                 Glsl.bundled("terrain/plant.vert"),

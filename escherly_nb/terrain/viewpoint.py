@@ -1,12 +1,12 @@
 """The camera, and the search for a good place to put it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..core.arrays import Bools, Floats
-from ..maths.vectors import looking_from
+from ..forms.camera import Camera
 from .land import Land
 
 CANDIDATES = 500
@@ -15,23 +15,12 @@ EYE = 1.7
 
 
 @dataclass(frozen=True, eq=False)
-class Camera:
-    place: Floats
-    heading: float
-    """Degrees clockwise from north."""
-    pitch: float
-    fov: float
-    """Degrees across the picture's width."""
-    altitude: float
+class Viewpoint(Camera):
+    """A camera that stands on the land."""
 
-    @property
-    def axes(self) -> Floats:
-        return looking_from(-self.heading, -self.pitch)
-
-    @property
-    def focal_length(self) -> float:
-        """In half widths."""
-        return 1 / math.tan(math.radians(self.fov) / 2)
+    place: Floats = field(kw_only=True)
+    altitude: float = EYE
+    """Its metres above the ground."""
 
     def half_angle(self, aspect: float) -> float:
         """Radians of compass to each side that hold the picture. Like shapes get the same."""
@@ -103,7 +92,7 @@ def skyline_angle(land: Land, eye: Floats, bearings: Floats) -> float:
     return float(np.degrees(np.arctan(((np.maximum(z, land.water) - eye[2]) / steps).max())))
 
 
-def level_pitch(land: Land, camera: Camera) -> float:
+def level_pitch(land: Land, camera: Viewpoint) -> float:
     """It looks farther down from higher up, but never so far as to lose the sky."""
     bearings = camera.heading + camera.fov * np.linspace(-0.35, 0.35, 9)
     down = 1 + 7 * math.log10(max(camera.altitude / 4, 1))

@@ -1,8 +1,9 @@
 """From a seed and its overrides to a structure, one stage after another."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from ..core.cache import cached
 from ..maths.seeds import Stream
 from .blooms import WISHES, Bloom, BloomName, find_bloom
 from .branches import HABITS, HEIGHTS, WIDTHS, Habit, grow_offshoots, grow_stem
@@ -92,6 +93,6 @@ class Growth:
         return carved(Bloom("none", self.trunk), self.crown) if stage == "trunk" else self.structure
 
 
-@lru_cache(maxsize=8)
+@cached
 def grow(wishes: Wishes) -> Growth:
     return Growth(wishes)

@@ -67,7 +67,7 @@ class ImpossibleTree(CubePiece):
     """What grows at the point farthest from the root."""
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
     """How many of the 16 bins of distance, counted from the farthest, turn to leaves."""
-    solid: Annotated[Solid | None, Control("Crown")] = None
+    solid: Annotated[Solid | None, Control("Crown", role="look")] = None
     """What the leaves fold into."""
     branch_style: BranchStyle = None
     """How the limbs move: a name, or a Style of your own."""
@@ -77,11 +77,11 @@ class ImpossibleTree(CubePiece):
     """How a fruit moves."""
     flower_style: FlowerStyle = None
     """How flowers move."""
-    inversion: Annotated[Inversion | None, Control("Style")] = None
+    inversion: Annotated[Inversion | None, Control("Style", role="look")] = None
     """What turns from convex to concave: the whole tree, or its bloom, back and forth."""
-    intro: Annotated[Intro | None, Control("Style")] = None
+    intro: Annotated[Intro | None, Control("Style", role="look")] = None
     """How grey turns to colour in the film."""
-    show: Annotated[Step | Layer, Control("View")] = "picture"
+    show: Annotated[Step | Layer, Control("View", role="view")] = "picture"
     """Stop after one step of the composition, or show one pass by itself."""
     shading: Shading = "metal"
     """Polished metal, or three flat tones."""

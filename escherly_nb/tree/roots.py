@@ -6,8 +6,9 @@ import numpy as np
 
 from ..color.spaces import rgb, to_oklab
 from ..core.arrays import Records
-from ..forms.drawing import Polygons, Strokes, rings_of
+from ..forms.drawing import Polygons, Strokes
 from ..forms.mesh import DAYLIGHT, Mesh
+from ..forms.outlines import rings_of
 from ..impossible.faces import ALWAYS, lay_faces, plain_cubes
 from ..impossible.seams import UNCLIPPED, Placement
 from ..maths.seeds import Stream

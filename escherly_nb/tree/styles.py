@@ -91,11 +91,25 @@ def _choice(value: Any) -> Any:
     return None if value == "none" else value  # the trait of a region that the tree lacks
 
 
-STYLED = BeforeValidator(_choice), Control("Style")
-BranchStyle = Annotated[Literal["sticks", "flat"] | Style | None, *STYLED]
-LeafStyle = Annotated[Literal["metal", "matte", "zoom", "toon"] | Style | None, *STYLED]
-FruitStyle = Annotated[Literal["morph", "twist", "flat"] | Style | None, *STYLED]
-FlowerStyle = Annotated[Literal["mobius-light", "mobius-dark", "glass"] | Style | None, *STYLED]
+def _styled(region: str) -> BeforeValidator:
+    """A style that was added to `styles` is held whole, so that its recipe opens anywhere."""
+
+    def choice(value: Any) -> Any:
+        added = isinstance(value, str) and value not in STYLE_WEIGHTS[region]
+        return styles()[region].get(value) or _choice(value) if added else _choice(value)
+
+    return BeforeValidator(choice)
+
+
+STYLED = Control("Style", role="look")
+BranchStyle = Annotated[Literal["sticks", "flat"] | Style | None, _styled("branch"), STYLED]
+LeafStyle = Annotated[
+    Literal["metal", "matte", "zoom", "toon"] | Style | None, _styled("leaf"), STYLED
+]
+FruitStyle = Annotated[Literal["morph", "twist", "flat"] | Style | None, _styled("fruit"), STYLED]
+FlowerStyle = Annotated[
+    Literal["mobius-light", "mobius-dark", "glass"] | Style | None, _styled("flower"), STYLED
+]
 
 STYLE_WEIGHTS = {
     "branch": {"sticks": 3, "flat": 1},
@@ -103,3 +117,4 @@ STYLE_WEIGHTS = {
     "fruit": {"morph": 1, "twist": 1, "flat": 1},
     "flower": {"mobius-light": 1, "mobius-dark": 1, "glass": 1},
 }
+"""What a seed chooses from. Released seeds depend on these, so they never change."""

@@ -1,10 +1,9 @@
 """When things happen, in seconds, and the oscillators that run throughout."""
 
-from functools import lru_cache
-
 import numpy as np
 
 from ..core.arrays import Floats
+from ..core.cache import cached
 from ..forms.swarm import Swarm
 from ..inputs.files import Numbers
 from ..maths.seeds import Stream
@@ -30,7 +29,7 @@ def births(tree: Structure) -> Floats:
     )
 
 
-@lru_cache(maxsize=4)
+@cached
 def breathing(tree: Structure, seed: str | int, phases: Numbers | None, still: float) -> Swarm:
     """One oscillator for each cube, coupled along the tree's own edges."""
     rng, count = Stream(seed, "breathing").numpy(), len(tree.cells)

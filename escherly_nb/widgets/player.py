@@ -35,9 +35,10 @@ def play(piece: Piece, time: float | None = 0, playing: bool = True, size: int =
 
     `size` is the view's greatest width on the page.
     """
-    if not isinstance(piece, Piece) or not piece.has_form("scene"):
+    if not isinstance(piece, Piece) or not piece._plays():
         raise ValueError(f"piece: {type(piece).__name__} has no scene to play; try es.explore")
     player = Player(piece, time=time, playing=playing)
+    player._makes_scenes = True
     player.layout.max_width = f"{resolve_size(size, 1)[0]}px"
     player.piece = piece
     return player
@@ -58,6 +59,8 @@ class Player(AnyWidget):
     _seen = t.CBytes().tag(sync=True)
     """A time and then the phases at it, as doubles."""
     _draggable = t.Bool().tag(sync=True)
+    _makes_scenes = False
+    """Whether a drawing or mesh is made into one. A panel is quicker to show the still."""
 
     def __init__(
         self,
@@ -125,13 +128,16 @@ class Player(AnyWidget):
     ) -> None:
         """Return at once, and follow. What is `paint`ed shows in place of the piece."""
         self._piece, self._paint = piece, paint
-        drawn_here = self.trouble or not piece.has_form("scene")
+        drawn_here = self.trouble or not self._is_live(piece)
         self.preview.show(
             partial(self._state, piece, paint), rough and bool(drawn_here or self._slow)
         )
 
+    def _is_live(self, piece: Piece) -> bool:
+        return piece._plays() if self._makes_scenes else piece.has_form("scene")
+
     def _state(self, piece: Piece, paint: Callable[[int], Raster] | None, size: int) -> State:
-        if paint or not piece.has_form("scene"):
+        if paint or not self._is_live(piece):
             return {"_scene": None, "value": png_bytes((paint or piece.render)(size))}
         packer, start = Packer(self._packer), perf_counter()
         state = {

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from ..color.palette import Palette
 from ..piece import Piece, Traits
 
 ERROR_STYLE = "color:var(--jp-error-color1, #c62828)"
@@ -20,6 +21,8 @@ def _code(value: Any) -> str:
         prefix = "es." * type(value).__module__.startswith("escherly_nb.")
         fields = ", ".join(f"{name}={_code(item)}" for name, item in value.__repr_args__())
         return f"{prefix}{type(value).__name__}({fields})"
+    if isinstance(value, Palette):
+        return f"es.{value!r}"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key!r}: {_code(item)}" for key, item in value.items()) + "}"
     return f"[{', '.join(map(_code, value))}]" if isinstance(value, tuple) else repr(value)

@@ -7,7 +7,8 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from ...core.arrays import Raster
-from ...forms.drawing import SEAL, Drawing, Polygons, each_color, rings_of
+from ...forms.drawing import SEAL, Drawing, Polygons, each_color
+from ...forms.outlines import rings_of
 from ...forms.page import Page
 from ...inputs.lengths import Extent
 from ...inputs.size import Size
@@ -30,7 +31,8 @@ def write_drawing(file: BinaryIO, drawing: Drawing, size: Extent, recipe: str) -
         """How each is painted, and its path."""
         for layer in [page, *placed.layers]:
             count, filled = len(layer.points), isinstance(layer, Polygons)
-            pens = np.broadcast_to(getattr(layer, "width", SEAL * max(size)), count)
+            wide = layer.seal * SEAL * max(size) if isinstance(layer, Polygons) else layer.width
+            pens = np.broadcast_to(wide, count)
             colors = each_color(layer.color, count).round(4).tolist()
             for points, (*color, alpha), pen in zip(layer.points, colors, pens, strict=True):
                 if not alpha or not len(points):  # type: ignore[arg-type]
@@ -38,7 +40,7 @@ def write_drawing(file: BinaryIO, drawing: Drawing, size: Extent, recipe: str) -
                 ink = " ".join(f"{part:.4f}" for part in color)
                 look = f"{opacity(alpha)} {ink} rg {ink} RG {pen:.4f} w"
                 # An outline of its own colour seals the cracks that antialiasing would show.
-                paint = "S" if not filled else "B" if alpha == 1 else "f"
+                paint = "S" if not filled else "B" if alpha == 1 and pen else "f"
                 rings = (_path(ring, digits) + " h" * filled for ring in rings_of(points))
                 yield look, " ".join([*rings, paint])
 

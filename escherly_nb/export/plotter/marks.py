@@ -8,7 +8,15 @@ from PIL import Image, ImageDraw
 
 from ...core.arrays import Bools, Floats
 from ...forms.drawing import Drawing, Polygons, Strokes, each_color
-from ...forms.shapes import Shapes, from_outlines, grouped, on_grid, polygons_in, uncovered
+from ...forms.shapes import (
+    Shapes,
+    from_outlines,
+    from_strokes,
+    grouped,
+    on_grid,
+    polygons_in,
+    uncovered,
+)
 
 BROAD = 2.0
 """Pen widths. A wider stroke is drawn as a shape, unless all the strokes are of one width."""
@@ -38,8 +46,7 @@ def marks_of(drawing: Drawing, pen: float, grid: float) -> Marks:
         if isinstance(layer, Polygons):
             drawn = from_outlines(layer.points)
         else:
-            ends = ([*line, line[-1]] for line in map(np.asarray, layer.points))
-            drawn = np.array([shapely.LineString(line) for line in ends], object)
+            drawn = from_strokes(layer.points)
             widths = np.broadcast_to(np.asarray(layer.width, float), count)
             wide = (widths > BROAD * pen) & tapers
             drawn[wide] = shapely.buffer(drawn[wide], widths[wide] / 2, quad_segs=4)

@@ -16,7 +16,6 @@ from .foliage import HEART, LEAF, PETAL, Blades
 from .light import SUN, openness, transmitted
 from .tubes import SIDES, tubes
 
-SUNLIGHT, SKYLIGHT = np.array([0.85, 0.78, 0.62]), np.array([0.52, 0.58, 0.68])
 BOUNCE = 0.2
 """The share of the skylight that reaches even the heart of a crown."""
 THROUGH_A_LEAF = 0.55
@@ -92,7 +91,7 @@ class Dressed:
         if self.flat and not self.tapers:
             return paint
         sun, sky = self.light[nodes].T
-        facing, upward = (normals @ SUN[2] + 0.25).clip(0), 0.85 + 0.25 * normals[:, 2]
+        facing, upward = (normals @ SUN.direction + 0.25).clip(0), 0.85 + 0.25 * normals[:, 2]
         return paint * _lit(1.5 * np.sqrt(sun) * facing, sky * upward)
 
     @cached_property
@@ -106,7 +105,7 @@ class Dressed:
         paint[blades.kinds == PETAL] = accent + blush * (pale - accent)
         paint[blades.kinds == HEART] = self.colors.light(0.75)
         side, normal = unit(blades.frames[:, None, 1]), blades.frames[:, None, 2]
-        facing = unit(normal + side * np.array([[-0.35], [0.35]])) @ SUN[2]
+        facing = unit(normal + side * np.array([[-0.35], [0.35]])) @ SUN.direction
         facing = 0.25 + 0.75 * np.maximum(facing, -THROUGH_A_LEAF * facing)
         return np.asarray(paint[:, None] * _lit(sun[:, None] * facing, sky[:, None]))
 
@@ -147,6 +146,4 @@ class Dressed:
 
 
 def _lit(sun: Floats, sky: Floats) -> Floats:
-    return np.asarray(
-        sun[..., None] * SUNLIGHT + (BOUNCE + (1 - BOUNCE) * sky[..., None]) * SKYLIGHT
-    )
+    return SUN.mixed(sun, BOUNCE + (1 - BOUNCE) * sky)

@@ -1,13 +1,14 @@
 """A dressed plant as a scene, a drawing and a mesh."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ...color.spaces import linear, rgb, to_oklab, to_srgb
 from ...core.arrays import Floats, Ints
+from ...core.cache import cached
 from ...forms.drawing import Bounds, Drawing, Polygons, Strokes, bounds_around
 from ...forms.mesh import Mesh
 from ...forms.scene import Draw, Glsl, Pass, Scene, Target, backdrop, blurred, premultiplied
@@ -20,7 +21,7 @@ SLABS = 24
 """A drawing is painted in this many layers of depth, each with its wood and then its leaves."""
 
 
-@lru_cache(maxsize=1)
+@cached
 def _geometry(plant: Dressed) -> tuple[dict[str, Floats], Ints]:
     """Kept, so that a scene with another camera or breeze has the very same arrays."""
     body = plant.body()
@@ -72,7 +73,7 @@ class View:
         ground, deep = linear([colors.ground, colors.stops[0]])
         dark = to_oklab(to_srgb(sky[:3]))[0] < 0.5
         uniforms |= {
-            "sun": SUN[2] * (0.5, 0.5, 1),  # a long shadow would leave the picture
+            "sun": SUN.direction * (0.5, 0.5, 1),  # a long shadow would leave the picture
             "shadow_reach": self._patch,
             "patch_radius": self._patch,
             "foot": self._foot,

@@ -3,22 +3,18 @@
 import numpy as np
 
 from ...core.arrays import Floats
-from ...maths.vectors import looking_from
+from ...forms.camera import Light
 
 CELLS = 48
-SKY = [looking_from(72 * n, 25) for n in range(5)] + [looking_from(0, 90)]
-SUN_AZIMUTH, SUN_ELEVATION = -58, 48
-SUN = looking_from(SUN_AZIMUTH, SUN_ELEVATION)
+SKY = [Light(72 * n, 25) for n in range(5)] + [Light(0, 90)]
+SUN = Light()
 
 
-def transmitted(light: Floats, points: Floats, shades: Floats, areas: Floats) -> Floats:
-    """The share of a light that reaches `points`, past small `shades` of these `areas`.
-
-    `light` is a camera that looks along its rays.
-    """
+def transmitted(light: Light, points: Floats, shades: Floats, areas: Floats) -> Floats:
+    """The share of a light that reaches `points`, past small `shades` of these `areas`."""
     from scipy.ndimage import gaussian_filter, map_coordinates
 
-    points, shades = points @ light.T, shades @ light.T
+    points, shades = points @ light.axes.T, shades @ light.axes.T
     low = np.vstack([points, shades]).min(axis=0)
     cell = (np.ptp(np.vstack([points, shades]), axis=0).max() or 1) / (CELLS - 1)
     cells = np.ravel_multi_index(np.rint((shades - low) / cell).astype(int).T, (CELLS,) * 3)

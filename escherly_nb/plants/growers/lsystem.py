@@ -61,7 +61,7 @@ class LSystem(Grown):
     """With 1, radii follow the pipe model; with 0 they are all the same."""
     leaf_size: LeafSize = 0.026
     """A leaf's length, as a fraction of the plant's."""
-    bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01)] = (0.0, 0.4)
+    bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01, role="look")] = (0.0, 0.4)
     """Where the oldest wood and the youngest lie along the palette."""
 
     @model_validator(mode="after")

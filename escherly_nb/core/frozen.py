@@ -1,0 +1,31 @@
+"""Dicts and lists that cannot be changed, for the fields of a frozen value."""
+
+from typing import Any, NoReturn
+
+
+def _refuse(*_: Any, **__: Any) -> NoReturn:
+    raise TypeError("a piece's fields are frozen; make a changed copy with piece.but(...)")
+
+
+class FrozenDict(dict[Any, Any]):
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> Any:
+        return FrozenDict, (dict(self),)
+
+
+class FrozenList(list[Any]):
+    __setitem__ = __delitem__ = __iadd__ = __imul__ = append = clear = extend = _refuse
+    insert = pop = remove = reverse = sort = _refuse
+
+    def __reduce__(self) -> Any:
+        return FrozenList, (list(self),)
+
+
+def frozen(value: Any) -> Any:
+    """An equal value in which no dict or list can be changed."""
+    if isinstance(value, dict):
+        return FrozenDict({key: frozen(item) for key, item in value.items()})
+    if isinstance(value, list):
+        return FrozenList(map(frozen, value))
+    return tuple(map(frozen, value)) if type(value) is tuple else value

@@ -1,0 +1,71 @@
+"""A piece's signature and the Parameters section of its docstring, made from its fields."""
+
+import inspect
+import textwrap
+from typing import TYPE_CHECKING, Any
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from .fields import choices_of, limits_of
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(BaseModel)
+
+LONGEST_DEFAULT = 32
+BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
+
+
+class Documented(ModelMetaclass):
+    """pydantic's own signature spells out every validator, and only once a piece has been made."""
+
+    @property
+    def __signature__(cls) -> inspect.Signature:
+        kind = inspect.Parameter.KEYWORD_ONLY
+        return inspect.Signature(
+            [inspect.Parameter(name, kind, default=_shown(field)) for name, field in _in_order(cls)]
+        )
+
+    @__signature__.setter
+    def __signature__(cls, _: Any) -> None:
+        pass
+
+
+class _Abridged(str):
+    def __repr__(self) -> str:
+        return repr(f"{self[: LONGEST_DEFAULT - 12]}…")
+
+
+def _shown(field: FieldInfo) -> Any:
+    if field.is_required():
+        return inspect.Parameter.empty
+    default = field.get_default(call_default_factory=True)
+    return _Abridged(default) if len(repr(default)) > LONGEST_DEFAULT else default
+
+
+def _in_order(model: Any) -> list[tuple[str, FieldInfo]]:
+    """The seed, the piece's own fields, and then those that it inherits, with the version last."""
+
+    def place(name: str) -> tuple[bool, bool, int]:
+        declared = [name in inspect.get_annotations(base) for base in model.__mro__]
+        return name != "seed", name == "version", declared.index(True)
+
+    return sorted(model.model_fields.items(), key=lambda item: place(item[0]))
+
+
+def allowed_values(field: FieldInfo) -> list[str]:
+    """Its choices and its limits, each as a few characters."""
+    limits = [f"{BOUNDS[key]} {limit:,.8g}" for key, limit in limits_of(field).items()]
+    return [*map(repr, choices_of(field)), *limits]
+
+
+def with_parameters(model: Any) -> str:
+    """The model's own docstring, with its fields described before any example."""
+    opening, heading, examples = inspect.cleandoc(model.__doc__ or "").partition("Examples\n---")
+    lines = [opening.rstrip(), "", "Parameters", "----------"]
+    for name, field in _in_order(model):
+        lines.append(" : ".join(filter(None, [name, ", ".join(allowed_values(field))])))
+        lines += (f"    {line}" for line in textwrap.wrap(field.description or "", 90))
+    return "\n".join([*lines, "", heading + examples]).strip()

@@ -1,0 +1,23 @@
+"""How a piece runs in time."""
+
+from dataclasses import dataclass
+
+from ..export.limits import frame_count
+
+
+@dataclass(frozen=True)
+class Timeline:
+    seconds: float = 6.0
+    """The length of its film, unless another is asked for."""
+    always_moves: bool = False
+    """Whether a WebP is a film even when no length is asked for."""
+    steps: int | None = None
+    """If it is so many separate pictures, a film of any length shows them all."""
+
+    def times(self, seconds: float | None, fps: float) -> list[float]:
+        """The time of each frame, in a film of so many `seconds` or else of its own length."""
+        if not self.steps:
+            count = frame_count(self.seconds if seconds is None else seconds, fps)
+            return [number / float(fps) for number in range(count)]
+        count = frame_count(self.steps / fps if seconds is None else seconds, fps)
+        return [n * self.steps // count * self.seconds / self.steps for n in range(count)]
