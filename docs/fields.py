@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 import escherly_nb as es
 from escherly_nb.catalog import BUILT_IN, piece_class
-from escherly_nb.piece.fields import choices_of, limits_of
+from escherly_nb.piece.help import allowed_values
 from escherly_nb.plants.grown import Grown
 
 PAGE = Path(__file__).with_suffix(".md")
@@ -16,13 +16,11 @@ OPENING = """# Fields
 `./run fields` writes this page from the models. A default of `None` leaves the choice to the seed,
 or to the other fields. On the command line, `leaf_size` is `--leaf-size`.
 """
-BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 SHARED = {es.Piece: "Every piece", Grown: "Every plant"}
 
 
 def values(field):
-    bounds = [f"{BOUNDS[key]} {limit:,.8g}" for key, limit in limits_of(field).items()]
-    return ", ".join([f"`{choice}`" for choice in choices_of(field)] + bounds)
+    return ", ".join(allowed_values(field, "`{}`".format))
 
 
 def row(name, field):

@@ -5,6 +5,7 @@ from pathlib import Path
 from PIL import Image
 
 import escherly_nb as es
+from escherly_nb.catalog import BUILT_IN, piece_class
 
 IMAGES = Path(__file__).parent / "images"
 
@@ -28,6 +29,10 @@ pieces = {
     "ImpossibleTree, ten seconds in": es.ImpossibleTree(seed=3),
     "Warp": es.Warp(palette="lagoon"),
     "RepulsionPlant": es.RepulsionPlant.preset("weeds"),
+}
+shown = {piece.kind for piece in pieces.values()} | {"plant", "shader", "film", "sheet"}
+pieces |= {
+    piece_class(kind).__name__: piece_class(kind)() for kind in BUILT_IN if kind not in shown
 }
 cells = [p.render((600, 600), 10 if "," in name else None) for name, p in pieces.items()]
 save_jpeg(es.Sheet(cells=cells, captions=list(pieces), columns=4), "gallery.jpg", 2000)

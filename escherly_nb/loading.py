@@ -25,7 +25,8 @@ _NOTHING = object()
 def load(path: PathLike, /, **supplied: Any) -> Piece:
     """The piece that a saved file was made from.
 
-    Keywords replace fields. Use one to supply an input that has moved or was an array.
+    path: a file from `save`, or a recipe typed as JSON.
+    supplied: fields to replace. Use one to supply an input that has moved or was an array.
     """
     with _naming(file := existing_file(path)):
         return _Loader(file).piece(read_recipe(file), supplied)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib import style
+from own_pieces import Spinner
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
@@ -81,6 +82,9 @@ PICTURES = {
     "creature-body": rendered(CREATURE.but(show="body", orbit=60)),
     "landscape": rendered(LANDSCAPE),
     "landscape-mesh": flat(lambda: es.Landscape(heights=np.eye(9), spacing=3).mesh().drawing()),
+    "mesh-flat": rendered(Spinner(), 1),
+    "mesh-outlined": rendered(Spinner(shading="outlined"), 1),
+    "mesh-lit": rendered(Spinner(shading="lit"), 1),
     "film": rendered(es.Film(), 1.5),
     "sheet": rendered(es.sheet(FIGURE, palette=["jade", "ember"], orbit=[0, 30])),
 }

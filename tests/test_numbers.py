@@ -121,6 +121,23 @@ CALLS = {
     ],
     "Drawing": lambda n: drawn(n(PLACES), n(9), n([0, 0, 1])),
     "Mesh": lambda n: es.Mesh(n(TRIANGLE), n([[0, 1, 2]]), n([[1, 0, 0]])).drawing(),
+    "moving a drawing": lambda n: (
+        es.Drawing([es.Polygons([n(PLACES)])])
+        .moved(n(100), n(2))
+        .scaled(n([2, 3]))
+        .rotated(n(100))
+        .clipped(n([[0, 0], [120, 0], [0, 120]]))
+        .frame()
+    ),
+    "moving a mesh": lambda n: (
+        es.Mesh(n(TRIANGLE), [[0, 1, 2]])
+        .moved(n(100), n(2), n(3))
+        .scaled(n(100))
+        .rotated(n(100), n([1, 2, 120]))
+        .repeated(n(TRIANGLE))
+        .vertices
+    ),
+    "Camera": lambda n: es.Camera(n(100), n(20), n(100), n([120, 120, 120])).seen(n([[0, 0, 1]])),
     "Plotter": lambda n: es.Plotter(
         page=n([100, 120]), margin=n(5), pens=n(2), pen_width=n(1)
     ).model_dump(),

@@ -7,9 +7,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from browsing import eventually, frame
+from own_pieces import Clock, Framed, Spinner
 from pictures import difference, shrunk
 
 import escherly_nb as es
+from escherly_nb.gpu.runner import render_scene
 
 MARKUP = "</script><img src=x onerror=window.hacked=1><!--<script>"
 SUBJECTS = [
@@ -232,3 +234,16 @@ def test_a_moment_is_kept_in_the_recipe_and_runs_on_smoothly(piece):
     assert 0 < apart(before, np.asarray(kept.phases)).max() < 0.05
     with pytest.raises(ValueError, match=r"phases: there are \d+ oscillators"):
         piece.but(phases=[1, 2])
+
+
+@pytest.mark.gl
+@pytest.mark.browser
+@pytest.mark.parametrize(
+    "piece", [Spinner(), Spinner(shading="outlined"), Clock(), Framed()], ids=repr
+)
+def test_a_mesh_a_drawing_or_a_nested_scene_plays(visit, piece):
+    player = visit(piece.save("x.html", 240), (240, 240))
+    for time in (0, 2):
+        frame(player), player.evaluate("(root, time) => root.player.seek(time)", time)
+        wanted = render_scene(piece.scene((240, 240)), (240, 240), time)
+        assert difference(frame(player), wanted).mean() < 3

@@ -187,3 +187,42 @@ piece.render()
     assert done.stdout.split() == ["4", "2", str(len(es.ImpossibleTree().stages)), "2"]
     assert "NoOpenGLError" in done.stderr
     assert "apt-get install libegl1 libgl1 libegl-mesa0 libgl1-mesa-dri" in done.stderr
+
+
+def test_nothing_inside_a_piece_or_its_presets_can_be_changed():
+    shader = es.Shader(uniforms={"a": [1, 2]})
+    for change in (
+        lambda: shader.uniforms.update(a=2),
+        lambda: shader.uniforms["a"].append(3),
+        lambda: shader.inputs.setdefault("b"),
+        lambda: es.Film().values.clear(),
+    ):
+        with pytest.raises(TypeError, match="frozen"):
+            change()
+    assert pickle.loads(pickle.dumps(shader)).uniforms == {"a": [1, 2]}
+    es.LSystem.presets()["fern"]["angle"] = 1
+    assert es.LSystem.preset("fern").angle != 1
+
+
+def test_a_piece_that_would_reload_as_another_is_not_saved():
+    class Unnamed(es.ImpossibleFigure):
+        pass
+
+    class Impostor(Ramp):
+        kind = "droste"
+
+    assert Unnamed() == Unnamed() != es.ImpossibleFigure()
+    assert Impostor().render(2).shape == (2, 2, 4)
+    with pytest.raises(ValueError, match="Unnamed needs a kind of its own"):
+        es.sheet([Unnamed()]).save("x.json")
+    with pytest.raises(ValueError, match="'droste', which is built in"):
+        Impostor().save("x.json")
+    assert type(es.load(es.Droste().save("x.json"))) is es.Droste
+
+
+def test_a_palette_of_ones_own_keeps_its_ground_and_sky():
+    palette = es.Palette("ours", ("#00274c", "#ffcb05"), ground="#fff8e0", sky="#203040")
+    piece = es.load(es.ImpossibleFigure(palette=palette).save("x.json"))
+    assert piece.colors == palette
+    assert piece.drawing().background == "#203040"
+    assert piece.but(palette=es.palettes()["jade"]).palette == "jade"

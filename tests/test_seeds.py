@@ -51,3 +51,36 @@ def test_choices_follow_their_weights():
     assert counts["never"] == 0
     assert counts["b"] == pytest.approx(6000, abs=150)
     assert {stream.integer(2, 4) for _ in range(100)} == {2, 3, 4}
+
+
+def test_adding_a_palette_or_a_style_changes_no_seed(monkeypatch):
+    def chosen():
+        trees = [es.ImpossibleTree(seed=seed) for seed in range(300)]
+        return [(tree.colors, tree.styles) for tree in trees]
+
+    before = chosen()
+    monkeypatch.setitem(
+        es.palettes(), "mine", es.Palette("mine", ("#123456",), "#ffffff", "#eeeeee")
+    )
+    monkeypatch.setitem(es.styles()["leaf"], "mine", es.Style(name="mine", spin=1))
+    assert chosen() == before
+    mine = es.ImpossibleTree(palette="mine", leaf_style="mine")
+    assert (mine.traits["palette"], mine.traits["leaf_style"]) == ("mine", "mine")
+
+
+def test_the_version_selects_the_rules():
+    class Polygon(es.Piece):
+        kind = "test-polygon"
+        newest_version = 3
+        seed: es.Seed = "0"
+
+        @property
+        def traits(self):
+            sides = self.by_version({1: {3: 1, 4: 1}, 2: {3: 1, 4: 1, 5: 1}})
+            return {"sides": self.stream("sides").choose(sides)}
+
+    def sides(**fields):
+        return {Polygon(seed=seed, **fields).traits["sides"] for seed in range(30)}
+
+    assert (sides(), sides(version=2), sides(version=3)) == ({3, 4}, {3, 4, 5}, {3, 4, 5})
+    assert es.load(Polygon(version=2).save("x.json")).version == 2

@@ -52,9 +52,14 @@ def series(
     format: str = "png",
     **options: Any,
 ) -> Series:
-    """Save `piece` for each of `seeds`, on all cores or on `executor`. Options go to `save`.
+    """Save a piece for each of many seeds. Run it again to resume, or to add seeds.
 
-    Run it again to go on from where it stopped, or to add seeds.
+    piece: one that has a seed.
+    seeds: whole numbers, hashes or texts.
+    folder: where the editions, their metadata and an index page go.
+    executor: a ``concurrent.futures`` executor or a Dask client. By default, all cores.
+    format: the suffix of each edition.
+    options: as for `Piece.save`.
     """
     seeds, folder = seed_list(piece, seeds), Path(folder).expanduser()
     saving = Saving(piece, f".{format.lower().lstrip('.')}", **options)

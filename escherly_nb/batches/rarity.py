@@ -46,7 +46,7 @@ def oddities(name: str, values: Sequence[Any]) -> list[str]:
     """For each value, why it stands apart, or nothing."""
     if not is_measure(values):
         counts = Counter(values)
-        return [f"{name} {v} is rare" * (counts[v] <= RARE * len(values)) for v in values]
+        return [f"{name} {v} is rare" if counts[v] <= RARE * len(values) else "" for v in values]
     gaps = np.asarray(values, float) - np.median(values)
     spread = 1.4826 * np.median(abs(gaps)) or 1.2533 * abs(gaps).mean()
     return [

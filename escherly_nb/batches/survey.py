@@ -67,12 +67,13 @@ class Survey:
         return list(dict.fromkeys(["seed", *self.traits, "rarity", "outlier"]))
 
     def column(self, name: str) -> list[Any]:
+        """Each seed's value of the trait of this `name`."""
         if name not in self._names:
             raise ValueError(f"{name}: there is no such trait; {suggest(name, self._names)}")
         return [row.get(name) for row in self.rows]
 
     def where(self, **wanted: Any) -> Self:
-        """Those whose traits each equal a value, lie in a list or range, or pass a function."""
+        """The seeds whose traits each equal, lie in or pass what is `wanted` under their name."""
         kept = np.ones(len(self), bool)
         for name, want in wanted.items():
             several = isinstance(want, Container) and not isinstance(want, str)
@@ -81,6 +82,7 @@ class Survey:
         return replace(self, rows=[row for row, keep in zip(self.rows, kept, strict=True) if keep])
 
     def rarest(self, count: int = 12) -> Self:
+        """The `count` seeds of the highest rarity, rarest first."""
         count = whole_number("count", count, -sys.maxsize, sys.maxsize)
         return replace(self, rows=sorted(self.rows, key=lambda row: -row["rarity"])[:count])
 
@@ -88,12 +90,12 @@ class Survey:
         return self.where(outlier=bool)
 
     def rarity(self, *traits: str) -> Rarity:
-        """The share of each value, for the named traits or all."""
+        """The share of each value, for the named `traits` or for all."""
         names = traits or [name for name in self.traits if not is_name(self.column(name))]
         return Rarity({name: classes(self.column(name))[1] for name in names})
 
     def plot(self, trait: str, ax: "Axes | None" = None) -> "Axes":
-        """A bar chart of one trait."""
+        """Draw a bar chart of one `trait` into `ax` or a new figure."""
         return self.rarity(trait).plot(trait, ax)
 
     def to_pandas(self) -> Any:
@@ -103,7 +105,7 @@ class Survey:
         return pandas.DataFrame(list(self.rows), columns=self._names).set_index("seed")
 
     def to_csv(self, path: PathLike) -> Path:
-        """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+        """Write it to `path`. Text that a spreadsheet would run gets an apostrophe before it."""
         check_not_an_input(path := Path(path).expanduser(), self.piece._source_files())
         with replacing(path) as file:
             table = [self._names, *zip(*map(self.column, self._names), strict=True)]

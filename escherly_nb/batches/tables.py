@@ -48,7 +48,7 @@ def rows_html(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> str:
     body = "".join(f"<tr>{_cells(map(row.get, names))}</tr>" for row in rows[:SHOWN_ROWS])
     head = f"<thead><tr>{_cells(names, 'th')}</tr></thead>"
     table = _frame(f'<table style="white-space:nowrap">{head}{body}</table>', "overflow-x:auto")
-    shown = f", of which the first {SHOWN_ROWS} are shown" * (len(rows) > SHOWN_ROWS)
+    shown = f", of which the first {SHOWN_ROWS} are shown" if len(rows) > SHOWN_ROWS else ""
     return f"{table}<p>{len(rows):,} seed{'s' * (len(rows) != 1)}{shown}.</p>"
 
 

@@ -82,7 +82,9 @@ def _doctor(arguments: list[str]) -> int:
 
 def _render(arguments: list[str]) -> int:
     parser = _parser("render")
-    parser.add_argument("-o", "--output", required=True, help="the suffix picks the format")
+    parser.add_argument(
+        "-o", "--output", required=True, help="The file to write. Its suffix picks the format."
+    )
     piece, options = parse(parser, arguments, saves=True)
     print(piece.save(options.pop("output"), **options))
     return 0
@@ -91,8 +93,10 @@ def _render(arguments: list[str]) -> int:
 def _series(arguments: list[str]) -> int:
     from ..batches.editions import series
 
-    parser = _batch_parser("series", "a folder")
-    parser.add_argument("--format", default="png", help="a suffix; png by default")
+    parser = _batch_parser("series", "The folder to write the editions into.")
+    parser.add_argument(
+        "--format", default="png", help="The suffix of each edition. By default, png."
+    )
     piece, options = parse(parser, arguments, saves=True)
     with _executor(options) as executor:
         done = series(piece, options.pop("seeds"), options.pop("output"), executor, **options)
@@ -103,7 +107,9 @@ def _series(arguments: list[str]) -> int:
 def _survey(arguments: list[str]) -> int:
     from ..batches.survey import survey
 
-    piece, options = parse(_batch_parser("survey", "a CSV file"), arguments, saves=False)
+    piece, options = parse(
+        _batch_parser("survey", "The CSV file to write."), arguments, saves=False
+    )
     recipes = [
         Path(word) for word in [first_positional(arguments)] if word and word not in BUILT_IN
     ]
@@ -118,11 +124,17 @@ def _batch_parser(command: str, output: str) -> ArgumentParser:
     from ..batches.seeds import parse_seeds
 
     parser = _parser(command)
-    parser.add_argument("--seeds", required=True, type=parse_seeds, help="as 0:500, or 3,7,oak")
+    parser.add_argument(
+        "--seeds", required=True, type=parse_seeds, help="The seeds, as 0:500 or 3,7,oak."
+    )
     parser.add_argument("-o", "--output", required=True, help=output)
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--workers", type=int, help="processes; by default one for each core")
-    where.add_argument("--scheduler", metavar="ADDRESS", help="a Dask cluster's, to run there")
+    where.add_argument(
+        "--workers", type=int, help="The number of processes. By default, one for each core."
+    )
+    where.add_argument(
+        "--scheduler", metavar="ADDRESS", help="The address of a Dask cluster to run on."
+    )
     return parser
 
 

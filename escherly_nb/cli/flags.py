@@ -22,7 +22,7 @@ def parse(
     parser: ArgumentParser, arguments: list[str], saves: bool
 ) -> tuple[Piece, dict[str, Any]]:
     """The piece with its fields set, and all other options by name."""
-    parser.add_argument("piece", help=f"a saved file, or one of: {', '.join(BUILT_IN)}")
+    parser.add_argument("piece", help=f"A saved file, or one of: {', '.join(BUILT_IN)}")
     # The piece decides which flags exist, so it has to be found before the rest is parsed.
     named = first_positional(arguments)
     definition = _class_named(named) if named else Piece
@@ -42,17 +42,17 @@ def parse(
 def _add_saving_flags(parser: ArgumentParser, taken: dict[str, Any]) -> None:
     group = parser.add_argument_group("saving")
     flags: list[tuple[str, Any, str]] = [
-        ("size", _size, "pixels, as 2048 or 1920x1080; or a length, as 85mm or A4"),
-        ("dpi", float, "dots per inch, for a size that is a length"),
-        ("time", float, "seconds; else the still"),
-        ("seconds", float, "a film's length"),
-        ("fps", float, "its frames a second"),
-        ("controls", _names, "fields to get sliders in an HTML page"),
-        ("paths", _yes_or_no, "with no, the saved recipe names input files but not their folders"),
-        ("plotter", str, "make the SVG for a pen plotter, on a page such as A4"),
-        ("margin", str, "the plot's"),
-        ("pens", str, "how many, or their colours"),
-        ("pen-width", str, "such as 0.3mm"),
+        ("size", _size, "The size in pixels, as 2048 or 1920x1080; or a length, as 85mm or A4."),
+        ("dpi", float, "Dots per inch, for a size that is a length."),
+        ("time", float, "The moment to show, in seconds. By default, the finished still."),
+        ("seconds", float, "The length of a film, in seconds."),
+        ("fps", float, "The frames in each second of a film."),
+        ("controls", _names, "The fields that get sliders in an HTML page, as coupling,lag."),
+        ("paths", _yes_or_no, "With no, the saved recipe names input files but not their folders."),
+        ("plotter", str, "Make the SVG for a pen plotter, on this page, such as A4."),
+        ("margin", str, "The plotter page's margin, such as 15mm."),
+        ("pens", str, "The number of plotter pens, or their colours, as navy,gold."),
+        ("pen-width", str, "The width of the plotter's pen, such as 0.3mm."),
     ]
     for name, kind, summary in flags:
         if name not in taken:
@@ -90,7 +90,9 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
     """Values stay text: the piece validates them, so errors read the same as in Python."""
     group = parser.add_argument_group("the piece's fields ('auto' leaves one to the seed)")
     if presets := definition.presets():
-        group.add_argument("--preset", choices=list(presets), help="fields to start from")
+        group.add_argument(
+            "--preset", choices=list(presets), help="A named set of fields to start from."
+        )
     for name, field in definition.model_fields.items():
 
         def value(text: str, name: str = name, field: Any = field) -> Any:

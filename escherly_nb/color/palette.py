@@ -60,7 +60,7 @@ class Palette:
         return from_oklab(lab)
 
     def light(self, hue: ArrayLike, chroma: float = 1.0) -> Floats:
-        """Linear light for very many hues from 0 to 1, by way of a table."""
+        """Linear light for a large array of `hue` from 0 to 1, at one `chroma`, from a table."""
         table = to_linear(self(np.linspace(0, 1, 256), chroma))
         return np.asarray(table[np.rint(255 * np.clip(np.asarray(hue, float), 0, 1)).astype(int)])
 

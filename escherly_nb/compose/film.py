@@ -41,13 +41,19 @@ def _orbit() -> Values:
 
 
 class Film(Piece):
-    """A piece whose fields take one value after another, 30 to the second."""
+    """A piece whose fields take one value after another, 30 to the second.
+
+    Examples
+    --------
+    >>> es.animate(es.ImpossibleFigure(), orbit=range(30)).traits
+    {'frames': 30}
+    """
 
     kind = "film"
     always_moves = True
 
     piece: Annotated[Picture, Control(hidden=True)] = Field(default_factory=ImpossibleFigure)
-    """What is filmed."""
+    """The piece that is filmed."""
     values: Annotated[Values, Control(hidden=True)] = Field(default_factory=_orbit)
     """For each field that changes, or for ``time``, its value in each frame."""
 
@@ -124,7 +130,10 @@ class Film(Piece):
 
 
 def animate(piece: Piece, /, **vary: Iterable[Any]) -> Film:
-    """A film of `piece` in which each named field, or ``time``, runs through its values."""
+    """A film of `piece` in which each named field, or ``time``, runs through its values.
+
+    vary: for each field's name, or for ``time`` in seconds, a list with one value to a frame.
+    """
     if not isinstance(piece, Piece) or not vary:
         raise ValueError("give a piece and a field to vary, as animate(tree, orbit=range(60))")
     values = {}

@@ -35,19 +35,25 @@ PAPER, INK = "#ffffff", "#3a3a3a"
 
 
 class Sheet(Piece):
-    """Pictures in a grid, each with a caption."""
+    """Pictures in a grid, each with a caption.
+
+    Examples
+    --------
+    >>> es.sheet(es.ImpossibleTree(), seed=range(6), columns=3).traits
+    {'cells': 6, 'rows': 2}
+    """
 
     kind = "sheet"
     inline_size = 900
 
     cells: Annotated[tuple[Picture, ...], Field(max_length=MAX_CELLS), Control(hidden=True)] = ()
-    """Pieces or images, in reading order."""
+    """The pieces or images on the sheet, in reading order."""
     captions: Annotated[tuple[str, ...], Control(hidden=True)] = ()
     """The text under each cell."""
     times: Annotated[tuple[float, ...], Control(hidden=True)] = ()
     """The moment that each cell shows, if not the sheet's own."""
     columns: Annotated[int, Field(ge=1, le=MAX_CELLS), Control("Layout", (1, 12))] = 1
-    """Cells in a row."""
+    """The number of cells in a row."""
 
     @property
     def traits(self) -> Traits:

@@ -82,55 +82,61 @@ AnyPlant = Annotated[Any, PlainValidator(_plant), PlainSerializer(record_picture
 
 
 class BookCover(Piece):
-    """Back, spine and front on one sheet, after Martijn Cohen's cover for his thesis."""
+    """Back, spine and front on one sheet, after Martijn Cohen's cover for his thesis.
+
+    Examples
+    --------
+    >>> es.BookCover(title="On Branching", trim="A5", spine="14mm").page().size
+    (316.0, 216.0)
+    """
 
     kind = "book-cover"
     inline_size = 760
 
     seed: Seed = "0"
-    """A whole number, a hash, or any text."""
+    """The seed of every random choice: a whole number, a hash, or any text."""
     title: Annotated[Text, Control("Type", lines=2)] = "On the Branching of Things"
-    """It is broken into lines and sized to fit. A line break that you type is kept."""
+    """The title, broken into lines and sized to fit. A line break that you type is kept."""
     subtitle: Annotated[Text, Control("Type")] = ""
-    """Smaller, under the title."""
+    """Smaller text under the title."""
     author: Annotated[Text, Control("Type")] = "Escherly"
-    """At the foot of the front."""
+    """The author's name, at the foot of the front."""
     spine_text: Annotated[Text | None, Control("Type")] = None
-    """By default the title and the author, if the spine has room."""
+    """The text on the spine. By default the title and the author, if they have room."""
     font: Annotated[FontFile | None, Control("Type", upload=True)] = None
-    """A .ttf or .otf file. By default, EB Garamond."""
+    """The font, as a .ttf or .otf file. By default, EB Garamond."""
     weight: Annotated[float | None, Field(ge=1, le=1000), Control("Type", (100, 900), 10)] = None
     """The weight of a variable font, from 100 for thin to 900 for black. By default, regular."""
     ink: Annotated[Color | None, Control("Type", role="look")] = None
     """The colour of the type."""
     second_ink: Annotated[Color | None, Control("Type", role="look")] = None
-    """That of the subtitle and the author, if it differs."""
+    """The colour of the subtitle and the author, if it differs from the title's."""
     logo: Annotated[Picture | None, Control("Type", upload=True)] = None
     """A picture for the foot of the front."""
     trim: Annotated[Any, PlainValidator(_trim), Control("Paper")] = (170.0, 240.0)
     """The size of the closed book: "A5", "6x9in", or a width and a height in millimetres."""
     spine: Annotated[Length, Field(ge=0, le=500), Control("Paper", (0, 50), 0.5)] = 12.0
-    """Its width: millimetres, or text such as "0.5in"."""
+    """The spine's width: millimetres, or text such as "0.5in"."""
     bleed: Annotated[Length, Field(ge=0, le=100), Control("Paper", (0, 10), 0.5)] = 3.0
-    """How far the picture runs past the cut."""
+    """How far the picture runs past the cut: millimetres, or text such as "1/8in"."""
     dpi: Annotated[float, Field(ge=10, le=2400), Control("Paper", (72, 600), 1, role="view")] = (
         300.0
     )
-    """Of a saved file, unless it is given a size."""
+    """The dots per inch of a saved file, unless it is given a size."""
     paper: Annotated[Color | None, Control("Look", role="look")] = None
     """The colour of the front and the spine. By default, that of the night sky."""
     tree: Annotated[AnyPlant | None, Control(hidden=True)] = None
     """Any plant piece, in place of the seed's colonized tree."""
     clouds: Annotated[float | None, Field(ge=0, le=1), Control("Look", role="look")] = None
-    """How much of the sky they take."""
+    """The share of the sky that clouds cover."""
     sun: Annotated[tuple[Place, Place] | None, Control("View", (0, 1), 0.005, role="view")] = None
-    """As fractions of the back cover, from its top left."""
+    """The sun's place, as fractions of the back cover from its top left."""
     orbit: Annotated[float, Control("View", (-180, 180), 1, role="view")] = 0.0
     """Degrees by which the camera has walked round the tree."""
     horizon: Annotated[float, Field(ge=0.1, le=0.6), Control("View", step=0.005, role="view")] = (
         0.29
     )
-    """How far up the cover it lies."""
+    """How far up the cover the horizon lies, as a fraction."""
 
     @model_validator(mode="after")
     def _check_page(self) -> Self:

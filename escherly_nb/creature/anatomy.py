@@ -12,8 +12,8 @@ from ..maths.vectors import unit
 from .build import Build
 from .field import distance
 
-Pose = Literal["straight", "planar", "coiled", "tangled"]
-POSES: dict[Pose, tuple[float, float, float]] = {
+ArmPose = Literal["straight", "planar", "coiled", "tangled"]
+POSES: dict[ArmPose, tuple[float, float, float]] = {
     "straight": (0.25, 0.0, 0.0),
     "planar": (5.2, 0.0, 0.0),
     "coiled": (7.0, 4.0, 0.0),
@@ -51,7 +51,7 @@ class Anatomy:
         return float(np.pi * radii**2 @ np.maximum(lengths, 4 / 3 * radii * (lengths == 0)))
 
 
-def anatomy(build: Build, pose: Pose, eyes: int, bend: float, shape: Stream) -> Anatomy:
+def anatomy(build: Build, pose: ArmPose, eyes: int, bend: float, shape: Stream) -> Anatomy:
     spine = _spine(build, bend, shape)
     neck = unit(spine[-1, :3] - spine[-2, :3])
     skull = np.append(spine[-1, :3] + 0.55 * build.head * neck, build.head)
@@ -98,7 +98,7 @@ def _head(skull: Floats, neck: Floats, shape: Stream) -> list[Floats]:
     return [np.array([core, (*skull[:3] + skull[3] * to, skull[3] * size)]) for to, size in ends]
 
 
-def _arms(build: Build, pose: Pose, spine: Floats, shape: Stream) -> list[Floats]:
+def _arms(build: Build, pose: ArmPose, spine: Floats, shape: Stream) -> list[Floats]:
     """In pairs down the sides and back, each a loose mirror image of the other."""
     pairs, arms = (build.arms + 1) // 2, []
     length, flare = (

@@ -55,7 +55,7 @@ class Block(Value):
 
     @staticmethod
     def imagined(stream: Stream) -> "Block":
-        """One that could have been, with rather more extremes than the real chain has."""
+        """A block made up from a `stream`, with rather more extremes than the real chain has."""
         number = stream.integer(1, 22_000_000)
         number -= number % 100 * stream.chance(4)
         transactions = stream.integer(2, 20) ** 2 * stream.integer(70, 110) // 100

@@ -43,14 +43,22 @@ def _section(bones: Floats, window: Bounds, ax: "Axes", depth: float = 0.0) -> N
 
 
 def plot_union(blend: float = 0.3, ax: "Axes | None" = None) -> "Axes":
-    """Three bones in section, with bands of equal distance."""
+    """Three bones in section, with bands of equal distance.
+
+    blend: the distance over which bones melt into each other, in metres.
+    ax: the Axes to draw into. By default, a new figure's.
+    """
     _section(_limb(blend), WINDOW, ax := axes_or_new(ax))
     ax.set_title(f"blend {float(blend):g}")
     return ax
 
 
 def plot_march(angle: float = 14.0, blend: float = 0.3, ax: "Axes | None" = None) -> "Axes":
-    """A ray at `angle` degrees, and the empty circle that makes each of its steps safe."""
+    """A ray at `angle` degrees, and the empty circle that makes each of its steps safe.
+
+    blend: the distance over which bones melt into each other, in metres.
+    ax: the Axes to draw into. By default, a new figure's.
+    """
     _section(bones := _limb(blend), WINDOW, ax := axes_or_new(ax))
     turn = np.radians(finite_number("angle", angle))
     places = [np.array([-1.2, 0, -0.05])]
@@ -63,7 +71,11 @@ def plot_march(angle: float = 14.0, blend: float = 0.3, ax: "Axes | None" = None
 
 
 def plot_sine_hash(errors: ArrayLike = (0, 1e-7, 1e-6), ax: "Axes | None" = None) -> "Axes":
-    """An arm whose joints turn by x ← fract(43758.5453 sin x), with sines that err a little."""
+    """An arm whose joints turn by x ← fract(43758.5453 sin x), with sines that err a little.
+
+    errors: by how much the sine is off, for each arm.
+    ax: the Axes to draw into. By default, a new figure's.
+    """
     ax = axes_or_new(ax)
     for error, color in zip(
         finite_array("errors", errors).ravel(),

@@ -19,7 +19,7 @@ BATCH = 512
 
 
 def distance(bones: ArrayLike, points: ArrayLike) -> Floats:
-    """From points (…, 3) to the skin around `bones`; negative inside, and exact for a lone bone.
+    """From `points` (…, 3) to the skin around `bones`; negative inside, and exact for one bone.
 
     A row of `bones` is one end and its radius, the other end and its radius, and its blend.
     """

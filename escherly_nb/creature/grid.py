@@ -21,7 +21,7 @@ NEAR, LISTED = 2.6, 1.3
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class DistanceGrid:
     bones: Floats
     nodes: int = NODES
 

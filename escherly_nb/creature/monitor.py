@@ -18,7 +18,7 @@ from ..gpu.decals import laid, lettered
 from ..inputs.size import Size
 from .anatomy import Anatomy
 from .field import FLOOR, PEDESTAL
-from .grid import Grid
+from .grid import DistanceGrid
 
 Show = Literal["skin", "body", "picture"]
 
@@ -48,7 +48,7 @@ def framing(bones: Floats, azimuth: float, elevation: float, zoom: float) -> Cam
 @dataclass(frozen=True, eq=False)
 class Monitor:
     anatomy: Anatomy
-    grid: Grid
+    grid: DistanceGrid
     camera: Camera
     colors: Palette
     glitch: Floats

@@ -17,11 +17,11 @@ from ..inputs.size import Size
 from ..maths.seeds import Stream
 from ..piece import Piece, StagePlots, Traits, cached_by
 from ..piece.fields import Control, Seed
-from .anatomy import Anatomy, Pose, anatomy
+from .anatomy import Anatomy, ArmPose, anatomy
 from .block import Block
 from .build import Build
 from .field import distance
-from .grid import Grid
+from .grid import DistanceGrid
 from .monitor import Monitor, Show, framing
 from .replies import fetch_block, read_block
 
@@ -48,39 +48,55 @@ BlockField = Annotated[Block, BeforeValidator(lambda source: read_block(source))
 
 
 class Creature(Piece):
-    """A specimen shaped by an Ethereum block, after Gaëtan Renaudeau's CryptoAliens."""
+    """A specimen shaped by an Ethereum block, after Gaëtan Renaudeau's CryptoAliens.
+
+    Examples
+    --------
+    >>> es.Creature(seed=7, pose="coiled").traits["pose"]
+    'coiled'
+    """
 
     kind = "creature"
 
     seed: Seed = "0"
-    """It makes up a block, if none is given."""
+    """The seed that makes up a block, if none is given."""
     block: Annotated[BlockField | None, Control("Seed", upload=True)] = None
     """A block as JSON: a file, text or a dict. The recipe keeps only its facts."""
     bend: Annotated[float, Field(ge=-1, le=1), Control("Body")] = 0.0
     """How far the spine curves to the right."""
-    pose: Annotated[Pose | None, Control("Body")] = None
+    pose: Annotated[ArmPose | None, Control("Body")] = None
     """How the arms turn at their joints."""
     pixel_art: Annotated[bool, Control("Look", role="view")] = False
-    """Draws the body 128 pixels across, as the original had to."""
+    """Whether to draw the body 128 pixels across, as the original had to."""
     show: Annotated[Show, Control("Look", role="view")] = "picture"
-    """The skin alone, or the body without its caption and screen."""
+    """What to show: the picture, the skin alone, or the body without its caption and screen."""
     orbit: Annotated[float, Control("View", (-180, 180), 1, role="view")] = 0.0
-    """Degrees by which the camera has walked round."""
+    """Degrees by which the camera has walked round the creature."""
     elevation: Annotated[float, Field(ge=0, le=85), Control("View", step=1, role="view")] = 11.0
-    """Degrees by which it looks down."""
+    """Degrees by which the camera looks down."""
     zoom: Annotated[float, Field(ge=0.1, le=20), Control("View", (0.5, 3), 0.01, role="view")] = 1.0
-    """Its magnification."""
+    """The camera's magnification."""
 
     @classmethod
     def from_block(cls, block: Any, /, **fields: Any) -> Self:
-        """From a file, JSON text or a dict: a node's reply, a batch, or the block itself."""
+        """From a file, JSON text or a dict: a node's reply, a batch, or the block itself.
+
+        block: any of those.
+        fields: the creature's other fields.
+        """
         return cls(block=read_block(block), **fields)
 
     @classmethod
     def from_rpc(
         cls, url: str, number: int | str = "latest", timeout: float = 20.0, **fields: Any
     ) -> Self:
-        """Ask a node for a block by number, tag or hash. The URL is not kept."""
+        """Ask a node for a block by number, tag or hash. The URL is not kept.
+
+        url: the node's JSON-RPC address.
+        number: the block's number, its hash, or a tag such as "latest".
+        timeout: the most seconds to wait.
+        fields: the creature's other fields.
+        """
         return cls(block=fetch_block(url, number, timeout), **fields)
 
     @property
@@ -96,8 +112,8 @@ class Creature(Piece):
         return find_palette(self.palette or self.stream("skin").choose(dict.fromkeys(SKINS, 1)))
 
     @property
-    def _pose(self) -> Pose:
-        poses: dict[Pose, int] = {"straight": 1, "planar": 5, "coiled": 6, "tangled": 7}
+    def _pose(self) -> ArmPose:
+        poses: dict[ArmPose, int] = {"straight": 1, "planar": 5, "coiled": 6, "tangled": 7}
         return self.pose or self.stream("pose").choose(poses)
 
     def anatomy(self) -> Anatomy:
@@ -105,7 +121,7 @@ class Creature(Piece):
         return _anatomy(self.facts, self._pose, self.bend)
 
     def distance(self, points: ArrayLike) -> Floats:
-        """From points (…, 3) to its skin; negative inside. It stands on z = 0, facing −y."""
+        """Metres from `points` (…, 3) to its skin; negative inside. It is on z = 0, facing −y."""
         return distance(self.anatomy().bones, points)
 
     @property
@@ -174,11 +190,11 @@ class Creature(Piece):
 
 
 @cached
-def _anatomy(block: Block, pose: Pose, bend: float) -> Anatomy:
+def _anatomy(block: Block, pose: ArmPose, bend: float) -> Anatomy:
     eyes = Stream(block.hash, "eyes").choose({1: 3, 2: 6, 3: 3, 4: 1})
     return anatomy(Build.of(block), pose, eyes, bend, Stream(block.hash, "shape"))
 
 
 @cached
-def _grid(body: Anatomy) -> Grid:
-    return Grid(body.bones)
+def _grid(body: Anatomy) -> DistanceGrid:
+    return DistanceGrid(body.bones)

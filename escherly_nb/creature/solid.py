@@ -7,7 +7,7 @@ from ..color.spaces import rgb
 from ..core.arrays import Floats
 from ..forms.mesh import Mesh
 from .field import distance, pedestal_distance
-from .grid import Grid
+from .grid import DistanceGrid
 
 NODES = 3_500_000
 TONES = ("#d2d2d2", "#a8a8a8", "#ffffff")
@@ -17,7 +17,7 @@ def solid(bones: Floats, eyes: Floats, colors: Palette, background: str) -> Mesh
     from scipy.spatial import KDTree
     from skimage.measure import marching_cubes
 
-    grid = Grid(bones, NODES)
+    grid = DistanceGrid(bones, NODES)
     # A node right on the skin would give triangles with no area.
     field = np.where(abs(grid.solid) < 0.01 * grid.cell, 0.01 * grid.cell, grid.solid).T
     corners, faces, *_ = marching_cubes(field, 0, method="lewiner")  # type: ignore[no-untyped-call]

@@ -120,3 +120,12 @@ class Diagrams:
         ends = [(middle + end.real, end.imag) for end in (half, -half)]
         style = OUTLINE | {"arrowstyle": "-|>", "color": "black", "shrinkA": 0, "shrinkB": 0}
         ax.annotate("", ends[0], ends[1], arrowprops=style, annotation_clip=False)
+
+
+STAGE_PLOTS = {
+    "source": Diagrams.source,
+    "strip": Diagrams.strip,
+    "tiled": Diagrams.tiled,
+    "twisted": Diagrams.twisted,
+    "nested": Diagrams.nested,
+}

@@ -40,14 +40,20 @@ LEAST_TEXTURE = 2048
 
 
 class Droste(Piece):
-    """A picture that contains itself, twisted into a spiral as in Escher's Print Gallery."""
+    """A picture that contains itself, twisted into a spiral as in Escher's Print Gallery.
+
+    Examples
+    --------
+    >>> round(es.Droste(scale=256).traits["shrink"], 2)  # as in Print Gallery
+    22.58
+    """
 
     kind = "droste"
     _preset_table = "droste"
     default_palette = sources.TOWN_PALETTE
 
     image: Annotated[Picture | None, Control("Picture", upload=True)] = None
-    """A still or moving file, a Pillow image, an array or a piece. By default, a harbour town."""
+    """The picture: a still or moving file, an image, an array or a piece. By default, a town."""
     frame: Annotated[Shape, Control("Frame")] = "circle"
     """The shape in which the copy lies. With alpha it shows through the picture's own hole."""
     scale: Annotated[float, Field(le=1e6), Control("Frame", (1.25, 16), 0.05)] = 4.0
@@ -57,7 +63,7 @@ class Droste(Piece):
     reach: Annotated[tuple[Reach, Reach], Control("Frame", (0.1, 1), 0.005)] = (1.0, 1.0)
     """How far the frame goes from the centre toward the picture's edges, across and down."""
     inner: Annotated[Box | None, Field(exclude=True), Control(hidden=True)] = None
-    """The copy's rectangle as fractions (left, top, right, bottom). It sets the four above."""
+    """The copy's rectangle, as fractions (left, top, right, bottom). It sets the frame."""
     turn: Annotated[float, Control("Frame", (-180, 180), 1)] = 0.0
     """Degrees by which the copy is turned, anticlockwise."""
     arms: Annotated[int, Field(ge=-64, le=64), Control("Spiral", (-6, 6))] = 1
@@ -65,11 +71,11 @@ class Droste(Piece):
     repeats: Annotated[int, Field(ge=1, le=64), Control("Spiral", (1, 8))] = 1
     """How many times the picture goes round in one turn."""
     poles: Annotated[int, Field(ge=1, le=2), Control("Spiral")] = 1
-    """With 2, the spiral winds out of one point and into another."""
+    """The number of poles. With 2, the spiral winds out of one point and into another."""
     spread: Annotated[float, Field(ge=0.001, le=100), Control("Spiral", (0.1, 1), 0.01)] = 0.5
     """The distance between two poles, as a fraction of the shorter side."""
     zoom: Annotated[float, Field(gt=0), Control("View", (0.25, 8), 0.01, role="view")] = 1.0
-    """Magnification about the centre."""
+    """The view's magnification about the centre."""
     rotation: Annotated[float, Control("View", (-180, 180), 1, role="view")] = 0.0
     """Degrees by which the view is turned, anticlockwise."""
     pan: Annotated[tuple[Offset, Offset], Control("View", (-0.5, 0.5), 0.005, role="view")] = (
@@ -78,15 +84,15 @@ class Droste(Piece):
     )
     """Moves the picture right and down, by fractions of the view."""
     unrolled: Annotated[bool, Control("View", role="view")] = False
-    """The log-polar view: log radius across, and one turn up the shorter side."""
+    """Whether to show the log-polar view: log radius across, one turn up the shorter side."""
     period: Annotated[float | None, Field(ge=0.001), Control("View", (1, 30), 0.5, role="view")] = (
         None
     )
     """Seconds to zoom in by one copy. By default about 6, and such that a saved film loops."""
     grid: Annotated[bool, Control("Look", role="look")] = False
-    """Squares ruled on the picture, halving toward its centre like those of Escher's study."""
+    """Whether to rule squares on the picture, halving toward its centre as in Escher's study."""
     filter: Annotated[Filter, Control("Look", role="look")] = "smooth"
-    """Bilinear is faster, and sparkles where the copies get small."""
+    """How the picture is sampled. Bilinear is faster, and sparkles where copies get small."""
 
     @model_validator(mode="before")
     @classmethod
@@ -233,7 +239,9 @@ class Droste(Piece):
 
     def stage_plots(self) -> StagePlots:
         def plot(stage: str, ax: "Axes") -> None:
-            getattr(self._diagrams(), stage)(ax)
+            from .diagrams import STAGE_PLOTS
+
+            STAGE_PLOTS[stage](self._diagrams(), ax)
 
         return {stage: partial(plot, stage) for stage in STAGES} | dict(super().stage_plots())
 

@@ -18,7 +18,7 @@ from ..maths.seeds import Stream
 from .frames import Frame
 from .metamorphosis import ROW, birds_and_fish
 
-Shapes = Iterator[tuple[ArrayLike, Any]]
+Outlines = Iterator[tuple[ArrayLike, Any]]
 """Outlines, each with its colour, from the back to the front."""
 
 HEIGHT = math.log(4)
@@ -78,7 +78,7 @@ class _Harbour:
         self.ink = _mix(self.deep, np.zeros(3), 0.25)
         self.shade = _mix(self.deep, self.quiet, 0.3)
 
-    def shapes(self, depth: float) -> Shapes:
+    def shapes(self, depth: float) -> Outlines:
         """`depth` is the room below the waterline."""
         yield from self._sky()
         yield from self._terrace("far", QUAY + 0.2, 0.62)
@@ -93,7 +93,7 @@ class _Harbour:
         count = round(self.length / spacing)
         return ((self.length * n / count, Stream(n, name)) for n in range(count))
 
-    def _sky(self) -> Shapes:
+    def _sky(self) -> Outlines:
         warmest = max(self.main, self.light, self.accent, key=lambda color: to_oklab(color)[2])
         yield _arc(0.5, 0.5, 0.125, 1), self.light if self.night else warmest
         for x, stream in self._places("clouds", 0.9):
@@ -103,7 +103,7 @@ class _Harbour:
                 yield _arc(left := left + radius, y, radius), color
                 left += 0.25 * radius
 
-    def _terrace(self, name: str, base: float, haze: float) -> Shapes:
+    def _terrace(self, name: str, base: float, haze: float) -> Outlines:
         widths: list[float] = []
         while sum(widths) < self.length - 0.07:
             widths.append(Stream(len(widths), f"{name} width").uniform(0.1, 0.19))
@@ -114,7 +114,7 @@ class _Harbour:
 
     def _house(
         self, left: float, base: float, width: float, stream: Stream, behind: bool
-    ) -> Shapes:
+    ) -> Outlines:
         kinds = {"gable": 5, "steps": 2, "eaves": 4, "dome": 1 + behind, "spire": 3 * behind}
         kind, floors = stream.choose(kinds), stream.integer(2, 3)
         walls = [self.stone, self.light, self.main, _mix(self.stone, self.accent, 0.6)]
@@ -163,14 +163,14 @@ class _Harbour:
 
     def _windows(
         self, left: float, base: float, front: float, floors: int, stream: Stream
-    ) -> Shapes:
+    ) -> Outlines:
         columns, shape = max(1, int(front / 0.034)), stream.chance(50)
         for floor, column in np.ndindex(floors, columns):
             x, y = left + front * (column + 0.7) / (columns + 0.4), base + 0.017 + 0.043 * floor
             outline = _arch(x, y, 0.015, 0.028) if shape else _box(x - 0.007, y, 0.014, 0.025)
             yield outline, self.accent if self.night and stream.chance(40) else self.ink
 
-    def _sea(self, depth: float) -> Shapes:
+    def _sea(self, depth: float) -> Outlines:
         bands = np.linspace(0, HORIZON, 9)
         sea = _mix(self.deep, self.quiet, 0.8)
         for number, top in enumerate(bands[:-1]):
@@ -183,14 +183,14 @@ class _Harbour:
         for outline, is_dark in birds_and_fish(self.length, rows):
             yield np.add(outline, (0, HORIZON)), self.deep if is_dark else self.sky
 
-    def _quay(self) -> Shapes:
+    def _quay(self) -> Outlines:
         yield _box(0, 0, self.length, QUAY), _mix(self.stone, self.light, 0.5)
         yield _box(0, QUAY - 0.006, self.length, 0.008), self.shade
         for x, _ in self._places("arches", 0.075):
             yield _arch(x, 0, 0.054, 0.066), _mix(self.light, self.shade, 0.55)
             yield _arch(x + 0.005, 0, 0.044, 0.06), self.ink
 
-    def _boat(self, x: float, y: float) -> Shapes:
+    def _boat(self, x: float, y: float) -> Outlines:
         hull = [(-0.06, 0), (0.065, 0), (0.1, 0.03), (0, 0.022), (-0.08, 0.027)]
         mainsail, jib = (
             [(-0.07, 0.035), (0, 0.031), (0, 0.17)],

@@ -39,13 +39,18 @@ class Warp(Piece):
     """At each z, what the picture has at map(z).
 
     In both planes 0 is the middle, y is up, and the shorter side runs from −1 to 1.
+
+    Examples
+    --------
+    >>> es.Warp(map="power(2) >> log").render(64).shape
+    (64, 64, 4)
     """
 
     kind = "warp"
     default_palette = sources.TOWN_PALETTE
 
     image: Annotated[Picture | None, Control("Picture", upload=True)] = None
-    """A still or moving file, a Pillow image, an array or a piece. By default, a harbour town."""
+    """The picture: a still or moving file, an image, an array or a piece. By default, a town."""
     map: Annotated[Any, PlainValidator(_map), PlainSerializer(_record), Control("Map", lines=2)] = (
         as_map("power(2) >> mobius(1, 0.3, -1, 0.3) >> log >> twist(4) >> tile(4) >> exp")
     )

@@ -33,12 +33,14 @@ def drawing_svg(drawing: Drawing, size: Extent, recipe: str) -> bytes:
             widths = np.broadcast_to(layer.width, len(layer.points))
             for line, (color, alpha), width in zip(layer.points, paints, widths, strict=True):
                 look = f'stroke="{color}" stroke-width="{width:.3g}"'
-                yield look + f' stroke-opacity="{alpha:.3g}"' * (alpha < 1), _data(line, digits)
+                if alpha < 1:
+                    look += f' stroke-opacity="{alpha:.3g}"'
+                yield look, _data(line, digits)
 
     ((color, alpha),) = _paints(drawing.background, 1)
     backdrop = f'<rect width="100%" height="100%" fill="{color}" fill-opacity="{alpha:.3g}"/>'
     paths = (f'<path {look} d="{data}"/>' for look, data in marks())
-    return _document(size, SEAL * max(size), [*[backdrop] * (alpha > 0), *paths], recipe)
+    return _document(size, SEAL * max(size), [backdrop, *paths] if alpha else paths, recipe)
 
 
 def pens_svg(pens: Mapping[str, list[Floats]], size: Extent, width: float, recipe: str) -> bytes:

@@ -48,7 +48,7 @@ class Camera(Bearing):
     @staticmethod
     def isometric(orbit: float = 0.0) -> "Camera":
         """Looking down (1, 1, 1), or from `orbit` degrees anticlockwise of there."""
-        return Camera(135 + orbit, ISOMETRIC_ELEVATION)
+        return Camera(135 + float(orbit), ISOMETRIC_ELEVATION)
 
     @property
     def heading(self) -> float:
@@ -66,7 +66,7 @@ class Camera(Bearing):
         return 1 / math.tan(math.radians(self.fov) / 2) if self.fov else math.inf
 
     def seen(self, points: ArrayLike) -> Floats:
-        """Points (…, 3) as right, up and nearness. In perspective the view runs from −1 to 1."""
+        """The `points` (…, 3) as right, up and nearness. In perspective the view spans ±1."""
         if not self.fov:
             return np.asarray(finite_array("points", points) @ self.axes.T)
         if self.place is None:
@@ -80,7 +80,7 @@ class Camera(Bearing):
         return np.asarray(np.stack([right, up, np.ones_like(back)], axis=-1) * shrink)
 
     def rays(self, size: tuple[int, int]) -> Floats:
-        """In perspective, the unit direction through each pixel, top row first."""
+        """In perspective, the unit direction through each pixel of `size`, top row first."""
         x, y = ((2 * np.arange(0.5, side) - side) / min(size) for side in size)
         right, up, backward = self.axes
         rays = x[:, None] * right - y[:, None, None] * up - self.focal_length * backward
@@ -99,5 +99,5 @@ class Light(Bearing):
     """The same from the whole sky."""
 
     def mixed(self, sun: ArrayLike, sky: ArrayLike) -> Floats:
-        """The linear light (…, 3) from these shares of the sun and of the sky."""
+        """The linear light (…, 3) from these shares of the `sun` and of the `sky`."""
         return np.asarray(np.multiply.outer(sun, self.sun) + np.multiply.outer(sky, self.sky))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..core.arrays import Floats
 from ..core.numbers import finite_array, finite_number, real_array
 from ..maths.maps import Map
-from .outlines import bent, local_scale, rings_of
+from .outlines import bent, local_scale
 
 Bounds = tuple[float, float, float, float]
 """Left, bottom, right, top."""
@@ -136,13 +136,6 @@ class Drawing:
             return Strokes(points, colors, np.broadcast_to(layer.width, len(layer.points))[owners])
 
         return replace(self, layers=[cut(layer) for layer in self.layers if len(layer.points)])
-
-    def outlined(self, color: Any, width: float) -> "Drawing":
-        """With a line of `color` round each polygon, `width` times the frame's longer side wide."""
-        filled = (shape for x in self.layers if isinstance(x, Polygons) for shape in x.points)
-        lines = [np.vstack([ring, ring[:1]]) for shape in filled for ring in rings_of(shape)]
-        side = np.ptp(corners_of(self.frame()), axis=0).max()
-        return replace(self, layers=[*self.layers, Strokes(lines, color, width * side)])
 
     def __add__(self, other: "Drawing") -> "Drawing":
         """On this one's background, unless that is transparent, in a frame that holds both."""

@@ -11,17 +11,16 @@ from ..color.spaces import linear, to_linear, to_srgb
 from ..core.arrays import Floats, Ints
 from ..core.numbers import finite_array, finite_number
 from .camera import Camera, Light
-from .drawing import Drawing, Polygons, each_color
+from .creases import INK, crease_lines
+from .drawing import Bounds, Drawing, Polygons, each_color
 
 DAYLIGHT = ("#cbcbcb", "#999999", "#ffffff")
 UNDERSIDE = 0.55
 """The share of its axis's tone that a face gets when it looks along −x, −y or −z."""
 EXACT_UP_TO = 20_000
 """Triangles. A drawing of more is only sorted by depth."""
-OUTLINE_COLOR, OUTLINE_WIDTH = "#22222a", 0.004
-"""The width is a share of the frame."""
 
-Shading = Literal["flat", "outlined", "lit"]
+MeshShading = Literal["flat", "outlined", "lit"]
 
 
 def isometric(orbit: float = 0.0) -> Floats:
@@ -50,7 +49,7 @@ class Mesh:
     """The light on faces that look along +x, +y and +z, as ``#rrggbb``; None for no shading."""
     camera: Camera | Floats | None = None
     """Its best view, or that view's right, up and backward directions. By default, isometric."""
-    shading: Shading = "flat"
+    shading: MeshShading = "flat"
     """The three `tones`; those with dark lines on its creases; or its `light`."""
     light: Light | None = None
     """For lit shading. By default a sun high on the camera's left."""
@@ -85,32 +84,35 @@ class Mesh:
         colors[:, :3] = to_srgb(to_linear(colors[:, :3]) * light * brightness)
         return colors
 
-    def seen(self) -> tuple[Floats, Floats, Ints]:
-        """The triangles that face the camera: as right, up and nearness; their colours; which."""
-        if isinstance(self.camera, Camera):
-            seen = self.camera.seen(self.triangles)
+    def seen(self) -> tuple[Floats, Floats]:
+        """The triangles that face the camera, as right, up and nearness; and their colours."""
+        if isinstance(camera := self.camera, Camera):
+            seen, focal_length = camera.seen(self.triangles), camera.focal_length
         else:
-            seen = self.triangles @ np.transpose(
-                isometric() if self.camera is None else self.camera
-            )
+            seen = self.triangles @ np.transpose(isometric() if camera is None else camera)
+            focal_length = np.inf
         (a, b), (c, d) = (seen[:, 1:, :2] - seen[:, :1, :2]).transpose(1, 2, 0)
-        facing = np.flatnonzero(a * d - b * c > 1e-6 * np.hypot(a, b) * np.hypot(c, d))
-        return seen[facing], self.lit_colors()[facing], facing
+        facing = a * d - b * c > 1e-6 * np.hypot(a, b) * np.hypot(c, d)
+        seen, colors = seen[facing], self.lit_colors()[facing]
+        if self.shading != "outlined" or not len(seen):
+            return seen, colors
+        lines = crease_lines(seen, self.normals[facing], focal_length)
+        return np.vstack([seen, lines]), np.vstack([colors, np.tile(INK, (len(lines), 1))])
+
+    @property
+    def bounds(self) -> Bounds | None:
+        """What a camera in perspective takes in. Any other is fitted to the mesh."""
+        return (-1, -1, 1, 1) if isinstance(self.camera, Camera) and self.camera.fov else None
 
     def drawing(self) -> Drawing:
         """What shows of the triangles that face the camera. Very many are only sorted by depth."""
         from .hiding import visible
 
-        seen, colors, _ = self.seen()
-        if len(seen) > EXACT_UP_TO:
-            order = seen[..., 2].mean(axis=1).argsort(kind="stable")
-            return Drawing([Polygons(seen[order, :, :2], colors[order])], self.background)
-        drawing = Drawing([visible(seen, colors)], self.background)
-        return (
-            drawing.outlined(OUTLINE_COLOR, OUTLINE_WIDTH)
-            if self.shading == "outlined"
-            else drawing
-        )
+        seen, colors = self.seen()
+        if len(seen) <= EXACT_UP_TO:
+            return Drawing([visible(seen, colors)], self.background, self.bounds)
+        order = seen[..., 2].mean(axis=1).argsort(kind="stable")
+        return Drawing([Polygons(seen[order, :, :2], colors[order])], self.background, self.bounds)
 
     def mapped(self, function: Callable[[Floats], ArrayLike]) -> "Mesh":
         """With its vertices, as one (V, 3) array, sent through `function`. A mirror is allowed."""

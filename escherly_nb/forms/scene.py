@@ -36,14 +36,14 @@ class Glsl:
     """Text to put first, without shifting the line numbers in errors."""
 
     def defining(self, **constants: int) -> "Glsl":
-        """With ``#define``s first. A software driver runs both sides of any other branch."""
+        """With `constants` as ``#define``s. A software driver runs both sides of an ``if``."""
         lines = "\n".join(f"#define {name} {int(value)}" for name, value in constants.items())
         return replace(self, prelude=Glsl(lines, "constants", self.prelude))
 
     @staticmethod
     @cache
     def bundled(name: str) -> "Glsl":
-        """One of Escherly's own shaders, such as ``"lib/color.glsl"``."""
+        """The shader of this `name` among Escherly's own, such as ``"lib/color.glsl"``."""
         return Glsl((assets("shaders") / name).read_text(encoding="utf-8"), name)
 
 

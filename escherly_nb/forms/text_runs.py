@@ -7,18 +7,18 @@ from typing import NamedTuple
 DIRECTIONS = {"L": "L", "R": "R", "AL": "R", "EN": "digit", "AN": "digit"}
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     start: int
     length: int
     level: int
     """Odd if it reads from right to left."""
 
 
-def runs_of(text: str) -> list[Run]:
+def runs_of(text: str) -> list[TextRun]:
     """From left to right, by the core of Unicode's bidirectional algorithm: no embeddings."""
-    runs: list[Run] = []
+    runs: list[TextRun] = []
     for (level, _), group in groupby(zip(_levels(text), _scripts(text), strict=True)):
-        runs.append(Run(sum(run.length for run in runs), len(list(group)), level))
+        runs.append(TextRun(sum(run.length for run in runs), len(list(group)), level))
     for level in (2, 1):
         parts = [(flip, list(part)) for flip, part in groupby(runs, lambda r: r.level >= level)]  # noqa: B023
         runs = [run for flip, part in parts for run in (part[::-1] if flip else part)]

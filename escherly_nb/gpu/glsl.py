@@ -21,7 +21,7 @@ class ShaderError(ValueError):
 
 
 @dataclass(frozen=True)
-class Line:
+class SourceLine:
     file: str
     number: int
     text: str
@@ -42,16 +42,16 @@ def without_comments(text: str) -> str:
     return COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), text)
 
 
-def expand(source: Glsl, header: str = "lib/desktop.glsl") -> list[Line]:
+def expand(source: Glsl, header: str = "lib/desktop.glsl") -> list[SourceLine]:
     """The whole shader under `header`, with each included file in place once."""
     included: set[str] = set()
 
-    def lines(file: Glsl) -> Iterator[Line]:
+    def lines(file: Glsl) -> Iterator[SourceLine]:
         if file.prelude:
             yield from lines(file.prelude)
         for number, text in enumerate(without_comments(file.text).split("\n"), 1):
             if not (include := INCLUDE.match(text)):
-                yield Line(file.name, number, text)
+                yield SourceLine(file.name, number, text)
             elif (name := include[1]) not in library():
                 raise ShaderError(
                     f"{file.name}:{number}: #include reaches only Escherly's own shaders, "
@@ -64,11 +64,11 @@ def expand(source: Glsl, header: str = "lib/desktop.glsl") -> list[Line]:
     return [*lines(Glsl.bundled(header)), *lines(source)]
 
 
-def join(lines: list[Line]) -> str:
+def join(lines: list[SourceLine]) -> str:
     return "\n".join(line.text for line in lines)
 
 
-def locate(log: str, lines: list[Line]) -> ShaderError:
+def locate(log: str, lines: list[SourceLine]) -> ShaderError:
     """The compiler's `log`, with each complaint placed in the file that it came from."""
     complaints = []
     for number, complaint in COMPLAINT.findall(log):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .lattice import AXES, Cell
 
-Span = frozenset[Cell]
+BeamSpan = frozenset[Cell]
 
 
 class Beam(NamedTuple):
@@ -23,10 +23,10 @@ class Beam(NamedTuple):
         return [(a + n * da, b + n * db) for n in range(0, self.steps + sign, sign)]
 
     @property
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[BeamSpan]:
         return [frozenset(pair) for pair in pairwise(self.cells)]
 
-    def without(self, spans: set[Span]) -> Iterator["Beam"]:
+    def without(self, spans: set[BeamSpan]) -> Iterator["Beam"]:
         """What is left of it."""
         for cut, run in groupby(
             zip(self.cells, self.spans, strict=False), lambda pair: pair[1] in spans

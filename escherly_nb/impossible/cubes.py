@@ -34,13 +34,13 @@ class CubePiece(Piece):
     margin: ClassVar[float] = MARGIN
 
     shading: Shading = "flat"
-    """Polished metal, or three flat tones."""
+    """How the cubes are shaded: as polished metal, or in three flat tones."""
     background: Annotated[Background | None, Control("Look", role="view")] = None
-    """A colour or "transparent", in place of the palette's own."""
+    """The background's colour, or "transparent". By default, the palette's sky."""
     orbit: Annotated[
         float, Field(ge=-360, le=360), Control("View", (-90, 90), 0.5, role="view")
     ] = 0.0
-    """Degrees round from the one view in which the illusion holds."""
+    """Degrees by which the camera has walked round from the view in which the illusion holds."""
 
     def faces(self) -> Records:
         """Every face to draw, as `faces.FACE` records."""

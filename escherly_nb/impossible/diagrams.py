@@ -109,6 +109,9 @@ def plot_glass_cube(turn: float = 45.0, tilt: float = 35.264, ax: "Axes | None" 
     """A wire cube turned and tilted by so many degrees, with its edges' lengths as seen.
 
     All three are equal at a turn of 45° and a tilt of arctan(1/√2): the isometric view.
+
+    turn, tilt: degrees about the upright axis, and then toward the viewer.
+    ax: the Axes to draw into. By default, a new figure's.
     """
     from ..export.figures import axes_or_new
 
@@ -129,7 +132,11 @@ def plot_glass_cube(turn: float = 45.0, tilt: float = 35.264, ax: "Axes | None" 
 
 
 def plot_folds(amounts: Sequence[float] = (0.3, 0.65, 1), ax: "Axes | None" = None) -> "Axes":
-    """A column for each solid, and a row for each amount of fold."""
+    """A column for each solid, and a row for each amount of fold.
+
+    amounts: how far each row is folded, from 0 to 1.
+    ax: the Axes to draw into. By default, a new figure's.
+    """
     from ..export.figures import axes_or_new, plot_drawing
 
     solids, pitch, layers = get_args(Solid)[1:], 4.6, []

@@ -101,7 +101,7 @@ class Figure:
         return beams
 
     def direction(self, cube: int, neighbor: int) -> Ints:
-        """The step in space from a cube to its neighbour."""
+        """The step in space from a `cube` to its `neighbor`, both given by index."""
         a, b = (self.cells[neighbor] - self.cells[cube]).tolist()
         return np.array((0, 0, -a) if a == b else (a, b, 0))
 

@@ -17,10 +17,10 @@ TOKEN = re.compile(
     re.IGNORECASE,
 )
 TYPESET_MINUS = str.maketrans("−–—‐", "----")
-Token = re.Match[str]
+PathToken = re.Match[str]
 
 
-def _refusal(token: Token, reason: str) -> ValueError:
+def _refusal(token: PathToken, reason: str) -> ValueError:
     return ValueError(
         f"{token[0].strip()!r} at character {token.end() - len(token[0].strip()) + 1}: {reason}"
     )
@@ -29,7 +29,7 @@ def _refusal(token: Token, reason: str) -> ValueError:
 class _Walk:
     def __init__(self) -> None:
         self.cells: list[Cell] = []
-        self.origins: list[Token] = []
+        self.origins: list[PathToken] = []
         """The move that laid each cube."""
         self.stacks: dict[Cell, list[int]] = defaultdict(list)
         """The cubes in each cell, upper first."""
@@ -38,7 +38,7 @@ class _Walk:
         self.cell: Cell = (0, 0)
         self.cube: int | None = None
 
-    def move(self, token: Token) -> None:
+    def move(self, token: PathToken) -> None:
         steps = int(token["steps"] or 1)
         if steps == 0:
             raise _refusal(token, "a move needs at least one step")
@@ -54,7 +54,7 @@ class _Walk:
             self.edges[min(previous, cube), max(previous, cube)] = None
         self.cube = cube
 
-    def _meet(self, token: Token, previous: int | None, weave: str) -> int:
+    def _meet(self, token: PathToken, previous: int | None, weave: str) -> int:
         """The cube that a step into the current cell lands on, laid now if need be."""
         stack = self.stacks[self.cell]
         for cube in stack:
@@ -80,7 +80,7 @@ class _Walk:
 
 def _follow(path: str) -> _Walk:
     walk = _Walk()
-    branches: list[tuple[Token, Cell, int | None]] = []
+    branches: list[tuple[PathToken, Cell, int | None]] = []
     for token in TOKEN.finditer(path.translate(TYPESET_MINUS)):
         if token["axis"]:
             walk.move(token)

@@ -24,7 +24,13 @@ METAL_HUES = 0.38, 0.72
 
 
 class ImpossibleFigure(CubePiece):
-    """Beams of cubes that meet on the screen although they cannot in space."""
+    """Beams of cubes that meet on the screen although they cannot in space.
+
+    Examples
+    --------
+    >>> es.ImpossibleFigure(path="x4 y4 z4").traits["impossible_loops"]
+    1
+    """
 
     kind = "impossible-figure"
     _preset_table = "figures"

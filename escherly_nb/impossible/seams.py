@@ -51,7 +51,7 @@ class _Depths:
         self.z = [0] * count
 
     def join(self, a: int, b: int, climb: int) -> int:
-        """Ask that z[b] = z[a] + climb, and return by how much it is already too late."""
+        """Set z[b] = z[a] + climb. Gives the depth mismatch if they are connected already, or 0."""
         gap = self.z[a] + climb - self.z[b]
         if self.group[a] == self.group[b]:
             return gap
@@ -67,7 +67,7 @@ class _Depths:
 def place(
     figure: Figure, priority: Sequence[float] | Floats | None = None, inverted: bool = False
 ) -> Placement:
-    """Put the figure in space. Seams fall on the `figure.beams` with the highest `priority`.
+    """Put the `figure` in space. Seams fall on those of its beams with the highest `priority`.
 
     For a figure that will be `inverted`, crossings start the wrong way round, to end up right.
     """

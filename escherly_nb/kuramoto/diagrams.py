@@ -23,6 +23,9 @@ def plot_circle(
     """Each oscillator at its angle, with an arrow of length r to their centre of mass.
 
     With `omega`, faster ones lie farther out.
+
+    phases: (N,) radians.
+    ax: the Axes to draw into. By default, a new figure's.
     """
     ax, phases = axes_or_new(ax), first_phases(phases)
     points = np.exp(1j * phases)
@@ -50,7 +53,12 @@ def plot_circle(
 
 
 def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: "Axes | None" = None) -> "Axes":
-    """Each oscillator at its place, coloured by its phase."""
+    """Each oscillator at its place, coloured by its phase.
+
+    phases: (N,) radians.
+    positions: (N, 2) places.
+    ax: the Axes to draw into. By default, a new figure's.
+    """
     from matplotlib.collections import EllipseCollection
 
     ax, phases = axes_or_new(ax), first_phases(phases)

@@ -21,10 +21,15 @@ def frequencies(
     seed: str | int = 0,
     even: bool = False,
 ) -> Floats:
-    """`spread` is the standard deviation, the half-width γ at half height, or half the range.
+    """Natural frequencies, as (count,) radians a second.
 
-    With `even`, these are the distribution's quantiles in shuffled order, which takes most of the
-    sampling noise out of a comparison with theory.
+    count: the number of oscillators.
+    distribution: "normal", "lorentzian" or "uniform".
+    spread: the standard deviation, the half-width γ at half height, or half the range.
+    center: the middle of the distribution.
+    seed: the same seed gives the same frequencies.
+    even: whether to give the distribution's quantiles in shuffled order, which takes most of the
+        sampling noise out of a comparison with theory.
     """
     from scipy.special import ndtri
 
@@ -41,6 +46,6 @@ def frequencies(
 
 
 def random_phases(count: int, seed: str | int = 0) -> Floats:
-    """Uniform from 0 to 2π."""
+    """`count` phases, uniform from 0 to 2π. The same `seed` gives the same ones."""
     count = whole_number("count", count, 1, MAX_COUNT)
     return Stream(seed, "phases").numpy().uniform(0, 2 * np.pi, count)

@@ -70,14 +70,18 @@ def _ring_edges(count: int, neighbors: int) -> tuple[Ints, Ints, int]:
 
 
 def ring(count: int, neighbors: int = 1) -> Matrix:
-    """Each node joined to so many `neighbors` on either side."""
+    """A ring of `count` nodes, each joined to so many `neighbors` on either side."""
     return _undirected(*_ring_edges(count, neighbors))
 
 
 def small_world(
     count: int, neighbors: int = 2, rewiring: float = 0.1, seed: str | int = 0
 ) -> Matrix:
-    """Watts and Strogatz's graph: a ring whose edges each move one end with chance `rewiring`."""
+    """Watts and Strogatz's graph: a ring whose edges each move one end with chance `rewiring`.
+
+    count, neighbors: as for `ring`.
+    seed: the same seed gives the same graph.
+    """
     if not 0 <= (rewiring := finite_number("rewiring", rewiring)) <= 1:
         raise ValueError(f"rewiring: give a chance from 0 to 1, not {rewiring}")
     (one, other, count), random = _ring_edges(count, neighbors), Stream(seed, "small world").numpy()
@@ -119,18 +123,30 @@ def _lattice(rows: int, columns: int | None, periodic: bool, six: bool) -> Matri
 
 
 def square(rows: int, columns: int | None = None, periodic: bool = False) -> Matrix:
-    """Four neighbours each. Nodes are numbered row by row."""
+    """Four neighbours each. Nodes are numbered row by row.
+
+    rows, columns: the lattice's size. By default there are as many columns as rows.
+    periodic: whether each edge wraps round to the opposite one.
+    """
     return _lattice(rows, columns, periodic, six=False)
 
 
 def hexagonal(rows: int, columns: int | None = None, periodic: bool = False) -> Matrix:
-    """Six neighbours each, like a honeycomb's cells. Odd rows sit half a step to the right."""
+    """Six neighbours each, like a honeycomb's cells. Odd rows sit half a step to the right.
+
+    rows, columns: the lattice's size. By default there are as many columns as rows.
+    periodic: whether each edge wraps round to the opposite one.
+    """
     if periodic and whole_number("rows", rows, 1, MAX_EDGES) % 2:
         raise ValueError(f"rows: a periodic hexagonal lattice needs an even number, not {rows}")
     return _lattice(rows, columns, periodic, six=True)
 
 
 def lattice_positions(rows: int, columns: int | None = None, hexagonal: bool = False) -> Floats:
-    """(N, 2) places for a lattice's nodes, with neighbours one unit apart."""
+    """(N, 2) places for a lattice's nodes, with neighbours one unit apart.
+
+    rows, columns: the lattice's size. By default there are as many columns as rows.
+    hexagonal: whether the lattice is `hexagonal` rather than `square`.
+    """
     row, column = (index.ravel() for index in _grid(rows, columns))
     return np.column_stack([column + hexagonal * (row % 2) / 2, row * np.sqrt(1 - hexagonal / 4)])

@@ -6,9 +6,8 @@ from scipy.spatial import KDTree
 
 from ..core.arrays import Floats
 from ..core.numbers import finite_array
+from ..maths.vectors import GOLDEN_ANGLE
 from .nodes import by_node
-
-GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
 def checked_positions(positions: ArrayLike, count: int) -> Floats:

@@ -18,7 +18,12 @@ from .system import Normalize, build_system, first_phases, per_oscillator
 def brush(
     positions: ArrayLike, pointer: ArrayLike, radius: float, strength: float = BRUSH_STRENGTH
 ) -> Floats:
-    """Each oscillator's pull toward π: strength · (1 − x²/radius²)³ at distance x, 0 beyond."""
+    """Each oscillator's pull toward π: strength · (1 − x²/radius²)³ at distance x, 0 beyond.
+
+    positions: (N, 2) the oscillators' places.
+    pointer, radius: the brush's centre and its reach, in the same units.
+    strength: the pull at its centre, in radians a second.
+    """
     places = finite_array("positions", by_node("positions", positions))
     pointer = finite_array("pointer", pointer)
     if places.ndim != 2 or pointer.shape != places.shape[1:]:
@@ -74,7 +79,7 @@ class Stepper:
         return float(order_parameter(self._phases))
 
     def step(self, seconds: float = FRAME, pull: ArrayLike | None = None) -> Floats:
-        """Go on for so long, with the `pull` of a `brush` if there is one, and give the phases."""
+        """Go on for `seconds`, with the (N,) `pull` of a `brush` if any, and give the phases."""
         system, seconds = self._integrator.system, finite_number("seconds", seconds, at_least=0)
         pull = 0 if pull is None else pull
         system.pull[:] = per_oscillator("pull", pull, len(self._phases), self._graph)

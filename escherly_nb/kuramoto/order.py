@@ -22,7 +22,10 @@ def _phases(phases: ArrayLike, graph: Any = None) -> Floats:
 
 
 def order_parameter(phases: ArrayLike) -> Floats:
-    """r = |mean of exp(iθ)|, over the last axis."""
+    """r = |mean of exp(iθ)|, over the last axis.
+
+    phases: radians, as (N,) or (times, N).
+    """
     array = _phases(phases)
     rows = np.ascontiguousarray(np.atleast_2d(array))
     order = np.empty(len(rows))
@@ -31,7 +34,11 @@ def order_parameter(phases: ArrayLike) -> Floats:
 
 
 def local_order(phases: ArrayLike, graph: Any) -> Floats:
-    """For each oscillator, r among those that pull on it, by weight. An isolated one gets NaN."""
+    """For each oscillator, r among those that pull on it, by weight. An isolated one gets NaN.
+
+    phases: radians, as (N,) or (times, N).
+    graph: as for `simulate`.
+    """
     array = _phases(phases, graph)
     weights = abs(adjacency(graph, array.shape[-1]))
     with np.errstate(invalid="ignore"):

@@ -43,39 +43,46 @@ Own = Annotated[OwnArray, Control(hidden=True)]
 
 
 class Oscillators(Piece):
-    """Kuramoto oscillators on one of our graphs, or on your own."""
+    """Kuramoto oscillators on one of our graphs, or on your own.
+
+    Examples
+    --------
+    >>> run = es.Oscillators(graph="all-to-all", count=50, coupling=3).simulate([0, 20])
+    >>> print(run.order[-1] > 0.9)
+    True
+    """
 
     kind = "oscillators"
     _preset_table = "oscillators"
 
     seed: Seed = "0"
-    """A whole number, a hash, or any text."""
+    """The seed of every random choice: a whole number, a hash, or any text."""
     graph: Annotated[Graph, Control("Network")] = "hexagonal"
-    """A name, or your own sparse matrix, array or networkx graph."""
+    """Who pulls on whom: a graph's name, or your own sparse matrix, array or networkx graph."""
     count: Annotated[int | None, Field(ge=1, le=1_000_000), Control("Network", (16, 6000))] = None
-    """About how many. Your own graph or arrays decide this themselves."""
+    """About how many oscillators there are. Your own graph or arrays decide this themselves."""
     coupling: Annotated[float, Field(ge=-1000, le=1000), Control("Network", (0, 4), 0.02)] = 1.0
-    """K: the strength of each edge, or of them all together when all-to-all."""
+    """The coupling K: the strength of each edge, or of them all together when all-to-all."""
     lag: Annotated[float, Field(ge=-np.pi, le=np.pi), Control("Network", (0, 1.57), 0.01)] = 0.0
-    """α, in radians. It winds the vortices of a lattice into spirals."""
+    """The phase lag α, in radians. It winds the vortices of a lattice into spirals."""
     distribution: Annotated[Distribution, Control("Frequencies")] = "normal"
-    """How the natural frequencies are drawn."""
+    """The distribution from which the natural frequencies are drawn."""
     frequency: Annotated[float, Field(ge=-100, le=100), Control("Frequencies", (0, 8), 0.1)] = 4.0
-    """Their centre, in radians a second."""
+    """The centre of the natural frequencies, in radians a second."""
     spread: Annotated[float, Field(ge=0, le=100), Control("Frequencies", (0, 3), 0.02)] = 0.3
-    """Their width."""
+    """The width of the natural frequencies' distribution, in radians a second."""
     omega: Own = None
-    """Your own natural frequencies."""
+    """Your own natural frequencies, (N,) in radians a second."""
     theta0: Own = None
-    """Your own first phases."""
+    """Your own phases at time 0, (N,) in radians."""
     positions: Own = None
-    """Your own (N, 2) places."""
+    """Your own places for the oscillators in the picture, (N, 2)."""
     phases: Phases = None
-    """Those of the still, such as a player's. The oscillators run on from them."""
+    """The phases in the still, (N,) in radians. The oscillators run on from them."""
     moment: StillTime = None
     """The time of the still, in seconds."""
     background: Annotated[Background | None, Control("Look", role="view")] = None
-    """A colour or "transparent", in place of the palette's own."""
+    """The background's colour, or "transparent". By default, the palette's sky."""
 
     @model_validator(mode="before")
     @classmethod
@@ -154,7 +161,7 @@ class Oscillators(Piece):
         return STILL if self.moment is None else self.moment
 
     def simulate(self, times: ArrayLike = (0, STILL), **options: Any) -> "Run":
-        """A run from the first phases at ``times[0]``. Options go to `kuramoto.simulate`."""
+        """A run from the first phases, stored at `times`. `options` go to `kuramoto.simulate`."""
         from .runs import simulate
 
         model = self.model
@@ -170,7 +177,7 @@ class Oscillators(Piece):
         )
 
     def phases_at(self, time: float | None = None) -> Floats:
-        """The phases that the picture shows, from 0 to 2π."""
+        """The (N,) phases, from 0 to 2π, that the picture shows at `time` in seconds."""
         return self._swarm().phases_at(self._still if time is None else finite_number("time", time))
 
     @property
@@ -222,7 +229,7 @@ class Oscillators(Piece):
             shaders = (Glsl.bundled(f"kuramoto/{name}.{stage}") for stage in ("frag", "vert"))
             return Draw(next(shaders), next(shaders), {"corner": QUAD}, instances, blend=True)
 
-        draws = [quads("link", ends=links.reshape(-1, 4))] * bool(len(links))
+        draws = [quads("link", ends=links.reshape(-1, 4))] if len(links) else []
         draws.append(quads("disc", center=model.positions))
         uniforms: dict[str, ArrayLike] = {
             "bounds": self._bounds(),

@@ -35,6 +35,7 @@ class Sweep:
     """And its standard deviation."""
 
     def plot(self, ax: "Axes | None" = None, label: str = "simulated") -> "Axes":
+        """Draw the order against the coupling into `ax` or a new figure, under a legend `label`."""
         from ..export.figures import axes_or_new
 
         ax = axes_or_new(ax, aspect=1.5)
@@ -53,7 +54,15 @@ def sweep(
     executor: Executor | None = None,
     **options: Any,
 ) -> Sweep:
-    """The settled order at each of `couplings`, always from `theta0`. Options go to `simulate`."""
+    """The settled order at each of several couplings, always from the same first phases.
+
+    omega, theta0, graph: as for `simulate`.
+    couplings: the values of K, one for each run.
+    duration: the length of each run, in seconds. The order is measured over its second half.
+    threads: the most runs to make at once. By default, one for each core.
+    executor: a ``concurrent.futures`` executor or a Dask client, to run there instead.
+    options: these go to `simulate`.
+    """
     couplings = finite_array("couplings", couplings).copy()
     if couplings.ndim != 1 or not len(couplings):
         raise ValueError(f"couplings: give a list of them, not shape {couplings.shape}")

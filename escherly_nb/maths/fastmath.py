@@ -38,14 +38,14 @@ COSINE = (
 )
 
 
-def kernel(*liberties: str, inline: bool = False) -> Callable[[F], F]:
+def kernel(*fastmath_flags: str, inline: bool = False) -> Callable[[F], F]:
     """Compile a function that allocates nothing, to run without the GIL.
 
-    `liberties` are LLVM's fast-math flags beyond fused multiply-adds. Never give ``reassoc`` to
+    `fastmath_flags` are LLVM's, beyond fused multiply-adds. Never give ``reassoc`` to
     a caller of `sincos`: it would undo the range reduction.
     """
     options: dict[str, Any] = {
-        "fastmath": {"contract", "nsz", *liberties},
+        "fastmath": {"contract", "nsz", *fastmath_flags},
         "error_model": "numpy",
         "forceinline": inline,
         "_nrt": False,  # no reference counts, which threads would fight over
@@ -54,7 +54,7 @@ def kernel(*liberties: str, inline: bool = False) -> Callable[[F], F]:
 
 
 def exact_kernel(inline: bool = False) -> Callable[[F], F]:
-    """Compile a function with no liberties at all, so that every machine rounds it alike."""
+    """Compile a function with no fast-math at all, so that every machine rounds it alike."""
     options: dict[str, Any] = {"error_model": "numpy", "forceinline": inline}
     return cast("Callable[[F], F]", partial(cached_njit, nogil=True, **options))
 

@@ -87,7 +87,11 @@ exp = Map((np.exp,), "exp")
 
 
 def exponent(scale: float, arms: int = 1, repeats: int = 1, turn: float = 0.0) -> complex:
-    """The α for which one turn about the centre is `repeats` turns and `arms` copies."""
+    """The α for which one turn about the centre is `repeats` turns and `arms` copies.
+
+    scale: how many times larger the picture is than its copy.
+    turn: degrees by which the copy is turned, anticlockwise.
+    """
     scale, turn = finite_number("scale", scale, above=0), finite_number("turn", turn)
     return finite_number("repeats", repeats) + finite_number("arms", arms) * log_multiplier(
         scale, turn
@@ -99,13 +103,17 @@ def log_multiplier(scale: float, turn: float) -> complex:
 
 
 def tile(scale: float = 4) -> Map:
-    """Repeats the strip from −ln(scale) to 0, left and right without end."""
+    """Repeats the strip from −ln(`scale`) to 0, left and right without end."""
     period = math.log(scale := finite_number("scale", scale, above=1))
     return _named("tile", lambda w: w - period * np.ceil(w.real / period), scale)
 
 
 def twist(scale: float = 4, arms: int = 1, repeats: int = 1) -> Map:
-    """Multiplies by α, so that going up by 2π also crosses `arms` strips."""
+    """Multiplies by α, so that going up by 2π also crosses `arms` strips.
+
+    scale: how many times larger the picture is than its copy.
+    repeats: how many times the picture goes round in one turn.
+    """
     scale = finite_number("scale", scale, above=1)
     arms, repeats = whole_number("arms", arms, -64, 64), whole_number("repeats", repeats, 1, 64)
     alpha = exponent(scale, arms, repeats)
@@ -114,7 +122,7 @@ def twist(scale: float = 4, arms: int = 1, repeats: int = 1) -> Map:
 
 
 def mobius(a: complex = 1, b: complex = 0, c: complex = 0, d: complex = 1) -> Map:
-    """(az + b) / (cz + d). With `a` and `b` alone it scales, turns and shifts."""
+    """(`a`z + `b`) / (`c`z + `d`), all complex. With c = 0 it scales, turns and shifts."""
     a, b, c, d = map(_finite, "abcd", (a, b, c, d))
     if a * d == b * c:
         raise ValueError("mobius: with ad = bc every point would go to the same place")
@@ -122,7 +130,7 @@ def mobius(a: complex = 1, b: complex = 0, c: complex = 0, d: complex = 1) -> Ma
 
 
 def power(n: complex = 2) -> Map:
-    """zⁿ. Unless n is whole, it tears along the negative real axis."""
+    """z to the power `n`, real or complex. Unless n is whole, the negative axis is torn."""
     n = _finite("n", n)
     return _named("power", lambda z: z**n, n)
 

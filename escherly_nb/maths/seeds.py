@@ -45,6 +45,7 @@ class Stream:
         self._random = random.Random(int.from_bytes(self._digest)).random
 
     def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
+        """A number from `low` up to `high`."""
         return float(low) + (float(high) - float(low)) * self._random()
 
     def integer(self, low: int, high: int) -> int:
@@ -52,6 +53,7 @@ class Stream:
         return int(low) + int(self._random() * (int(high) - int(low) + 1))
 
     def chance(self, percent: int) -> bool:
+        """True so many `percent` of the time."""
         return self._random() * 100 < float(percent)
 
     def choose(self, weights: Mapping[T, int]) -> T:

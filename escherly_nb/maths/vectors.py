@@ -5,6 +5,9 @@ from numpy.typing import ArrayLike
 
 from ..core.arrays import Floats
 
+GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+"""Radians between one seed of a sunflower and the next."""
+
 
 def unit(vectors: ArrayLike, otherwise: ArrayLike = 0) -> Floats:
     """Scaled to length 1. One with no length becomes `otherwise`."""

@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
@@ -48,17 +49,18 @@ def _shown(field: FieldInfo) -> Any:
 def _in_order(model: Any) -> list[tuple[str, FieldInfo]]:
     """The seed, the piece's own fields, and then those that it inherits, with the version last."""
 
+    declared = [name for base in model.__mro__ for name in inspect.get_annotations(base)]
+
     def place(name: str) -> tuple[bool, bool, int]:
-        declared = [name in inspect.get_annotations(base) for base in model.__mro__]
-        return name != "seed", name == "version", declared.index(True)
+        return name != "seed", name == "version", declared.index(name)
 
     return sorted(model.model_fields.items(), key=lambda item: place(item[0]))
 
 
-def allowed_values(field: FieldInfo) -> list[str]:
+def allowed_values(field: FieldInfo, quoted: Callable[[Any], str] = repr) -> list[str]:
     """Its choices and its limits, each as a few characters."""
     limits = [f"{BOUNDS[key]} {limit:,.8g}" for key, limit in limits_of(field).items()]
-    return [*map(repr, choices_of(field)), *limits]
+    return [*map(quoted, choices_of(field)), *limits]
 
 
 def with_parameters(model: Any) -> str:

@@ -81,7 +81,7 @@ def _stops(piece: Formed, name: str, count: int) -> list[Any]:
     stops = sorted(
         {int(v) if whole else float(f"{v:.9g}") for v in values.clip(low, high)} | {now} - {None}
     )
-    return [None] * (now is None) + stops
+    return [None, *stops] if now is None else stops
 
 
 def _control(piece: Formed, name: str, values: list[Any]) -> Packed:

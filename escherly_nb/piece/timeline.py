@@ -15,7 +15,7 @@ class Timeline:
     """If it is so many separate pictures, a film of any length shows them all."""
 
     def times(self, seconds: float | None, fps: float) -> list[float]:
-        """The time of each frame, in a film of so many `seconds` or else of its own length."""
+        """The time of each frame at `fps`, in a film of so many `seconds` or of its own length."""
         if not self.steps:
             count = frame_count(self.seconds if seconds is None else seconds, fps)
             return [number / float(fps) for number in range(count)]

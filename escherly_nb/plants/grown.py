@@ -17,9 +17,9 @@ from ..piece import Piece, StagePlots, Traits, cached_by
 from ..piece.fields import Control, Seed, Share
 from .dressing.dress import Dressed
 from .dressing.foliage import Foliage, LeafShape, blades
-from .dressing.forms import View
+from .dressing.forms import PlantView
 from .dressing.limbs import curved, standing
-from .dressing.motion import Moment
+from .dressing.motion import GrowthAndSway
 from .skeleton import Skeleton
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class Grown(Piece):
     _preset_table = "plants"
 
     seed: Seed = "0"
-    """A whole number, a hash, or any text."""
+    """The seed of every random choice: a whole number, a hash, or any text."""
     leaves: Annotated[LeafShape | None, Control("Foliage", role="look")] = None
     """The shape of a leaf."""
     leaf_size: LeafSize = 0.016
@@ -53,17 +53,17 @@ class Grown(Piece):
     bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01, role="look")] = (0.0, 0.12)
     """Where the oldest wood and the youngest lie along the palette."""
     background: Annotated[Background | None, Control("Look", role="view")] = None
-    """A colour, or "transparent". By default, the palette's sky."""
+    """The background's colour, or "transparent". By default, the palette's sky."""
     orbit: Annotated[float, Control("View", (-180, 180), 1, role="view")] = 0.0
-    """Degrees by which the camera has walked round."""
+    """Degrees by which the camera has walked round the plant."""
     elevation: Annotated[
         float | None, Field(ge=-90, le=90), Control("View", (0, 90), 1, role="view")
     ] = None
-    """Degrees by which it looks down. By default 10, or 0 for a flat plant."""
+    """Degrees by which the camera looks down. By default 10, or 0 for a flat plant."""
     growth: Annotated[float, Field(ge=0, le=3600), Control("View", (0, 12), 0.5, role="view")] = 4.0
-    """Seconds that a film spends growing. From then on it repeats every 6 s."""
+    """Seconds that the plant spends growing in a film. It then sways in a loop of 6 s."""
     breeze: Annotated[float, Field(ge=0, le=10), Control("View", (0, 3), 0.05, role="view")] = 1.0
-    """How strongly it sways in a film."""
+    """How strongly the plant sways in a film."""
 
     @classmethod
     def presets(cls) -> Mapping[str, Mapping[str, Any]]:
@@ -129,15 +129,15 @@ class Grown(Piece):
         return Dressed(wood, leaves, self.colors, self.bark, hues)
 
     @property
-    def _view(self) -> View:
+    def _view(self) -> PlantView:
         plant = self.dressed()
         elevation = (0 if plant.flat else 10) if self.elevation is None else self.elevation
         camera = Camera(self.orbit, elevation).axes
-        return View(plant, camera, self.colors.behind(self.background))
+        return PlantView(plant, camera, self.colors.behind(self.background))
 
-    def _moment(self, time: float | None) -> Moment:
+    def _moment(self, time: float | None) -> GrowthAndSway:
         time = self.growth if time is None else finite_number("time", time)
-        return Moment(time, self.growth, self.breeze)
+        return GrowthAndSway(time, self.growth, self.breeze)
 
     def scene(self, size: Size) -> Scene:
         return self._view.scene(self.growth, self.breeze)

@@ -100,11 +100,11 @@ class Skeleton:
         return float(np.ptp(self.positions, axis=0).max()) or 1.0
 
     def as_piece(self, **fields: Any) -> Any:
-        """An `es.Plant` that draws it."""
+        """An `es.Plant` that draws it, with these other `fields`."""
         return piece_class("plant")(**fields).but(skeleton=self)
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """The bare wood."""
+        """Draw the bare wood into `ax` or a new figure."""
         axes: Axes = self.as_piece().plot("skeleton", ax)
         return axes
 
@@ -113,7 +113,11 @@ class Skeleton:
 
 
 def pipe_radii(parents: ArrayLike, tip: float = 1.0, exponent: float = 2.0) -> Floats:
-    """Radii such that a node's, raised to `exponent`, is the sum of its children's."""
+    """Radii such that a node's, raised to `exponent`, is the sum of its children's.
+
+    parents: (N,) each node's parent, or −1 for a root.
+    tip: the radius of a node that has no children.
+    """
     parents = _checked_parents(parents, np.size(parents))
     pipes = _pipes(_parents_first(parents), parents, np.zeros(len(parents)))
     power = 1 / finite_number("exponent", exponent, at_least=1)

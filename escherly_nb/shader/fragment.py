@@ -78,7 +78,7 @@ def _computed(code: str, names: list[str]) -> tuple[str, list[str]]:
         kind, value = COMPUTED[name]
         pasted = rf"\buniform\s+(?:\w+p\s+)?(\w+)\s+{name}\s*(\[\s*4\s*\])?\s*;"
         if found := re.search(pasted, code):
-            kind, code = found[1] + "[4]" * bool(found[2]), re.sub(pasted, "", code)
+            kind, code = found[1] + (found[2] or ""), re.sub(pasted, "", code)
         if name not in global_names(code):
             value = f"{kind}({value})"
             start = f"\n#ifndef GL_ES\n= {value}\n#endif\n" if needed_early else ""

@@ -63,18 +63,25 @@ def _uniform(value: Any) -> Any:
     raise ValueError(f"give a number, 2 to 4 numbers or a square matrix, not {value!r}")
 
 
-Source = Annotated[Any, PlainValidator(_source), PlainSerializer(record_input)]
+SourceField = Annotated[Any, PlainValidator(_source), PlainSerializer(record_input)]
 Name = Annotated[str, AfterValidator(_name)]
 Uniform = Annotated[Any, AfterValidator(_uniform)]
 
 
 class Shader(Piece):
-    """A fragment shader. It reads ``uv``, ``resolution`` and ``time``, and writes ``color``."""
+    """A fragment shader. It reads ``uv``, ``resolution`` and ``time``, and writes ``color``.
+
+    Examples
+    --------
+    >>> source = "void main() { color = vec4(red, 0.0, 0.0, 1.0); }"
+    >>> es.Shader(source=source, uniforms={"red": 1}).render(1).tolist()
+    [[[255, 0, 0, 255]]]
+    """
 
     kind = "shader"
     default_palette = "lagoon"
 
-    source: Annotated[Source, Control("Shader", lines=14)] = Glsl.bundled(
+    source: Annotated[SourceField, Control("Shader", lines=14)] = Glsl.bundled(
         "shader/example.frag"
     ).text
     """GLSL text or a file, with ``void main()`` or Shadertoy's ``mainImage``, or its JSON."""

@@ -13,7 +13,7 @@ from ..core.numbers import finite_array
 from ..export.figures import axes_or_new
 from .land import Land
 from .planting import KINDS
-from .view import View
+from .view import LandscapeView
 
 MARKS = ("#00553e", "o", 7), (ORANGE, "s", 5), (PURPLE, "^", 5)
 MOST_SAMPLES = 1200
@@ -28,7 +28,7 @@ def _map(land: Land, values: Any, ax: Axes, **style: Any) -> Any:
     return ax.imshow(dry, colors, extent=(-width, width, -depth, depth), origin="upper", **style)
 
 
-def _wedge(view: View, ax: Axes, reach: float) -> None:
+def _wedge(view: LandscapeView, ax: Axes, reach: float) -> None:
     camera = view.ground.camera
     edges = np.radians(camera.heading + camera.fov * np.array([-0.5, 0, 0.5]))
     x, y = (
@@ -39,13 +39,13 @@ def _wedge(view: View, ax: Axes, reach: float) -> None:
     ax.legend(loc="best", markerscale=1.6)
 
 
-def plot_heights(view: View, ax: Axes) -> None:
+def plot_heights(view: LandscapeView, ax: Axes) -> None:
     land = view.ground.land
     image = _map(land, land.heights, ax, cmap="cividis")
     ax.figure.colorbar(image, ax=ax, label="height (m)", shrink=0.8)
 
 
-def plot_hillshade(view: View, ax: Axes) -> None:
+def plot_hillshade(view: LandscapeView, ax: Axes) -> None:
     """Lit from the north-west, as maps are: from the south, hills look like hollows."""
     land = view.ground.land
     shade = LightSource(315, 40).hillshade(land.heights, 2, *land.spacing)
@@ -53,7 +53,7 @@ def plot_hillshade(view: View, ax: Axes) -> None:
     _wedge(view, ax, 0.15 * land.extent.max())
 
 
-def plot_planting(view: View, ax: Axes) -> None:
+def plot_planting(view: LandscapeView, ax: Axes) -> None:
     plants, ground = view.plants, view.ground
     _map(ground.land, ground.land.heights, ax, cmap="Greys_r", alpha=0.3)
     places = (plants.places[:, :2] + ground.camera.place[:2]) / 1000
@@ -71,7 +71,11 @@ STAGE_PLOTS = {"heights": plot_heights, "hillshade": plot_hillshade, "planting":
 
 
 def plot_blade(pushes: ArrayLike = (0.1, 0.4, 0.8, 1.3), ax: Axes | None = None) -> Axes:
-    """A blade 1 long under each push, as ``shaders/terrain/blade.vert`` bends it."""
+    """A blade 1 long under each push, as ``shaders/terrain/blade.vert`` bends it.
+
+    pushes: how far the wind would carry each tip, in lengths of the blade.
+    ax: the Axes to draw into. By default, a new figure's.
+    """
     ax, t = axes_or_new(ax), np.linspace(0, 1, 40)
     for push, color in zip(
         pushes := finite_array("pushes", pushes).ravel(),

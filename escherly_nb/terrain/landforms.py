@@ -14,7 +14,7 @@ SNOW_LINE = 500.0
 Landform = Literal["lake", "downs", "mountains", "coast"]
 
 
-class Shape(NamedTuple):
+class Relief(NamedTuple):
     chance: int
     downs: float
     """The height of the near hills, against the lake's."""
@@ -24,17 +24,17 @@ class Shape(NamedTuple):
     """The least and the greatest share of the middle that is under water."""
 
 
-SHAPES: dict[Landform, Shape] = {
-    "lake": Shape(3, 1.0, 1.0, (0.14, 0.26)),
-    "downs": Shape(2, 1.25, 0.35, (0.005, 0.015)),
-    "mountains": Shape(3, 0.8, 1.85, (0.15, 0.3)),
-    "coast": Shape(2, 1.3, 0.8, (0.45, 0.55)),
+LANDFORMS: dict[Landform, Relief] = {
+    "lake": Relief(3, 1.0, 1.0, (0.14, 0.26)),
+    "downs": Relief(2, 1.25, 0.35, (0.005, 0.015)),
+    "mountains": Relief(3, 0.8, 1.85, (0.15, 0.3)),
+    "coast": Relief(2, 1.3, 0.8, (0.45, 0.55)),
 }
 
 
 def hills(landform: Landform, random: np.random.RandomState) -> tuple[Floats, float]:
     """The heights, and the water's level."""
-    shape = SHAPES[landform]
+    shape = LANDFORMS[landform]
     x, y = (np.indices((SIDE,) * 2) - SIDE / 2) * SPACING
     out = np.hypot(x, y)
 

@@ -23,11 +23,11 @@ from .encodings import Encoding, is_coloured
 from .ground import Ground
 from .heights import Heights, Levels, height_input, land_from
 from .land import Land
-from .landforms import SHAPES, Landform
+from .landforms import LANDFORMS, Landform
 from .planting import place_grass, place_plants
 from .reading import grid_of, read_heights
 from .tile import Tile
-from .view import View
+from .view import LandscapeView
 from .viewpoint import EYE, Viewpoint, level_pitch, skyline_angle, viewpoint
 
 if TYPE_CHECKING:
@@ -42,13 +42,19 @@ Meters = Annotated[float, Field(ge=0.01, le=1e5)]
 
 
 class Landscape(Piece):
-    """Hills under wind-blown grass, with trees, water and drifting cloud."""
+    """Hills under wind-blown grass, with trees, water and drifting cloud.
+
+    Examples
+    --------
+    >>> es.Landscape(heights=[[10, 40], [20, 90]], spacing=500).traits["relief_m"]
+    80
+    """
 
     kind = "landscape"
     inline_size = 720
 
     seed: Seed = "0"
-    """A whole number, a hash, or any text."""
+    """The seed of every random choice: a whole number, a hash, or any text."""
     landform: Annotated[Landform | None, Control("Land")] = None
     """What the seed's hills are like, where no heights are given."""
     heights: Annotated[Heights | None, Control("Land", upload=True)] = None
@@ -56,41 +62,41 @@ class Landscape(Piece):
     encoding: Annotated[Encoding | None, Control("Land")] = None
     """How a coloured picture holds its heights. A grey picture or a grid needs none."""
     crop: Annotated[tuple[float, float, float, float] | None, Control("Land")] = None
-    """Part of a tile, in degrees: south, north, west, east."""
+    """The part of a tile to show, in degrees: south, north, west, east."""
     spacing: Annotated[tuple[Meters, Meters] | None, Control("Land")] = None
     """Metres between columns and between rows. Given this, heights are taken as metres."""
     vertical_scale: Annotated[float, Field(gt=0, le=100), Control("Land", (0.2, 4), 0.05)] = 1.0
     """How many times too tall the hills are drawn."""
     water: Annotated[float | None, Field(ge=-1e9, le=1e9), Control("Land", (-60, 120), 1)] = None
-    """Its level, in the units of the heights. For those in metres it is by default the sea's."""
+    """The water's level, in the heights' units. For heights in metres it is by default 0."""
     blades: Annotated[
         int, Field(ge=0, le=50_000_000), Control("Life", (0, 3e6), 50_000, role="look")
     ] = 1_000_000
-    """Of grass."""
+    """The number of grass blades."""
     plants: Annotated[
         int, Field(ge=0, le=100_000), Control("Life", (0, 8000), 100, role="look")
     ] = 3000
-    """Trees, bushes and weeds. There are fewer if little land is in view."""
+    """The number of trees, bushes and weeds. There are fewer if little land is in view."""
     sun: Annotated[
         tuple[float, Annotated[float, Field(ge=1, le=90)]] | None, Control("Weather", role="look")
     ] = None
-    """Degrees: its compass bearing, and its height."""
+    """The sun's compass bearing and its height, in degrees."""
     wind: Annotated[float, Field(ge=0, le=5), Control("Weather", (0, 2.5), 0.05, role="view")] = 1.0
     """How hard the gusts blow."""
     clouds: Annotated[Share | None, Control("Weather", role="view")] = None
-    """How much of the sky they take."""
+    """The share of the sky that clouds cover."""
     haze: Annotated[float, Field(ge=0, le=100), Control("Weather", (0, 4), 0.05, role="view")] = 1.0
     """How fast the land fades with distance."""
     position: Annotated[tuple[Share, Share] | None, Control("View", (0, 1), 0.001)] = None
-    """The camera's, as fractions of the map from its north-west corner."""
+    """The camera's place, as fractions of the map from its north-west corner."""
     heading: Annotated[float | None, Control("View", (0, 360), 1)] = None
-    """The compass bearing that it looks along."""
+    """The compass bearing that the camera looks along, in degrees."""
     altitude: Annotated[float, Field(ge=0.3, le=50_000), Control("View", (0.6, 200), 0.1)] = EYE
-    """Its metres above the ground."""
+    """The camera's height above the ground, in metres."""
     pitch: Annotated[float | None, Field(ge=-89, le=60), Control("View", (-45, 20), 0.5)] = None
-    """Degrees by which it looks up."""
+    """Degrees by which the camera looks up."""
     fov: Annotated[float, Field(ge=2, le=120), Control("View", (20, 100), 1)] = 56.0
-    """Degrees across the picture."""
+    """The field of view across the picture, in degrees."""
 
     @model_validator(mode="before")
     @classmethod
@@ -132,7 +138,7 @@ class Landscape(Piece):
 
     @property
     def _landform(self) -> Landform:
-        chances = {name: shape.chance for name, shape in SHAPES.items()}
+        chances = {name: shape.chance for name, shape in LANDFORMS.items()}
         return self.landform or self.stream("landform").choose(chances)
 
     def _site(self) -> tuple[Land, Levels, Floats, float]:
@@ -198,12 +204,15 @@ class Landscape(Piece):
                 return step * (low // step - 1), step * (high // step), step
         return super().slider(name)
 
-    def view(self, aspect: float | None = None) -> View:
-        """The ground before the camera, and where its `plants` and `patches` of grass stand."""
+    def view(self, aspect: float | None = None) -> LandscapeView:
+        """The ground before the camera, and where its `plants` and `patches` of grass stand.
+
+        aspect: the picture's width ÷ height, which decides how much ground is in view.
+        """
         return self._view(self.camera().half_angle(aspect or self.aspect))
 
     @cached_by("look")
-    def _view(self, half_angle: float) -> View:
+    def _view(self, half_angle: float) -> LandscapeView:
         bearing, height = self._sun
         sun, weather = (
             Light(180 - bearing, height),
@@ -212,7 +221,7 @@ class Landscape(Piece):
         ground = Ground(self.land(), self.camera(), half_angle, sun.direction, weather)
         plants = place_plants(ground, self.plants, self.stream("plants").numpy())
         patches = place_grass(ground, self.blades, self.stream("grass").numpy())
-        return View(ground, plants, patches, self.colors, self.stream("manners"))
+        return LandscapeView(ground, plants, patches, self.colors, self.stream("manners"))
 
     def scene(self, size: Size) -> Scene:
         return self.view(size[0] / size[1]).scene(size, self.wind, self.haze, self._clouds)

@@ -30,7 +30,7 @@ METERS_IN |= dict.fromkeys(["us survey foot", "us-ft", "ftus", "foot_us"], SURVE
 
 
 @dataclass(frozen=True, eq=False)
-class Grid:
+class HeightGrid:
     """Samples with north first, and what the file says of their place."""
 
     bands: Floats
@@ -59,7 +59,7 @@ def driver_for(package: Package) -> str | None:
     return "SRTMHGT" if len(content) in SRTM_SHAPES else None
 
 
-def read_grid(package: Package, driver: str, outer_name: str) -> Grid:
+def read_grid(package: Package, driver: str, outer_name: str) -> HeightGrid:
     name, corner = f"heights{package.suffix if package.suffix == '.flt' else '.bil'}", None
     if driver == "SRTMHGT":
         corner = SRTM_NAME.search(f"{package.name} {outer_name}")
@@ -73,8 +73,8 @@ def read_grid(package: Package, driver: str, outer_name: str) -> Grid:
             raise ValueError(f"this is truncated: its header promises {needed:,} bytes")
         bands = _samples(dataset)
         if driver == "SRTMHGT" and not corner:
-            return Grid(bands, in_meters=True)
-        return Grid(bands) if dataset.transform.is_identity else _placed(bands, dataset)
+            return HeightGrid(bands, in_meters=True)
+        return HeightGrid(bands) if dataset.transform.is_identity else _placed(bands, dataset)
 
 
 @contextmanager
@@ -120,7 +120,7 @@ def _samples(dataset: Any) -> Floats:
     return bands.transpose(1, 2, 0)
 
 
-def _placed(bands: Floats, dataset: Any) -> Grid:
+def _placed(bands: Floats, dataset: Any) -> HeightGrid:
     transform, crs, (rows, columns) = dataset.transform, dataset.crs, dataset.shape
     across, down = math.hypot(transform.a, transform.d), math.hypot(transform.b, transform.e)
     if not (0 < across < math.inf and 0 < down < math.inf):
@@ -137,10 +137,10 @@ def _placed(bands: Floats, dataset: Any) -> Grid:
         lats, lons = (tuple(np.round(ends, 9).tolist()) for ends in (ys, xs))
         if not -90.1 < lats[0] <= lats[1] < 90.1:
             raise ValueError(f"its latitudes run from {lats[0]:g} to {lats[1]:g}, past a pole")
-        return Grid(bands, (lats, lons), in_meters=True)
+        return HeightGrid(bands, (lats, lons), in_meters=True)
     if crs and crs.to_dict().get("proj") in ("merc", "webmerc"):  # which swells toward the poles
         unit /= math.cosh(min(abs(sum(ys)) / 2 * unit / EQUATOR, 4))
-    return Grid(bands, cell=(across * unit, down * unit), in_meters=True)
+    return HeightGrid(bands, cell=(across * unit, down * unit), in_meters=True)
 
 
 def _looks_like_degrees(bands: Floats, xs: list[float], ys: list[float], cell: float) -> bool:

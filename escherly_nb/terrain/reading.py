@@ -13,7 +13,7 @@ from ..inputs.files import Input
 from ..inputs.images import decoding
 from .encodings import Encoding, bands_of, decoded
 from .packages import SRTM_SHAPES, HeightFile, Package, unpacked
-from .rasters import Grid, driver_for, read_grid
+from .rasters import HeightGrid, driver_for, read_grid
 from .tile import Tile
 
 VOID = -32767
@@ -24,7 +24,7 @@ GEO_TAGS = {33550, 33922, 34264, 42113}
 
 
 def read_hgt(path: str | os.PathLike[str] | Input) -> Tile:
-    """From an SRTM ``.hgt`` file, a GeoTIFF, an ESRI grid or a BIL: plain, or in a zip or gzip."""
+    """The tile at `path`: SRTM's ``.hgt``, a GeoTIFF, an ESRI grid or a BIL, packed or not."""
     source = HeightFile.of(path if isinstance(path, Input) else Input.from_file(path))
     if not isinstance(tile := read_heights(source, None), Tile):
         raise ValueError(
@@ -49,13 +49,13 @@ def read_heights(source: Input, encoding: Encoding | None) -> Tile | Floats:
 
 
 @cached
-def grid_of(source: Input) -> Grid:
+def grid_of(source: Input) -> HeightGrid:
     if not isinstance(source, HeightFile):
-        return Grid(np.atleast_3d(np.asarray(source.content, np.float32)))
+        return HeightGrid(np.atleast_3d(np.asarray(source.content, np.float32)))
     with decoding(source.path):
         package = unpacked(source)
         if (image := _plain_picture(package)) is not None:
-            return Grid(bands_of(image))
+            return HeightGrid(bands_of(image))
         if driver := driver_for(package):
             return read_grid(package, driver, source.path.name if source.path else "")
         raise ValueError(_unknown(package))

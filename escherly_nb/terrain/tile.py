@@ -72,7 +72,7 @@ class Tile:
         return indices
 
     def elevation(self, lat: ArrayLike, lon: ArrayLike) -> Any:
-        """Metres, interpolated between those of the four nearest samples that are not voids."""
+        """Metres at `lat` and `lon` in degrees, from the nearest samples that are not voids."""
         from scipy.ndimage import map_coordinates
 
         places = np.array(np.broadcast_arrays(*self._indices(lat, lon)))
@@ -88,7 +88,7 @@ class Tile:
         return meters if meters.ndim else float(meters)
 
     def crop(self, lat: Span, lon: Span) -> "Tile":
-        """The samples that cover these two ranges of degrees."""
+        """The samples that cover the ranges `lat` and `lon`, each a pair of degrees."""
         if np.shape(lat) != (2,) or np.shape(lon) != (2,):
             raise ValueError("crop: give two latitudes and two longitudes, as lat=(44.2, 44.4)")
         (top, bottom), (left, right) = (

@@ -14,6 +14,7 @@ from ..inputs.size import Size
 from ..maths.easing import smoothstep
 from ..maths.noise import tileable_noise
 from ..maths.seeds import Stream
+from ..maths.vectors import GOLDEN_ANGLE
 from ..plants.dressing.light import SUN
 from .ground import RINGS, SPOKES, Ground
 from .planting import PATCH, WEED, Patches, Plants, grass_reach
@@ -28,12 +29,12 @@ FINE_UP_TO = 1400
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class LandscapeView:
     ground: Ground
     plants: Plants
     patches: Patches
     colors: Palette
-    manners: Stream
+    random_details: Stream
 
     def _paint(self, hue: Floats | float) -> Floats:
         return self.colors.light(np.minimum(hue, 0.76), chroma=0.92)
@@ -80,7 +81,7 @@ class View:
         return Draw(*shaders, flat, triangles=ground.faces[shows], depth_test=True)
 
     def _grass(self) -> Iterator[Draw]:
-        random = self.manners.numpy()
+        random = self.random_details.numpy()
         patches, xy = self.patches, self.patches.places[:, :2].T
         paints = [
             self.ground.at(channel, xy)
@@ -91,7 +92,7 @@ class View:
             "tilt": np.column_stack([patches.gradients, random.uniform(0, 7, len(xy.T))]),
             "paint": np.column_stack(paints),
         }
-        out, turn = np.sqrt((np.arange(PATCH) + 0.5) / PATCH), np.arange(PATCH) * 2.39996
+        out, turn = np.sqrt((np.arange(PATCH) + 0.5) / PATCH), np.arange(PATCH) * GOLDEN_ANGLE
         roots = np.column_stack(
             [out * np.cos(turn), out * np.sin(turn), *random.random_sample((2, PATCH))]
         )
@@ -121,7 +122,7 @@ class View:
         )
         levels = np.where(plants.kinds == WEED, levels.clip(0, 2), levels)
         to_sun = np.arctan2(self.ground.sun[0], -self.ground.sun[1]) - np.radians(SUN.azimuth)
-        turns, shades, picks = self.manners.numpy().uniform(-1, 1, (3, count))
+        turns, shades, picks = self.random_details.numpy().uniform(-1, 1, (3, count))
         sunlit = self.ground.at(self.ground.sunlit, plants.places[:, :2].T)
         instances = {
             "stand": np.column_stack([plants.places, plants.sizes]),

@@ -9,7 +9,10 @@ RELAXATIONS = 40
 
 
 def fill_voids(heights: ArrayLike) -> Floats:
-    """Each NaN becomes a smooth blend of the heights around its hole. No other sample changes."""
+    """Each NaN becomes a smooth blend of the heights around its hole. No other sample changes.
+
+    heights: a 2D array. It is not changed.
+    """
     filled = np.array(np.ma.filled(np.ma.asarray(heights, np.float32), np.nan), order="C")
     if (void := np.isnan(filled)).all():
         raise ValueError("every height is a void")

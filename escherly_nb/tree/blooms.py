@@ -9,7 +9,7 @@ from .web import DIRECTIONS, MOVES, Crown, Junction, cut, distances, has_impossi
 
 BloomName = Literal["none", "fruit", "fruit-with-pips", "flower", "two-flowers"]
 
-WISHES: dict[BloomName, int] = {
+BLOOM_WEIGHTS: dict[BloomName, int] = {
     "none": 4,
     "fruit": 40,
     "fruit-with-pips": 5,

@@ -58,7 +58,7 @@ def dress(tree: Structure, styles: Mapping[str, Style], solid: str, random: Stre
         _cycle_hue(jewels, tree)
     layers = np.stack([limbs, jewels])
     layers["birth"] = births(tree)
-    _quiet_for_the_dancer(layers)
+    _stop_spin_except_glass(layers)
     return layers
 
 
@@ -125,7 +125,7 @@ def _cycle_hue(jewels: Records, tree: Structure) -> None:
         jewels[name]["hue"][fruit] = ACCENT_HUE + 0.22 * np.sin((np.arctan2(y, x) + lead) / 2) ** 4
 
 
-def _quiet_for_the_dancer(cubes: Records) -> None:
+def _stop_spin_except_glass(cubes: Records) -> None:
     """Glass can be seen to turn either way only if nothing else turns for comparison."""
     glass = (cubes["surface"] == get_args(Surface).index("glass")) & cubes["rest"]["scale"].any(
         axis=-1

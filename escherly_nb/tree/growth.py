@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..core.cache import cached
 from ..maths.seeds import Stream
-from .blooms import WISHES, Bloom, BloomName, find_bloom
+from .blooms import BLOOM_WEIGHTS, Bloom, BloomName, find_bloom
 from .branches import HABITS, HEIGHTS, WIDTHS, Habit, grow_offshoots, grow_stem
 from .structure import BINS, Structure, carved, uncarved
 from .trunk import Trunk, carve_trunk
@@ -19,7 +19,7 @@ FOLIAGE_PERCENT = 56, 72
 
 
 @dataclass(frozen=True)
-class Wishes:
+class GrowthOptions:
     """The fields that shape a tree. None leaves the choice to the seed."""
 
     seed: str | int
@@ -33,18 +33,18 @@ class Wishes:
 class Growth:
     """Every decision that one tree takes, each from a stream of its own."""
 
-    def __init__(self, wishes: Wishes) -> None:
-        self._seed = wishes.seed
-        self.habit = wishes.habit or self._stream("habit").choose(HABITS)
-        self.width = wishes.width or self._stream("width").integer(*WIDTHS[self.habit])
-        self.height = wishes.height or self._stream("height").integer(*HEIGHTS[self.habit])
+    def __init__(self, options: GrowthOptions) -> None:
+        self._seed = options.seed
+        self.habit = options.habit or self._stream("habit").choose(HABITS)
+        self.width = options.width or self._stream("width").integer(*WIDTHS[self.habit])
+        self.height = options.height or self._stream("height").integer(*HEIGHTS[self.habit])
         self.crown = Crown.fitting(self.width, self.height)
         self.stem, self.web, self.trunk = self._weave()
-        self.bloom = self._bloom(wishes.bloom)
+        self.bloom = self._bloom(options.bloom)
         self._reach = [
             SPACING * far for far in distances(self.trunk.branches, self.trunk.path[-1]).values()
         ]
-        self.leaves = self._leaves() if wishes.leaves is None else wishes.leaves
+        self.leaves = self._leaves() if options.leaves is None else options.leaves
 
     def _stream(self, name: str) -> Stream:
         return Stream(self._seed, name)
@@ -65,7 +65,7 @@ class Growth:
 
     def _bloom(self, asked: BloomName | None) -> Bloom:
         if asked is None:
-            for name in (self._stream("bloom").choose(WISHES), "flower"):
+            for name in (self._stream("bloom").choose(BLOOM_WEIGHTS), "flower"):
                 if bloom := find_bloom(name, self.trunk, self.crown, anywhere=False):
                     return bloom
         if bloom := find_bloom(asked or "none", self.trunk, self.crown, anywhere=True):
@@ -94,5 +94,5 @@ class Growth:
 
 
 @cached
-def grow(wishes: Wishes) -> Growth:
-    return Growth(wishes)
+def grow(options: GrowthOptions) -> Growth:
+    return Growth(options)

@@ -24,7 +24,7 @@ FLOWER_HUES = 0.76, 0.93, 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class Jewels:
     """One row for each cube of the tree. Those with no jewel have radius 0."""
 
     radius: Floats
@@ -32,7 +32,7 @@ class Layout:
     hue: Floats
 
 
-def layout(tree: Structure, random: Stream) -> Layout:
+def layout(tree: Structure, random: Stream) -> Jewels:
     rng, count = random.numpy(), len(tree.cells)
     tips = np.array([cube > 0 and len(others) == 1 for cube, others in enumerate(tree.neighbors)])
     to_tip = tree.steps_from(np.flatnonzero(tips))
@@ -59,7 +59,7 @@ def layout(tree: Structure, random: Stream) -> Layout:
     splay = _sides(tree) * (SPLAY * (leafy & ~tips))[:, None]
     radius = _shy(tree, radius, splay, leafy)
     offset = (splay * radius[:, None]) @ isometric()[:2] / 1.5
-    return Layout(radius, offset, hue)
+    return Jewels(radius, offset, hue)
 
 
 def _sides(tree: Structure) -> Floats:

@@ -26,7 +26,7 @@ from .blooms import BloomName
 from .branches import Habit
 from .diagrams import STAGE_PLOTS
 from .dress import dress
-from .growth import Growth, Wishes, grow
+from .growth import Growth, GrowthOptions, grow
 from .passes import Layer, Setting, Step, staged
 from .roots import pencilled, root_faces
 from .structure import BINS, Structure
@@ -49,34 +49,40 @@ LEAF_SOLIDS: dict[Solid, int] = {
 
 
 class ImpossibleTree(CubePiece):
-    """A tree of cubes whose trunk weaves through itself, and whose loops could not be built."""
+    """A tree of cubes whose trunk weaves through itself, and whose loops could not be built.
+
+    Examples
+    --------
+    >>> es.ImpossibleTree(seed=7, bloom="fruit").traits["fruit"]
+    1
+    """
 
     kind = "impossible-tree"
     film_seconds = timeline.FILM
     margin = 0.06
 
     seed: Seed = "0"
-    """A whole number, a hash, or any text."""
+    """The seed of every random choice: a whole number, a hash, or any text."""
     habit: Annotated[Habit | None, Control("Shape")] = None
     """The crown's proportions, and how its branches lean."""
     width: Annotated[int | None, Field(ge=25, le=100), Control("Shape", (25, 60))] = None
-    """The widest that it may grow, in steps from cube to cube."""
+    """The widest that the tree may grow, in steps from cube to cube."""
     height: Annotated[int | None, Field(ge=26, le=100), Control("Shape", (26, 60))] = None
-    """The tallest that it may grow, in steps."""
+    """The tallest that the tree may grow, in steps from cube to cube."""
     bloom: Annotated[BloomName | None, Control("Crown")] = None
     """What grows at the point farthest from the root."""
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
     """How many of the 16 bins of distance, counted from the farthest, turn to leaves."""
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
-    """What the leaves fold into."""
+    """The solid that the leaves fold into."""
     branch_style: BranchStyle = None
-    """How the limbs move: a name, or a Style of your own."""
+    """How the limbs move: a style's name, or a Style of your own."""
     leaf_style: LeafStyle = None
-    """How the leaves move."""
+    """How the leaves move: a style's name, or a Style of your own."""
     fruit_style: FruitStyle = None
-    """How a fruit moves."""
+    """How a fruit moves: a style's name, or a Style of your own."""
     flower_style: FlowerStyle = None
-    """How flowers move."""
+    """How the flowers move: a style's name, or a Style of your own."""
     inversion: Annotated[Inversion | None, Control("Style", role="look")] = None
     """What turns from convex to concave: the whole tree, or its bloom, back and forth."""
     intro: Annotated[Intro | None, Control("Style", role="look")] = None
@@ -84,9 +90,9 @@ class ImpossibleTree(CubePiece):
     show: Annotated[Step | Layer, Control("View", role="view")] = "picture"
     """Stop after one step of the composition, or show one pass by itself."""
     shading: Shading = "metal"
-    """Polished metal, or three flat tones."""
+    """How the cubes are shaded: as polished metal, or in three flat tones."""
     phases: Phases = None
-    """One for each cube in the still, such as a player's. The breathing runs on from them."""
+    """Each cube's phase in the still, in radians. The breathing runs on from them."""
     moment: StillTime = None
     """The time of the still, in seconds."""
 
@@ -102,7 +108,9 @@ class ImpossibleTree(CubePiece):
 
     @property
     def _growth(self) -> Growth:
-        return grow(Wishes(self.seed, self.habit, self.width, self.height, self.bloom, self.leaves))
+        return grow(
+            GrowthOptions(self.seed, self.habit, self.width, self.height, self.bloom, self.leaves)
+        )
 
     @property
     def _solid(self) -> Solid:

@@ -29,48 +29,49 @@ class Pose(_Editable):
     """A cube at one end of its cycle."""
 
     size: Factor = 1
-    """Times the size that the cube's place in the tree gives it."""
+    """The cube's size, as a multiple of what its place in the tree gives it."""
     stretch: tuple[Factor, Factor, Factor] = (1, 1, 1)
-    """Along its beam, and the two ways across."""
+    """Factors that stretch the cube along its beam, and the two ways across."""
     fold: Share = 0
-    """From a cube at 0 to the solid at 1."""
+    """How far the cube is folded, from a cube at 0 to the solid at 1."""
     turn: Annotated[float, Field(ge=-720, le=720)] = 0
-    """Degrees about the style's axis."""
+    """Degrees by which the cube is turned about the style's axis."""
     hue: Annotated[float, Field(ge=-2, le=2)] = 0
-    """A shift along the palette."""
+    """A shift of the cube's colour along the palette."""
     chroma: Share = 1
-    """With 0 it is grey."""
+    """The strength of the cube's colour. With 0 it is grey."""
     roughness: Annotated[float, Field(ge=0.05, le=1)] = 0.4
-    """From a mirror to matte."""
+    """The cube's finish, from a mirror near 0 to matte at 1."""
     opacity: Share = 1
-    """With 0 it is not seen."""
+    """How opaque the cube is. With 0 it is not seen."""
     pattern: Share = 0
-    """How far out of focus, or how far the glass's pattern has slid."""
+    """How far the cube is out of focus, or how far the glass's pattern has slid."""
 
 
 class Style(_Editable):
     """How a region's cubes move between two poses."""
 
     name: str = "custom"
-    """As the traits report it."""
+    """The style's name, as the traits report it."""
     rest: Pose = Field(default_factory=Pose)
-    """At phase 0."""
+    """The cube's pose at phase 0."""
     peak: Pose = Field(default_factory=Pose)
-    """At phase π."""
+    """The cube's pose at phase π."""
     axis: Literal["random", "parallel", "beam", "across", "upright", "eye"] = "beam"
-    """What a cube turns about."""
+    """The axis that a cube turns about."""
     spin: Annotated[float, Field(ge=-4, le=4, multiple_of=0.5)] = 0
     """Turns about the axis in each cycle, never turning back."""
     solid: Solid | None = None
-    """By default the tree's for leaves, and otherwise a cube."""
+    """The solid to fold into. By default the tree's own for leaves, and otherwise a cube."""
     surface: Surface = "plain"
-    """How its faces are shaded."""
+    """How the cube's faces are shaded."""
     lines: Literal["light", "dark"] | None = None
-    """Möbius lines around a flower."""
+    """Whether Möbius lines are drawn around a flower, and in which tone."""
     grey_sticks: bool = False
     """Whether the beams along one direction become still, grey sticks."""
 
     def but(self, /, **changes: Any) -> Self:
+        """A copy named "custom", with `changes`. A dict for a pose changes only its own keys."""
         return super().but(**{"name": "custom"} | changes)
 
 

@@ -92,7 +92,8 @@ class Choice(FieldControl):
         return w.Dropdown(options=self._labelled(AUTO))
 
     def _labelled(self, auto: str) -> list[tuple[str, Any]]:
-        return [(auto, AUTO)] * self.optional + [(str(value), value) for value in self._options()]
+        options = [(str(value), value) for value in self._options()]
+        return [(auto, AUTO), *options] if self.optional else options
 
     def read(self) -> Any:
         return None if self.optional and self.input.index == 0 else self.input.value
@@ -137,7 +138,7 @@ class Slider(FieldControl):
         if self._slide != (slide := piece.slider(self.name)):
             self._slide = slide
             for slider in sliders:
-                with _unanswered(slider), slider.hold_trait_notifications():
+                with _suppress_browser_echo(slider), slider.hold_trait_notifications():
                     slider.min, slider.max, slider.step = slide
 
     def _make_extras(self) -> list[w.Widget]:
@@ -173,7 +174,7 @@ class Slider(FieldControl):
 
 
 @contextmanager
-def _unanswered(slider: w.Widget) -> Iterator[None]:
+def _suppress_browser_echo(slider: w.Widget) -> Iterator[None]:
     """Otherwise a browser answers with the nearest step, and a late answer undoes newer moves."""
     slider.continuous_update = False
     try:
@@ -185,7 +186,7 @@ def _unanswered(slider: w.Widget) -> Iterator[None]:
 def _move(slider: w.Widget, value: Any) -> None:
     """A value past the slider's end moves the end: it is never clamped."""
     if not math.isclose(slider.value, value):
-        with _unanswered(slider):
+        with _suppress_browser_echo(slider):
             slider.min, slider.max = min(slider.min, value), max(slider.max, value)
             slider.value = value
     if isinstance(slider, w.FloatSlider):

@@ -30,7 +30,12 @@ GROUP_ORDER = {"Seed": -1, "Look": 1, "View": 2}
 def explore(
     piece: Piece, controls: Iterable[str] | None = None, stage: str | None = None
 ) -> "Panel":
-    """Widgets for all of a piece's fields, or the named ones. ``.piece`` is the current value."""
+    """Widgets for all of a piece's fields, or the named ones. ``.piece`` is the current value.
+
+    piece: the piece to start from.
+    controls: the names of the fields to show. By default, all.
+    stage: the stage to show first. By default, the finished picture.
+    """
     if not isinstance(piece, Piece):
         raise ValueError(f"piece: give a piece, such as es.ImpossibleTree(), not {piece!r}")
     fields = type(piece).model_fields
@@ -65,7 +70,8 @@ class Panel(w.HBox):  # type: ignore[misc]
         self.stage.observe(lambda _: self._refresh(), "value")
         self.message, self.trait_table, self.code = w.HTML(), w.HTML(), w.HTML()
         self.file_name = w.Text(layout=w.Layout(flex="1 1 0", width="auto", min_width="0"))
-        sizes = [("for print", None)] * bool(piece.page()) + [(f"{n} px", n) for n in SAVE_SIZES]
+        sizes: list[tuple[str, int | None]] = [("for print", None)] if piece.page() else []
+        sizes += [(f"{n} px", n) for n in SAVE_SIZES]
         self.save_size = w.Dropdown(
             options=sizes, index=0 if piece.page() else 1, layout=w.Layout(width="90px")
         )
@@ -74,7 +80,7 @@ class Panel(w.HBox):  # type: ignore[misc]
         )
         self.save_button.on_click(lambda _: self._save())
 
-        stages = [self.stage] * (len(piece.stages) > 1)
+        stages = [self.stage] if len(piece.stages) > 1 else []
         picture = [self.player, *stages, self.message, *filter(None, [self.dragger])]
         side = [
             *([self._preset_row()] if whole and piece.presets() else []),

@@ -19,13 +19,16 @@ PAGE, THUMBNAIL = 12, 240
 
 
 def gallery(survey: Survey) -> "Gallery":
-    """Thumbnails, a page at a time. ``.picks`` lists the starred seeds; ``.panel`` is open."""
+    """Thumbnails, a page at a time. ``.picks`` lists the starred seeds; ``.panel`` is open.
+
+    survey: the seeds to look through, from `es.survey`.
+    """
     if not isinstance(survey, Survey):
         raise ValueError(f"survey: give one from es.survey, not {type(survey).__name__}")
     return Gallery(survey)
 
 
-class Grid(AnyWidget):
+class Thumbnails(AnyWidget):
     _esm = script(Path(__file__).with_suffix(".js"))
     _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 
@@ -36,7 +39,7 @@ class Grid(AnyWidget):
 
 class Gallery(w.VBox):  # type: ignore[misc]
     def __init__(self, survey: Survey) -> None:
-        self.survey, self.grid = survey, Grid()
+        self.survey, self.grid = survey, Thumbnails()
         self.panel: Panel | None = None
         self._first, self._worker = 0, ThreadPoolExecutor(1, thread_name_prefix="escherly-gallery")
         self.back = small_button("arrow-left", "Previous page", lambda: self._turn(-1))

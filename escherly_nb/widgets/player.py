@@ -31,9 +31,12 @@ Dragged = Callable[[Point, Point, bool], None]
 
 
 def play(piece: Piece, time: float | None = 0, playing: bool = True, size: int = 640) -> "Player":
-    """Play a piece's scene from `time`, or from its finished still if that is None.
+    """Play a piece live, on the viewer's own graphics card.
 
-    `size` is the view's greatest width on the page.
+    piece: one that has a scene, a drawing or a mesh.
+    time: where to start, in seconds. None is the finished still.
+    playing: whether it starts at once.
+    size: the view's greatest width on the page, in pixels.
     """
     if not isinstance(piece, Piece) or not piece._plays():
         raise ValueError(f"piece: {type(piece).__name__} has no scene to play; try es.explore")

@@ -18,7 +18,7 @@ def code_block(piece: Piece) -> str:
 def _code(value: Any) -> str:
     """Like a repr, with ``es.`` before each of our own names, however deep it lies."""
     if isinstance(value, BaseModel):
-        prefix = "es." * type(value).__module__.startswith("escherly_nb.")
+        prefix = "es." if type(value).__module__.startswith("escherly_nb.") else ""
         fields = ", ".join(f"{name}={_code(item)}" for name, item in value.__repr_args__())
         return f"{prefix}{type(value).__name__}({fields})"
     if isinstance(value, Palette):

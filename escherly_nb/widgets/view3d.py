@@ -11,7 +11,11 @@ from ..piece import Piece
 
 
 def view3d(piece: Piece | Mesh, size: int = 560) -> "View3D":
-    """Drag to orbit, scroll to zoom. It starts from, and snaps back to, the piece's own view."""
+    """Drag to orbit, scroll to zoom. It starts from, and snaps back to, the piece's own view.
+
+    piece: one that has a mesh, or a mesh or a skeleton itself.
+    size: the view's width and height, in pixels.
+    """
     piece = piece.as_piece() if hasattr(piece, "as_piece") else piece  # a plant's skeleton
     if isinstance(piece, Piece) and piece.has_form("mesh"):
         return View3D(piece.mesh(), size)

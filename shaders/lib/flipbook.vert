@@ -6,13 +6,10 @@ uniform vec2 frames;    // in a second, and in all
 
 in vec4 place;  // right, up, nearness, frame
 in vec4 paint;
-in vec3 to_edges;
 out vec4 light;
-out vec3 inset;
 
 void main() {
     light = paint;
-    inset = to_edges;
     bool shows = place.w == floor(mod(floor(time * frames.x + 0.001) + 0.5, frames.y));
     gl_Position = shows ? to_tile(subject_to_uv(place.xy), 0.9 * (nearness.x - place.z) / nearness.y) : vec4(2.0, 2.0, 2.0, 1.0);
 }

@@ -41,7 +41,9 @@ def write_drawing(file: BinaryIO, drawing: Drawing, size: Extent, recipe: str) -
                 look = f"{opacity(alpha)} {ink} rg {ink} RG {pen:.4f} w"
                 # An outline of its own colour seals the cracks that antialiasing would show.
                 paint = "S" if not filled else "B" if alpha == 1 and pen else "f"
-                rings = (_path(ring, digits) + " h" * filled for ring in rings_of(points))
+                rings = (
+                    _path(ring, digits) + (" h" if filled else "") for ring in rings_of(points)
+                )
                 yield look, " ".join([*rings, paint])
 
     content, current = [f"1 0 0 -1 0 {height:.6f} cm 1 J 1 j"], ""  # y down, and round pens

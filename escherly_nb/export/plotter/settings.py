@@ -19,13 +19,13 @@ class Plotter(Value):
     """How `save` draws an SVG for a pen plotter. Lengths without a unit are millimetres."""
 
     page: Extent = (210, 297)
-    """A name such as "A4", or a width and a height such as "297x210mm"."""
+    """The paper: a name such as "A4", or a width and a height such as "297x210mm"."""
     margin: Annotated[Length, Field(ge=0)] = 15
-    """The drawing fills what is inside it."""
+    """The blank border on each side of the page. The drawing fills what is inside it."""
     pens: int | tuple[str, ...] = 1
-    """How many, to be coloured after the piece; or the colours of those that you have."""
+    """The number of pens, to be coloured after the piece; or the colours of your own."""
     pen_width: Annotated[Length, Field(ge=0.02, le=20)] = 0.3
-    """It sets the spacing of hatches, and the smallest shape worth drawing."""
+    """The pen's width. It sets the spacing of hatches, and the smallest shape drawn."""
 
     @field_validator("page", mode="before")
     @classmethod

@@ -14,7 +14,7 @@ from ...forms.mesh import Mesh
 from ...forms.scene import Draw, Glsl, Pass, Scene, Target, backdrop, blurred, premultiplied
 from .dress import Dressed
 from .light import SUN
-from .motion import Moment
+from .motion import GrowthAndSway
 
 SHADOW_SIDE = 384
 SLABS = 24
@@ -30,7 +30,7 @@ def _geometry(plant: Dressed) -> tuple[dict[str, Floats], Ints]:
 
 
 @dataclass(frozen=True, eq=False)
-class View:
+class PlantView:
     plant: Dressed
     camera: Floats
     background: str
@@ -94,9 +94,9 @@ class View:
         turn = np.linspace(0, 2 * np.pi, 96)
         ring = 0.55 * self._patch * np.column_stack([np.cos(turn), np.sin(turn)])
         shade = (*rgb(self.plant.colors.stops[0]), 0.16)
-        return [Polygons([ring @ self.camera[:2, :2].T], shade)] * bool(self._patch)
+        return [Polygons([ring @ self.camera[:2, :2].T], shade)] if self._patch else []
 
-    def mesh(self, moment: Moment) -> Mesh:
+    def mesh(self, moment: GrowthAndSway) -> Mesh:
         body = self.plant.body()
         faces = body.faces[(body.age[body.faces, 0] < moment.front).all(axis=1)]
         return Mesh(
@@ -108,7 +108,7 @@ class View:
             camera=self.camera,
         )
 
-    def drawing(self, moment: Moment) -> Drawing:
+    def drawing(self, moment: GrowthAndSway) -> Drawing:
         plant, wood = self.plant, self.plant.wood
         edges = wood.edges[plant.ages[wood.edges[:, 1], 0] < moment.front]
         nodes = edges[:, 1]

@@ -11,7 +11,7 @@ from ...maths.noise import perlin
 LOOP_SECONDS, LAST_FRONT = 6.0, 1.15
 
 
-class Moment(NamedTuple):
+class GrowthAndSway(NamedTuple):
     time: float
     growth: float
     """The seconds that it takes. When it ends, and after each loop, the plant is at rest."""

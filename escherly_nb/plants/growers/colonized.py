@@ -21,12 +21,20 @@ if TYPE_CHECKING:
 Lean = Annotated[float, Field(ge=-2, le=2)]
 Steps = Annotated[float, Field(gt=0, le=10_000)]
 
+ROOT_TURN = 2.4
+"""Radians from one root to the next: the golden angle, rounded as released seeds have it."""
 RANGES = {"width": (0.7, 1.25), "trunk": (0.18, 0.34), "bulge": (0.45, 0.75)}
 """From which the seed chooses."""
 
 
 class ColonizedTree(Grown):
-    """A tree whose branches compete for a cloud of attractors."""
+    """A tree whose branches compete for a cloud of attractors.
+
+    Examples
+    --------
+    >>> es.ColonizedTree(attractors=500, dimensions=2).grow().positions.shape[1]
+    2
+    """
 
     kind = "colonized-tree"
 
@@ -35,21 +43,21 @@ class ColonizedTree(Grown):
     )
     """How many points fill the crown or the silhouette."""
     dimensions: Annotated[int, Field(ge=2, le=3), Control("Crown")] = 3
-    """With 2 it grows flat, like the veins of a leaf."""
+    """The number of dimensions. With 2 the tree grows flat, like the veins of a leaf."""
     width: Annotated[float | None, Field(ge=0.01, le=10), Control("Crown", (0.2, 1.8))] = None
-    """Of the crown, for a height of 1."""
+    """The width of the crown, for a tree whose height is 1."""
     trunk: Annotated[float | None, Field(ge=0, le=0.95), Control("Crown", (0, 0.7))] = None
-    """The height below the crown."""
+    """The height of the bare trunk below the crown, for a tree whose height is 1."""
     bulge: Annotated[float | None, Field(ge=0, le=1), Control("Crown")] = None
     """How far the crown's discs are domed."""
     clumping: Annotated[Share, Control("Crown")] = 1.0
-    """How far its points gather into boughs."""
+    """How far the attractors gather into boughs."""
     silhouette: Annotated[Picture | None, Control("Crown", upload=True)] = None
-    """A picture of a shape to fill instead: cut out, or on a plain ground."""
+    """A picture of a shape to fill in place of the crown: cut out, or on a plain ground."""
     points: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
-    """Your own attractors instead, as (N, 2) or (N, 3)."""
+    """Your own attractors in place of the crown, as (N, 2) or (N, 3)."""
     roots: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
-    """Where it starts: one point or several. By default, under the middle of the attractors."""
+    """Where the tree starts: one point or several. By default, under the attractors' middle."""
     stems: Annotated[int, Field(ge=1, le=100), Control("Growth", (1, 9))] = 1
     """How many roots to set out, if none are given."""
     step: Annotated[float, Field(ge=1e-4, le=1), Control("Growth", (0.004, 0.04), 0.001)] = 0.008
@@ -57,13 +65,13 @@ class ColonizedTree(Grown):
     influence: Annotated[Steps | None, Control("Growth", (2, 60), 0.5)] = None
     """From how many steps away an attractor pulls. By default 24, or more if they are sparse."""
     kill: Annotated[Steps, Control("Growth", (0.5, 10), 0.1)] = 1.5
-    """Within how many steps of a node it dies."""
+    """Within how many steps of a node an attractor dies."""
     tropism: Annotated[tuple[Lean, Lean], Control("Growth", (-0.8, 0.8), 0.01)] = (0.0, 0.0)
     """A lean added to every step: to the right, and up."""
     gnarl: Annotated[float | None, Field(ge=0, le=5), Control("Growth", (0, 2), 0.05)] = None
-    """How far noise then bends the limbs. By default 1, or 0 in a shape of your own."""
+    """How far noise bends the grown limbs. By default 1, or 0 in a shape of your own."""
     exponent: Annotated[float, Field(ge=1, le=10), Control("Growth", (1.5, 4), 0.05)] = 2.0
-    """The pipe model's: a radius to this power is the sum of its children's."""
+    """The pipe model's exponent: a radius to this power is the sum of its children's."""
     thickness: Annotated[float, Field(gt=0, le=0.5), Control("Growth", (0.002, 0.08))] = 0.03
     """The radius that one trunk would have, as a fraction of the extent."""
 
@@ -129,10 +137,10 @@ class ColonizedTree(Grown):
         if self.roots is not None:
             return np.asarray(self.roots)
         low, high = points.min(axis=0), points.max(axis=0)
-        turn = np.arange(self.stems) * 2.4
+        turn = np.arange(self.stems) * ROOT_TURN
         around = (
             np.column_stack([np.cos(turn), np.sin(turn)])
-            * np.sqrt(turn / (turn[-1] + 2.4))[:, None]
+            * np.sqrt(turn / (turn[-1] + ROOT_TURN))[:, None]
         )
         roots = np.zeros((self.stems, points.shape[1]))
         roots[:, :-1] = 0.25 * (high - low)[:-1] * (around - around.mean(axis=0))[:, : len(low) - 1]

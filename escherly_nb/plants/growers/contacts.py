@@ -11,7 +11,7 @@ TINY = 1e-300
 
 
 def intersections(skeleton: Skeleton) -> Ints:
-    """The pairs of nodes whose branches overlap without sharing a node."""
+    """(M, 2): the pairs of a `skeleton`'s nodes whose branches overlap without sharing a node."""
     from scipy.spatial import KDTree
 
     positions = np.pad(skeleton.positions, ((0, 0), (0, 3 - skeleton.positions.shape[1])))

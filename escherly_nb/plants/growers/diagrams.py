@@ -47,7 +47,12 @@ def plot_round(
     kill: float = 0.2,
     ax: Axes | None = None,
 ) -> Axes:
-    """One of the three parts of the round that follows `rounds` others, on flat `points`."""
+    """One of the three parts of the round that follows `rounds` others, on flat `points`.
+
+    part: "link", "grow" or "kill".
+    root, step, influence, kill: as for `colonize`.
+    ax: the Axes to draw into. By default, a new figure's.
+    """
     check_choice("part", part, PARTS)
     if (points := checked_points("points", points)).shape[1] != 2:
         raise ValueError("points: a round is drawn in 2D, so give two coordinates each")

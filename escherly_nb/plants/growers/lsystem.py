@@ -37,20 +37,26 @@ def _rules(rules: Any) -> str:
 
 
 class LSystem(Grown):
-    """Aristid Lindenmayer's rewriting of a word, and the turtle that draws it."""
+    """Aristid Lindenmayer's rewriting of a word, and the turtle that draws it.
+
+    Examples
+    --------
+    >>> es.LSystem(axiom="F", rules="F -> F[+F]", generations=2).word()
+    'F[+F][+F[+F]]'
+    """
 
     kind = "l-system"
 
     axiom: Annotated[str, AfterValidator(clean_word), Control("Grammar")] = "X"
-    """The first word."""
+    """The first word, from which the rewriting starts."""
     rules: Annotated[str, BeforeValidator(_rules), Control("Grammar", lines=6)] = TREE
-    """Lines such as F -> F[+F]F, or a dict. Several for one symbol are a lottery."""
+    """The rules: lines such as F -> F[+F]F, or a dict. Several for one symbol are a lottery."""
     generations: Annotated[int, Field(ge=0, le=1000), Control("Grammar", (1, 9))] = 6
     """How many times the word is rewritten."""
     angle: Annotated[float, Control("Turtle", (0, 180), 0.5)] = 22.5
-    """Degrees in each turn."""
+    """Degrees in each of the turtle's turns."""
     heading: Annotated[float, Control("Turtle", (-180, 180), 1)] = 90.0
-    """Degrees anticlockwise from the right, at the start."""
+    """The turtle's first heading, in degrees anticlockwise from the right."""
     draws: Annotated[str, AfterValidator(_letters), Control("Turtle")] = "FG"
     """The symbols that draw a step."""
     thickness: Annotated[float | None, Field(gt=0, le=0.5), Control("Turtle", (0.0005, 0.03))] = (
@@ -58,7 +64,7 @@ class LSystem(Grown):
     )
     """The greatest radius, as a fraction of the plant's size."""
     taper: Annotated[Share, Control("Turtle")] = 0.8
-    """With 1, radii follow the pipe model; with 0 they are all the same."""
+    """How much the limbs taper: with 1 they follow the pipe model, and with 0 they are even."""
     leaf_size: LeafSize = 0.026
     """A leaf's length, as a fraction of the plant's."""
     bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01, role="look")] = (0.0, 0.4)

@@ -41,7 +41,14 @@ def _nodes(value: Any) -> Nodes | None:
 
 
 class Plant(Grown):
-    """Your own skeleton, drawn like those of the growers."""
+    """Your own skeleton, drawn like those of the growers.
+
+    Examples
+    --------
+    >>> fork = es.Skeleton([[0, 0], [0, 1], [-1, 2], [1, 2]], parents=[-1, 0, 1, 1])
+    >>> es.Plant(skeleton=fork).traits["tips"]
+    2
+    """
 
     kind = "plant"
 
@@ -51,7 +58,7 @@ class Plant(Grown):
         PlainSerializer(record_input),
         Control(hidden=True),
     ] = None
-    """A `Skeleton`, or a dict of its arrays. By default, a small tree."""
+    """The skeleton to draw: a `Skeleton`, or a dict of its arrays. By default, a small tree."""
 
     def _grow(self) -> Skeleton:
         if isinstance(self.skeleton, Nodes):

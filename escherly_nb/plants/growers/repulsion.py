@@ -50,7 +50,7 @@ class Genome(NamedTuple):
 LENGTH, RADIUS, CHILDREN, GENERATIONS, HUE = 0, 3, 6, 7, 8
 
 
-class Habit(NamedTuple):
+class Branching(NamedTuple):
     stems: int
     spread: float
     lift: float
@@ -63,7 +63,7 @@ def predicted_nodes(genome: Genome, stems: int) -> float:
     return stems * (1 + sum(brood**number for number in range(int(genome.generations))))
 
 
-def grow(genome: Genome, habit: Habit, random: np.random.RandomState) -> Skeleton:
+def grow(genome: Genome, habit: Branching, random: np.random.RandomState) -> Skeleton:
     genes = np.tile(genome, (habit.stems, 1))
     around = _in_ball(random, habit.stems) * (1, 1, 0) * (habit.stems > 1)
     positions = around * 3 * genome.radius * np.sqrt(habit.stems)

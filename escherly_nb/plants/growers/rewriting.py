@@ -36,7 +36,7 @@ def check_size(axiom: str, grammar: Grammar, generations: int) -> None:
     sizes = [Decimal(sum(census.values())) for census in censuses(axiom, grammar, generations)]
     if (largest := max(sizes)) > MAX_SYMBOLS:
         most = next(number for number, size in enumerate(sizes) if size > MAX_SYMBOLS) - 1
-        about = "about " * is_stochastic(grammar)
+        about = "about " if is_stochastic(grammar) else ""
         raise ValueError(
             f"generations: {generations} would make {about}"
             f"{largest:{',.0f' if largest < 10**21 else '.3g'}} symbols, and the limit is "

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ...core.arrays import Floats, Ints
 from ...maths.fastmath import exact_kernel
+from .contacts import Vector
 
 SYMBOLS = "[]+-&^\\/|$f!'"
 PUSH, POP, LEFT, RIGHT, DOWN, UP, ROLL_LEFT, ROLL_RIGHT, BACK, LEVEL, JUMP, THIN, TINT = range(13)
@@ -16,7 +17,6 @@ OUT_OF_PLANE = "&^\\/$"
 VERTICAL = 1e-9
 
 Bytes = NDArray[np.uint8]
-Vector = tuple[float, float, float]
 
 
 class Trail(NamedTuple):

@@ -1,0 +1,155 @@
+"""Drawings, meshes and scenes as materials for other pieces."""
+
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import shapely
+from own_pieces import Clock, Framed, Spinner
+from pictures import difference
+from PIL import Image
+from pypdf import PdfReader
+from scipy.ndimage import binary_erosion
+
+import escherly_nb as es
+from escherly_nb.export.figures import rasterize_drawing
+from escherly_nb.forms.shapes import from_outlines
+from escherly_nb.gpu.runner import render_scene
+
+SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+RED = es.Drawing([es.Polygons([SQUARE], "red"), es.Strokes([[(0, 0), (1, 1)]], "black", 0.1)])
+CUBE = es.impossible.folded_cube("cube")
+
+
+def area(drawing):
+    filled = (layer for layer in drawing.layers if isinstance(layer, es.Polygons))
+    return sum(shapely.area(from_outlines(layer.points)).sum() for layer in filled)
+
+
+def volume(mesh):
+    return np.linalg.det(mesh.triangles).sum() / 6
+
+
+def test_a_drawing_moves_scales_and_turns_with_its_strokes_and_frame():
+    changed = replace(RED, bounds=(0, 0, 1, 1)).scaled(2).rotated(90).moved(5, 1)
+    assert changed.layers[0].points[0] == pytest.approx(np.array([(5, 1), (5, 3), (3, 3), (3, 1)]))
+    assert changed.layers[1].width == pytest.approx(0.2)
+    assert changed.bounds == pytest.approx((3, 1, 5, 3))
+    assert (RED.layers[0].points[0] == SQUARE).all()
+
+
+def test_b_is_painted_over_a():
+    blue = es.Drawing([es.Polygons([SQUARE + 0.5], "blue")], background="green")
+    pixels = rasterize_drawing(RED + blue, (60, 60))[..., :3]
+    assert pixels[[30, 50, 2], [30, 30, 2]].tolist() == [[0, 0, 255], [255, 0, 0], [255] * 3]
+    assert len(sum([RED, blue, RED]).layers) == 5
+
+
+def test_a_map_bends_edges_and_widens_strokes():
+    sector = RED.mapped(es.droste.exp)
+    assert area(sector) == pytest.approx((np.e**2 - 1) / 2, rel=1e-3)  # ∫∫ e^2x dx dy
+    assert sector.layers[1].width == pytest.approx([0.1 * np.e], rel=1e-4)
+    sheared = RED.mapped(lambda points: points @ [[1, 0], [1, 1]])
+    assert sheared.layers[0].points[0].tolist() == [[0, 0], [1, 0], [2, 1], [1, 1]]
+    assert area(Clock().drawing().mapped(lambda points: 2 * points)) == pytest.approx(4 * 3.875)
+    with pytest.raises(ValueError, match="infinity"):
+        RED.mapped(es.droste.log)
+
+
+def test_clipping_keeps_holes_colours_and_order():
+    cut = Clock().drawing().clipped([(-0.5, -0.5), (2, -0.5), (2, 0.6), (-0.5, 0.6)])
+    assert area(cut) == pytest.approx(1.5 * 1.1 - 0.125)
+    assert cut.layers[1].points[0].tolist() == [[0, 0], [0, 0.6]]
+    three = es.Drawing(
+        [es.Polygons([SQUARE + 9, SQUARE - 0.5, SQUARE / 2], ["red", "lime", "blue"])]
+    )
+    assert three.clipped(SQUARE * 2 - 0.1).layers[0].color[:, :3].tolist() == [[0, 1, 0], [0, 0, 1]]
+    assert not len(RED.clipped(SQUARE + 5).layers[1].points)
+
+
+def test_a_mesh_moves_joins_and_stays_right_side_out():
+    assert volume(CUBE.scaled((-1, 2, 3)).rotated(40, (1, 1, 0))) == pytest.approx(48)
+    assert volume(CUBE.mapped(lambda points: points[:, ::-1])) == pytest.approx(8)
+    turned = CUBE.moved(5, 0, 1).rotated(90)
+    assert turned.vertices.mean(axis=0) == pytest.approx([0, 5, 1])
+    painted = replace(turned, color="red", tones=None)
+    both = CUBE + painted
+    assert volume(both) == volume(CUBE.repeated([(0, 0, 0), (0, 5, 1)])) == pytest.approx(16)
+    assert both.lit_colors() == pytest.approx(np.vstack([CUBE.lit_colors(), painted.lit_colors()]))
+
+
+def test_the_camera_is_isometric_or_in_perspective():
+    assert es.Camera.isometric().direction == pytest.approx(np.full(3, 3**-0.5))
+    camera = es.Camera(fov=90, place=np.array([0, -2, 0]))
+    assert camera.seen([(1, 0, 2), (1, 2, 2)])[:, :2].tolist() == pytest.approx(
+        np.array([[0.5, 1], [0.25, 0.5]])
+    )
+    assert camera.rays((2, 2))[0, 1] == pytest.approx(np.array([0.5, 1, 0.5]) / 1.5**0.5)
+    with pytest.raises(ValueError, match="behind the camera"):
+        camera.seen([(0, -3, 0)])
+
+
+def test_a_lit_face_is_brightest_toward_the_light():
+    lit = replace(CUBE, color="grey", shading="lit", light=es.Light(90, 0))
+    assert lit.normals[lit.lit_colors()[:, 0].argmax()] == pytest.approx([1, 0, 0])
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("shading", ["flat", "outlined", "lit"])
+def test_a_mesh_renders_as_its_drawing(shading):
+    piece = Spinner(shading=shading)
+    assert (
+        difference(piece.render(200, 1), rasterize_drawing(piece.vectors(1), (200, 200))).mean() < 1
+    )
+
+
+@pytest.mark.gl
+def test_a_drawing_that_moves_plays_in_a_loop_and_one_that_does_not_is_a_still():
+    scene = Clock().scene((120, 120))
+    for time in (0, 2, 8):  # the two differ in how they smooth an edge, and in nothing else
+        change = difference(render_scene(scene, (120, 120), time), Clock().render(120, time))
+        assert not binary_erosion(change.max(axis=2) > 2, np.ones((3, 3))).any()
+    assert es.play(Clock())._scene["moves"]
+
+    class Still(es.Piece):
+        def mesh(self, time=None):
+            return CUBE
+
+    assert not Still().scene((8, 8)).moves
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the driver is hidden through libglvnd")
+def test_without_opengl_a_mesh_still_renders_and_saves_as_a_page(without_gl):
+    script = "from own_pieces import Spinner as S; print(S().render(9).shape, S().save('x.html'))"
+    settings = without_gl | {"PYTHONPATH": __file__.rpartition("/")[0]}
+    assert (
+        subprocess.check_output([sys.executable, "-c", script], env=settings)
+        == b"(9, 9, 4) x.html\n"
+    )
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("time", [None, 9])
+def test_scenes_nest_without_their_names_clashing(time):
+    piece = Framed()
+    pixels = piece.render(96, time)
+    assert (pixels[:, :48] == piece.left.render(96, time)[:, :48]).all()
+    assert (pixels[:, 48:] == piece.right.render(96, time)[:, 48:]).all()
+
+
+@pytest.mark.gl
+def test_a_sheet_of_vector_pieces_is_vectors():
+    sheet = es.sheet([es.ImpossibleFigure(), Clock()], captions=["Penrose <&>", "Tick"])
+    assert "<image" not in sheet.save("x.svg").read_text()
+    assert not PdfReader(sheet.save("x.pdf")).pages[0].images
+    assert es.load("x.svg") == es.load("x.pdf") == sheet
+    pixels = sheet.render(600)
+    drawn = rasterize_drawing(sheet.drawing(), pixels.shape[1::-1])
+    assert difference(drawn, pixels).mean() < 2
+    assert drawn[-25:, :, :3].min() < 100
+    with pytest.raises(ValueError, match=r"cannot write \.svg"):
+        es.sheet([Clock(), Image.new("RGB", (4, 4))]).save("y.svg")
+    with pytest.raises(ValueError, match="one for each of the 1 pictures"):
+        es.sheet([Clock()], captions=["a", "b"])
