@@ -72,6 +72,7 @@ def visit(browser):
             "console",
             lambda m: (m.type == "error" or "INVALID" in m.text) and complaints.append(m.text),
         )
+        page.set_default_timeout(120_000)  # a software driver blocks the page while it draws
         page.add_init_script(script)
         page.goto(address)
         pages.append(page)

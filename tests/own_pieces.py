@@ -26,8 +26,8 @@ class Spinner(es.Piece):
         )
 
 
-class Clock(es.Piece):
-    kind = "test-clock"
+class Dial(es.Piece):
+    kind = "test-dial"
 
     def drawing(self, time=None):
         ring = [(-1, -1), (1, -1), (1, 1), (-1, 1), (np.nan, np.nan), (0, 0.5), (0.5, 0), (0, 0)]

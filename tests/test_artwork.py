@@ -10,6 +10,7 @@ from pictures import changed_share, difference
 import escherly_nb as es
 from escherly_nb.export.figures import rasterize_drawing
 from escherly_nb.gpu.loaded import LoadedScene
+from escherly_nb.gpu.runner import MOST_SCENES, render_scene
 from escherly_nb.impossible.solids import SOLIDS, fold
 from escherly_nb.tree.passes import Layer, Step
 
@@ -228,16 +229,24 @@ def test_five_hundred_renders_leak_no_gl_objects(monkeypatch):
         monkeypatch.setattr(moderngl.Context, maker, counted)
 
     def still_held():
-        Tree().render(16)
+        for side in range(MOST_SCENES):  # so that the same scenes are loaded each time
+            Tree().render(20 + side)
         return sum(not isinstance(made.mglo, moderngl.InvalidObject) for made in alive)
 
     Tree(seed=1).render(16)
-    before = still_held()
+    before, first = still_held(), set(alive)
     for number in range(500):
         piece = (
             Tree(seed=number // 50) if number % 50 < 5 else es.ImpossibleFigure(orbit=number / 2)
         )
         piece.render(16 + number % 3, time=number / 40)
-    programs = sum(isinstance(made, moderngl.Program) for made in alive)
+    programs = sum(isinstance(made, moderngl.Program) for made in alive - first)
     assert len(alive) > 3000
     assert before <= still_held() <= before + programs <= before + 12
+
+
+def test_the_sketch_does_not_depend_on_which_frame_was_drawn_first():
+    size = 200, 200
+    used, fresh = Tree().scene(size), Tree().scene(size)
+    render_scene(used, size, 17.25)
+    assert (render_scene(used, size, 18) == render_scene(fresh, size, 18)).all()

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import shapely
-from own_pieces import Clock, Framed, Spinner
+from own_pieces import Dial, Framed, Spinner
 from pictures import difference
 from PIL import Image
 from pypdf import PdfReader
@@ -15,6 +15,7 @@ from scipy.ndimage import binary_erosion
 
 import escherly_nb as es
 from escherly_nb.export.figures import rasterize_drawing
+from escherly_nb.forms.mesh import isometric
 from escherly_nb.forms.shapes import from_outlines
 from escherly_nb.gpu.runner import render_scene
 
@@ -53,13 +54,13 @@ def test_a_map_bends_edges_and_widens_strokes():
     assert sector.layers[1].width == pytest.approx([0.1 * np.e], rel=1e-4)
     sheared = RED.mapped(lambda points: points @ [[1, 0], [1, 1]])
     assert sheared.layers[0].points[0].tolist() == [[0, 0], [1, 0], [2, 1], [1, 1]]
-    assert area(Clock().drawing().mapped(lambda points: 2 * points)) == pytest.approx(4 * 3.875)
+    assert area(Dial().drawing().mapped(lambda points: 2 * points)) == pytest.approx(4 * 3.875)
     with pytest.raises(ValueError, match="infinity"):
         RED.mapped(es.droste.log)
 
 
 def test_clipping_keeps_holes_colours_and_order():
-    cut = Clock().drawing().clipped([(-0.5, -0.5), (2, -0.5), (2, 0.6), (-0.5, 0.6)])
+    cut = Dial().drawing().clipped([(-0.5, -0.5), (2, -0.5), (2, 0.6), (-0.5, 0.6)])
     assert area(cut) == pytest.approx(1.5 * 1.1 - 0.125)
     assert cut.layers[1].points[0].tolist() == [[0, 0], [0, 0.6]]
     three = es.Drawing(
@@ -82,6 +83,7 @@ def test_a_mesh_moves_joins_and_stays_right_side_out():
 
 def test_the_camera_is_isometric_or_in_perspective():
     assert es.Camera.isometric().direction == pytest.approx(np.full(3, 3**-0.5))
+    assert es.Camera.isometric(25).axes * 1.5**0.5 == pytest.approx(isometric(25))
     camera = es.Camera(fov=90, place=np.array([0, -2, 0]))
     assert camera.seen([(1, 0, 2), (1, 2, 2)])[:, :2].tolist() == pytest.approx(
         np.array([[0.5, 1], [0.25, 0.5]])
@@ -107,11 +109,11 @@ def test_a_mesh_renders_as_its_drawing(shading):
 
 @pytest.mark.gl
 def test_a_drawing_that_moves_plays_in_a_loop_and_one_that_does_not_is_a_still():
-    scene = Clock().scene((120, 120))
+    scene = Dial().scene((120, 120))
     for time in (0, 2, 8):  # the two differ in how they smooth an edge, and in nothing else
-        change = difference(render_scene(scene, (120, 120), time), Clock().render(120, time))
+        change = difference(render_scene(scene, (120, 120), time), Dial().render(120, time))
         assert not binary_erosion(change.max(axis=2) > 2, np.ones((3, 3))).any()
-    assert es.play(Clock())._scene["moves"]
+    assert es.play(Dial())._scene["moves"]
 
     class Still(es.Piece):
         def mesh(self, time=None):
@@ -141,7 +143,7 @@ def test_scenes_nest_without_their_names_clashing(time):
 
 @pytest.mark.gl
 def test_a_sheet_of_vector_pieces_is_vectors():
-    sheet = es.sheet([es.ImpossibleFigure(), Clock()], captions=["Penrose <&>", "Tick"])
+    sheet = es.sheet([es.ImpossibleFigure(), Dial()], captions=["Penrose <&>", "Tick"])
     assert "<image" not in sheet.save("x.svg").read_text()
     assert not PdfReader(sheet.save("x.pdf")).pages[0].images
     assert es.load("x.svg") == es.load("x.pdf") == sheet
@@ -150,6 +152,6 @@ def test_a_sheet_of_vector_pieces_is_vectors():
     assert difference(drawn, pixels).mean() < 2
     assert drawn[-25:, :, :3].min() < 100
     with pytest.raises(ValueError, match=r"cannot write \.svg"):
-        es.sheet([Clock(), Image.new("RGB", (4, 4))]).save("y.svg")
+        es.sheet([Dial(), Image.new("RGB", (4, 4))]).save("y.svg")
     with pytest.raises(ValueError, match="one for each of the 1 pictures"):
-        es.sheet([Clock()], captions=["a", "b"])
+        es.sheet([Dial()], captions=["a", "b"])

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from browsing import eventually, frame
-from own_pieces import Clock, Framed, Spinner
+from own_pieces import Dial, Framed, Spinner
 from pictures import difference, shrunk
 
 import escherly_nb as es
@@ -239,7 +239,7 @@ def test_a_moment_is_kept_in_the_recipe_and_runs_on_smoothly(piece):
 @pytest.mark.gl
 @pytest.mark.browser
 @pytest.mark.parametrize(
-    "piece", [Spinner(), Spinner(shading="outlined"), Clock(), Framed()], ids=repr
+    "piece", [Spinner(), Spinner(shading="outlined"), Dial(), Framed()], ids=repr
 )
 def test_a_mesh_a_drawing_or_a_nested_scene_plays(visit, piece):
     player = visit(piece.save("x.html", 240), (240, 240))

@@ -57,9 +57,13 @@ def strictly(monkeypatch, piece, times):
     """The most that a few pixels change under the strict header."""
     usual, join = [render_scene(piece.scene((48, 48)), (48, 48), t) for t in times], programs.join
     monkeypatch.setattr(programs, "_programs", {})
-    monkeypatch.setattr(
-        programs, "join", lambda lines: join(lines).replace("\n", f"\n{strict_header()}\n", 1)
-    )
+
+    def with_header(lines):
+        """An ``#extension`` line could not follow it."""
+        text = join([line for line in lines if not line.text.startswith("#extension")])
+        return text.replace("\n", f"\n{strict_header()}\n", 1)
+
+    monkeypatch.setattr(programs, "join", with_header)
     strict = [render_scene(piece.scene((48, 48)), (48, 48), t) for t in times]
     return np.quantile(abs(np.array(usual, int) - strict), 0.999)
 

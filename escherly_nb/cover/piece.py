@@ -105,7 +105,7 @@ class BookCover(Piece):
     """The text on the spine. By default the title and the author, if they have room."""
     font: Annotated[FontFile | None, Control("Type", upload=True)] = None
     """The font, as a .ttf or .otf file. By default, EB Garamond."""
-    weight: Annotated[float | None, Field(ge=1, le=1000), Control("Type", (100, 900), 10)] = None
+    weight: Annotated[float | None, Field(gt=0, le=1000), Control("Type")] = None
     """The weight of a variable font, from 100 for thin to 900 for black. By default, regular."""
     ink: Annotated[Color | None, Control("Type", role="look")] = None
     """The colour of the type."""

@@ -24,8 +24,13 @@ MeshShading = Literal["flat", "outlined", "lit"]
 
 
 def isometric(orbit: float = 0.0) -> Floats:
-    """The isometric camera's axes, lengthened so that a lattice's step is 1 on the screen."""
-    return np.asarray(np.sqrt(1.5) * Camera.isometric(orbit).axes)
+    """The axes of `Camera.isometric`, lengthened so that a lattice's step is 1 on the screen.
+
+    They come from whole numbers and not from angles, so that equal places on the screen stay equal.
+    """
+    cos, sin = np.cos(np.radians(orbit)), np.sin(np.radians(orbit))
+    axes = np.array([[-1, 1, 0], [-1, -1, 2], [1, 1, 1]]) / np.sqrt([[2], [6], [3]])
+    return np.asarray(np.sqrt(1.5) * axes @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
 
 
 def grid_faces(rows: int, columns: int) -> Ints:

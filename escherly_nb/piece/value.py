@@ -157,9 +157,10 @@ def cached_by(role: Role) -> Callable[[F], F]:
     def decorate(method: F) -> F:
         @wraps(method)
         def lookup(piece: PieceValue, *arguments: Any) -> Any:
-            fields = type(piece).model_fields
             ignored = {
-                n: f.default for n, f in fields.items() if later and control_of(f).role in later
+                name: field.get_default(call_default_factory=True)
+                for name, field in type(piece).model_fields.items()
+                if later and control_of(field).role in later and not field.is_required()
             }
             try:
                 key = type(piece), piece.model_dump_json(exclude=set(ignored)), arguments

@@ -114,7 +114,9 @@ class Landscape(Piece):
         found = self.heights and read_heights(self.heights, self.encoding)
         if self.crop:
             if not isinstance(found, Tile) or found.cell:
-                raise ValueError("crop: only a tile in degrees can be cropped; set it to None")
+                raise ValueError(
+                    "crop: only an SRTM tile or a grid in degrees can be cropped; set it to None"
+                )
             found.crop(self.crop[:2], self.crop[2:])
         return self
 

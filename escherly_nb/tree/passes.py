@@ -10,7 +10,17 @@ from ..color.palette import Palette
 from ..color.spaces import linear
 from ..core.arrays import Floats, Records
 from ..forms.drawing import Bounds
-from ..forms.scene import Draw, Glsl, Pass, Scene, Target, Texture, blurred, premultiplied
+from ..forms.scene import (
+    Draw,
+    Glsl,
+    Pass,
+    Scene,
+    Target,
+    Texture,
+    blurred,
+    premultiplied,
+    table_texture,
+)
 from ..impossible.draws import draw_discs, draw_faces
 from ..inputs.size import Size
 from ..maths.seeds import Stream
@@ -71,6 +81,8 @@ def staged(scene: Scene, faces: Records, size: Size, setting: Setting) -> Scene:
         *draw_faces(root_faces(random), "tree/roots.frag", {**flat, "stem": False}),
         *(replace(draw, depth_test=False, blend=True) for draw in stem),
     ]
+    # They are drawn once, at whatever time comes first, so they must not breathe.
+    roots = [replace(draw, inputs={"phases": "at_rest"}) for draw in roots]
     drawn = [
         Pass("roots", roots, Target(side, multisample=True), once=True),
         Pass("sketch", _shader("sketch"), Target(side), once=True),
@@ -121,6 +133,7 @@ def staged(scene: Scene, faces: Records, size: Size, setting: Setting) -> Scene:
     }
     noise = random.numpy().randint(0, 256, (NOISE_SIDE, NOISE_SIDE, 4), np.uint8)
     textures = {**scene.textures, "noise": Texture(noise, repeat=True)}
+    textures["at_rest"] = table_texture(np.zeros(int(faces["cube"].max()) + 1))
     return replace(
         scene,
         passes=drawn + grown + last,

@@ -15,6 +15,8 @@ from ..skeleton import Skeleton, checked_points, pipe_radii
 from .attractors import DEAD, NOBODY, UNIT, Attractors, arranged, introduce, nearest_pull
 
 MAX_NODES, MAX_STEPS = 20_000_000, 1_000_000
+STRAYS = 0.005
+"""The share of the attractors that may be left bare without a warning."""
 BALANCED = 1e-6 * UNIT
 """A sum of directions this short points nowhere."""
 
@@ -57,9 +59,8 @@ def colonize(
     _check_size(np.vstack([attractors.boxes[1, :6].reshape(2, 3), roots]), step)
     colony = Colony(attractors, *_trunks(points, roots, step, influence))
     progress_to(colony.rounds(step, kill, lean[0], last), len(points))
-    if rounds is None and (
-        left := ((attractors.owner == NOBODY) & (attractors.square > DEAD)).sum()
-    ):
+    left = ((attractors.owner == NOBODY) & (attractors.square > DEAD)).sum()
+    if rounds is None and left > STRAYS * len(points):
         warnings.warn(
             f"{left:,} of the {len(points):,} attractors were left bare, since no branch came "
             "within their influence; make that larger, or add a root near them",
