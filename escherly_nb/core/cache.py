@@ -2,9 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable
 from functools import wraps
-from itertools import islice
 from threading import Lock
 from typing import Any, TypeVar, cast
 
@@ -14,8 +13,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
 MOST_ENTRIES = 256
-REMEASURED = 8
-"""A value may work out more of itself when it is used, so the latest few are measured again."""
+SIMPLE = int, float, complex, str, bytes, type(None)
 SAMPLED = 24
 """A longer collection of small things is judged by its first."""
 
@@ -31,6 +29,8 @@ class Cache:
         self.budget = budget
         self._values: dict[tuple[object, Hashable], Any] = {}
         self._sizes: dict[tuple[object, Hashable], int] = {}
+        self._used: set[tuple[object, Hashable]] = set()
+        """A value may work out more of itself when it is used, so these are measured again."""
         self._lock = Lock()
 
     @property
@@ -42,26 +42,30 @@ class Cache:
         key = maker, arguments
         with self._lock:
             if key in self._values:
-                self._values[key] = self._values.pop(key)
-                return cast(T, self._values[key])
+                self._values[key] = found = self._values.pop(key)
+                self._used.add(key)
+                return cast(T, found)
         value = make()
         with self._lock:
             self._values[key] = value
+            self._used.add(key)
             self._shrink()
+            self._used = {key}
         return value
 
     def clear(self) -> None:
         with self._lock:
             self._values.clear()
             self._sizes.clear()
+            self._used.clear()
 
     def _shrink(self) -> None:
-        for key, value in islice(reversed(self._values.items()), REMEASURED):
-            self._sizes[key] = bytes_in((key[1], value))
+        for key in self._used & self._values.keys():
+            self._sizes[key] = bytes_in((key[1], self._values[key]))
         if (excess := self.size - self.budget) <= 0 and len(self._values) <= MOST_ENTRIES:
             return
-        newest = {key[0]: key for key in self._values}
-        for key in [key for key in self._values if newest[key[0]] is not key]:
+        newest = dict(list(self._values))
+        for key in [key for key in self._values if newest[key[0]] is not key[1]]:
             if excess <= 0 and len(self._values) <= MOST_ENTRIES:
                 return
             del self._values[key]
@@ -83,18 +87,17 @@ def cached(function: F) -> F:
 
 def bytes_in(value: Any, seen: set[int] | None = None) -> int:
     """About how much memory a value holds on to."""
-    if isinstance(value, int | float | complex | str | bytes | None):
+    if isinstance(value, SIMPLE):
         return sys.getsizeof(value)
     if id(value) in (seen := set() if seen is None else seen) or callable(value):
         return 0
     seen.add(id(value))
     if isinstance(value, np.ndarray):
         return bytes_in(value.base, seen) if isinstance(value.base, np.ndarray) else value.nbytes
-    parts = (
-        value if isinstance(value, Mapping | list | tuple | set) else getattr(value, "__dict__", ())
-    )
-    items = list(parts.values() if isinstance(parts, Mapping) else parts)
-    small = len(items) > SAMPLED and isinstance(items[0], int | float | complex | str | tuple)
-    if small:
-        return len(items) * (64 + bytes_in(items[0], seen))
+    if isinstance(value, (dict, list, tuple, set)):
+        items = list(value.values() if isinstance(value, dict) else value)
+        if len(items) > SAMPLED and isinstance(items[0], (*SIMPLE, tuple, list)):
+            return len(items) * (64 + bytes_in(items[0], seen))
+    else:
+        items = list(getattr(value, "__dict__", {}).values())
     return 64 + sum(bytes_in(item, seen) for item in items)
