@@ -7,7 +7,7 @@ import escherly_nb as es
 from escherly_nb.export.figures import rasterize_drawing
 
 Building = es.ImpossibleBuilding
-PLANS = "court", "ell", "belvedere", "cascade", "waterfall", "tower"
+PLANS = "court", "ell", "belvedere", "cascade", "waterfall", "tower", "aqueduct"
 EACH_PLAN = [Building(seed=seed, plan=plan) for seed, plan in enumerate(PLANS)]
 each_plan = pytest.mark.parametrize("piece", EACH_PLAN, ids=PLANS)
 
@@ -49,7 +49,7 @@ def test_seeds_differ_in_plan_and_a_palette_changes_none():
 @each_plan
 def test_what_goes_round_never_jumps_and_ends_where_the_next_began(piece):
     for traffic in piece._building.traffic:
-        places = traffic.track[..., 3]
+        places = traffic.track @ (0, 0, 0.4, 1)  # a walker's hip, since its feet swing
         assert np.linalg.norm(places - np.roll(places, 1, axis=0), axis=1).max() < 0.15
         start, end = (
             traffic.triangles(phase).reshape(traffic.count, -1) for phase in (0, 1 - 1e-9)

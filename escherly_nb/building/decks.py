@@ -10,8 +10,8 @@ from .frame import Member
 from .plans import HALF
 from .site import LAP, PROUD, Site, block, box
 
-SLAB, NOSING = 0.17, 0.04
-"""A tread's thickness, and how far it overhangs its riser."""
+SLAB = 0.04
+"""Treads are thin, so that the wall under them shows each step as one bold tooth."""
 LADDER_SETBACK = 0.12
 """From the line that a climber follows to the rungs."""
 BANK, FREEBOARD = 0.2, 0.13
@@ -40,33 +40,22 @@ class Paving:
         edges, levels = self.stretches(leg)
         for (start, end), level in zip(pairwise(edges), levels, strict=True):
             self.stretch(site, start - LAP, end + LAP, level, is_step=bool(leg.steps))
-        for edge, level in zip(edges, np.r_[0, levels], strict=True) if leg.steps else ():
-            self._riser(site, leg, edge, level)
+        if leg.steps and leg.heading.sum() > 0:
+            self._step_lines(site, leg, edges, np.r_[0, levels])
 
-    def _riser(self, site: Site, leg: Member, edge: float, level: float) -> None:
-        """Pale at its ends, so that the stair's side is one stepped line; and dark at its foot."""
-        rise, half = leg.move[2] / leg.steps, HALF + PROUD
-        for side in (-half, 0.02 - HALF), (HALF - 0.02, half):
-            site.add(
-                "paving",
-                box(
-                    (edge - NOSING + PROUD, edge + SLAB), side, (level - SLAB, level + rise - 0.02)
-                ),
-            )
-        if leg.heading.sum() > 0:  # it climbs toward the eye, and each tread hides part of the last
-            line = box(
-                (edge - rise - 0.14, edge),
-                (PROUD - HALF, HALF - PROUD),
-                (level - 0.05, level + PROUD),
-            )
+    def _step_lines(self, site: Site, leg: Member, edges: Floats, levels: Floats) -> None:
+        """On a flight that climbs toward the eye: where each tread goes behind the next."""
+        reach, across = leg.move[2] / leg.steps + 0.1, (PROUD - HALF, HALF - PROUD)
+        for edge, level in zip(edges, levels, strict=True):
+            line = box((edge - reach, edge), across, (level - SLAB / 2, level + PROUD))
             on_landing = edge == leg.span[0]
             (site.at(site.origin, site.heading) if on_landing else site).add("shadow", line)
 
     def stretch(
         self, site: Site, start: float, end: float, level: float, is_step: bool = False
     ) -> None:
-        tread = box((start - NOSING * is_step, end), (-HALF, HALF), (level - SLAB - LAP, level))
-        site.add("paving", tread, flush=not is_step)
+        tread = box((start, end), (-HALF, HALF), (level - SLAB - LAP, level))
+        site.add("paving", tread, flush=not is_step, is_step=is_step)
 
     def landing(self, site: Site, ways: list[Floats]) -> None:
         site.add("paving", block(HALF, -SLAB - LAP, 0), flush=True)
@@ -74,10 +63,10 @@ class Paving:
     def drop(self, site: Site, ladder: Member) -> None:
         x, top = (self.brink - 0.14, self.brink + 0.1), site.at(ladder.destination)
         for y in (-0.62, -0.46), (0.46, 0.62):
-            site.add("trim", box(x, y, (-0.1, ladder.length)))
-            top.add("trim", box(x, y, (-0.1, 0.6)))
-        for z in np.arange(0.35, ladder.length, 0.55):
-            site.add("trim", box((x[0] + 0.07, x[1] - 0.03), (-0.5, 0.5), (z - 0.1, z)))
+            site.add("paving", box(x, y, (-0.1, ladder.length)))
+            top.add("paving", box(x, y, (-0.1, 0.6)))
+        for z in np.arange(0.45, ladder.length, 0.7):
+            site.add("paving", box((x[0] + 0.07, x[1] - 0.03), (-0.5, 0.5), (z - 0.14, z)))
 
 
 class Channel:

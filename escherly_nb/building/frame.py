@@ -115,9 +115,12 @@ class Frame:
         """Whether it runs between two landings that stand on the ground."""
         return member.start in self.grounded and member.end in self.grounded
 
+    def faces_inward(self, leg: Member) -> bool:
+        """Whether the side of it that shows is that toward the inside of the loop."""
+        return _lies_over(self.outline, leg, leg.origin)
+
     def _stiffness(self, member: Member, start: Floats, inside: shapely.Geometry) -> float:
-        below = (start + member.move / 2) @ SCREEN - (0, 0.5)
-        if self.stands(member) and not shapely.contains_xy(inside, *below):
+        if self.stands(member) and not _lies_over(inside, member, start):
             return RIGID
         return float(1 / np.ptp(member.flex))
 
@@ -145,6 +148,11 @@ class Frame:
                 gaps.append(round(float(arrival - heights[member.end]), 6))
             heights.setdefault(member.end, arrival)
         return gaps
+
+
+def _lies_over(area: shapely.Geometry, member: Member, start: Floats) -> bool:
+    """Whether on the screen the `area` is just under the middle of a member with this `start`."""
+    return bool(shapely.contains_xy(area, *((start + member.move / 2) @ SCREEN - (0, 0.5))))
 
 
 def _pillars(seen: Floats, route: list[Member]) -> list[Member]:

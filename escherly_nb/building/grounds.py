@@ -1,18 +1,19 @@
-"""Houses, towers and trees round the loop, where they hide none of it, and the ground under all."""
+"""Houses, towers and trees round the loop, where they hide none of it."""
 
 from itertools import product
 from typing import Any, Literal
 
 import numpy as np
 import shapely
-from manifold3d import CrossSection, Manifold
+from manifold3d import CrossSection
 
 from ..core.arrays import Floats
 from ..maths.seeds import Stream
 from .loop import Loop
 from .ornaments import CROWNS, WHEEL_PLACE, house, tower, tree
 from .plans import HALF, HEADINGS, SCREEN
-from .site import Material, Site, across, box
+from .settings import SETTINGS, lay_ground
+from .site import Site, across
 
 Kind = Literal["towers", "houses", "trees"]
 
@@ -21,11 +22,6 @@ CROWDING, FRAMING = 8.0, 22.0
 """Beside a unit of ground that a plot adds: what a neighbour costs, and a unit of frame."""
 LOOP_MARGIN, LANE = 1.5, 0.5
 """On the screen, nothing stands within the first of the route. The second parts two plots."""
-TERRACE_MARGIN, QUAY_HEIGHT, SHORE, BED = 0.35, 0.55, 1.0, 0.35
-"""The terrace round the plots and its height; and the lawn or lake round that, and its depth."""
-SETTINGS: dict[Material, int] = {"lake": 3, "lawn": 2, "rock": 3, "terrace": 2}
-STEPPED: tuple[Material, ...] = "lawn", "quay"
-CLIFF = 1.7
 
 
 class Grounds:
@@ -52,7 +48,7 @@ class Grounds:
 
     def build(self) -> None:
         frame, random = self.frame, self.random
-        if frame.plan.stacked and frame.plan.water:
+        if frame.plan.water and frame.spout is not None:
             self._mill(frame.route[0].origin + WHEEL_PLACE)
         for _ in range(0 if frame.plan.stacked else random.integer(1, 2)):
             half = random.uniform(0.8, 1.05)
@@ -70,7 +66,8 @@ class Grounds:
             height = random.uniform(1.9, 3.0) if slender else random.uniform(1.3, 1.9)
             if site := self._plot("trees", np.full(2, 0.45), height):
                 tree(site, height, slender)
-        self._ground()
+        feet = shapely.multipoints(frame.places[frame.grounded, :2]).buffer(HALF)
+        lay_ground(self.site, [feet, *self.plots], self.setting, random)
 
     def _mill(self, axle: Floats) -> None:
         """The tower that holds the wheel under the fall."""
@@ -136,53 +133,6 @@ class Grounds:
         backward = (core | shapely.transform(core, lambda points: points - 99)).convex_hull
         return kind == "towers" and not backward.intersects(self.enclosed)
 
-    def _ground(self) -> None:
-        """A terrace that steps round the buildings, in its setting."""
-        feet = shapely.multipoints(self.frame.places[self.frame.grounded, :2]).buffer(HALF)
-        bounds = shapely.bounds([feet, *self.plots]).round(6)
-        low, high = (
-            np.floor(bounds[:, :2] - TERRACE_MARGIN),
-            np.ceil(bounds[:, 2:] + TERRACE_MARGIN),
-        )
-        terrace = shapely.union_all(shapely.box(*low.T, *high.T))
-        terrace = terrace.buffer(1.6, join_style="mitre").buffer(-1.6, join_style="mitre")
-        self.site.add("terrace", _slab(terrace.buffer(0.07, join_style="mitre"), -0.14, 0))
-        self.site.add("quay", _slab(terrace, -QUAY_HEIGHT - 0.1, -0.1))
-        self._surroundings(terrace)
-        x, y = max(shapely.get_coordinates(terrace).round(3).tolist())
-        for step in (1, 2):
-            along, height = (x - 0.1, x + 0.07 + 0.22 * step), -QUAY_HEIGHT * step / 3
-            self.site.add("terrace", box(along, (y - 1.7, y - 0.5), (-QUAY_HEIGHT - 0.1, height)))
-
-    def _surroundings(self, terrace: Any) -> None:
-        top, hull = -QUAY_HEIGHT, terrace.convex_hull
-        if self.setting == "terrace":  # two more, each wider
-            for number, material in enumerate(STEPPED, 1):
-                tier = terrace.buffer(0.6 * number + 1, join_style="mitre").buffer(
-                    -1, join_style="mitre"
-                )
-                self.site.add(
-                    material, _slab(tier, top - 0.5 * number - 0.05, top - 0.5 * number + 0.5)
-                )
-        elif self.setting == "rock":  # six-sided columns, as of basalt, under the turf
-            self.site.add(
-                "lawn", _slab(rim := hull.buffer(0.65, join_style="bevel"), top - 0.2, top)
-            )
-            self.site.add("rock", _slab(hull.buffer(0.3), top - CLIFF, top - 0.1))
-            places = np.arange(0, rim.length - 0.5, 1.15)
-            for x, y in shapely.get_coordinates(
-                shapely.line_interpolate_point(rim.exterior, places)
-            ):
-                height, radius = (
-                    self.random.uniform(0.4, 0.9) * CLIFF,
-                    self.random.uniform(0.6, 0.85),
-                )
-                column = Manifold.cylinder(height, radius, radius, 6)
-                self.site.add("rock", column.translate((x, y, top - CLIFF)))
-        else:
-            shore = (_rounded(hull.buffer(SHORE)) | hull.buffer(SHORE / 2)).convex_hull
-            self.site.add(self.setting, _slab(shore, top - BED, top))
-
 
 def _rectangle(middle: Floats, half: Any) -> Any:
     return shapely.box(*(middle[:2] - half), *(middle[:2] + half))
@@ -191,20 +141,3 @@ def _rectangle(middle: Floats, half: Any) -> Any:
 def _on_screen(place: Floats, half: Floats, height: float) -> Any:
     corners = list(product(*zip(place - half, place + half, strict=True), (0, height)))
     return shapely.multipoints(corners @ SCREEN).convex_hull
-
-
-def _rounded(shape: Any) -> Any:
-    """With its outline blurred along its length."""
-    from scipy.ndimage import gaussian_filter1d
-
-    rim = shapely.line_interpolate_point(shape.exterior, np.arange(96) / 96, normalized=True)
-    return shapely.polygons(gaussian_filter1d(shapely.get_coordinates(rim), 2.2, 0, mode="wrap"))
-
-
-def _slab(shape: Any, bottom: float, top: float) -> Manifold:
-    rings = map(
-        shapely.get_coordinates,
-        shapely.get_rings(shapely.orient_polygons(shapely.get_parts(shape))),
-    )
-    section = CrossSection([ring[:-1] for ring in rings])
-    return section.extrude(top - bottom).translate((0, 0, bottom))

@@ -24,6 +24,8 @@ class Building:
         self.plan = plan or Stream(seed, "plan").choose(PLAN_WEIGHTS)
         self.roofs = roofs or Stream(seed, "roofs").choose(ROOFS)
         self.mirrored = Stream(seed, "mirror").chance(50)
+        self.weather = Stream(seed, "weather").integer(0, 9999)
+        """A number from which its clouds or stars are drawn."""
         random = Stream(seed, "route")
         while True:
             route = PLANS[self.plan](random)

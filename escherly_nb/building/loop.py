@@ -1,8 +1,10 @@
 """Builds a frame: its deck, and the walls, arches and pillars under that."""
 
+from itertools import pairwise
+
 import numpy as np
 import shapely
-from manifold3d import CrossSection
+from manifold3d import CrossSection, JoinType, Manifold
 
 from ..core.arrays import Floats
 from ..maths.seeds import Stream
@@ -10,10 +12,12 @@ from .decks import Channel, Paving
 from .frame import Frame, Member
 from .ornaments import DOOR, STOREY, WINDOW, Roof, door, pavilion, shaft, window
 from .plans import BEAM, HALF
-from .site import LAP, PROUD, Site, across, block, box, crossed, joined, polygon, spaced
+from .site import ARCH_RISES, LAP, PROUD, Site, across, block, box, crossed, joined, polygon, spaced
 
-POST, PIER = 0.3, 0.44
-"""The widths of a pillar's corner posts, and of an arcade's piers."""
+PASSAGE, PIER = 0.8, 0.44
+"""The widths of the way through a pillar, and of an arcade's piers."""
+RIM, CORBEL = 0.12, (0.16, 0.2)
+"""The width of the stone round an arch; and the width and height of one under a deck."""
 DEEP = 40.0
 """Walls go down so far, and are then cut off at the ground."""
 PAVILION_ON_SCREEN = shapely.box(-1.2, 0.7, 1.2, 4.4)
@@ -27,9 +31,9 @@ class Loop:
         """What each covers on the screen."""
 
     def build(self) -> None:
-        has_posts = self.random.chance(55)
+        is_open = self.random.chance(55)
         for pillar in self.frame.pillars:
-            self._pillar(self.site.along(pillar), pillar.span[1] + LAP, has_posts)
+            self._pillar(self.site.along(pillar), pillar.span[1] + LAP, is_open)
         for member in self.frame.route:
             (self.deck.drop if member.upright else self._leg)(self.site.along(member), member)
         for number, place in enumerate(self.frame.places):
@@ -39,27 +43,52 @@ class Loop:
                 self._landing(self.site.at(place), number)
 
     def _leg(self, site: Site, leg: Member) -> None:
-        """On a wall with windows, on an arcade, or if it is off the ground on a plain beam."""
         edges, levels = self.deck.stretches(leg)
         along = np.r_[edges[0] - LAP, edges[1:-1].repeat(2), edges[-1] + LAP]
         top = np.column_stack([along, levels.repeat(2) - self.deck.depth])
         bottoms = [-DEEP] * 2 if self.frame.stands(leg) else [leg.move[2] - BEAM, -BEAM]
-        profile = polygon([*zip(along[[-1, 0]], bottoms, strict=True), *top])
-        if not self.frame.stands(leg):
-            solid = across(profile, 2 * HALF)
-        elif self.frame.plan.stacked or self.random.chance(60 if leg.length > 5 else 40):
-            solid = across(profile - self._arcade(edges, levels), 2 * HALF)
+        solid = across(polygon([*zip(along[[-1, 0]], bottoms, strict=True), *top]), 2 * HALF)
+        if self.frame.stands(leg):
+            self._wall(site, leg, solid)
         else:
-            windows = self._windows(site, leg, edges, levels)
-            solid = across(profile, 2 * HALF) - site.glaze(windows, 2 * HALF)
-        site.add("wall", solid, flush=True, sunk=True)
+            site.add("wall", solid, flush=True, sunk=True)
+            self._corbels(site, edges, levels)
         self.deck.lay(site, leg)
+
+    def _wall(self, site: Site, leg: Member, solid: Manifold) -> None:
+        """With an arcade or with windows; but plain under the steps in a court, to set them off."""
+        edges, levels = self.deck.stretches(leg)
+        has_arches = self.frame.plan.stacked or self.random.chance(60 if leg.length > 5 else 40)
+        openings = (
+            self._arcade(edges, levels) if has_arches else self._windows(site, leg, edges, levels)
+        )
+        if leg.steps and self.frame.faces_inward(leg) and not self.frame.plan.stacked:
+            site.add("inner wall", solid, flush=True, sunk=True)
+            return
+        if has_arches:
+            _rims(site, openings, leg)
+        hollows = across(openings, 3 * HALF) if has_arches else site.glaze(openings, 2 * HALF)
+        site.add("wall", solid - hollows, flush=True, sunk=True)
+        self._corbels(site, edges, levels)
+
+    def _corbels(self, site: Site, edges: Floats, levels: Floats) -> None:
+        """A row of small stones under each long, level stretch of the deck."""
+        stones = [
+            CrossSection.square(CORBEL).translate(
+                (x - CORBEL[0] / 2, level - max(self.deck.depth, 0.2) - CORBEL[1] + PROUD)
+            )
+            for (start, end), level in zip(pairwise(edges), levels, strict=True)
+            if end - start > 2.5
+            for x in spaced(start, end, 0.42)
+        ]
+        if stones:
+            site.add("stone", across(joined(stones), 2 * HALF + 0.07), printed=False)
 
     def _arcade(self, edges: Floats, levels: Floats) -> CrossSection:
         start, end = edges[0] - PIER / 2 - PROUD, edges[-1] + PIER / 2 + PROUD
         middles = spaced(start, end, self.random.uniform(1.5, 2.6))
         width = (end - start) / len(middles) - PIER
-        tops = (_lowest(edges, levels, x, width / 2) - 0.7 for x in middles)
+        tops = (_lowest(edges, levels, x, width / 2) - 0.75 for x in middles)
         return joined(
             self.site.arch(x, width, -2 * DEEP, z) for x, z in zip(middles, tops, strict=True)
         )
@@ -107,14 +136,29 @@ class Loop:
         site.add("wall", beam, flush=True)
         self.deck.stretch(site, -HALF, self.deck.brink, 0)
 
-    def _pillar(self, site: Site, top: float, has_posts: bool) -> None:
-        """Four posts, or a shaft with windows and a way through its foot."""
-        passage = site.arch(0, 2 * (HALF - POST), -1, top + 1 if has_posts else 1.6)
-        solid = block(HALF, self.deck.height - LAP, top) - crossed(passage)
-        heads = np.arange(top - 1.3, 1.9 + WINDOW[1], -STOREY)
-        for turn in () if has_posts else (0, 90):
+    def _pillar(self, site: Site, top: float, is_open: bool) -> None:
+        """A shaft with a way through its foot, and above that open arches or windows."""
+        stands_alone = self.frame.spout is None  # before the steps, whose foot must show through it
+        doorway = min(2.6, top - 0.3) if stands_alone else 1.75
+        openings = [site.arch(0, PASSAGE + 0.15 * stands_alone, -1, doorway)]
+        floors = np.linspace(doorway, top - 0.3, round((top - doorway) / 2.3) + 1) + 0.4
+        if is_open:
+            openings += [site.arch(0, PASSAGE, low, high - 0.45) for low, high in pairwise(floors)]
+        solid = block(HALF, self.deck.height - LAP, top) - crossed(joined(openings))
+        heads = np.arange(top - 0.8, doorway + 0.25 + WINDOW[1], -STOREY)
+        for turn in () if is_open else (0, 90):
             solid -= site.glaze(joined(window(site, 0, head) for head in heads), 2 * HALF, turn)
-        site.add("wall", solid, flush=True)
+        site.add("house" if stands_alone else "wall", solid, flush=not stands_alone)
+
+
+def _rims(site: Site, arcade: CrossSection, leg: Member) -> None:
+    """Pale stone round the head of each arch."""
+    for arch in arcade.decompose():
+        left, _, right, top = arch.bounds()
+        foot = top - ARCH_RISES[site.arches] * (right - left) / 2 - RIM
+        head = CrossSection.square((np.ptp(leg.span), DEEP)).translate((leg.span[0], foot))
+        rim = (arch.offset(RIM, JoinType.Miter) - arch.offset(-PROUD)) ^ head
+        site.add("stone", across(rim, 2 * HALF + 0.06), printed=False)
 
 
 def _lowest(edges: Floats, levels: Floats, middle: float, reach: float) -> float:

@@ -33,6 +33,8 @@ ROOF_PROFILES = {
 """Radii and heights, in halves of the tower's width."""
 FINIAL = [(0.05, -0.15), (0.04, 0.08), (0.11, 0.16), (0.11, 0.23), (0.03, 0.32)]
 CYPRESS = [(0.1, 0.08), (0.165, 0.2), (0.175, 0.38), (0.125, 0.66), (0.05, 0.9), (0, 1)]
+CLUMP = [(0, 0, 0.55, 0.85), (0.5, -0.35, 0, 0.68), (-0.4, 0.5, 0.05, 0.7), (0.3, 0.35, -0.1, 0.55)]
+"""The balls of a bush or a crown: each one's place and radius."""
 DOOR, WINDOW = (0.66, 1.15), (0.36, 0.72)
 """Widths and heights."""
 STOREY, PAVILION_HEIGHT, PITCH = 1.5, 1.75, 0.85
@@ -128,9 +130,27 @@ def house(site: Site, long: float, wide: float, height: float, style: Roof) -> N
 
 
 def tree(site: Site, height: float, slender: bool) -> None:
-    """A cypress, or a tree clipped to a ball."""
+    """A cypress, or a small tree in blossom."""
     if slender:
         site.add("leaf", turned(np.multiply(CYPRESS, height), 16))
     else:
-        site.add("leaf", Manifold.sphere(0.33 * height, 16).translate((0, 0, 0.67 * height)))
-    site.add("wood", turned([(0.15, -FOOTING), (0.12, 0.5 * height)], 6))
+        site.add("blossom", _clump(0.3 * height).translate((0, 0, 0.58 * height)))
+    site.add("wood", turned([(0.15, -FOOTING), (0.1, 0.55 * height)], 6))
+
+
+def _clump(radius: float) -> Manifold:
+    balls = (Manifold.sphere(size, 14).translate(place) for *place, size in CLUMP)
+    return sum(balls, Manifold()).scale(radius)
+
+
+def bush(site: Site, radius: float) -> None:
+    site.add("leaf", _clump(radius).trim_by_plane((0, 0, 1), -FOOTING))
+
+
+def boat(site: Site) -> None:
+    """With two sails, and its bow ahead."""
+    deck = polygon([(-0.5, -0.15), (0.1, -0.2), (0.62, 0), (0.1, 0.2), (-0.5, 0.15)])
+    hull = deck.scale((0.8, 0.7)).extrude(0.22, scale_top=(1.25, 1.4)).translate((0, 0, -FOOTING))
+    main, jib = [(0, 0.1), (0, 1.25), (-0.5, 0.3)], [(0.07, 0.1), (0.55, 0.26), (0.07, 1.05)]
+    site.add("roof", hull, printed=False)
+    site.add("foam", across(polygon(main) + polygon(jib), 0.04), printed=False)

@@ -8,66 +8,94 @@ from ..core.arrays import Floats
 from ..forms.camera import Light
 from .site import MATERIALS, Material
 
-WATERS = "#55c3de", "#3f7fe0"
-GREEN, CREAM, SANDSTONE = "#4f9a5f", "#ffe2a8", "#e0a077"
+WATERS = "#3aaedb", "#3f7fe0"
+GREEN, CREAM, SANDSTONE, SCARLET = "#4f9a5f", "#ffe2a8", "#e0a077", "#d9304f"
+PETALS, PEACH, LAMPLIGHT, MOONLIGHT = "#ffb3c0", "#ffe0c8", "#ffd166", "#6f7fd8"
 DARKNESS: dict[Material, float] = {
-    **dict.fromkeys(("paving", "trim", "foam", "terrace"), 0),
+    **dict.fromkeys(("paving", "trim", "foam", "terrace", "skin", "stone", "kerb"), 0),
     **dict.fromkeys(("dark", "gilt", "wood", "robe"), 9),
     **{"house": 0.5, "spray": 0.6, "wall": 0.95, "quay": 1.1, "roof": 1.15, "leaf": 1.25},
     **{"rock": 1.2, "lawn": 2, "lake": 3.4, "water": 3.4, "shadow": 7},
+    **{"inner wall": 1.2, "blossom": 0.7},
 }
 """In ink: factors on the share of a face that its lines cover."""
-ROUNDED: tuple[Material, ...] = "roof", "leaf", "foam", "gilt"
+ROUNDED: tuple[Material, ...] = "roof", "leaf", "foam", "gilt", "blossom"
 
 
 def _toned(lab: Floats, lightness: float, chroma: float = 1.0) -> Floats:
     return np.array([lightness, *(chroma * lab[1:])])
 
 
+def _muted(lab: Floats, least: float, most: float, chroma: float) -> Floats:
+    """With its lightness between the `least` and the `most`, and no more than this `chroma`."""
+    return _toned(lab, np.clip(lab[0], least, most), min(1, chroma / (np.hypot(*lab[1:]) + 1e-9)))
+
+
+def _have_one_hue(one: Floats, other: Floats) -> bool:
+    return bool(one[1:] @ other[1:] > 0.8 * np.hypot(*one[1:]) * np.hypot(*other[1:]))
+
+
 def material_colors(palette: Palette, watery: bool) -> Floats:
-    """sRGB, a row for each of `MATERIALS`. Walls that carry water are never as blue as it is."""
+    """sRGB, a row for each of `MATERIALS`. Walls differ in hue from grass, and from their water."""
     deep, quiet, main, pale, accent = to_oklab(palette(np.linspace(0, 1, 5)))
     paper, sky, green, cream, *waters = to_oklab(
         [rgb(c) for c in (palette.ground, palette.sky, GREEN, CREAM, *WATERS)]
     )
-    wall = 0.62 * main + 0.38 * pale
-    if watery and wall[2] < -0.02 and wall[1] < 0.02:
+    wall, night = 0.62 * main + 0.38 * pale, is_dark(palette.sky)
+    if (
+        _have_one_hue(wall, green)
+        or _have_one_hue(wall, cream)
+        or (watery and wall[2] < -0.02 and wall[1] < 0.02)
+    ):
         wall = to_oklab(rgb(SANDSTONE))
-    wall = _toned(wall, np.clip(wall[0], 0.66, 0.78))
-    paving, night = _toned(0.85 * paper + 0.15 * cream, 0.97), is_dark(palette.sky)
+    lightness = (0.68, 0.7) if night else (0.68, 0.72)
+    wall = _muted(wall, *lightness, 0.12 if wall[1:].min() > 0 else 0.09)
+    roof = _muted(accent if _have_one_hue(quiet, wall) else quiet, 0.54, 0.76, 0.115)
+    moonlit = 0.7 * sky + 0.3 * to_oklab(rgb(MOONLIGHT))
+    paving = _toned(0.85 * paper + 0.15 * cream, 0.97)
+    house = (
+        _toned(0.35 * cream + 0.65 * moonlit, 0.72)
+        if night
+        else _toned(0.55 * cream + 0.25 * wall + 0.2 * paper, 0.87)
+    )
+    terrace = _toned(moonlit, 0.56) if night else _toned(0.7 * cream + 0.3 * wall, 0.8, 0.55)
     water = max(
-        waters, key=lambda water: np.linalg.norm((water - wall)[1:]) + 0.08 * (water[0] > 0.7)
+        waters, key=lambda water: np.linalg.norm((water - wall)[1:]) + 0.08 * (water[0] > 0.65)
     )
     lab: dict[Material, Floats] = {
         "wall": wall,
         "paving": paving,
-        "shadow": _toned(0.4 * wall + 0.6 * deep, 0.5),
-        "trim": paving,
-        "dark": _toned(deep, 0.3),
-        "house": _toned(0.45 * cream + 0.2 * quiet + 0.35 * pale, 0.86),
-        "roof": _toned(quiet, max(quiet[0], 0.52), 1.1),
+        "shadow": _toned(0.4 * wall + 0.6 * deep, 0.46),
+        "trim": _toned(house, house[0] + 0.04),
+        "stone": 0.6 * wall + 0.4 * paving,
+        "kerb": _toned(terrace, terrace[0] + 0.04),
+        "dark": to_oklab(rgb(LAMPLIGHT)) if night else _toned(deep, 0.3),
+        "house": house,
+        "roof": roof,
+        "inner wall": _toned(wall, wall[0] - 0.06),
+        "blossom": _toned(0.75 * to_oklab(rgb(PETALS)) + 0.25 * pale, 0.72 if night else 0.86),
+        "skin": cream,
         "gilt": accent,
         "water": water,
         "lake": 0.6 * waters[0] + 0.15 * water + 0.25 * sky,
-        "spray": _toned(water, water[0] + 0.09, 0.9),
+        "spray": _toned(water, 0.86, 0.6),
         "foam": _toned(paper, 0.99, 0.3),
         "leaf": _toned(0.8 * green + 0.2 * quiet, 0.62),
         "wood": _toned(0.5 * deep + 0.5 * cream, 0.82) if night else _toned(deep, 0.45),
-        "terrace": _toned(0.6 * paper + 0.4 * (deep if night else cream), 0.76 if night else 0.9),
-        "quay": _toned(0.45 * paper + 0.55 * quiet, 0.55 if night else 0.72),
-        "rock": _toned(0.5 * deep + 0.5 * paper, 0.56 if night else 0.68),
+        "terrace": terrace,
+        "quay": _toned(moonlit, 0.52) if night else _toned(0.6 * paper + 0.4 * quiet, 0.74),
+        "rock": _toned(moonlit, 0.56) if night else _toned(0.5 * deep + 0.5 * paper, 0.7),
         "lawn": _toned(0.6 * green + 0.15 * cream + 0.25 * sky, 0.52 if night else 0.76),
-        "robe": _toned(accent, 0.66) if night or accent[0] < 0.8 else _toned(deep, 0.4, 1.5),
+        "robe": to_oklab(rgb(SCARLET)) if night else _toned(deep, 0.4, 1.6),
     }
     return from_oklab([lab[material] for material in MATERIALS])
 
 
 def _shade(palette: Palette, lightness: float) -> Floats:
-    """Light that is tinted by the palette's deepest colour, the more the dimmer it is."""
+    """Light that leans to violet and to the palette's deepest colour, the more the dimmer it is."""
     deep = to_oklab(palette(0.0))
-    return from_oklab(
-        _toned(np.add(deep, (0, 0.005, -0.025)), lightness, 1.7 * (1 - lightness))
-    ).clip(0, 1)
+    cool = 0.5 * deep + (0, 0.012, -0.045)
+    return from_oklab(_toned(cool, lightness, 1.7 * (1 - lightness))).clip(0, 1)
 
 
 def flat_tones(palette: Palette) -> tuple[str, ...]:
@@ -76,9 +104,28 @@ def flat_tones(palette: Palette) -> tuple[str, ...]:
 
 def daylight(palette: Palette) -> Light:
     red, green, blue = to_linear(_shade(palette, 0.74)) / 0.45
-    return Light(92, 42, sun=(0.72, 0.66, 0.52), sky=(0.9 * red, 0.9 * green, 0.9 * blue))
+    return Light(92, 42, sun=(0.8, 0.73, 0.57), sky=(0.92 * red, 0.92 * green, 0.92 * blue))
 
 
 def corner_shade(palette: Palette) -> Floats:
     """The linear light that is left in the deepest corner."""
     return to_linear(_shade(palette, 0.55))
+
+
+def sky_colors(palette: Palette, watery: bool) -> Floats:
+    """Linear light: overhead, at the horizon, and of the sun or the moon. It sets off the walls."""
+    sky, pale, cream = to_oklab([rgb(palette.sky), palette(0.75), rgb(CREAM)])
+    if is_dark(palette.sky):
+        colors = [
+            sky,
+            _toned(0.6 * sky + 0.4 * to_oklab(rgb(MOONLIGHT)), sky[0] + 0.14),
+            _toned(cream, 0.95, 0.5),
+        ]
+    else:
+        wall = to_oklab(material_colors(palette, watery)[MATERIALS.index("wall")])
+        overhead = sky + np.array([0, 0.003, -0.006])
+        if _have_one_hue(overhead, wall):
+            overhead = to_oklab(rgb(WATERS[0] if wall[2] > 0 else SANDSTONE))
+        horizon = _toned(0.25 * sky + 0.15 * pale + 0.6 * to_oklab(rgb(PEACH)), 0.95)
+        colors = [_muted(9 * overhead, 0.8, 0.8, 0.066), horizon, _toned(cream, 0.985, 0.35)]
+    return to_linear(from_oklab(colors).clip(0, 1))

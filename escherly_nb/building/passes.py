@@ -5,18 +5,32 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..color.spaces import to_linear
+from ..color.spaces import is_dark, to_linear
+from ..core.arrays import Floats
 from ..forms.drawing import corners_of
 from ..forms.mesh import Mesh
 from ..forms.pasteup import pixels_in
 from ..forms.scene import Draw, Glsl, Pass, Scene, Target, Texture, backdrop, blurred
 from ..impossible.cubes import OVERSAMPLED_UP_TO
 from ..inputs.size import Size
-from .paint import corner_shade
+from .paint import corner_shade, sky_colors
+from .site import MATERIALS, Material
 from .traffic import Traffic
+from .triangles import Triangles
 from .view import BuildingView
 
 OCCLUSION_SIDE, OCCLUSION_BLUR = 1024, 0.0011
+BRICKS, FLAGSTONES, RIPPLES, FLOWERS, STREAKS = range(1, 6)
+PATTERNS: dict[Material, tuple[int, int]] = {
+    **dict.fromkeys(("wall", "inner wall", "house", "quay"), (BRICKS, 0)),
+    **{
+        "terrace": (0, FLAGSTONES),
+        "lake": (0, RIPPLES),
+        "lawn": (0, FLOWERS),
+        "spray": (STREAKS, 0),
+    },
+}
+"""What building/patterns.glsl draws on a material's sides, and on its top."""
 LARGEST_PRINT = 4096
 """The longest side of the engraving behind a film's walkers, in pixels."""
 
@@ -39,7 +53,22 @@ def building_scene(view: BuildingView, size: Size, period: float) -> Scene:
         draws.insert(0, Draw(Glsl.bundled("building/print.frag")))
     scale = 2 if max(size) <= OVERSAMPLED_UP_TO else 1
     subject = Pass("subject", draws, Target(still_scale=scale, multisample=True, srgb=True))
-    return Scene([*passes, subject, backdrop(background)], uniforms, textures, any_shape=True)
+    behind = _sky(view) if view.shading == "lit" and not view.background else backdrop(background)
+    return Scene([*passes, subject, behind], uniforms, textures, any_shape=True)
+
+
+def _sky(view: BuildingView) -> Pass:
+    """With its sun or moon in the upper corner that the building leaves more open."""
+    left, bottom, right, top = view.bounds
+    x, y = (view.building.triangles.bent @ view.camera[:2].T).T
+    side = -np.sign(x[y > bottom + 0.7 * (top - bottom)].mean() - (left + right) / 2) or 1
+    uniforms = {
+        "sky": sky_colors(view.colors, view.building.frame.plan.water),
+        "sun_side": side,
+        "weather": view.building.weather,
+    }
+    shader = Glsl.bundled("building/sky.frag").defining(NIGHT=is_dark(view.colors.sky))
+    return Pass("picture", [Draw(shader, uniforms=uniforms)])
 
 
 def _shaders(lit: bool = False, painted: bool = True, moving: bool = False) -> tuple[Glsl, Glsl]:
@@ -54,8 +83,24 @@ def _masonry(view: BuildingView) -> Draw:
     shown = Mesh(solid.bent, solid.faces).normals @ view.camera[2] > 0
     paint = np.column_stack([to_linear(view.lit_colors[:, :3]), solid.surfaces % 251])[shown]
     vertices = {"place": solid.bent[solid.faces[shown].ravel()], "paint": paint.repeat(3, axis=0)}
+    vertices["grain"] = _grain(solid)[shown].reshape(-1, 4)
     shaders = _shaders(lit=view.shading == "lit", painted=not is_ink)
     return Draw(*shaders, vertices, depth_test=True, blend=is_ink)
+
+
+def _grain(solid: Triangles) -> Floats:
+    """(T, 3, 4): each corner's place in the pattern on its face, that pattern, and its dimness.
+
+    The place is measured from the face's own plane, so that no bend changes it.
+    """
+    normals, (x, y, z) = solid.normals, np.moveaxis(solid.bent[solid.faces], 2, 0)
+    facing = abs(normals).argmax(axis=1)
+    places = np.choose(facing[:, None], [(y - x, z - x), (x - y, z - y), (x - z, y - z)])
+    patterns = np.array([PATTERNS.get(name, (0, 0)) for name in MATERIALS])
+    numbers = patterns[solid.materials, facing // 2] * (abs(normals).max(axis=1) > 0.999)
+    return np.stack(
+        [*places, numbers[:, None].repeat(3, axis=1), solid.dimness[solid.faces]], axis=2
+    )
 
 
 def _occlusion(masonry: Draw) -> list[Pass]:

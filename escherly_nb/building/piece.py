@@ -43,7 +43,7 @@ class ImpossibleBuilding(Moving):
     seed: Seed = "0"
     """The seed of every random choice: a whole number, a hash, or any text."""
     plan: Annotated[PlanName | None, Control("Shape")] = None
-    """The kind of loop: three of stairs, two of water, and a "tower" with a ladder."""
+    """The kind of loop: three of stairs, three of water, and a "tower" with a ladder."""
     roofs: Annotated[Roof | None, Control("Shape")] = None
     """The shape of the roofs on its towers and pavilions."""
     shading: Annotated[BuildingShading, Control("Look", role="look", not_on_pages=("ink",))] = "lit"

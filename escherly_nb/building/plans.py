@@ -12,9 +12,10 @@ from ..core.arrays import Floats
 from ..forms.mesh import isometric
 from ..maths.seeds import Stream
 
-PlanName = Literal["court", "ell", "belvedere", "cascade", "waterfall", "tower"]
+PlanName = Literal["court", "ell", "belvedere", "aqueduct", "cascade", "waterfall", "tower"]
 PLAN_WEIGHTS: dict[PlanName, int] = {
-    "court": 20, "ell": 10, "belvedere": 22, "cascade": 12, "waterfall": 21, "tower": 15,
+    "court": 20, "ell": 10, "aqueduct": 11, "belvedere": 11,
+    "cascade": 12, "waterfall": 21, "tower": 15,
 }  # fmt: skip
 
 HALF = 0.7
@@ -112,6 +113,14 @@ def _belvedere(random: Stream) -> Plan:
     return Plan((*flights, Move(0, level, 0), Move(level, 0, 0)), stacked=True)
 
 
+def _aqueduct(random: Stream) -> Plan:
+    """Water runs on the level to the top of a pillar, and down two cascades to its foot."""
+    height, side = random.uniform(4.2, 5.4), random.uniform(4.6, 5.4)
+    level, weirs = height + side, random.integer(2, 3)
+    falls = Move(side, 0, -height / 2, weirs), Move(0, side, -height / 2, weirs)
+    return Plan((Move(-level, 0, 0), Move(0, -level, 0), *falls), water=True, stacked=True)
+
+
 def _cascade(random: Stream) -> Plan:
     """Water runs away along two level channels, and comes back down weirs that face the eye."""
     drop = random.uniform(2.8, 3.6)
@@ -143,6 +152,7 @@ PLANS: dict[PlanName, Callable[[Stream], Plan]] = {
     "court": _court,
     "ell": _ell,
     "belvedere": _belvedere,
+    "aqueduct": _aqueduct,
     "cascade": _cascade,
     "waterfall": _waterfall,
     "tower": _tower,

@@ -14,10 +14,13 @@ from .frame import Member
 Material = Literal[
     "wall", "paving", "shadow", "trim", "dark", "house", "roof", "gilt",
     "water", "lake", "spray", "foam", "leaf", "wood", "terrace", "quay", "lawn", "rock", "robe",
+    "inner wall", "blossom", "skin", "stone", "kerb",
 ]  # fmt: skip
 MATERIALS: tuple[Material, ...] = get_args(Material)
 Arches = Literal["round", "pointed", "flat"]
 ARCHES: dict[Arches, int] = {"round": 5, "pointed": 4, "flat": 2}
+ARCH_RISES: dict[Arches, float] = {"round": 1, "pointed": 3**0.5, "flat": 0.3}
+"""The height of each one's head, over half its width."""
 FOOTING = 0.05
 """How far a wall goes into the ground."""
 LAP, PROUD = 3e-4, 0.006
@@ -39,6 +42,8 @@ class Part:
     """Whether it is stout enough for a sculpture."""
     sunk: bool = False
     """Whether it goes down without end, and is to be cut off at the ground."""
+    climb: ArrayLike = (0, 0, 0)
+    """For a tread: the level way to the next one."""
 
     @property
     def bend(self) -> Floats:
@@ -82,11 +87,19 @@ class Site:
         """The ground's height in its own axes."""
         return -float(np.asarray(self.origin)[2])
 
-    def add(self, material: Material, *solids: Manifold, **marks: bool) -> None:
+    def add(
+        self, material: Material, *solids: Manifold, is_step: bool = False, **marks: bool
+    ) -> None:
         x, y = np.asarray(self.heading)[:2]
         matrix = np.column_stack([(x, y, 0), (-y, x, 0), (0, 0, 1), self.origin])
         for solid in solids:
-            part = Part(solid.transform(matrix), material, self.member, **marks)
+            part = Part(
+                solid.transform(matrix),
+                material,
+                self.member,
+                **marks,
+                climb=(is_step * x, is_step * y, 0),
+            )
             self.parts.extend(_by_stretch(part))
 
     def arch(self, middle: float, width: float, bottom: float, top: float) -> CrossSection:
@@ -95,7 +108,7 @@ class Site:
         x, z = np.cos(angles), np.sin(angles)
         if self.arches == "pointed":  # two arcs, each about the other's foot
             z = np.sqrt(4 - (1 + abs(x)) ** 2)
-        z = (z - z.max()) * (0.3 if self.arches == "flat" else 1)
+        z = (z / z.max() - 1) * ARCH_RISES[self.arches]
         head = np.column_stack([x, z]) * width / 2 + (middle, top)
         return polygon([(middle - width / 2, bottom), (middle + width / 2, bottom), *head])
 
@@ -114,7 +127,7 @@ class Site:
 
         frames = openings.offset(FRAME_WIDTH, JoinType.Miter) - openings.offset(-PROUD)
         self.add("dark", through(openings.offset(PROUD, JoinType.Miter), -REVEAL))
-        self.add("trim", through(frames, 0.035))
+        self.add("stone", through(frames, 0.035))
         return through(openings, 0.5)
 
 

@@ -10,12 +10,15 @@ from ..maths.vectors import unit
 from .frame import Member
 from .loop import Loop
 from .ornaments import WHEEL_PLACE, WHEEL_RADIUS
+from .plans import SCREEN
 from .site import Material, Part, across, box, joined, turned
 from .triangles import MIRROR, Triangles
 
 SAMPLES, FINE = 1024, 0.01
-WALKER_SIZE, WALKER_SPACING, STRIDE, BOB = 1.15, 3.4, 0.45, 0.035
-LANES = {-0.28: (1.9, 3), 0.02: (1.45, 4), 0.27: (2.3, 2)}
+WALKER_SIZE, WALKER_SPACING, STRIDE, BOB = 1.3, 4.4, 0.45, 0.035
+HIP, SWING = 0.32, 0.55
+"""The height at which a walker's legs begin, and the slope to which they swing."""
+LANES = {-0.36: (1.9, 3), 0: (1.5, 4), 0.36: (2.3, 2)}
 """For each lane of foam, by its offset: the streaks' spacing, and how many pass in a period."""
 OUTSIDE = 0.14
 """How far out from the line of a fall or a ladder things pass."""
@@ -94,17 +97,28 @@ def _matrices(place: Floats, ahead: Floats, facing: Floats, slope: Floats) -> Fl
     return np.dstack([(np.eye(3) + slope[:, None]) @ axes, place])
 
 
-def _walker() -> Triangles:
-    """In a robe and a pointed hood, leaning into the way."""
-    lean = [[1, 0, 0.16, 0], [0, 1, 0, 0], [0, 0, 1, 0]]
-    robe = turned([(0.2, 0), (0.15, 0.36), (0.11, 0.58), (0.05, 0.66)], 10)
-    head = Manifold.sphere(0.12, 10).translate((0.03, 0, 0.74))
-    hood = turned([(0.135, 0), (0.11, 0.1), (0, 0.36)], 10)
-    hood = hood.rotate((0, -42, 0)).translate((0, 0, 0.76))
-    solids: dict[Material, Manifold] = {"robe": robe + hood, "foam": head}
-    return Triangles.of(
-        [Part(one.transform(lean).scale(WALKER_SIZE), name) for name, one in solids.items()]
+def _walkers(track: Floats, length: float, count: int) -> list[Traffic]:
+    """In tunics and pointed hoods, leaning into the way. Each leg goes round by itself."""
+    lean = [[1, 0, 0.28, -0.28 * HIP], [0, 1, 0, 0], [0, 0, 1, 0]]
+    tunic = turned([(0.19, HIP - 0.04), (0.14, 0.5), (0.12, 0.64), (0.05, 0.7)], 10)
+    hood = (
+        turned([(0.135, 0), (0.11, 0.1), (0, 0.3)], 10).rotate((0, -60, 0)).translate((0, 0, 0.8))
     )
+    arm = turned([(0.04, -0.27), (0.055, 0)], 6).rotate((0, -50, 0))
+    arms = arm.translate((0, 0.13, 0.62)) + arm.translate((0, -0.13, 0.62))
+    face = Manifold.sphere(0.12, 10).translate((0.03, 0, 0.78))
+    solids: dict[Material, Manifold] = {"robe": tunic + hood + arms, "skin": face}
+    body = [Part(one.transform(lean).scale(WALKER_SIZE), name) for name, one in solids.items()]
+    leg = box((-0.04, 0.04), (-0.04, 0.04), (0, HIP)) + box((-0.04, 0.11), (-0.04, 0.04), (0, 0.06))
+    swing = np.sin(2 * np.pi * round(length / STRIDE / 2) * np.arange(SAMPLES) / SAMPLES)
+    track[:, 2, 3] += BOB * (1 - swing**2)
+    walkers = [Traffic(Triangles.of(body), track, count)]
+    for side in (-1, 1):
+        shears = np.tile(np.eye(4), (SAMPLES, 1, 1))
+        shears[:, 0, 2:] = np.outer(SWING * side * swing, (-1, HIP * WALKER_SIZE))
+        model = Triangles.of([Part(leg.translate((0, 0.07 * side, 0)).scale(WALKER_SIZE), "robe")])
+        walkers.append(Traffic(model, track @ shears, count))
+    return walkers
 
 
 def traffic_on(loop: Loop) -> list[Traffic]:
@@ -112,12 +126,14 @@ def traffic_on(loop: Loop) -> list[Traffic]:
     place, ahead, facing, slope = np.split(rows, 4, axis=1)
     if not frame.plan.water:
         track = _matrices(place, unit(facing), facing, slope)
-        strides = round(length / STRIDE) * np.arange(SAMPLES) / SAMPLES
-        track[:, 2, 3] += BOB * np.sin(np.pi * strides) ** 2
-        return [Traffic(_walker(), track, _crowd(place, length))]
+        count = _crowd(place, length)
+        return _walkers(np.roll(track, -_clearest(place, count, frame.seen), axis=0), length, count)
     streak = Manifold.sphere(1, 8).scale((0.26, 0.04, 0.035)).translate((0, 0, 0.012))
     track = _matrices(place, ahead, facing, slope)
-    streaks = (Triangles.of([Part(streak.translate((0, lane, 0)), "foam")]) for lane in LANES)
+    barb = streak.scale((0.85, 1.2, 1)).translate((-0.19, 0, 0))
+    arrow = barb.rotate((0, 0, 38)) + barb.rotate((0, 0, -38))  # so that a still shows which way
+    shapes = (streak.translate((0, lane, 0)) if lane else arrow for lane in LANES)
+    streaks = (Triangles.of([Part(shape, "foam")]) for shape in shapes)
     foam = [
         Traffic(model, track, round(length / spacing), passing)
         for model, (spacing, passing) in zip(streaks, LANES.values(), strict=True)
@@ -127,15 +143,16 @@ def traffic_on(loop: Loop) -> list[Traffic]:
 
 def _wheel(pool: Floats) -> Traffic:
     """It turns once in a period, down on the side where the water falls."""
-    spoke = CrossSection.square((2 * WHEEL_RADIUS - 0.3, 0.13), center=True)
-    rim = CrossSection.circle(WHEEL_RADIUS - 0.1, 32) - CrossSection.circle(WHEEL_RADIUS - 0.42, 32)
-    side = across(joined([rim, CrossSection.circle(0.22, 12), spoke, spoke.rotate(90)]), 0.08)
-    paddle = box((WHEEL_RADIUS - 0.4, WHEEL_RADIUS), (-0.25, 0.25), (-0.04, 0.04))
+    spoke = CrossSection.square((2 * WHEEL_RADIUS - 0.5, 0.12), center=True)
+    rim = CrossSection.circle(WHEEL_RADIUS - 0.2, 32) - CrossSection.circle(WHEEL_RADIUS - 0.42, 32)
+    spokes = (spoke.rotate(angle) for angle in (0, 60, 120))
+    face = across(joined([rim, CrossSection.circle(0.24, 12), *spokes]), 0.08)
+    paddle = box((WHEEL_RADIUS - 0.3, WHEEL_RADIUS + 0.08), (-0.3, 0.3), (-0.045, 0.045))
     parts = [
-        Part(side.translate((0, 0.29, 0)), "robe"),
-        Part(across(rim, 0.08).translate((0, -0.29, 0)), "wood"),
+        Part(face.translate((0, 0.29, 0)), "robe"),
+        Part(across(rim.offset(-0.02), 0.56), "robe"),
     ]
-    parts += [Part(paddle.rotate((0, angle, 0)), "trim") for angle in range(0, 360, 36)]
+    parts += [Part(paddle.rotate((0, angle, 0)), "paving") for angle in range(0, 360, 30)]
     turns = 2 * np.pi * np.arange(SAMPLES) / SAMPLES
     ahead = np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)])
     places = np.tile(pool + WHEEL_PLACE, (SAMPLES, 1))
@@ -154,3 +171,15 @@ def _crowd(places: Floats, length: float) -> int:
 
     usual = round(length / WALKER_SPACING)
     return max((usual, usual - 1, usual + 1), key=lambda count: min(nearest(count), 0.6))
+
+
+def _clearest(places: Floats, count: int, landings: Floats) -> int:
+    """The step of time at which on the screen the walkers best avoid each other and the corners."""
+    times = np.arange(SAMPLES // count)[:, None] + np.arange(count) * SAMPLES // count
+    seen = (places @ SCREEN)[times] * (1, 0.5)  # since they are tall
+    apart = np.linalg.norm(seen[:, :, None] - seen[:, None], axis=3) + 9 * np.eye(count)
+    aside = np.linalg.norm(seen[:, :, None] - landings * (1, 0.5), axis=3)
+    crowding = np.exp(-((apart / 0.8) ** 2)).sum(axis=(1, 2)) + np.exp(-((aside / 0.7) ** 2)).sum(
+        axis=(1, 2)
+    )
+    return int(crowding.round(6).argmin())

@@ -24,6 +24,8 @@ class Triangles:
     """Each triangle's, as an index into `MATERIALS`."""
     parts: Ints
     """Each triangle's part, by number from 1. All that are flush have 0."""
+    dimness: Floats
+    """(V,): from 0 at a tread's nose to 1 under the next step, and 0 on all else."""
 
     @staticmethod
     def of(parts: Sequence[Part]) -> "Triangles":
@@ -37,7 +39,11 @@ class Triangles:
             (MATERIALS.index(p.material), 0 if p.flush else n) for n, p in enumerate(parts, 1)
         ]
         materials, numbers = np.repeat(labels, list(map(len, faces)), axis=0).T
-        return Triangles(np.vstack(straight), np.vstack(bent), np.vstack(faces), materials, numbers)
+        climbed = (points @ part.climb for points, part in zip(straight, parts, strict=True))
+        dimness = np.concatenate([(one - one.min()) / (np.ptp(one) or 1) for one in climbed])
+        return Triangles(
+            np.vstack(straight), np.vstack(bent), np.vstack(faces), materials, numbers, dimness
+        )
 
     def mirrored(self, wanted: bool) -> "Triangles":
         if not wanted:

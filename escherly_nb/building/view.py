@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..color.palette import Palette
-from ..color.spaces import rgb
+from ..color.spaces import is_dark, rgb
 from ..core.arrays import Floats, Ints
 from ..forms.drawing import Bounds, Drawing, bounds_around
 from ..forms.hiding import visible
@@ -18,7 +18,7 @@ from .paint import DARKNESS, ROUNDED, daylight, flat_tones, material_colors
 from .site import MATERIALS
 
 BuildingShading = Literal["lit", "flat", "ink"]
-MARGIN = 0.055
+MARGIN = 0.045
 LINES_ACROSS = 250
 
 
@@ -66,6 +66,9 @@ class BuildingView:
         ).lit_colors()
         falls = solid.materials == MATERIALS.index("spray")  # which the light shines through
         lit[falls, :3] += 0.8 * (colors - lit[:, :3])[falls]
+        if is_dark(self.colors.sky):  # and at night the windows shine
+            windows = solid.materials == MATERIALS.index("dark")
+            lit[windows, :3] = colors[windows]
         return lit
 
     def _with_traffic(self, phase: float | None) -> tuple[Floats, Ints, Ints]:

@@ -15,7 +15,7 @@ FIVE_SIDED = {
     "IH21": [(1, 0, 2), (2, 0, 1), (1, 2, 0), (2, 1, 0), (2, 1, 0)],
     "IH28": [(2, 3, 0, 1), (1, 2, 3, 0), (3, 0, 1, 2), (1, 2, 3, 0), (3, 0, 1, 2)],
 }
-INK_LIGHTNESS, DARKEST_TILE = 0.2, 0.46
+INK_LIGHTNESS, DARKEST_TILE, MOST_CHROMA = 0.2, 0.5, 0.155
 
 
 def side_recolorings(symmetry: Symmetry) -> Ints:
@@ -75,7 +75,8 @@ def tile_colors(palette: Palette, count: int) -> Floats:
             (accent + dark) / 2,
         ]
     )
-    colors[:3, 0] = np.clip(colors[:3, 0], (DARKEST_TILE, 0.69, 0.91), (0.5, 0.76, 1))
+    colors[:3, 0] = np.clip(colors[:3, 0], (DARKEST_TILE, 0.69, 0.91), (0.53, 0.76, 1))
+    colors[:, 1:] *= np.minimum(MOST_CHROMA / np.hypot(*colors[:, 1:].T).clip(1e-9), 1)[:, None]
     return from_oklab(colors[[1, 2, 0, *range(3, count)]])
 
 

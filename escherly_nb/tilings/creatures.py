@@ -12,6 +12,7 @@ from ..core.cache import cached
 from ..maths.maps import Points
 from ..maths.seeds import Stream
 from .motifs import Mark, Motif
+from .symmetries import Symmetry
 from .tile import as_complex, as_pairs
 
 CreatureName = Literal["fish", "bird", "lizard", "butterfly", "turtle", "owl", "cat", "frog"]
@@ -30,34 +31,44 @@ WHIRLING: dict[CreatureName, int] = {"fish": 4, "bird": 4, "lizard": 3, "butterf
 MIDDLE, HALF_SIZE = 50 + 50j, 50
 STRETCH, BEND = 0.1, 0.05
 """The most by which a seed changes a plan's proportions, and curves or tapers it."""
+POSE_VARIETY, GRID = 0.35, (5, 35, 65, 95)
+"""The share of those by which it changes a pose; and where a pose's bends are given, in x and y."""
 SAMPLES = 8
 """Along a path, from each of its points to the next."""
 EYE = (-1.0, 1.18), (1.0, 1.0), (-1.0, 0.58)
 """The tone and the radius of its rim, its white and its pupil."""
 
 
-def plan_of(name: CreatureName) -> dict[str, Any]:
-    return dict(read_table("creatures")[name])
+def plan_of(name: CreatureName, symmetry: Symmetry | None = None) -> dict[str, Any]:
+    """In its pose for that `symmetry`, if it has one."""
+    plan = dict(read_table("creatures")[name])
+    pose = plan.get("poses", {}).get(symmetry)
+    return plan | {"variety": POSE_VARIETY} | pose if pose else plan
 
 
 @cached
-def creature(name: CreatureName, seed: str | int) -> Motif:
-    plan, stream = plan_of(name), Stream(seed, "body")
+def creature(name: CreatureName, seed: str | int, symmetry: Symmetry | None) -> Motif:
+    plan, stream = plan_of(name, symmetry), Stream(seed, "body")
     outline, coats = plan["outline"].split(), plan["coats"]
     rows = [
         *plan["marks"][: plan["under"]],
         *coats[stream.integer(0, len(coats) - 1)],
         *plan["marks"][plan["under"] :],
+        *plan.get("face", ()),
     ]
     marks = [mark for row in rows for mark in _marks(*row.split())]
     if plan.get("mirrored"):
         outline += [_mirrored_word(word) for word in outline[-2:0:-1]]
         marks = [both for mark in marks for both in (mark, _mirrored(mark))]
-    stretch, bend, taper = (most * stream.uniform(-1, 1) for most in (STRETCH, BEND, BEND))
+    stretch, bend, taper = (
+        plan.get("variety", 1) * most * stream.uniform(-1, 1) for most in (STRETCH, BEND, BEND)
+    )
     facing = stream.choose({1: 1, -1: 1})
 
+    posed = _bending(plan["bends"]) if "bends" in plan else np.asarray
+
     def varied(pairs: Any) -> Any:
-        z = (as_complex(pairs) - MIDDLE) / HALF_SIZE
+        z = (as_complex(posed(pairs)) - MIDDLE) / HALF_SIZE
         z = z + stretch * z.conj() + (bend * (not plan.get("mirrored")) + 1j * taper) * z**2
         return as_pairs(HALF_SIZE * z) * (facing, 1)
 
@@ -73,8 +84,16 @@ def creature(name: CreatureName, seed: str | int) -> Motif:
     return replace(
         Motif.centered(shape, list(map(moved, marks))),
         is_plain=True,
-        keeps_outline="slender" in plan,
+        keeps_outline=plan.get("keeps_outline", False),
     )
+
+
+def _bending(bends: str) -> Any:
+    """The thin-plate spline that moves each point of the grid by its word of `bends`."""
+    from scipy.interpolate import RBFInterpolator
+
+    grid = np.array([(x, y) for y in GRID for x in GRID])
+    return RBFInterpolator(grid, grid + as_pairs(_places(bends.split())))
 
 
 def _mirrored_word(word: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 from PIL import Image
 from scipy import ndimage
+from shapely.affinity import translate
 
 from ..color.spaces import to_oklab
 from ..core.arrays import Bools, Floats, Raster
@@ -24,10 +25,11 @@ TONES, HUE_WEIGHT = 6, 0.45
 LEAST_TONE_STEP, TONE_REACH, BASE_SHARE = 0.025, 0.26, 0.55
 SPOT_AREA, SPOT_ROUNDNESS = 0.02, 0.72
 """A patch under this share of the figure, and this near to a disc, is carried over unbent."""
-AREA_TONES = {1: 0.5, -1: 0.72}
+AREA_TONES = {1: 0.5, -1: 0.58}
 """Light and dark patches are toned down so far, or they would fight the tiles' colours."""
 CONTOUR_TONE, CONTOUR_WIDTH, CONTOURED_AREA = -0.7, 0.007, 0.012
-EYE_TONE, LEAST_EYE, MOST_EYES = -0.85, 0.028, 2
+SHADE_TONE, LIGHT_TONE = -0.2, 0.16
+EYE_TONE, LEAST_EYE, MOST_EYES = -0.85, 0.034, 2
 
 
 def motif_in(pixels: Raster) -> Motif:
@@ -37,8 +39,18 @@ def motif_in(pixels: Raster) -> Motif:
         raise ValueError("motif: the silhouette's lines are too thin to be a shape")
     shape = shapely.Polygon(shapes[shapely.area(shapes).argmax()].exterior).simplify(0.15)
     marks = list(_marks(_lightness(cropped, figure), figure, shape.area))
-    marks += [*_contours(marks, shape), *_eyes(marks, shape)]
+    if marks:
+        marks = [*_modelling(shape), *marks, *_contours(marks, shape), *_eyes(marks, shape)]
     return replace(Motif.centered(shape, marks, notes), keeps_outline=bool(marks))
+
+
+def _modelling(shape: Any) -> Iterator[Mark]:
+    """Shade under the figure and light along its back, which make a flat picture look round."""
+    size = np.sqrt(shape.area)
+    body = shape.buffer(-0.05 * size).buffer(0.05 * size)
+    core = shape.buffer(-0.09 * size).buffer(0.045 * size)
+    yield Mark("area", SHADE_TONE, body.buffer(1) - translate(shape, -0.03 * size, 0.075 * size))
+    yield Mark("area", LIGHT_TONE, core - translate(core, 0.02 * size, -0.06 * size))
 
 
 def _contours(marks: list[Mark], shape: Any) -> Iterator[Mark]:
@@ -61,6 +73,9 @@ def _eyes(marks: list[Mark], shape: Any) -> Iterator[Mark]:
         radius = max(np.sqrt(eye.area / np.pi), LEAST_EYE * np.sqrt(shape.area))
         for tone, share in (-1, 1.3), (1, 1.15), (-1, 0.8):
             yield Mark("spot", tone, eye.centroid.buffer(share * radius))
+        yield Mark(
+            "spot", 1, translate(eye.centroid, -0.3 * radius, 0.3 * radius).buffer(0.25 * radius)
+        )
 
 
 def _lightness(pixels: Raster, figure: Bools) -> Floats:

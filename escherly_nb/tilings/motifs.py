@@ -6,20 +6,21 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import shapely
-from scipy.ndimage import gaussian_filter1d
 
 from ..core.arrays import Floats
 from ..core.cache import cached
 from ..forms.shapes import Shapes, areas, polygons_in
 from ..maths.maps import Points
+from .settling import settled, through_cage
 from .tile import Tile, as_complex, as_pairs
 
 LONGEST_STEP = 0.025
 """Of a mark's edge before it is bent. Lengths here are in units of the root of the motif's area."""
 CAGE_STRIDE = 2
-EASING, SPARE_TONE = 9.0, -0.78
-"""A picture follows its tile's outline only over so many of the cage's steps, so that it keeps its
-own ears and toes. What is left over of the tile then lies in shadow."""
+BLEED = 0.006
+"""A figure spreads so far over its tile, or its legs would be lost in the line round them."""
+SPARE_TONE = -0.88
+"""What a figure that keeps its outline leaves over of its tile lies in shadow."""
 
 
 class Mark(NamedTuple):
@@ -63,10 +64,13 @@ def marks_on(tile: Tile, motif: Motif) -> tuple[Shapes, Floats]:
     cage, moved = tile.goal[::CAGE_STRIDE], tile.points[::CAGE_STRIDE]
     goal = shapely.make_valid(shapely.polygons(as_pairs(cage))).buffer(-1e-4)
     if motif.keeps_outline:
-        moved, goal = _eased(cage, moved), goal & motif.shape
+        moved, goal = (
+            settled(cage, tile.points),
+            goal & motif.shape.buffer(BLEED, join_style="mitre"),
+        )
 
     def carried(pairs: Floats) -> Floats:
-        return as_pairs(_through_cage(as_complex(pairs), cage, moved))
+        return as_pairs(through_cage(as_complex(pairs), cage, moved))
 
     def placed(mark: Mark) -> Any:
         if mark.kind == "spot":
@@ -88,32 +92,11 @@ def marks_on(tile: Tile, motif: Motif) -> tuple[Shapes, Floats]:
     shapes = areas(shapely.make_valid(np.array([placed(mark) for mark in motif.marks], object)))
     whole, tones = shapely.polygons(tile.outline), np.array([mark.tone for mark in motif.marks])
     if motif.keeps_outline:
-        figure = placed(Mark("area", 0, motif.shape))
+        figure = placed(Mark("area", 0, goal))
         spare = whole.buffer(0.02) - figure
         shapes, tones = np.append(shapes, spare), np.append(tones, SPARE_TONE)
     parts, owners = polygons_in(shapely.intersection(shapes, whole), 2e-6)
     return shapely.simplify(parts, 0.0004), tones[owners]
-
-
-def _eased(cage: Points, moved: Points) -> Points:
-    """Where the `cage` goes if it follows `moved` only broadly, and keeps inside it."""
-    inward = 1j * gaussian_filter1d(np.roll(moved, -1) - np.roll(moved, 1), 1, mode="wrap")
-    inward /= abs(inward) + 1e-12
-    eased = cage + gaussian_filter1d(moved - cage, EASING, mode="wrap")
-    for _ in range(3):
-        outside = ((moved - eased) * inward.conj()).real.clip(0)
-        eased += gaussian_filter1d(outside * inward, EASING / 2, mode="wrap")
-    return eased
-
-
-def _through_cage(points: Points, cage: Points, moved: Points) -> Points:
-    """Where `points` go when a polygon is `moved`, by Floater's mean value coordinates."""
-    spokes = cage - points[:, None]
-    lengths = abs(spokes) + 1e-12
-    angles = (spokes / lengths).conj() * np.roll(spokes / lengths, -1, axis=1)
-    half_tangents = angles.imag / (1 + 1e-12 + angles.real)
-    weights = (half_tangents + np.roll(half_tangents, 1, axis=1)) / lengths
-    return np.asarray(points + weights @ (moved - cage) / weights.sum(axis=1))
 
 
 def _tapered(line: Points, width: float) -> Any:

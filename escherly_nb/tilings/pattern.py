@@ -20,7 +20,7 @@ from ..maths.easing import smoothstep
 from ..maths.maps import Points
 from .colourings import MOST_COLORS, ink_for, ramps_of
 from .layout import Copies, Layout
-from .tile import Tile, as_complex, as_pairs, motion
+from .tile import Tile, as_complex, as_pairs, motion, signed_areas
 
 LEAST_MARKED = 0.02
 """In a drawing, smaller tiles in the view have no marks."""
@@ -98,9 +98,9 @@ class Pattern:
 
     def _inside_out(self, shown: Shown) -> Ints:
         """Which of the tiles holds the point at infinity, as one does between two poles."""
-        sizes = _signed_areas(shown.outlines)
+        sizes = signed_areas(shown.outlines)
         probe = shown.copies.place(self.tile.points[0] + 1e-5 * np.array([0, 1, 1j]), shown.rows)
-        return np.flatnonzero((sizes * _signed_areas(probe) < 0) & (abs(sizes) > 1))
+        return np.flatnonzero((sizes * signed_areas(probe) < 0) & (abs(sizes) > 1))
 
     def beyond(self, shown: Shown) -> Floats:
         """The colour under a drawing's tiles: that of the one which holds infinity, or the mean."""
@@ -138,7 +138,7 @@ class Pattern:
 
     def _marks_on(self, shown: Shown, marks: Shapes) -> tuple[Shapes, Ints, Ints]:
         """The `marks` on every tile that is large enough; and each one's tile and mark."""
-        large = (abs(_signed_areas(shown.outlines)) > LEAST_MARKED**2) & (shown.grown > 0.3)
+        large = (abs(signed_areas(shown.outlines)) > LEAST_MARKED**2) & (shown.grown > 0.3)
         large[self._inside_out(shown)] = False
         tiles, marks = np.flatnonzero(large), shapely.segmentize(marks, 0.05)
         points = shown.copies.place(as_complex(shapely.get_coordinates(marks)), shown.rows[tiles])
@@ -232,11 +232,6 @@ class Pattern:
             **cell.constants, SAMPLES=1 if is_coarse else 4
         )
         return Scene([Pass("picture", [Draw(shader)])], uniforms, textures, any_shape=not stretched)
-
-
-def _signed_areas(outlines: Points) -> Floats:
-    spokes = outlines - outlines[:, :1]
-    return np.asarray((spokes.conj() * np.roll(spokes, -1, axis=1)).imag.sum(axis=1) / 2)
 
 
 def _thinned(line: Points, least_step: float) -> Points:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 from functools import cache
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from pydantic import model_validator
@@ -33,7 +33,7 @@ from .sources import motif_of, tiles_for
 from .symmetries import ROTATING, Symmetry, types_for
 from .tile import Tile, is_simple
 
-USUAL_ACROSS = {"plane": 4.2, "spiral": 14.0}
+USUAL_ACROSS = {"plane": 3.8, "spiral": 14.0}
 PALETTES = {"coral": 3, "ember": 2, "sapphire": 2, "lagoon": 2, "patina": 2, "lantern": 2}
 PALETTES |= {"aurora": 1, "garnet": 1, "jade": 1, "sakura": 1}
 """Those that a seed chooses from: their dark, middle and accent colours stand apart."""
@@ -91,21 +91,32 @@ class Tiling(TilingFields):
             chosen = self.stream("whirling creature").choose(WHIRLING)
         return self.creature or chosen
 
+    @property
+    def _seeded_type(self) -> Symmetry | None:
+        """The one that the seed chooses for its creature, if it is to choose."""
+        if self.motif is not None or self.choice is not None or self.metamorphosis:
+            return None
+        types, plan = self._types, plan_of(self._creature)
+        weights = (self.geometry == "disc" and plan.get("in_the_disc")) or plan["symmetries"]
+        if suited := {one: weight for one, weight in weights.items() if one in types}:
+            return cast(Symmetry, self.stream("symmetry").choose(suited))
+        return types[0] if len(types) == 1 else None
+
     def _motif(self) -> Motif:
-        return creature(self._creature, self.seed) if self.motif is None else motif_of(self.motif)
+        if self.motif is not None:
+            return motif_of(self.motif)
+        return creature(self._creature, self.seed, self._seeded_type)
 
     def choices(self) -> list[Tile]:
         """The best tiles that its fields allow, best first. The motif's area is 1."""
-        return tiles_for(self._motif(), self._types, self.upright)
+        return tiles_for(self.model_copy(update={"choice": 0})._motif(), self._types, self.upright)
 
     @cached_by("structure")
     def _unpulled(self) -> Tile:
-        types = self._types
-        if self.motif is None and self.choice is None and not self.metamorphosis:
-            suited = [one for one in plan_of(self._creature)["symmetries"] if one in types]
-            suited = suited or [one for one in types if one == "IH7"]  # which the disc bends least
-            types = (self.stream("symmetry").choose(dict.fromkeys(suited, 1)),) if suited else types
-        tiles = tiles_for(self._motif(), types, self.upright)
+        types, upright = self._types, self.upright
+        if seeded := self._seeded_type:
+            types, upright = (seeded,), upright or "upright" in plan_of(self._creature, seeded)
+        tiles = tiles_for(self._motif(), types, upright)
         if self.metamorphosis:  # which must not cross itself on its way
             shares = np.linspace(0, 1, 6)[:, None]
             tiles = [

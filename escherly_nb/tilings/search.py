@@ -17,7 +17,7 @@ from .finishing import finished
 from .fitting import Rules, along, hugging, slid, steps_of
 from .outlines import checked_outline, even_curve
 from .symmetries import Symmetry, types_for
-from .tile import Tile, as_pairs, is_simple
+from .tile import Tile, as_pairs, is_simple, signed_areas
 
 POINTS = 80
 SOLVED, REFINED, FINISHED, KEPT = 16, 12, 3, 2
@@ -77,7 +77,7 @@ def nearest_tiles(
             blurred = (
                 gaussian_filter1d(curve, rounding * len(curve), mode="wrap") if rounding else curve
             )
-            blurred = blurred * np.sqrt(_area(curve) / _area(blurred))
+            blurred = blurred * np.sqrt(signed_areas(curve) / signed_areas(blurred))
             for trials in _trials(blurred, missing, upright):
                 tiles = (
                     finished(_hugged(one, outside), one.rules.cut, one.places, blurred, curve)
@@ -89,10 +89,6 @@ def nearest_tiles(
     return [
         replace(t, points=t.points * size + middle, goal=t.goal * size + middle) for _, t in scored
     ]
-
-
-def _area(curve: Points) -> float:
-    return float((curve.conj() * np.roll(curve, -1)).imag.sum() / 2)
 
 
 def _distance_from(shape: Any) -> Callable[[Points], Floats]:

@@ -37,6 +37,12 @@ def motion(factor: complex, shift: complex, mirrored: bool = False) -> Floats:
     return np.array([columns.real, columns.imag, (0, 0, 1)])
 
 
+def signed_areas(outlines: Points) -> Floats:
+    """Of one outline, or of each row. It is positive for one that runs anticlockwise."""
+    spokes = outlines - outlines[..., :1]
+    return np.asarray((spokes.conj() * np.roll(spokes, -1, axis=-1)).imag.sum(axis=-1) / 2)
+
+
 def is_simple(outline: Points) -> bool:
     """Whether it runs anticlockwise, and never crosses itself."""
     ring = shapely.linearrings(as_pairs(outline))

@@ -24,6 +24,9 @@ vec3 placed(int column) {
     mat3x4 rows = mat3x4(texelFetch(track, ivec2(x, 2), 0), texelFetch(track, ivec2(x, 1), 0), texelFetch(track, ivec2(x, 0), 0));
     return vec4(place, 1.0) * rows;
 }
+#else
+in vec4 grain;  // a place in a pattern, the pattern's number, and how far a tread has dimmed
+out vec4 in_pattern;
 #endif
 
 void main() {
@@ -31,6 +34,8 @@ void main() {
 #if MOVING
     float along = (copy + traffic.y * fract(time / traffic.z)) / traffic.x * float(textureSize(track, 0).x);
     point = mix(placed(int(along)), placed(int(along) + 1), fract(along));
+#else
+    in_pattern = grain;
 #endif
     point = camera * point;
     seen = (point - vec3(bounds.xy, nearness.x)) / vec3(bounds.zw - bounds.xy, nearness.y);
