@@ -78,7 +78,7 @@ layers.append(
     )
 )
 save_jpeg(es.Layers(layers, shape=(3, 2), background="#f6f1e4"), "poster.jpg", 1200)
-tilings = [es.Tiling(seed=seed) for seed in (10, 15, 3)]
+tilings = [es.Tiling(seed=seed) for seed in (0, 15, 14)]
 tilings += [es.Tiling(seed=4, geometry="spiral"), es.Tiling(seed=1, geometry="disc")]
 tilings.append(es.Tiling(seed=14, metamorphosis="across"))
 save_jpeg(es.sheet(tilings, columns=3), "tilings.jpg", 1600)

@@ -49,7 +49,8 @@ def test_seeds_differ_in_plan_and_a_palette_changes_none():
 @each_plan
 def test_what_goes_round_never_jumps_and_ends_where_the_next_began(piece):
     for traffic in piece._building.traffic:
-        places = traffic.track @ (0, 0, 0.4, 1)  # a walker's hip, since its feet swing
+        height = 0 if piece._building.frame.plan.water else 0.4  # of a hip, since feet swing
+        places = traffic.track @ (0, 0, height, 1)
         assert np.linalg.norm(places - np.roll(places, 1, axis=0), axis=1).max() < 0.15
         start, end = (
             traffic.triangles(phase).reshape(traffic.count, -1) for phase in (0, 1 - 1e-9)
@@ -88,3 +89,20 @@ def test_walking_round_it_gives_another_picture_and_coming_back_the_first():
     piece = Building.preset("waterfall", background="transparent")
     assert changed(piece.render(160), piece.but(orbit=40).render(160)) > 0.1
     assert changed(piece.render(160), piece.but(orbit=360).render(160)) < 1e-3
+
+
+def test_a_walker_puts_one_foot_before_the_other():
+    body, left, right = Building.preset("stairs")._building.traffic
+    ahead = body.track[..., 0]
+    steps = [((leg.track - body.track)[..., 3] * ahead).sum(axis=1) for leg in (left, right)]
+    assert steps[0] == pytest.approx(-steps[1])
+    assert steps[0].min() < -0.15 < 0.15 < steps[0].max()
+
+
+@pytest.mark.gl
+def test_only_daylight_with_no_background_has_a_sky():
+    def edge_colors(**fields):
+        return len(np.unique(Building.preset("stairs", **fields).render(160)[:, 0], axis=0))
+
+    assert edge_colors() > 20
+    assert edge_colors(background="white") == edge_colors(shading="flat") == 1

@@ -15,7 +15,9 @@ from escherly_nb.export.figures import rasterize_drawing
 from escherly_nb.export.plotter.pens import plotted
 from escherly_nb.gpu.runner import render_scene
 from escherly_nb.tilings.conformal import triangle_maps
+from escherly_nb.tilings.creatures import plan_of
 from escherly_nb.tilings.cuts import best_cuts, running_sums
+from escherly_nb.tilings.settling import settled
 from escherly_nb.tilings.symmetries import PAIRINGS, Cut
 
 TYPES = list(PAIRINGS)
@@ -176,6 +178,16 @@ def test_it_glides_in_an_exact_loop(name):
 
 
 @pytest.mark.gl
+def test_the_disc_has_no_specks_along_its_folds():
+    pixels = es.Tiling(seed=303, geometry="disc", detail=0).render(900)[300:600, 300:600]
+    shifts = [(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y]
+    around = np.stack([np.roll(pixels, shift, (0, 1)) for shift in shifts])
+    is_even = np.ptp(around, axis=0).max(axis=2) < 3
+    assert is_even.mean() > 0.5
+    assert abs(pixels.astype(int) - around[0])[is_even].max() < 8
+
+
+@pytest.mark.gl
 def test_the_rim_does_not_sparkle():
     pixels = GEOMETRIES["disc"].render(400)[..., :3]
     radii = np.hypot(*np.mgrid[-199.5:200, -199.5:200]) / 200 / 0.94
@@ -278,8 +290,29 @@ def test_an_eye_comes_onto_the_tile_round_and_in_its_place():
     piece = es.Tiling(motif=drawn_animal((0, 0, 0, 0), "orange", "black", "x.png"))
     pupil = piece._pattern().marks[piece._pattern().tones == -1][-1]
     assert 4 * np.pi * pupil.area / pupil.length**2 > 0.98
-    assert pupil.distance(piece._motif().marks[-1].shape.centroid) < 0.06
+    assert pupil.distance(piece._motif().marks[-2].shape.centroid) < 0.06
     assert es.load(piece.save("x.json")) == piece
+
+
+def test_a_figure_settles_inside_its_tile_and_keeps_its_points_sharper_than_the_tile_does():
+    tile = es.Tiling(motif=STAR, symmetry="IH1").tile
+    goal, rim = tile.goal[::2], settled(tile.goal[::2], tile.points)
+    figure, room = (shapely.polygons(z[:, None].view(float)) for z in (rim, tile.points))
+    assert (figure - room).area < 0.01 < 0.75 < figure.area / room.area
+
+    def distortion(outline):
+        steps = (np.roll(outline, 3) - outline) / (np.roll(goal, 3) - goal)
+        return np.angle(steps / np.roll(steps, 3)).std()
+
+    assert distortion(rim) < 0.75 * distortion(tile.points[::2])
+
+
+@pytest.mark.parametrize("creature", ["bird", "lizard", "turtle"])
+def test_each_pose_fits_its_symmetry_more_closely_than_the_plain_drawing(creature):
+    for symmetry, pose in plan_of(creature)["poses"].items():
+        if {"bends", "outline"} & set(pose):
+            posed = es.Tiling(seed=9, creature=creature, symmetry=symmetry)
+            assert posed.tile.overlap > max(0.85, posed.but(choice=0).tile.overlap), symmetry
 
 
 def test_a_piece_is_a_motif():

@@ -81,7 +81,7 @@ def material_colors(palette: Palette, watery: bool) -> Floats:
         "spray": _toned(water, 0.86, 0.6),
         "foam": _toned(paper, 0.99, 0.3),
         "leaf": _toned(0.8 * green + 0.2 * quiet, 0.62),
-        "wood": _toned(0.5 * deep + 0.5 * cream, 0.82) if night else _toned(deep, 0.45),
+        "wood": _toned(deep, 0.38 if night else 0.45),
         "terrace": terrace,
         "quay": _toned(moonlit, 0.52) if night else _toned(0.6 * paper + 0.4 * quiet, 0.74),
         "rock": _toned(moonlit, 0.56) if night else _toned(0.5 * deep + 0.5 * paper, 0.7),

@@ -47,7 +47,7 @@ class ImpossibleBuilding(Moving):
     roofs: Annotated[Roof | None, Control("Shape")] = None
     """The shape of the roofs on its towers and pavilions."""
     shading: Annotated[BuildingShading, Control("Look", role="look", not_on_pages=("ink",))] = "lit"
-    """How it is shaded: by daylight with dark corners, in three flat tones, or engraved in ink."""
+    """How it is shaded: by daylight under a sky, in three flat tones, or engraved in ink."""
     background: BackgroundColor = None
     """The background's colour, or "transparent". By default, the palette's sky."""
     orbit: Orbit = 0.0

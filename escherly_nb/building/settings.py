@@ -97,9 +97,7 @@ def _shore(terrace: Any) -> Any:
 def _scattered(room: Any, count: int, random: Stream) -> Iterator[tuple[float, float, float]]:
     """Up to so many places in the `room`, well apart, and on the side that is toward the eye."""
     places = shapely.get_coordinates(shapely.segmentize(room, 0.5)).round(3)
-    places = (
-        places[places.sum(axis=1) > np.quantile(places.sum(axis=1), 0.4)] if len(places) else []
-    )
+    places = places[places.sum(axis=1).argsort(kind="stable")[2 * len(places) // 5 :]]
     while len(places) and (count := count - 1) >= 0:
         x, y = places[random.integer(0, len(places) - 1)]
         places = places[np.linalg.norm(places - (x, y), axis=1) > 2.2]

@@ -146,13 +146,14 @@ def _wheel(pool: Floats) -> Traffic:
     spoke = CrossSection.square((2 * WHEEL_RADIUS - 0.5, 0.12), center=True)
     rim = CrossSection.circle(WHEEL_RADIUS - 0.2, 32) - CrossSection.circle(WHEEL_RADIUS - 0.42, 32)
     spokes = (spoke.rotate(angle) for angle in (0, 60, 120))
+    back = across(CrossSection.circle(WHEEL_RADIUS - 0.3, 32), 0.1)
     face = across(joined([rim, CrossSection.circle(0.24, 12), *spokes]), 0.08)
-    paddle = box((WHEEL_RADIUS - 0.3, WHEEL_RADIUS + 0.08), (-0.3, 0.3), (-0.045, 0.045))
+    paddle = box((WHEEL_RADIUS - 0.3, WHEEL_RADIUS), (-0.3, 0.3), (-0.045, 0.045))
     parts = [
-        Part(face.translate((0, 0.29, 0)), "robe"),
-        Part(across(rim.offset(-0.02), 0.56), "robe"),
+        Part(face.translate((0, 0.32, 0)), "trim"),
+        Part(back + across(rim.offset(-0.02), 0.56), "wood"),
     ]
-    parts += [Part(paddle.rotate((0, angle, 0)), "paving") for angle in range(0, 360, 30)]
+    parts += [Part(paddle.rotate((0, angle, 0)), "roof") for angle in range(0, 360, 30)]
     turns = 2 * np.pi * np.arange(SAMPLES) / SAMPLES
     ahead = np.column_stack([np.cos(turns), 0 * turns, np.sin(turns)])
     places = np.tile(pool + WHEEL_PLACE, (SAMPLES, 1))

@@ -31,7 +31,7 @@ WHIRLING: dict[CreatureName, int] = {"fish": 4, "bird": 4, "lizard": 3, "butterf
 MIDDLE, HALF_SIZE = 50 + 50j, 50
 STRETCH, BEND = 0.1, 0.05
 """The most by which a seed changes a plan's proportions, and curves or tapers it."""
-POSE_VARIETY, GRID = 0.35, (5, 35, 65, 95)
+POSE_VARIETY, GRID = 0.2, (5, 35, 65, 95)
 """The share of those by which it changes a pose; and where a pose's bends are given, in x and y."""
 SAMPLES = 8
 """Along a path, from each of its points to the next."""

@@ -1,5 +1,6 @@
 """A tile with its marks and colours, laid out: as outlines, as a drawing and as a scene."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -24,6 +25,8 @@ from .tile import Tile, as_complex, as_pairs, motion, signed_areas
 
 LEAST_MARKED = 0.02
 """In a drawing, smaller tiles in the view have no marks."""
+FAINT = 0.22
+"""A pen leaves out marks with no more than this share of the boldest tone, which are shading."""
 LEAST_STEP = 0.0012
 """In a drawing, a small tile skips points until they are about this far apart."""
 PLAIN_UNTIL, WHOLE_FROM = -0.8, 0.45
@@ -175,7 +178,8 @@ class Pattern:
         """For a pen or a laser: the edges in ink, and the marks' outlines in another colour."""
         layers: list[Polygons | Strokes] = [Strokes(self.edges(shown)[0], self.ink, 0.004)]
         inner = shapely.polygons(self.tile.outline).buffer(-0.012)
-        lines = shapely.get_parts(shapely.line_merge(shapely.boundary(self.marks) & inner))
+        bold = self.marks[abs(self.tones) > FAINT * abs(self.tones).max(initial=0)]
+        lines = shapely.get_parts(shapely.line_merge(shapely.boundary(bold) & inner))
         if len(lines := lines[shapely.length(lines) > 0.02]):
             parts = shapely.get_parts(shapely.get_parts(self._marks_on(shown, lines)[0]))
             strokes = list(map(shapely.get_coordinates, parts[shapely.length(parts) > 0]))
@@ -209,15 +213,11 @@ class Pattern:
         is_plane = cell.constants["GEOMETRY"] == 0
         pixels = min(size) / 2 * width / cell.tile_scale  # across the art, where it is plain
         side = int(np.clip(2 ** np.ceil(np.log2(pixels * (1.2 if is_plane else 1.5))), *ART_SIDES))
-        owners_side = OWNERS_SIDE * (2 if side > 2048 else 1)
-        owners = Image.new("I;16", (owners_side,) * 2)
-        for number, part in enumerate(cell.parts):
-            ImageDraw.Draw(owners).polygon((as_pairs(part) * owners_side).ravel().tolist(), number)
-        numbers = np.asarray(owners, "<u4")[::-1, :, None]
+        owners = _owners_map(cell.parts, OWNERS_SIDE * (2 if side > 2048 else 1))
         to_art = (motion(1 / width, -corner / width) @ cell.to_tile)[:, :2].reshape(-1, 6)
         textures = {
             **cell.textures,
-            "owners": Texture(np.ascontiguousarray(numbers).view(np.uint8)),
+            "owners": Texture(owners),
             "copies": table_texture(np.column_stack([to_art, cell.colors, cell.colors]).ravel()),
             "art": Texture(self._art(side) & np.array([255, 255, 0, 0], np.uint8), mipmaps=True),
         }
@@ -232,6 +232,17 @@ class Pattern:
             **cell.constants, SAMPLES=1 if is_coarse else 4
         )
         return Scene([Pass("picture", [Draw(shader)])], uniforms, textures, any_shape=not stretched)
+
+
+def _owners_map(parts: Sequence[Points], side: int) -> Raster:
+    """Which of the `parts` covers each place in a cell, as the four bytes of a pixel."""
+    owners = Image.new("I;16", (side, side))
+    pen, rims = ImageDraw.Draw(owners), [(as_pairs(part) * side).ravel().tolist() for part in parts]
+    for number, rim in enumerate(rims):  # so that a point just outside them all has its nearest
+        pen.line(rim + rim[:2], number, width=7, joint="curve")
+    for number, rim in enumerate(rims):
+        pen.polygon(rim, number)
+    return np.ascontiguousarray(np.asarray(owners, "<u4")[::-1, :, None]).view(np.uint8)
 
 
 def _thinned(line: Points, least_step: float) -> Points:
