@@ -62,13 +62,14 @@ class Loop:
         openings = (
             self._arcade(edges, levels) if has_arches else self._windows(site, leg, edges, levels)
         )
-        if leg.steps and self.frame.faces_inward(leg) and not self.frame.plan.stacked:
+        is_inner = self.frame.faces_inward(leg) and not self.frame.plan.stacked
+        if is_inner and leg.steps:
             site.add("inner wall", solid, flush=True, sunk=True)
             return
         if has_arches:
             _rims(site, openings, leg)
         hollows = across(openings, 3 * HALF) if has_arches else site.glaze(openings, 2 * HALF)
-        site.add("wall", solid - hollows, flush=True, sunk=True)
+        site.add("inner wall" if is_inner else "wall", solid - hollows, flush=True, sunk=True)
         self._corbels(site, edges, levels)
 
     def _corbels(self, site: Site, edges: Floats, levels: Floats) -> None:

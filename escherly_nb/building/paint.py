@@ -72,7 +72,7 @@ def material_colors(palette: Palette, watery: bool) -> Floats:
         "dark": to_oklab(rgb(LAMPLIGHT)) if night else _toned(deep, 0.3),
         "house": house,
         "roof": roof,
-        "inner wall": _toned(wall, wall[0] - 0.06),
+        "inner wall": _toned(wall, wall[0] - 0.1),
         "blossom": _toned(0.75 * to_oklab(rgb(PETALS)) + 0.25 * pale, 0.72 if night else 0.86),
         "skin": cream,
         "gilt": accent,

@@ -20,8 +20,8 @@ HIP, SWING = 0.32, 0.55
 """The height at which a walker's legs begin, and the slope to which they swing."""
 LANES = {-0.36: (1.9, 3), 0: (1.5, 4), 0.36: (2.3, 2)}
 """For each lane of foam, by its offset: the streaks' spacing, and how many pass in a period."""
-OUTSIDE = 0.14
-"""How far out from the line of a fall or a ladder things pass."""
+BESIDE_FALL, BESIDE_LADDER = (0.14, 0, 0), (0.3, 0.3, 0)
+"""Where things pass, from the line of each. A climber then shows midway between the rails."""
 FALL_SPEED = 2.2
 """Times that of the water in a channel."""
 
@@ -60,7 +60,11 @@ def _passage(member: Member, loop: Loop) -> Floats:
         along = np.arange(FINE / 2, member.length, FINE)
         straight = np.outer(along, member.heading)
         # Foam leaves the spout, and a climber faces it.
-        facing, aside = np.eye(3)[0] * (1 if loop.frame.plan.water else -1), (OUTSIDE, 0, 0)
+        is_fall = loop.frame.plan.water
+        facing, aside = (
+            np.eye(3)[0] * (1 if is_fall else -1),
+            BESIDE_FALL if is_fall else BESIDE_LADDER,
+        )
     else:
         way, facing, aside = loop.deck.way(member), member.heading, (0, 0, 0)
         reached = np.r_[0, np.linalg.norm(np.diff(way, axis=0), axis=1).cumsum()]
@@ -107,7 +111,7 @@ def _walkers(track: Floats, length: float, count: int) -> list[Traffic]:
     arm = turned([(0.04, -0.27), (0.055, 0)], 6).rotate((0, -50, 0))
     arms = arm.translate((0, 0.13, 0.62)) + arm.translate((0, -0.13, 0.62))
     face = Manifold.sphere(0.12, 10).translate((0.03, 0, 0.78))
-    solids: dict[Material, Manifold] = {"robe": tunic + hood + arms, "skin": face}
+    solids: dict[Material, Manifold] = {"robe": tunic + arms, "gilt": hood, "skin": face}
     body = [Part(one.transform(lean).scale(WALKER_SIZE), name) for name, one in solids.items()]
     leg = box((-0.04, 0.04), (-0.04, 0.04), (0, HIP)) + box((-0.04, 0.11), (-0.04, 0.04), (0, 0.06))
     swing = np.sin(2 * np.pi * round(length / STRIDE / 2) * np.arange(SAMPLES) / SAMPLES)

@@ -18,7 +18,7 @@ from ..inputs.size import Size
 from ..piece import Piece
 from ..piece.fields import Control
 from ..piece.forms import PLOT_SIZE
-from ..piece.placed import Placed
+from ..piece.placed import BAND, Placed
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,7 +64,10 @@ class Collage(Piece):
             page = Image.new("RGBA", size, tuple(color))
         for placed in progress(self._placed(size), "picture"):
             placed.paste_on(page, time)
-        return np.asarray(page)
+        pixels = np.empty((page.height, page.width, 4), np.uint8)
+        for row in range(0, page.height, BAND):
+            pixels[row : row + BAND] = page.crop((0, row, page.width, min(row + BAND, page.height)))
+        return pixels
 
     def _has_parts(self) -> bool:
         return True

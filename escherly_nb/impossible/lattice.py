@@ -147,6 +147,11 @@ class Figure:
         return loops
 
     @property
+    def _impossible_count(self) -> int:
+        """The length of `impossible_loops`, without tracing them."""
+        return sum(gap != 0 for *_, gap in self._spanning_forest[1])
+
+    @property
     def impossible_loops(self) -> list[list[int]]:
         """Those of `loops` that do not close in space."""
         return [loop for loop, gap in self.loops if gap]

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from decimal import Decimal
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -19,18 +20,24 @@ T = TypeVar("T")
 def canonical_seed(seed: object) -> str:
     """A seed's standard form: decimal below 2⁶⁴, padded hex from there up, or its own text."""
     if isinstance(seed, str):
-        text = unicodedata.normalize("NFC", seed.strip())
-        if re.fullmatch(r"[+-]?0[xX][0-9a-fA-F]+", text):
-            return canonical_seed(int(text, 16))
-        if re.fullmatch(r"[+-]?[0-9]+", text):
-            return canonical_seed(int(Decimal(text)))  # int() alone stops at 4,300 digits
-        if text:
+        if text := _canonical_text(seed):
             return text
     elif not isinstance(seed := plain(seed), bool) and (number := as_whole(seed)) is not None:
         if not isinstance(seed, int) and abs(number) >= 2**53:
             raise ValueError(f"as a float, {seed!r} has lost digits; give an integer or text")
         return str(number) if abs(number) < 2**64 else f"{number:#066x}"
     raise ValueError(f"a seed is a whole number, a hash or some text, not {seed!r}")
+
+
+@lru_cache(64)
+def _canonical_text(seed: str) -> str:
+    """Cached, since each of a piece's streams asks for it again."""
+    text = unicodedata.normalize("NFC", seed.strip())
+    if re.fullmatch(r"[+-]?0[xX][0-9a-fA-F]+", text):
+        return canonical_seed(int(text, 16))
+    if re.fullmatch(r"[+-]?[0-9]+", text):
+        return canonical_seed(int(Decimal(text)))  # int() alone stops at 4,300 digits
+    return text
 
 
 class Stream:

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
@@ -61,10 +62,12 @@ LoopSeconds = Annotated[
 """The types of the ``phases``, ``moment`` and ``loop`` fields of a piece that moves."""
 
 
+@cache
 def control_of(field: FieldInfo) -> Control:
     return next((item for item in reversed(field.metadata) if isinstance(item, Control)), Control())
 
 
+@cache
 def limits_of(field: FieldInfo) -> dict[str, float]:
     """Its ``ge``, ``gt``, ``le`` and ``lt``, also those inside an optional type such as Share."""
     inner = [
@@ -77,18 +80,21 @@ def limits_of(field: FieldInfo) -> dict[str, float]:
     return {key: getattr(item, key) for key, item in found if hasattr(item, key)}
 
 
+@cache
 def slider_range(field: FieldInfo) -> tuple[float, float] | None:
     limits = limits_of(field)
     closed = (limits["ge"], limits["le"]) if {"ge", "le"} <= limits.keys() else None
     return control_of(field).slider or closed
 
 
+@cache
 def slide_of(field: FieldInfo) -> Slide:
     low, high = slider_range(field) or (0, 1)
     step = 1 if types_of(field) == [int] else (high - low) / 200
     return low, high, control_of(field).step or step
 
 
+@cache
 def types_of(field: FieldInfo) -> list[Any]:
     """The alternatives in a field's annotation, None aside."""
 
@@ -108,14 +114,17 @@ def choices_of(field: FieldInfo) -> list[Any]:
     ]
 
 
+@cache
 def menu_of(field: FieldInfo) -> list[Any]:
     return [False, True] if types_of(field) == [bool] else choices_of(field)
 
 
+@cache
 def slides(field: FieldInfo) -> bool:
     return types_of(field) in ([int], [float]) and bool(slider_range(field))
 
 
+@cache
 def takes_text(field: FieldInfo) -> bool:
     """Whether what a person types can go to the field as it is, rather than as JSON."""
     return any(
@@ -126,6 +135,7 @@ def takes_text(field: FieldInfo) -> bool:
     )
 
 
+@cache
 def is_pair(field: FieldInfo) -> bool:
     kinds = [get_args(kind) for kind in types_of(field) if get_origin(kind) is tuple]
     return len(kinds) == 1 and len(kinds[0]) == 2 and Ellipsis not in kinds[0]

@@ -19,6 +19,8 @@ from .forms import PROBE_SHARES
 
 PROBE_SIZE = 48, 48
 TRIANGLES = np.array([[0, 1, 2], [0, 2, 3]])
+BAND = 512
+"""Rows that are copied at once. Pillow would otherwise hold several copies of a whole poster."""
 MARGIN = 1.5
 """Pixels round a turned picture, in which its edge fades out."""
 
@@ -83,7 +85,9 @@ class Placed:
             alpha = fade * np.asarray(picture.getchannel("A"))
             picture.putalpha(Image.fromarray(np.rint(alpha).astype(np.uint8)))
         if not slot.angle and size == (right - left, top - bottom):
-            page.alpha_composite(picture, (left, page.height - top))
+            for row in range(0, picture.height, BAND):
+                band = 0, row, picture.width, min(row + BAND, picture.height)
+                page.alpha_composite(picture, (left, page.height - top + row), band)
             return
         # A clear border lets the edge be smoothed like any other pixel.
         bordered = picture.crop((-2, -2, size[0] + 2, size[1] + 2))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from copy import deepcopy
-from functools import wraps
+from functools import lru_cache, wraps
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self, TypeVar, cast, get_args
 
@@ -167,21 +167,27 @@ class PieceValue(Value, metaclass=Documented):
         return slide_of(type(self).model_fields[name])
 
 
+@lru_cache(256)
+def _defaults_after(kind: type[PieceValue], role: Role) -> dict[str, Any]:
+    """The defaults of those fields whose role comes later than this one."""
+    later = get_args(Role)[get_args(Role).index(role) + 1 :]
+    return {
+        name: field.get_default(call_default_factory=True)
+        for name, field in kind.model_fields.items()
+        if control_of(field).role in later and not field.is_required()
+    }
+
+
 def cached_by(role: Role) -> Callable[[F], F]:
     """Keep the results of a piece's method, which depends on no field of a later `role`.
 
     The method sees those fields at their defaults, so its result cannot go stale.
     """
-    later = get_args(Role)[get_args(Role).index(role) + 1 :]
 
     def decorate(method: F) -> F:
         @wraps(method)
         def lookup(piece: PieceValue, *arguments: Any) -> Any:
-            ignored = {
-                name: field.get_default(call_default_factory=True)
-                for name, field in type(piece).model_fields.items()
-                if later and control_of(field).role in later and not field.is_required()
-            }
+            ignored = _defaults_after(type(piece), role)
             try:
                 key = type(piece), piece.model_dump_json(exclude=set(ignored)), arguments
             except PydanticSerializationError:  # a field of the user's that no recipe could hold

@@ -75,9 +75,15 @@ def _packed(recoloring: Ints) -> int:
 
 
 class Disc:
-    def __init__(self, tile: Tile, orders: Orders) -> None:
-        """The `orders` come largest first, and replace the tile's own in that order."""
+    def __init__(self, tile: Tile, orders: Orders, face: complex) -> None:
+        """The `orders` come largest first, and replace the tile's own in that order.
+
+        Of three centres that are alike, the one nearest to the `face` goes in the middle.
+        """
         pairings = sorted(PAIRINGS[tile.symmetry], key=lambda pairing: pairing.degrees)
+        if tile.symmetry == "IH7":
+            first = abs(tile.goal[tile.cut.corners[1::2]] - face).argmin()
+            pairings = pairings[first:] + pairings[:first]
         turns = tile.motions[[pairing.first for pairing in pairings]]
         a, b, _ = (as_complex(np.linalg.solve(np.eye(2) - m[:2, :2], m[:2, 2])) for m in turns)
         p, q, r = (360 // pairing.degrees for pairing in pairings)

@@ -46,6 +46,12 @@ class Motif:
     is_plain: bool = False
     """Whether it was drawn with no hairs or slits."""
 
+    @property
+    def face(self) -> complex:
+        """Where its last spot is, which is an eye if it has any."""
+        spots = [mark.shape.centroid for mark in self.marks if mark.kind == "spot"]
+        return complex(spots[-1].x, spots[-1].y) if spots else 0j
+
     @staticmethod
     def centered(shape: Any, marks: Sequence[Mark] = (), notes: Sequence[str] = ()) -> "Motif":
         """From a `shape` and `marks` of any size and place."""

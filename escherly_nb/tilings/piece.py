@@ -154,7 +154,7 @@ class Tiling(TilingFields):
 
     def _layout(self) -> Layout:
         if self.geometry == "disc":
-            return _disc(self.tile, self._orders)
+            return _disc(self.tile, self._orders, self._motif().face)
         across = self.across or USUAL_ACROSS[self.geometry]
         if self.geometry == "spiral":
             return Spiral.of(_lattice(self.tile), max(across, 4), self.arms, self.poles)
@@ -270,8 +270,8 @@ class Tiling(TilingFields):
 
 
 @cached
-def _disc(tile: Tile, orders: tuple[int, int, int]) -> Disc:
-    return Disc(tile, orders)
+def _disc(tile: Tile, orders: tuple[int, int, int], face: complex) -> Disc:
+    return Disc(tile, orders, face)
 
 
 @cached

@@ -49,7 +49,7 @@ def settled(rim: Points, tile: Points) -> Points:
     rest, springs = _sheet(rim)
     starts = 2 * np.arange(len(springs) + 1)
     ends = sparse.csr_array((np.tile([-1.0, 1.0], len(springs)), springs.ravel(), starts))
-    spans: Points = ends @ rest
+    spans = rest[springs[:, 1]] - rest[springs[:, 0]]
     sums, touching = ends.T.tocsr(), (abs(ends) @ abs(ends).T).tocsr()
     stiffness = _stiffness(rest, count)[springs].mean(axis=1) * SPACING / abs(spans).clip(0.01)
     grips = np.where(np.arange(len(rest)) < count, GRIP, 1e-6)

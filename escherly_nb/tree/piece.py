@@ -197,7 +197,7 @@ class ImpossibleTree(CubePiece):
             "cubes": len(tree.cells),
             "trunk_length": len(tree.trunk),
             "crossings": len(tree.crossings),
-            "impossible_loops": len(tree.impossible_loops),
+            "impossible_loops": tree._impossible_count,
             "fruit": int(bool(growth.bloom.ring)),
             "pips": len(tree.floating),
             "flowers": len(tree.flowers),

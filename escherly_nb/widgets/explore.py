@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -333,7 +333,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
             form.adjust = {
                 **form_rows(piece, self._names, self._opened),
                 **{"drafts": dict(self._drafts), "opened": sorted(self._opened)},
-                "presets": list(piece.presets()) if self._names is None else [],
+                "presets": _preset_names(type(piece)) if self._names is None else [],
                 "preset": self.preset.value,
                 "handle": self._boxes(),
                 "traits": [(name, _short(value)) for name, value in traits_of(piece).items()],
@@ -379,6 +379,11 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
     def _still(self) -> Raster | None:
         stage = self._stage
         return _paint(self.piece, stage, self.piece.inline_size) if stage else super()._still()
+
+
+@lru_cache(32)
+def _preset_names(kind: type[Piece]) -> list[str]:
+    return list(kind.presets())
 
 
 def _paint(piece: Piece, stage: str, size: int) -> Raster:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import zlib
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -137,8 +138,10 @@ class Packer:
 
 
 def _numbers(uniforms: Mapping[str, ArrayLike]) -> Packed:
+    arrays = {name: np.asarray(value, float) for name, value in uniforms.items()}
     return {
-        name: np.nan_to_num(np.asarray(value, float)).tolist() for name, value in uniforms.items()
+        name: (array if math.isfinite(array.sum()) else np.nan_to_num(array)).tolist()
+        for name, array in arrays.items()
     }
 
 

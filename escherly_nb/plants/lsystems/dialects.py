@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Literal
 
 from ...core.cache import cached
@@ -51,6 +52,11 @@ def standard(axiom: str, rules: object, dialect: object) -> tuple[str, str, Dial
     with blaming("rules"):
         text = book.standard_text(plain.as_lines(rules))
     return axiom, text, "fractint" if dialect == "fractint" else "book"
+
+
+@lru_cache(16)
+def dialect_of(axiom: str, rules: str) -> Dialect:
+    return standard(axiom, rules, None)[2]
 
 
 @cached

@@ -130,7 +130,7 @@ class LSystemFields(Grown):
 
     @property
     def _dialect(self) -> Dialect:
-        return self.dialect or dialects.standard(self.axiom, self.rules, None)[2]
+        return self.dialect or dialects.dialect_of(self.axiom, self.rules)
 
     @property
     def _grammar(self) -> Grammar:

@@ -17,6 +17,8 @@ OPEN, CORNER, CLOSE, VEER_LEFT, VEER_RIGHT, MIRROR, SCALE, TINT_UP, TINT_DOWN, N
 )
 DRAWS = DRAW, DRAW_FRAME, DRAW_FREELY
 MOVES = *DRAWS, JUMP, JUMP_FREELY
+RICH_ACTIONS = [DRAW_FRAME, DRAW_FREELY, JUMP_FREELY, *range(OPEN, NOTHING)]
+"""Those that no plain grammar has."""
 
 SHARED = {"[": PUSH, "]": POP, "+": LEFT, "-": RIGHT, "|": BACK}
 PLAIN = SHARED | {"&": DOWN, "^": UP, "\\": ROLL_LEFT, "/": ROLL_RIGHT, "$": LEVEL}
@@ -74,8 +76,8 @@ def walk(
     tracked: bool = False,
 ) -> Trail:
     """Each drawn step is one node. The brackets must balance. `tropism` has z up."""
-    counts = np.zeros(NOTHING + 1, np.int64)
-    depth = _count_actions(program.actions, counts)
+    tallies = np.zeros((4, 32), np.int64)
+    depth, counts = _count_actions(program.actions, tallies), tallies.sum(axis=0)
     steps = counts[list(DRAWS)].sum()
     nodes = 1 + steps * (2 if counts[[JUMP, JUMP_FREELY]].any() else 1)  # a jump needs a new root
     is_flat = not (counts[[DOWN, UP, ROLL_LEFT, ROLL_RIGHT, LEVEL]].any() or tropism[1])
@@ -91,17 +93,19 @@ def walk(
     turns = np.r_[np.cos(radians), np.sin(radians)]
     turns[5] *= about_turn != 180  # whose sine is exactly 0
     stacks = np.empty((depth, 18)), np.empty((counts[OPEN], 2), np.int64)
-    nodes, corners = _walk(*program, turns, np.array(tropism, float), *stacks, trail)
+    is_rich = tracked or len(program.amounts) or any(tropism) or counts[RICH_ACTIONS].any()
+    pull, rich = np.array(tropism, float), True if is_rich else None
+    nodes, corners = _walk(*program, turns, pull, *stacks, trail, rich)
     positions, parents, marks = trail.positions[:nodes], trail.parents[:nodes], trail.marks[:nodes]
     return Trail(positions, parents, marks, trail.corners[:corners], trail.track)
 
 
 @exact_kernel()
-def _count_actions(actions: Ints, counts: Ints) -> int:
-    """Also gives how deep the brackets go."""
+def _count_actions(actions: Ints, tallies: Ints) -> int:
+    """In four rows by turns, so that no addition waits for the last. Gives the brackets' depth."""
     depth, deepest = 0, 0
-    for action in actions:
-        counts[action] += 1
+    for done, action in enumerate(actions):
+        tallies[np.uint64(done & 3), action] += 1
         depth += int(action == PUSH) - int(action == POP)
         deepest = max(deepest, depth)
     return deepest
@@ -152,17 +156,20 @@ def _walk(
     saved: Floats,
     polygons: Ints,
     trail: Trail,
+    rich: bool | None,
 ) -> tuple[int, int]:
     """Fill the `trail`, and count its nodes and corners.
 
     After a jump, `node` is the complement of the last one. `polygons` is the stack of those that
-    are open, with the number of corners that each has.
+    are open, with the number of corners that each has. If `rich` is None, numba compiles a faster
+    walk, with no amounts, pull, track or `RICH_ACTIONS`.
     """
     at, up = (0.0, 0.0, 0.0), (0.0, -1.0, 0.0)
     ahead, left = (turns[1], 0.0, turns[4]), (-turns[4], 0.0, turns[1])
     width, tint, stride, sense, bearing = 1.0, 0.0, 1.0, 1.0, math.atan2(turns[4], turns[1])
     node, count, depth, corners, opened, made = 0, 1, 0, 0, 0, 0
-    pulls, has_amounts = pull[0] != 0 or pull[1] != 0 or pull[2] != 0, len(amounts) > 0
+    pulls = rich is not None and (pull[0] != 0 or pull[1] != 0 or pull[2] != 0)
+    has_amounts = rich is not None and len(amounts) > 0
     _add_node(trail, 0, at, -1, width, tint)
     for done, action in enumerate(actions):
         amount = amounts[done] if has_amounts else math.nan
@@ -173,7 +180,8 @@ def _walk(
                 saved[top, n], saved[top, 3 + n] = at[n], ahead[n]
                 saved[top, 6 + n], saved[top, 9 + n] = left[n], up[n]
             saved[top, 12], saved[top, 13], saved[top, 14] = node, width, tint
-            saved[top, 15], saved[top, 16], saved[top, 17] = stride, sense, bearing
+            if rich is not None:
+                saved[top, 15], saved[top, 16], saved[top, 17] = stride, sense, bearing
         elif action == POP:
             top, depth = np.uint64(depth - 1), depth - 1
             at = saved[top, 0], saved[top, 1], saved[top, 2]
@@ -181,12 +189,14 @@ def _walk(
             left = saved[top, 6], saved[top, 7], saved[top, 8]
             up = saved[top, 9], saved[top, 10], saved[top, 11]
             node, width, tint = int(saved[top, 12]), saved[top, 13], saved[top, 14]
-            stride, sense, bearing = saved[top, 15], saved[top, 16], saved[top, 17]
+            if rich is not None:
+                stride, sense, bearing = saved[top, 15], saved[top, 16], saved[top, 17]
         elif action <= JUMP_FREELY:
-            way = (math.cos(bearing), 0.0, math.sin(bearing)) if action >= DRAW_FREELY else ahead
+            is_free = rich is not None and action >= DRAW_FREELY
+            way = (math.cos(bearing), 0.0, math.sin(bearing)) if is_free else ahead
             step, start = amount if given else stride, at
             at = at[0] + step * way[0], at[1] + step * way[1], at[2] + step * way[2]
-            if opened and action != DRAW_FRAME:
+            if rich is not None and opened and action != DRAW_FRAME:
                 last, polygon = max(node, ~node), polygons[opened - 1, 0]
                 if not polygons[opened - 1, 1]:
                     _add_corner(trail.corners[corners], start, polygon, last, tint, done)
@@ -226,6 +236,8 @@ def _walk(
             width = abs(amount) if given else width * THINNING
         elif action == TINT:
             tint = amount if given else tint + 1
+        elif rich is None:
+            continue
         elif action == OPEN:
             polygons[opened, 0], polygons[opened, 1] = made, 0
             opened, made = opened + 1, made + 1
@@ -243,7 +255,7 @@ def _walk(
             stride *= amount
         elif action in (TINT_UP, TINT_DOWN):
             tint += amount if action == TINT_UP else -amount
-        if len(trail.track):
+        if rich is not None and len(trail.track):
             row = trail.track[done + 1]
             row[0], row[1], row[2], row[3] = at[0], at[1], at[2], max(node, ~node)
     return count, corners
