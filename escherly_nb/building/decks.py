@@ -42,14 +42,21 @@ class Paving:
             self.stretch(site, start - LAP, end + LAP, level, is_step=bool(leg.steps))
         if leg.steps and leg.heading.sum() > 0:
             self._step_lines(site, leg, edges, np.r_[0, levels])
+            self._step_sides(site, leg, edges, levels)
 
     def _step_lines(self, site: Site, leg: Member, edges: Floats, levels: Floats) -> None:
         """On a flight that climbs toward the eye: where each tread goes behind the next."""
-        reach, across = leg.move[2] / leg.steps + 0.1, (PROUD - HALF, HALF - PROUD)
+        reach, across = leg.move[2] / leg.steps + 0.045, (PROUD - HALF, HALF - PROUD)
         for edge, level in zip(edges, levels, strict=True):
             line = box((edge - reach, edge), across, (level - SLAB / 2, level + PROUD))
             on_landing = edge == leg.span[0]
             (site.at(site.origin, site.heading) if on_landing else site).add("shadow", line)
+
+    def _step_sides(self, site: Site, leg: Member, edges: Floats, levels: Floats) -> None:
+        """Such a flight hides its risers, so each step shows its height as a pale block."""
+        depth, across = 1.5 * leg.move[2] / leg.steps, (-HALF - PROUD, HALF + PROUD)
+        for (start, end), level in zip(pairwise(edges), levels, strict=True):
+            site.add("stone", box((start - PROUD, end), across, (level - depth, level - SLAB)))
 
     def stretch(
         self, site: Site, start: float, end: float, level: float, is_step: bool = False

@@ -58,7 +58,7 @@ def material_colors(palette: Palette, watery: bool) -> Floats:
         if night
         else _toned(0.55 * cream + 0.25 * wall + 0.2 * paper, 0.87)
     )
-    terrace = _toned(moonlit, 0.56) if night else _toned(0.7 * cream + 0.3 * wall, 0.8, 0.55)
+    terrace = _toned(moonlit, 0.56) if night else _toned(0.6 * cream + 0.4 * deep, 0.76, 0.7)
     water = max(
         waters, key=lambda water: np.linalg.norm((water - wall)[1:]) + 0.08 * (water[0] > 0.65)
     )
@@ -67,7 +67,7 @@ def material_colors(palette: Palette, watery: bool) -> Floats:
         "paving": paving,
         "shadow": _toned(0.4 * wall + 0.6 * deep, 0.46),
         "trim": _toned(house, house[0] + 0.04),
-        "stone": 0.6 * wall + 0.4 * paving,
+        "stone": 0.5 * wall + 0.5 * paving,
         "kerb": _toned(terrace, terrace[0] + 0.04),
         "dark": to_oklab(rgb(LAMPLIGHT)) if night else _toned(deep, 0.3),
         "house": house,
