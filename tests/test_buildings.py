@@ -106,3 +106,8 @@ def test_only_daylight_with_no_background_has_a_sky():
 
     assert edge_colors() > 20
     assert edge_colors(background="white") == edge_colors(shading="flat") == 1
+
+
+def test_the_sun_stays_on_its_side_through_an_orbit():
+    pieces = (Building.preset("waterfall", orbit=orbit) for orbit in range(0, 360, 60))
+    assert len({p.scene((64, 64)).passes[-1].draws[0].uniforms["sun_side"] for p in pieces}) == 1

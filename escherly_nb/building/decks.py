@@ -70,10 +70,10 @@ class Paving:
     def drop(self, site: Site, ladder: Member) -> None:
         x, top = (self.brink - 0.14, self.brink + 0.1), site.at(ladder.destination)
         for y in (-0.62, -0.46), (0.46, 0.62):
-            site.add("paving", box(x, y, (-0.1, ladder.length)))
-            top.add("paving", box(x, y, (-0.1, 0.6)))
+            site.add("roof", box(x, y, (-0.1, ladder.length)))
+            top.add("roof", box(x, y, (-0.1, 0.6)))
         for z in np.arange(0.45, ladder.length, 0.7):
-            site.add("paving", box((x[0] + 0.07, x[1] - 0.03), (-0.5, 0.5), (z - 0.14, z)))
+            site.add("roof", box((x[0] + 0.07, x[1] - 0.03), (-0.5, 0.5), (z - 0.14, z)))
 
 
 class Channel:

@@ -18,6 +18,8 @@ PASSAGE, PIER = 0.8, 0.44
 """The widths of the way through a pillar, and of an arcade's piers."""
 RIM, CORBEL = 0.12, (0.16, 0.2)
 """The width of the stone round an arch; and the width and height of one under a deck."""
+COURSES = -1.1, -2.1
+"""The heights of the bands that show a court's wall to be level, from its walk."""
 DEEP = 40.0
 """Walls go down so far, and are then cut off at the ground."""
 PAVILION_ON_SCREEN = shapely.box(-1.2, 0.7, 1.2, 4.4)
@@ -56,21 +58,24 @@ class Loop:
         self.deck.lay(site, leg)
 
     def _wall(self, site: Site, leg: Member, solid: Manifold) -> None:
-        """With an arcade or with windows; but plain under the steps in a court, to set them off."""
+        """With an arcade or with windows; but plain and dark in a court, to set off the route."""
         edges, levels = self.deck.stretches(leg)
+        # These are drawn even for a plain wall, since seeds depend on the draws that follow.
         has_arches = self.frame.plan.stacked or self.random.chance(60 if leg.length > 5 else 40)
         openings = (
             self._arcade(edges, levels) if has_arches else self._windows(site, leg, edges, levels)
         )
         is_inner = self.frame.faces_inward(leg) and not self.frame.plan.stacked
-        if is_inner and leg.steps:
+        self._corbels(site, edges, levels)
+        if is_inner:
             site.add("inner wall", solid, flush=True, sunk=True)
+            for top in () if leg.steps else COURSES:
+                site.add("wall", box(leg.span, (-HALF - 0.03, HALF + 0.03), (top - 0.14, top)))
             return
         if has_arches:
             _rims(site, openings, leg)
         hollows = across(openings, 3 * HALF) if has_arches else site.glaze(openings, 2 * HALF)
-        site.add("inner wall" if is_inner else "wall", solid - hollows, flush=True, sunk=True)
-        self._corbels(site, edges, levels)
+        site.add("wall", solid - hollows, flush=True, sunk=True)
 
     def _corbels(self, site: Site, edges: Floats, levels: Floats) -> None:
         """A row of small stones under each long, level stretch of the deck."""
@@ -139,9 +144,10 @@ class Loop:
 
     def _pillar(self, site: Site, top: float, is_open: bool) -> None:
         """A shaft with a way through its foot, and above that open arches or windows."""
-        stands_alone = self.frame.spout is None  # before the steps, whose foot must show through it
-        doorway = min(2.6, top - 0.3) if stands_alone else 1.75
-        openings = [site.arch(0, PASSAGE + 0.15 * stands_alone, -1, doorway)]
+        hides_steps = self.frame.spout is None  # so it is dark, and open only at its foot
+        is_open = is_open and not hides_steps
+        doorway = min(2.6, top - 0.3) if hides_steps else 1.75
+        openings = [site.arch(0, PASSAGE + 0.15 * hides_steps, -1, doorway)]
         floors = np.linspace(doorway, top - 0.3, round((top - doorway) / 2.3) + 1) + 0.4
         if is_open:
             openings += [site.arch(0, PASSAGE, low, high - 0.45) for low, high in pairwise(floors)]
@@ -149,7 +155,7 @@ class Loop:
         heads = np.arange(top - 0.8, doorway + 0.25 + WINDOW[1], -STOREY)
         for turn in () if is_open else (0, 90):
             solid -= site.glaze(joined(window(site, 0, head) for head in heads), 2 * HALF, turn)
-        site.add("house" if stands_alone else "wall", solid, flush=not stands_alone)
+        site.add("inner wall" if hides_steps else "wall", solid, flush=not hides_steps)
 
 
 def _rims(site: Site, arcade: CrossSection, leg: Member) -> None:

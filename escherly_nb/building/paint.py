@@ -11,6 +11,7 @@ from .site import MATERIALS, Material
 WATERS = "#3aaedb", "#3f7fe0"
 GREEN, CREAM, SANDSTONE, SCARLET = "#4f9a5f", "#ffe2a8", "#e0a077", "#d9304f"
 PETALS, PEACH, LAMPLIGHT, MOONLIGHT = "#ffb3c0", "#ffe0c8", "#ffd166", "#6f7fd8"
+SKY_CHROMA = 0.066
 DARKNESS: dict[Material, float] = {
     **dict.fromkeys(("paving", "trim", "foam", "terrace", "skin", "stone", "kerb"), 0),
     **dict.fromkeys(("dark", "gilt", "wood", "robe"), 9),
@@ -36,20 +37,17 @@ def _have_one_hue(one: Floats, other: Floats) -> bool:
 
 
 def material_colors(palette: Palette, watery: bool) -> Floats:
-    """sRGB, a row for each of `MATERIALS`. Walls differ in hue from grass, and from their water."""
+    """sRGB, a row for each of `MATERIALS`. Walls are never green, yellow, or blue by water."""
     deep, quiet, main, pale, accent = to_oklab(palette(np.linspace(0, 1, 5)))
     paper, sky, green, cream, *waters = to_oklab(
         [rgb(c) for c in (palette.ground, palette.sky, GREEN, CREAM, *WATERS)]
     )
     wall, night = 0.62 * main + 0.38 * pale, is_dark(palette.sky)
-    if (
-        _have_one_hue(wall, green)
-        or _have_one_hue(wall, cream)
-        or (watery and wall[2] < -0.02 and wall[1] < 0.02)
-    ):
+    is_blue = wall[2] < -0.02 and wall[1] < 0.02
+    if _have_one_hue(wall, green) or _have_one_hue(wall, cream) or (watery and is_blue):
         wall = to_oklab(rgb(SANDSTONE))
-    lightness = (0.68, 0.7) if night else (0.68, 0.72)
-    wall = _muted(wall, *lightness, 0.12 if wall[1:].min() > 0 else 0.09)
+    is_warm = wall[1:].min() > 0
+    wall = _muted(wall, 0.68, 0.7 if night else 0.72, 0.12 if is_warm else 0.09)
     roof = _muted(accent if _have_one_hue(quiet, wall) else quiet, 0.54, 0.76, 0.115)
     moonlit = 0.7 * sky + 0.3 * to_oklab(rgb(MOONLIGHT))
     paving = _toned(0.85 * paper + 0.15 * cream, 0.97)
@@ -72,7 +70,7 @@ def material_colors(palette: Palette, watery: bool) -> Floats:
         "dark": to_oklab(rgb(LAMPLIGHT)) if night else _toned(deep, 0.3),
         "house": house,
         "roof": roof,
-        "inner wall": _toned(wall, wall[0] - 0.1),
+        "inner wall": _toned(wall, wall[0] - 0.14),
         "blossom": _toned(0.75 * to_oklab(rgb(PETALS)) + 0.25 * pale, 0.72 if night else 0.86),
         "skin": cream,
         "gilt": accent,
@@ -127,5 +125,9 @@ def sky_colors(palette: Palette, watery: bool) -> Floats:
         if _have_one_hue(overhead, wall):
             overhead = to_oklab(rgb(WATERS[0] if wall[2] > 0 else SANDSTONE))
         horizon = _toned(0.25 * sky + 0.15 * pale + 0.6 * to_oklab(rgb(PEACH)), 0.95)
-        colors = [_muted(9 * overhead, 0.8, 0.8, 0.066), horizon, _toned(cream, 0.985, 0.35)]
+        colors = [
+            _toned(overhead, 0.8, SKY_CHROMA / np.hypot(*overhead[1:]).clip(0.007)),
+            horizon,
+            _toned(cream, 0.985, 0.35),
+        ]
     return to_linear(from_oklab(colors).clip(0, 1))

@@ -14,6 +14,7 @@ from ..forms.scene import Draw, Glsl, Pass, Scene, Target, Texture, backdrop, bl
 from ..impossible.cubes import OVERSAMPLED_UP_TO
 from ..inputs.size import Size
 from .paint import corner_shade, sky_colors
+from .plans import SCREEN
 from .site import MATERIALS, Material
 from .traffic import Traffic
 from .triangles import Triangles
@@ -23,12 +24,10 @@ OCCLUSION_SIDE, OCCLUSION_BLUR = 1024, 0.0011
 BRICKS, FLAGSTONES, RIPPLES, FLOWERS, STREAKS = range(1, 6)
 PATTERNS: dict[Material, tuple[int, int]] = {
     **dict.fromkeys(("wall", "inner wall", "house", "quay"), (BRICKS, 0)),
-    **{
-        "terrace": (0, FLAGSTONES),
-        "lake": (0, RIPPLES),
-        "lawn": (0, FLOWERS),
-        "spray": (STREAKS, 0),
-    },
+    "terrace": (0, FLAGSTONES),
+    "lake": (0, RIPPLES),
+    "lawn": (0, FLOWERS),
+    "spray": (STREAKS, 0),
 }
 """What building/patterns.glsl draws on a material's sides, and on its top."""
 LARGEST_PRINT = 4096
@@ -59,12 +58,11 @@ def building_scene(view: BuildingView, size: Size, period: float) -> Scene:
 
 def _sky(view: BuildingView) -> Pass:
     """With its sun or moon in the upper corner that the building leaves more open."""
-    left, bottom, right, top = view.bounds
-    x, y = (view.building.triangles.bent @ view.camera[:2].T).T
-    side = -np.sign(x[y > bottom + 0.7 * (top - bottom)].mean() - (left + right) / 2) or 1
+    x, y = (view.building.triangles.bent @ SCREEN).T  # before any orbit, or the sun would jump
+    leans_right = x[y > y.min() + 0.7 * np.ptp(y)].mean() > (x.min() + x.max()) / 2
     uniforms = {
         "sky": sky_colors(view.colors, view.building.frame.plan.water),
-        "sun_side": side,
+        "sun_side": -1 if leans_right else 1,
         "weather": view.building.weather,
     }
     shader = Glsl.bundled("building/sky.frag").defining(NIGHT=is_dark(view.colors.sky))

@@ -14,8 +14,8 @@ from ..maths.seeds import Stream
 
 PlanName = Literal["court", "ell", "belvedere", "aqueduct", "cascade", "waterfall", "tower"]
 PLAN_WEIGHTS: dict[PlanName, int] = {
-    "court": 20, "ell": 10, "aqueduct": 11, "belvedere": 11,
-    "cascade": 12, "waterfall": 21, "tower": 15,
+    "court": 21, "ell": 3, "aqueduct": 12, "belvedere": 13,
+    "cascade": 12, "waterfall": 24, "tower": 15,
 }  # fmt: skip
 
 HALF = 0.7

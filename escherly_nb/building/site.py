@@ -92,14 +92,9 @@ class Site:
     ) -> None:
         x, y = np.asarray(self.heading)[:2]
         matrix = np.column_stack([(x, y, 0), (-y, x, 0), (0, 0, 1), self.origin])
+        climb = (x, y, 0) if is_step else (0, 0, 0)
         for solid in solids:
-            part = Part(
-                solid.transform(matrix),
-                material,
-                self.member,
-                **marks,
-                climb=(is_step * x, is_step * y, 0),
-            )
+            part = Part(solid.transform(matrix), material, self.member, **marks, climb=climb)
             self.parts.extend(_by_stretch(part))
 
     def arch(self, middle: float, width: float, bottom: float, top: float) -> CrossSection:

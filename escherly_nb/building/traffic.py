@@ -7,7 +7,7 @@ from manifold3d import CrossSection, Manifold
 
 from ..core.arrays import Floats
 from ..maths.vectors import unit
-from .frame import Member
+from .frame import Frame, Member
 from .loop import Loop
 from .ornaments import WHEEL_PLACE, WHEEL_RADIUS
 from .plans import SCREEN
@@ -18,8 +18,9 @@ SAMPLES, FINE = 1024, 0.01
 WALKER_SIZE, WALKER_SPACING, STRIDE, BOB = 1.3, 4.4, 0.45, 0.035
 HIP, SWING = 0.32, 0.55
 """The height at which a walker's legs begin, and the slope to which they swing."""
-LANES = {-0.36: (1.9, 3), 0: (1.5, 4), 0.36: (2.3, 2)}
-"""For each lane of foam, by its offset: the streaks' spacing, and how many pass in a period."""
+FOAM_SPACING, FOAM_PASSING = 1.5, 4
+"""Between the arrowheads of foam, by which a still shows the water's way; and how many pass in a
+period."""
 BESIDE_FALL, BESIDE_LADDER = (0.14, 0, 0), (0.3, 0.3, 0)
 """Where things pass, from the line of each. A climber then shows midway between the rails."""
 FALL_SPEED = 2.2
@@ -61,10 +62,8 @@ def _passage(member: Member, loop: Loop) -> Floats:
         straight = np.outer(along, member.heading)
         # Foam leaves the spout, and a climber faces it.
         is_fall = loop.frame.plan.water
-        facing, aside = (
-            np.eye(3)[0] * (1 if is_fall else -1),
-            BESIDE_FALL if is_fall else BESIDE_LADDER,
-        )
+        facing = np.eye(3)[0] * (1 if is_fall else -1)
+        aside = BESIDE_FALL if is_fall else BESIDE_LADDER
     else:
         way, facing, aside = loop.deck.way(member), member.heading, (0, 0, 0)
         reached = np.r_[0, np.linalg.norm(np.diff(way, axis=0), axis=1).cumsum()]
@@ -105,9 +104,8 @@ def _walkers(track: Floats, length: float, count: int) -> list[Traffic]:
     """In tunics and pointed hoods, leaning into the way. Each leg goes round by itself."""
     lean = [[1, 0, 0.28, -0.28 * HIP], [0, 1, 0, 0], [0, 0, 1, 0]]
     tunic = turned([(0.19, HIP - 0.04), (0.14, 0.5), (0.12, 0.64), (0.05, 0.7)], 10)
-    hood = (
-        turned([(0.135, 0), (0.11, 0.1), (0, 0.3)], 10).rotate((0, -60, 0)).translate((0, 0, 0.8))
-    )
+    hood = turned([(0.135, 0), (0.11, 0.1), (0, 0.3)], 10)
+    hood = hood.rotate((0, -60, 0)).translate((0, 0, 0.8))
     arm = turned([(0.04, -0.27), (0.055, 0)], 6).rotate((0, -50, 0))
     arms = arm.translate((0, 0.13, 0.62)) + arm.translate((0, -0.13, 0.62))
     face = Manifold.sphere(0.12, 10).translate((0.03, 0, 0.78))
@@ -129,20 +127,13 @@ def traffic_on(loop: Loop) -> list[Traffic]:
     (rows, length), frame = _timed(loop), loop.frame
     place, ahead, facing, slope = np.split(rows, 4, axis=1)
     if not frame.plan.water:
-        track = _matrices(place, unit(facing), facing, slope)
-        count = _crowd(place, length)
-        return _walkers(np.roll(track, -_clearest(place, count, frame.seen), axis=0), length, count)
-    streak = Manifold.sphere(1, 8).scale((0.26, 0.04, 0.035)).translate((0, 0, 0.012))
-    track = _matrices(place, ahead, facing, slope)
-    barb = streak.scale((0.85, 1.2, 1)).translate((-0.19, 0, 0))
-    arrow = barb.rotate((0, 0, 38)) + barb.rotate((0, 0, -38))  # so that a still shows which way
-    shapes = (streak.translate((0, lane, 0)) if lane else arrow for lane in LANES)
-    streaks = (Triangles.of([Part(shape, "foam")]) for shape in shapes)
-    foam = [
-        Traffic(model, track, round(length / spacing), passing)
-        for model, (spacing, passing) in zip(streaks, LANES.values(), strict=True)
-    ]
-    return [*foam, _wheel(frame.places[frame.route[0].start])] if frame.spout is not None else foam
+        track, count = _matrices(place, unit(facing), facing, slope), _crowd(place, length)
+        return _walkers(np.roll(track, -_clearest(place, count, frame), axis=0), length, count)
+    barb = Manifold.sphere(1, 8).scale((0.26, 0.045, 0.035)).translate((-0.22, 0, 0.012))
+    arrowhead = Triangles.of([Part(barb.rotate((0, 0, 35)) + barb.rotate((0, 0, -35)), "foam")])
+    track, count = _matrices(place, ahead, facing, slope), round(length / FOAM_SPACING)
+    foam = Traffic(arrowhead, track, count, FOAM_PASSING)
+    return [foam] if frame.spout is None else [foam, _wheel(frame.places[frame.route[0].start])]
 
 
 def _wheel(pool: Floats) -> Traffic:
@@ -178,13 +169,14 @@ def _crowd(places: Floats, length: float) -> int:
     return max((usual, usual - 1, usual + 1), key=lambda count: min(nearest(count), 0.6))
 
 
-def _clearest(places: Floats, count: int, landings: Floats) -> int:
-    """The step of time at which on the screen the walkers best avoid each other and the corners."""
+def _clearest(places: Floats, count: int, frame: Frame) -> int:
+    """The step of time at which the walkers best keep from each other, corners and pillars."""
+    pillars = (np.linspace(*frame.seen[[one.start, one.end]], 8) for one in frame.pillars)
+    obstacles = np.vstack([frame.seen, *pillars])
     times = np.arange(SAMPLES // count)[:, None] + np.arange(count) * SAMPLES // count
     seen = (places @ SCREEN)[times] * (1, 0.5)  # since they are tall
     apart = np.linalg.norm(seen[:, :, None] - seen[:, None], axis=3) + 9 * np.eye(count)
-    aside = np.linalg.norm(seen[:, :, None] - landings * (1, 0.5), axis=3)
-    crowding = np.exp(-((apart / 0.8) ** 2)).sum(axis=(1, 2)) + np.exp(-((aside / 0.7) ** 2)).sum(
-        axis=(1, 2)
-    )
+    aside = np.linalg.norm(seen[:, :, None] - obstacles * (1, 0.5), axis=3)
+    gaps = np.concatenate([apart / 0.8, aside / 0.7], axis=2)
+    crowding = np.exp(-(gaps**2)).sum(axis=(1, 2))
     return int(crowding.round(6).argmin())

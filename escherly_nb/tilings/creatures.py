@@ -64,7 +64,6 @@ def creature(name: CreatureName, seed: str | int, symmetry: Symmetry | None) -> 
         plan.get("variety", 1) * most * stream.uniform(-1, 1) for most in (STRETCH, BEND, BEND)
     )
     facing = stream.choose({1: 1, -1: 1})
-
     posed = _bending(plan["bends"]) if "bends" in plan else np.asarray
 
     def varied(pairs: Any) -> Any:

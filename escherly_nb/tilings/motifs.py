@@ -70,10 +70,8 @@ def marks_on(tile: Tile, motif: Motif) -> tuple[Shapes, Floats]:
     cage, moved = tile.goal[::CAGE_STRIDE], tile.points[::CAGE_STRIDE]
     goal = shapely.make_valid(shapely.polygons(as_pairs(cage))).buffer(-1e-4)
     if motif.keeps_outline:
-        moved, goal = (
-            settled(cage, tile.points),
-            goal & motif.shape.buffer(BLEED, join_style="mitre"),
-        )
+        moved = settled(cage, tile.points)
+        goal &= motif.shape.buffer(BLEED, join_style="mitre")
 
     def carried(pairs: Floats) -> Floats:
         return as_pairs(through_cage(as_complex(pairs), cage, moved))

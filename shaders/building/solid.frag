@@ -20,7 +20,7 @@ void main() {
     vec3 light = finish.rgb;
 #if LIT
     light = patterned(light, in_pattern.xy, int(in_pattern.z + 0.5));
-    light *= mix(vec3(1.0), shade, 0.85 * in_pattern.w * in_pattern.w);
+    light *= mix(vec3(1.0), shade, 0.85 * min(in_pattern.w * in_pattern.w, 1.0));
     light *= mix(vec3(1.0), shade, texture(occlusion, seen.xy).r);
     light *= mix(mix(vec3(1.0), shade, 0.16), vec3(1.06, 1.03, 0.98), smoothstep(0.1, 0.75, seen.y));
 #endif
