@@ -36,7 +36,7 @@ def lay_ground(site: Site, plots: Sequence[Any], setting: Material, random: Stre
     )
     free = land - terrace - shapely.Point(x + 0.3, y - 1.1).buffer(0.9)
     if setting == "lake":
-        for place in _scattered(free.buffer(-0.42), BOATS, random):
+        for place in _scattered((free & land.buffer(-0.35)).buffer(-0.36), BOATS, random):
             boat(site.at(place, _along(land, place)))
     else:
         for place in _scattered(free.buffer(-0.25), BUSHES, random):
