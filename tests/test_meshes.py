@@ -89,6 +89,11 @@ def test_a_figures_cubes_unite_into_one_body_of_their_volume():
     assert bar.volume == pytest.approx(100 * 10 * 10, rel=2e-3)
 
 
+@pytest.mark.parametrize("seed", [1, 2, 13])
+def test_a_building_is_one_body_with_no_sealed_hollow(seed):
+    assert trimesh.load_mesh(es.ImpossibleBuilding(seed=seed).save("x.stl")).body_count == 1
+
+
 @pytest.mark.parametrize("united_up_to", [0, 10**6])
 @pytest.mark.parametrize(
     "faces",

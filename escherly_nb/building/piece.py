@@ -18,6 +18,7 @@ from .growth import Building, grow
 from .ornaments import Roof
 from .passes import building_scene
 from .plans import PlanName
+from .triangles import Triangles
 from .view import BuildingShading, BuildingView
 
 PALETTES = {"coral": 4, "ember": 3, "sakura": 3, "sapphire": 3, "lagoon": 3, "garnet": 2, "jade": 2}
@@ -102,8 +103,9 @@ class ImpossibleBuilding(Moving):
         return self._view().mesh(self._phase(time))
 
     def _solids(self, time: float | None) -> Mesh:
-        """Without its walkers or its foam, which would be loose."""
-        solid = self._building.triangles
+        """Without its walkers, foam or finest ornaments, which would be loose or break off."""
+        stout = [part for part in self._building.site.parts if part.printed]
+        solid = Triangles.of(stout).mirrored(self._building.mirrored)
         return Mesh(solid.bent, solid.faces)
 
     def drawing(self, time: float | None = None) -> Drawing:

@@ -39,7 +39,7 @@ class Part:
     flush: bool = False
     """Whether its faces run on into those of other such parts, with no line between."""
     printed: bool = True
-    """Whether it is stout enough for a sculpture."""
+    """Whether it is stout enough to print."""
     sunk: bool = False
     """Whether it goes down without end, and is to be cut off at the ground."""
     climb: ArrayLike = (0, 0, 0)

@@ -171,7 +171,7 @@ def _crowd(places: Floats, length: float) -> int:
 
 def _clearest(places: Floats, count: int, frame: Frame) -> int:
     """The step of time at which the walkers best keep from each other, corners and pillars."""
-    pillars = (np.linspace(*frame.seen[[one.start, one.end]], 8) for one in frame.pillars)
+    pillars = (np.linspace(frame.seen[one.start], frame.seen[one.end], 8) for one in frame.pillars)
     obstacles = np.vstack([frame.seen, *pillars])
     times = np.arange(SAMPLES // count)[:, None] + np.arange(count) * SAMPLES // count
     seen = (places @ SCREEN)[times] * (1, 0.5)  # since they are tall

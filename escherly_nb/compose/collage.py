@@ -66,7 +66,8 @@ class Collage(Piece):
             placed.paste_on(page, time)
         pixels = np.empty((page.height, page.width, 4), np.uint8)
         for row in range(0, page.height, BAND):
-            pixels[row : row + BAND] = page.crop((0, row, page.width, min(row + BAND, page.height)))
+            band = page.crop((0, row, page.width, min(row + BAND, page.height)))
+            pixels[row : row + BAND] = np.asarray(band)
         return pixels
 
     def _has_parts(self) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 from manifold3d import Manifold, Mesh64, OpType
 
-from ..core.arrays import Floats, Ints
+from ..core.arrays import Bools, Floats, Ints
 from ..maths.groups import groups
 from ..maths.vectors import dot, unit
 from .mesh import Mesh, welded
@@ -35,7 +35,7 @@ def watertight(mesh: Mesh, longest: float | None = None) -> Indexed:
     points, faces = _closed(mesh)
     faces = _wound_outward(points, faces)
     if len(faces) <= UNITED_UP_TO and groups(len(points), *_edges(faces).T).any():
-        points, faces = arrays_of(_united(points, faces))
+        points, faces = _without_hollows(*arrays_of(_united(points, faces)))
     scale = longest / np.ptp(points, axis=0).max() if longest else 1
     return _kept_apart(scale * points), faces
 
@@ -94,12 +94,21 @@ def _closed(mesh: Mesh) -> Indexed:
     return np.vstack([points + half, (points - half)[on_sheet]]), np.vstack([faces, backs, walls])
 
 
-def _wound_outward(points: Floats, faces: Ints) -> Ints:
-    """Each closed part that is inside out is turned."""
+def _is_inside_out(points: Floats, faces: Ints) -> Bools:
+    """For each triangle, whether the closed surface that it belongs to faces inward."""
     part = groups(len(points), *_edges(faces).T)[faces[:, 0]]
     one, other, third = (points[corner] for corner in faces.T)
-    volumes = np.bincount(part, dot(one, np.cross(other, third)))
-    return np.where(volumes[part, None] < 0, faces[:, ::-1], faces)
+    return np.asarray(np.bincount(part, dot(one, np.cross(other, third)))[part] < 0)
+
+
+def _wound_outward(points: Floats, faces: Ints) -> Ints:
+    return np.where(_is_inside_out(points, faces)[:, None], faces[:, ::-1], faces)
+
+
+def _without_hollows(points: Floats, faces: Ints) -> Indexed:
+    """A gap that the parts seal in is filled, since it would trap a printer's resin."""
+    used, outer = np.unique(faces[~_is_inside_out(points, faces)], return_inverse=True)
+    return points[used], outer.reshape(-1, 3)
 
 
 def _vertex_normals(points: Floats, faces: Ints) -> Floats:
