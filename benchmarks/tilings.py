@@ -16,7 +16,7 @@ from .measure import Result, best, peak_memory, race
 
 
 def run():
-    goal = even_curve(creature("lizard", 0).shape)[::12]
+    goal = even_curve(creature("lizard", 0, None).shape)[::12]
     es.tilings.escherize(goal)
     ours, peer = lambda: es.tilings.escherize(goal), lambda: tilings_peer.escherize(goal)
     yield race("escherizing 80 points, against NumPy", ours, [peer], at_least=10, rounds=3)
