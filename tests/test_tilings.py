@@ -295,16 +295,51 @@ def test_an_eye_comes_onto_the_tile_round_and_in_its_place():
 
 
 def test_a_figure_settles_inside_its_tile_and_keeps_its_points_sharper_than_the_tile_does():
-    tile = es.Tiling(motif=STAR, symmetry="IH1").tile
-    goal, rim = tile.goal[::2], settled(tile.goal[::2], tile.points)
+    piece = es.Tiling(motif=STAR, symmetry="IH1")
+    tile = piece.tile
+    goal, rim = settled(piece._motif().figure, tile)
     figure, room = (shapely.polygons(z[:, None].view(float)) for z in (rim, tile.points))
     assert (figure - room).area < 0.01 < 0.75 < figure.area / room.area
 
-    def distortion(outline):
+    def distortion(outline, goal):
         steps = (np.roll(outline, 3) - outline) / (np.roll(goal, 3) - goal)
         return np.angle(steps / np.roll(steps, 3)).std()
 
-    assert distortion(rim) < 0.75 * distortion(tile.points[::2])
+    assert distortion(rim, goal) < 0.75 * distortion(tile.points[::2], tile.goal[::2])
+
+
+def eared_animal():
+    """Yellow, with cream whiskers and an orange stripe."""
+    image = Image.new("RGBA", (400, 400))
+    pen = ImageDraw.Draw(image)
+    pen.ellipse((40, 130, 360, 340), "#ffcc4d")
+    for x in 120, 200:
+        pen.polygon([(x, 160), (x + 22, 80), (x + 44, 160)], "#ffcc4d")
+    pen.rectangle((230, 170, 290, 300), "#f18f26")
+    pen.rectangle((80, 240, 190, 262), "#ffe8b6")
+    pen.ellipse((110, 190, 130, 210), "black")
+    return np.asarray(image)
+
+
+@pytest.mark.parametrize("symmetry", ["IH1", "IH2", "IH7"])
+def test_a_tile_gives_way_to_its_picture_and_still_tiles(symmetry):
+    piece = es.Tiling(motif=eared_animal(), symmetry=symmetry)
+    check_it_tiles(piece)
+
+    def distortion(tile):
+        goal, rim = settled(piece._motif().figure, tile)
+        return np.log(abs(np.roll(rim, 3) - rim) / abs(np.roll(goal, 3) - goal)).std()
+
+    assert distortion(piece.tile) < 0.9 * distortion(piece.choices()[0])
+    assert piece.tile.overlap == pytest.approx(
+        overlap(piece.tile.outline, piece._motif().shape.exterior.coords)
+    )
+
+
+def test_cream_shows_as_lighter_on_yellow_though_its_hue_leans_the_other_way():
+    marks = es.Tiling(motif=eared_animal())._motif().marks
+    whiskers = [mark for mark in marks if 0.035 < mark.shape.area < 0.05 and mark.tone > 0]
+    assert any(mark.shape.area > 0.95 * mark.shape.envelope.area for mark in whiskers)
 
 
 @pytest.mark.parametrize("creature", ["bird", "lizard", "turtle"])

@@ -20,6 +20,8 @@ WHISKER = 0.003
 NOTICEABLE = 0.03
 """A second shape of this share of the largest's area is worth a warning."""
 PLAIN_BORDER, LEAST_CONTRAST = 0.7, 24
+FRINGE = 4
+"""So many pixels at the figure's edge are mixed with its old ground, and give it no tones."""
 TONES, HUE_WEIGHT = 6, 0.45
 """The most tones that a picture gets, and how much a change of hue adds to one of lightness."""
 LEAST_TONE_STEP, TONE_REACH, BASE_SHARE = 0.025, 0.26, 0.55
@@ -47,10 +49,13 @@ def motif_in(pixels: Raster) -> Motif:
 def _modelling(shape: Any) -> Iterator[Mark]:
     """Shade under the figure and light along its back, which make a flat picture look round."""
     size = np.sqrt(shape.area)
-    body = shape.buffer(-0.05 * size).buffer(0.05 * size)
-    core = shape.buffer(-0.09 * size).buffer(0.045 * size)
-    yield Mark("area", SHADE_TONE, body.buffer(1) - translate(shape, -0.03 * size, 0.075 * size))
-    yield Mark("area", LIGHT_TONE, core - translate(core, 0.02 * size, -0.06 * size))
+    lit = translate(shape, -0.02 * size, 0.06 * size).buffer(0.02 * size).buffer(-0.02 * size)
+    yield Mark("area", SHADE_TONE, shape.buffer(0.02 * size) - lit.buffer(0.012 * size))
+    core = shape.buffer(-0.15 * size).buffer(0.2 * size).buffer(-0.11 * size)
+    gleams = shapely.get_parts(core - translate(core, 0.02 * size, -0.05 * size))
+    yield Mark(
+        "area", LIGHT_TONE, shapely.union_all(gleams[shapely.area(gleams) > 0.006 * shape.area])
+    )
 
 
 def _contours(marks: list[Mark], shape: Any) -> Iterator[Mark]:
@@ -61,6 +66,7 @@ def _contours(marks: list[Mark], shape: Any) -> Iterator[Mark]:
             line = (mark.shape.boundary & shape) - drawn
             if line.length > 0.5 * (mark.shape.boundary & shape).length:
                 drawn |= line.buffer(5, quad_segs=1)
+                line = mark.shape.boundary & line.buffer(7, quad_segs=1)  # out to the rim again
                 yield Mark("area", CONTOUR_TONE, line.buffer(width / 2, quad_segs=2))
 
 
@@ -80,7 +86,7 @@ def _eyes(marks: list[Mark], shape: Any) -> Iterator[Mark]:
 
 def _lightness(pixels: Raster, figure: Bools) -> Floats:
     """Oklab's, with hues told apart too, and with the figure's edge spread out over the ground."""
-    core = ndimage.binary_erosion(figure, iterations=2)
+    core = ndimage.binary_erosion(figure, iterations=FRINGE)
     core = core if core.any() else figure
     alpha = pixels[..., 3:] / np.float32(255)
     colors = pixels[..., :3] / np.float32(255)
@@ -92,7 +98,11 @@ def _lightness(pixels: Raster, figure: Bools) -> Floats:
     hues = lab[:, 1:] - lab[:, 1:].mean(axis=0)
     along = hues @ np.linalg.eigh(hues.T @ hues)[1][:, -1]
     values = np.zeros(figure.shape)
-    values[core] = lab[:, 0] + HUE_WEIGHT * along * (np.sign(along @ lab[:, 0]) or 1)
+    by_hue = HUE_WEIGHT * (along - np.median(along)) * (np.sign(along @ lab[:, 0]) or 1)
+    by_light = lab[:, 0] - np.median(lab[:, 0])
+    # A hue may not undo a plain change of lightness, or cream whiskers would vanish on yellow fur.
+    by_hue *= np.where(by_hue * by_light < 0, np.exp(-((by_light / LEAST_TONE_STEP) ** 2)), 1)
+    values[core] = lab[:, 0] + by_hue
     nearest = ndimage.distance_transform_edt(~core, return_distances=False, return_indices=True)
     return np.asarray(ndimage.gaussian_filter(values[tuple(nearest)], 0.9))
 
@@ -120,12 +130,15 @@ def _marks(values: Floats, figure: Bools, area: float) -> Iterator[Mark]:
 def _levels(values: Floats) -> tuple[Floats, Floats]:
     """A few values that stand for all, and each one's share. Rare ones, such as an eye's, count."""
     counts, edges = np.histogram(values, 96)
-    middles, weights = (edges[1:] + edges[:-1]) / 2, counts**0.7 + 1e-9
-    levels = np.linspace(middles[0], middles[-1], TONES)
-    for _ in range(20):
-        nearest = np.unique(abs(middles[:, None] - levels).argmin(axis=1), return_inverse=True)[1]
-        levels = np.bincount(nearest, middles * weights) / np.bincount(nearest, weights)
-        levels = levels[np.diff(levels, prepend=-9) > LEAST_TONE_STEP]
+    middles = (edges[1:] + edges[:-1]) / 2
+    levels, weights = middles[counts > 0], counts[counts > 0] ** 0.7
+    while len(levels) > TONES or (np.diff(levels) < LEAST_TONE_STEP).any():  # by Ward's method
+        gaps = np.diff(levels)
+        costs = gaps**2 / (1 / weights[:-1] + 1 / weights[1:])
+        first = np.where(len(levels) > TONES, costs, gaps).argmin()
+        groups = np.arange(len(levels)) - (np.arange(len(levels)) > first)
+        levels, weights = np.bincount(groups, levels * weights), np.bincount(groups, weights)
+        levels /= weights
     if np.ptp(values) < LEAST_TONE_STEP:
         levels = levels[:1]
     nearest = abs(middles[:, None] - levels).argmin(axis=1)

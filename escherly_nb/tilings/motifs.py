@@ -1,7 +1,8 @@
 """A motif, which is an outline with marks inside it; and those marks carried onto a tile."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,8 +12,10 @@ from ..core.arrays import Floats
 from ..core.cache import cached
 from ..forms.shapes import Shapes, areas, polygons_in
 from ..maths.maps import Points
-from .settling import settled, through_cage
-from .tile import Tile, as_complex, as_pairs
+from .outlines import plainer
+from .rubber import through_cage
+from .settling import moulded, settled
+from .tile import Tile, as_complex, as_pairs, overlap_of
 
 LONGEST_STEP = 0.025
 """Of a mark's edge before it is bent. Lengths here are in units of the root of the motif's area."""
@@ -52,6 +55,13 @@ class Motif:
         spots = [mark.shape.centroid for mark in self.marks if mark.kind == "spot"]
         return complex(spots[-1].x, spots[-1].y) if spots else 0j
 
+    @cached_property
+    def figure(self) -> Any:
+        """Its shape as it shows in a tile: a little bolder, and without hairs."""
+        bolder = self.shape.buffer(BLEED, join_style="mitre")
+        parts = shapely.get_parts(bolder & plainer(self.shape).buffer(BLEED))
+        return shapely.Polygon(parts[shapely.area(parts).argmax()].exterior)
+
     @staticmethod
     def centered(shape: Any, marks: Sequence[Mark] = (), notes: Sequence[str] = ()) -> "Motif":
         """From a `shape` and `marks` of any size and place."""
@@ -65,13 +75,20 @@ class Motif:
 
 
 @cached
+def moulded_to(tile: Tile, motif: Motif) -> Tile:
+    """The tile after it has given way where the motif's figure presses on it."""
+    points = moulded(motif.figure, tile)
+    return replace(tile, points=points, overlap=overlap_of(points, motif.shape))
+
+
+@cached
 def marks_on(tile: Tile, motif: Motif) -> tuple[Shapes, Floats]:
     """The motif's marks as polygons inside the tile, and their tones."""
-    cage, moved = tile.goal[::CAGE_STRIDE], tile.points[::CAGE_STRIDE]
-    goal = shapely.make_valid(shapely.polygons(as_pairs(cage))).buffer(-1e-4)
     if motif.keeps_outline:
-        moved = settled(cage, tile.points)
-        goal &= motif.shape.buffer(BLEED, join_style="mitre")
+        cage, moved = settled(motif.figure, tile)
+    else:
+        cage, moved = tile.goal[::CAGE_STRIDE], tile.points[::CAGE_STRIDE]
+    goal = shapely.make_valid(shapely.polygons(as_pairs(cage))).buffer(-1e-4)
 
     def carried(pairs: Floats) -> Floats:
         return as_pairs(through_cage(as_complex(pairs), cage, moved))

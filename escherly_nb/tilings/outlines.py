@@ -1,18 +1,28 @@
-"""A goal as one closed curve, from whatever outline a person gives."""
+"""A goal as one plain, closed curve, from whatever outline a person gives."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import shapely
+from PIL import Image, ImageDraw
+from scipy.ndimage import distance_transform_edt, map_coordinates
 
+from ..core.arrays import Floats
 from ..core.numbers import finite_array
 from ..maths.maps import Points
+from .tile import as_pairs
 
 CURVE_POINTS = 960
 MAX_POINTS = 100_000
 THINNEST = 0.004
 """The least that a goal's area may be, as a share of the square on its longer side."""
+SLIT, WHISKER, LIMB, FATTENING = 0.015, 0.022, 0.07, 0.013
+"""Half the widths of a gap and a hair that are too thin to tile, and of a limb that is grown; and
+by how much. Lengths here are in units of the root of the goal's area."""
+RASTER = 160
+"""The side of the grid on which distances are looked up."""
 
 
 def checked_outline(outline: Any) -> Any:
@@ -56,3 +66,40 @@ def even_curve(shape: Any) -> Points:
     return np.asarray(
         np.interp(np.linspace(0, lengths[-1], CURVE_POINTS, endpoint=False), lengths, ring)
     )
+
+
+def distance_from(shape: Any) -> Callable[[Points], Floats]:
+    """A quick, signed distance, from a raster."""
+    corner, cell = np.subtract(shape.bounds[:2], 0.2), (np.ptp(shape.bounds) + 0.4) / RASTER
+    image = Image.new("1", (RASTER, RASTER))
+    ImageDraw.Draw(image).polygon(
+        ((shapely.get_coordinates(shape) - corner) / cell).ravel().tolist(), 1
+    )
+    inside = np.asarray(image).T
+    away = cell * (distance_transform_edt(~inside) - distance_transform_edt(inside))
+    return lambda points: map_coordinates(
+        away, (as_pairs(points) - corner).T / cell - 0.5, order=1, mode="nearest"
+    )
+
+
+def _thin_parts(shape: Any, radius: float, reach: float) -> Any:
+    """Where a disc of this `radius` does not fit, for so many radii: so not a mere corner."""
+    thin = shapely.get_parts(
+        shape - shape.buffer(-radius, quad_segs=4).buffer(1.05 * radius, quad_segs=4)
+    )
+    return shapely.union_all(thin[shapely.minimum_bounding_radius(thin) > reach * radius])
+
+
+def plainer(shape: Any) -> Any:
+    """Without hairs, or slits that no neighbour could fill; and with fatter limbs."""
+    shape = shape.simplify(0.001)
+    rest = shapely.get_parts(shape - _thin_parts(shape, WHISKER, 3).buffer(1e-6))
+    if len(rest) and shapely.area(rest).max() > 0.95:  # or else they are its legs, or its neck
+        shape = rest[shapely.area(rest).argmax()]
+    limbs = _thin_parts(shape, LIMB, 2)
+    for share in 1, 0.5, 0.1:  # less, if two limbs would meet and close off the space between them
+        grown = (shape | limbs.buffer(share * FATTENING)).buffer(share * SLIT, quad_segs=4)
+        if (filled := shapely.Polygon(grown.exterior)).area < grown.area + 0.003:
+            break
+    parts = shapely.get_parts(filled.buffer(-share * SLIT, quad_segs=4))
+    return parts[shapely.area(parts).argmax()]

@@ -26,7 +26,7 @@ from .creatures import CHANCES, WHIRLING, CreatureName, creature, plan_of
 from .disc import RADIUS, RIM, USUAL_ORDERS, Disc
 from .fields import TilingFields
 from .layout import Layout
-from .motifs import Motif, marks_on
+from .motifs import Motif, marks_on, moulded_to
 from .pattern import Pattern, Shown
 from .plane import Lattice, Plane, Spiral
 from .sources import motif_of, tiles_for
@@ -122,11 +122,14 @@ class Tiling(TilingFields):
             tiles = [
                 t for t in tiles if all(map(is_simple, t.polygon + shares * (t.points - t.polygon)))
             ] or tiles
-        return tiles[(self.choice or 0) % len(tiles)]
+        tile = tiles[(self.choice or 0) % len(tiles)]
+        if self.motif is None or self.metamorphosis or not self._motif().keeps_outline:
+            return tile
+        return moulded_to(tile, self._motif())
 
     @property
     def tile(self) -> Tile:
-        """The tile in use, with any `pulls`."""
+        """The tile in use: one of the `choices`, moulded to a picture, and with any `pulls`."""
         return _pulled(self.model_copy(update={"pulls": ()})._unpulled(), self.pulls)
 
     def _edited(self, changes: Any) -> Self:

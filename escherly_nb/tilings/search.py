@@ -7,30 +7,25 @@ from typing import Any, NamedTuple
 import numpy as np
 import shapely
 from numpy.typing import ArrayLike
-from PIL import Image, ImageDraw
-from scipy.ndimage import distance_transform_edt, gaussian_filter1d, map_coordinates
+from scipy.ndimage import gaussian_filter1d
 
 from ..core.arrays import Floats
 from ..maths.maps import Points
 from .cuts import best_cuts, running_sums
 from .finishing import finished
 from .fitting import Rules, along, hugging, slid, steps_of
-from .outlines import checked_outline, even_curve
+from .outlines import checked_outline, distance_from, even_curve, plainer
 from .symmetries import Symmetry, types_for
-from .tile import Tile, as_pairs, is_simple, signed_areas
+from .tile import Tile, is_simple, overlap_of, signed_areas
 
 POINTS = 80
 SOLVED, REFINED, FINISHED, KEPT = 16, 12, 3, 2
 """The cuts of each type that are solved; the cheapest of all, whose points then slide; those of
 each type that are finished; and those that are kept."""
-SLIT, WHISKER, LIMB, FATTENING = 0.015, 0.022, 0.07, 0.013
-"""Half the widths of a gap and a hair that are too thin to tile, and of a limb that is grown; and
-by how much. Lengths here are in units of the root of the goal's area."""
 SCREENING_BLUR = 1.5
 """In steps."""
 ROUNDINGS = 0, 0.01, 0.025, 0.06, 0.15, 0.3
 """If every tile of a type crosses itself, the goal is blurred by each share of its rim in turn."""
-RASTER = 160
 UPRIGHT_AXIS = -1 + 0j
 FAULT_WEIGHTS = {
     "steps": 0.3,
@@ -68,9 +63,9 @@ def nearest_tiles(
     shape = shapely.transform(
         shape.normalize(), lambda points: (points - (middle.real, middle.imag)) / size
     )
-    curve = even_curve(shape if is_plain else _plainer(shape))
+    curve = even_curve(shape if is_plain else plainer(shape))
     shape = shape if is_plain else shape.simplify(0.002)
-    outside = _distance_from(shape)
+    outside = distance_from(shape)
     scored: list[tuple[float, Tile]] = []
     for rounding in ROUNDINGS:
         if missing := [one for one in types if all(tile.symmetry != one for _, tile in scored)]:
@@ -91,47 +86,10 @@ def nearest_tiles(
     ]
 
 
-def _distance_from(shape: Any) -> Callable[[Points], Floats]:
-    """A quick, signed distance, from a raster."""
-    corner, cell = np.subtract(shape.bounds[:2], 0.2), (np.ptp(shape.bounds) + 0.4) / RASTER
-    image = Image.new("1", (RASTER, RASTER))
-    ImageDraw.Draw(image).polygon(
-        ((shapely.get_coordinates(shape) - corner) / cell).ravel().tolist(), 1
-    )
-    inside = np.asarray(image).T
-    away = cell * (distance_transform_edt(~inside) - distance_transform_edt(inside))
-    return lambda points: map_coordinates(
-        away, (as_pairs(points) - corner).T / cell - 0.5, order=1, mode="nearest"
-    )
-
-
 def _hugged(trial: Trial, outside: Callable[[Points], Floats]) -> Points:
     """Its outline, as close to the goal as it comes before it would cross itself."""
     steps = [trial.outline, *hugging(trial.outline, trial.rules, outside)]
     return next(one for one in steps[::-3] + steps[:1] if is_simple(one))
-
-
-def _thin_parts(shape: Any, radius: float, reach: float) -> Any:
-    """Where a disc of this `radius` does not fit, for so many radii: so not a mere corner."""
-    thin = shapely.get_parts(
-        shape - shape.buffer(-radius, quad_segs=4).buffer(1.05 * radius, quad_segs=4)
-    )
-    return shapely.union_all(thin[shapely.minimum_bounding_radius(thin) > reach * radius])
-
-
-def _plainer(shape: Any) -> Any:
-    """Without hairs, or slits that no neighbour could fill; and with fatter limbs."""
-    shape = shape.simplify(0.001)
-    rest = shapely.get_parts(shape - _thin_parts(shape, WHISKER, 3).buffer(1e-6))
-    if len(rest) and shapely.area(rest).max() > 0.95:  # or else they are its legs, or its neck
-        shape = rest[shapely.area(rest).argmax()]
-    limbs = _thin_parts(shape, LIMB, 2)
-    for share in 1, 0.5, 0.1:  # less, if two limbs would meet and close off the space between them
-        grown = (shape | limbs.buffer(share * FATTENING)).buffer(share * SLIT, quad_segs=4)
-        if (filled := shapely.Polygon(grown.exterior)).area < grown.area + 0.003:
-            break
-    parts = shapely.get_parts(filled.buffer(-share * SLIT, quad_segs=4))
-    return parts[shapely.area(parts).argmax()]
 
 
 def _trials(curve: Points, types: Sequence[Symmetry], upright: bool) -> Iterator[list[Trial]]:
@@ -162,9 +120,7 @@ def _solved(curve: Points, places: Floats, rules: Rules) -> Trial:
 
 def _scored(tile: Tile, shape: Any) -> tuple[float, Tile]:
     """A score that is lower for a better tile, and the tile with its overlap."""
-    own, points, goal = shapely.polygons(tile.outline), tile.points[::2], tile.goal[::2]
-    shared = own.intersection(shape).area
-    overlap = shared / (own.area + shape.area - shared)
+    overlap, points, goal = overlap_of(tile.points, shape), tile.points[::2], tile.goal[::2]
     steps, wanted = steps_of(points), steps_of(goal)
     strides = (np.roll(outline, -5) - outline for outline in (points, goal))
     bends, wanted_bends = (np.angle(np.roll(one, -6) * one.conj()) for one in strides)

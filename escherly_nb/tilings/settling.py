@@ -1,101 +1,66 @@
-"""A figure settles into its tile as a sheet of rubber would, so that it keeps its ears and toes.
+"""A figure settles into its tile, and the tile gives way to the figure.
 
-The sheet is as rigid as possible, after Sorkine and Alexa (2007). Points are complex numbers, and
-lengths are in units of the root of the figure's area.
+Points are complex numbers, and lengths are in units of the root of the figure's area.
 """
 
+from typing import Any
+
 import numpy as np
-import shapely
-from scipy import sparse
-from scipy.ndimage import gaussian_filter1d
-from scipy.sparse.linalg import splu
-from scipy.spatial import Delaunay
 
-from ..core.arrays import Floats, Ints
 from ..maths.maps import Points
-from .tile import as_pairs
+from .fitting import HUG_REACH, Rules
+from .outlines import distance_from
+from .rubber import Rubber, blurred, normals_of, stiffness_at
+from .tile import Tile, is_simple, signed_areas
 
-SPACING = 0.075
-"""Between the points inside the sheet."""
-ROUNDS, EVENING_ROUNDS = 160, 3
-"""In each of the first, every spring's turn is averaged with its neighbours' so many times."""
-GRIP, CLEARANCE = 4.0, 0.003
-"""How hard the tile pushes in what comes within the clearance of its edge."""
-SUCTION, MOST_PULL = 0.6, 0.03
-"""A gap draws the rim outward by this times its square in a round."""
-NARROW_GAP, SWELLING_STEPS = 0.014, 1.5
-"""At the end the rim swells into wider gaps, smoothly over so many steps."""
-SIZE_KEEPING = 0.7
-"""From 0, where parts shrink and swell freely, to 1, where they do so all alike."""
-FEATURE_STEPS, FEATURE_HEIGHT, MOST_STIFFNESS = 4, 0.025, 8
-"""A part that stands so high above the rim, blurred over so many steps, is twice as stiff."""
-SLIDING_STEPS = 14
-"""How far along the tile's outline a point of the rim may go from its partner."""
-
-
-def through_cage(points: Points, cage: Points, moved: Points) -> Points:
-    """Where `points` go when a polygon is `moved`, by Floater's mean value coordinates."""
-    spokes = cage - points[:, None]
-    lengths = abs(spokes) + 1e-12
-    angles = (spokes / lengths).conj() * np.roll(spokes / lengths, -1, axis=1)
-    half_tangents = angles.imag / (1 + 1e-12 + angles.real)
-    weights = (half_tangents + np.roll(half_tangents, 1, axis=1)) / lengths
-    return np.asarray(points + weights @ (moved - cage) / weights.sum(axis=1))
+ROUNDS, FIRST_ROUNDS = 160, 20
+"""Of settling, or of moulding; and of settling before a tile starts to give way."""
+NARROW_GAP, SWELLINGS, SWELLING_STEPS = 0.016, 2, 3.5
+"""At the end the rim swells into wider gaps, so many times, and smoothly over so many steps."""
+YIELDING, DENT_STEPS = 1.2, 1.7
+"""How readily a tile gives way, and over how many steps. A narrower dent would be a keyhole."""
+GAP_SHARE, WIDEST_GAP, HUGGING = 0.04, 0.04, 0.0015
+"""A gap draws the tile in by this share of it. The figure at rest draws it too, for overlap."""
+SPREADING = 0.05
+"""How readily a tile's points slide to even out their steps, so that they do not loop."""
+SPRING_BACK, BROAD_STEPS = 0.025, 10
+"""In each round a change loses this share of whatever in it is so broad."""
+SMOOTHING, RIPPLE_STEPS = 0.1, 2
+"""It loses this share of whatever is so narrow, too."""
 
 
-def settled(rim: Points, tile: Points) -> Points:
-    """Where a figure's `rim` comes to rest in an outline, which has a multiple of its points."""
-    count, stride = len(rim), len(tile) // len(rim)
-    rest, springs = _sheet(rim)
-    starts = 2 * np.arange(len(springs) + 1)
-    ends = sparse.csr_array((np.tile([-1.0, 1.0], len(springs)), springs.ravel(), starts))
-    spans = rest[springs[:, 1]] - rest[springs[:, 0]]
-    sums, touching = ends.T.tocsr(), (abs(ends) @ abs(ends).T).tocsr()
-    stiffness = _stiffness(rest, count)[springs].mean(axis=1) * SPACING / abs(spans).clip(0.01)
-    grips = np.where(np.arange(len(rest)) < count, GRIP, 1e-6)
-    system = sums @ (ends * stiffness[:, None]) + sparse.diags_array(grips)
-    solve = splu(system.astype(complex).tocsc()).solve
-
-    def evened(values: Points) -> Points:
-        for _ in range(EVENING_ROUNDS):
-            values = touching @ values
-        return values
-
-    outward = -1j * gaussian_filter1d(np.roll(tile, -1) - np.roll(tile, 1), 1, mode="wrap")
-    outward /= abs(outward) + 1e-12
-    slides = np.arange(-SLIDING_STEPS, SLIDING_STEPS + 1)
-    reach = (stride * np.arange(count)[:, None] + slides) % len(tile)
-    weights = evened(stiffness * abs(spans) ** 2)
-    places = np.append(tile[::stride], through_cage(rest[count:], rim, tile[::stride]))
+def settled(figure: Any, tile: Tile) -> tuple[Points, Points]:
+    """The rim of a `figure`, which is Shapely's polygon, and where that comes to rest in a tile."""
+    rubber = Rubber(figure, tile)
     for _ in range(ROUNDS):
-        turns = evened(stiffness * spans.conj() * (ends @ places)) / weights
-        turns *= (abs(turns).mean() / abs(turns)) ** SIZE_KEEPING
-        nearest = reach[np.arange(count), abs(tile[reach] - places[:count, None]).argmin(axis=1)]
-        beyond = ((places[:count] - tile[nearest]) * outward[nearest].conj()).real + CLEARANCE
-        pull = -np.minimum(SUCTION * beyond**2, MOST_PULL)
-        places[:count] -= outward[nearest] * np.where(beyond > 0, beyond, pull)
-        places = solve(sums @ (stiffness * turns * spans) + grips * places)
-    holes = (-beyond - NARROW_GAP).clip(0) * outward[nearest] / np.sqrt(_stiffness(rim, count))
-    return np.asarray(places[:count] + gaussian_filter1d(holes, SWELLING_STEPS, mode="wrap"))
+        rubber.relax(tile.points)
+    rim, softness = rubber.rim, 1 / np.sqrt(stiffness_at(rubber.rim, rubber.rim))
+    for _ in range(SWELLINGS):
+        _, outward, beyond = rubber.contacts(tile.points)
+        swelling = (-beyond - NARROW_GAP).clip(0) * softness * outward
+        rubber.places[: len(rim)] += blurred(swelling, SWELLING_STEPS)
+    return rim, rubber.places[: len(rim)]
 
 
-def _sheet(rim: Points) -> tuple[Points, Ints]:
-    """The `rim`'s points and some inside it; and the pairs of them that springs join."""
-    shape = shapely.make_valid(shapely.polygons(as_pairs(rim)))
-    left, bottom, right, top = shape.bounds
-    x, y = np.meshgrid(np.arange(left, right, SPACING), np.arange(bottom, top, 0.866 * SPACING))
-    x[::2] += SPACING / 2
-    points = np.append(rim, (x + 1j * y)[shapely.contains_xy(shape.buffer(-SPACING / 2), x, y)])
-    triangles = Delaunay(as_pairs(points)).simplices
-    triangles = triangles[shapely.contains_xy(shape, as_pairs(points[triangles].mean(axis=1)))]
-    along_rim = np.column_stack([np.arange(len(rim)), np.roll(np.arange(len(rim)), 1)])
-    pairs = np.vstack([triangles[:, :2], triangles[:, 1:], triangles[:, ::2], along_rim])
-    return points, np.unique(np.sort(pairs, axis=1), axis=0)
-
-
-def _stiffness(points: Points, rim_count: int) -> Floats:
-    """At each point. It is greatest near ears, toes and tips, which would be crushed first."""
-    rim = points[:rim_count]
-    heights = abs(rim - gaussian_filter1d(rim, FEATURE_STEPS, mode="wrap"))
-    nearest = abs(points[:, None] - rim).argmin(axis=1)
-    return np.asarray(np.minimum(1 + (heights[nearest] / FEATURE_HEIGHT) ** 2, MOST_STIFFNESS))
+def moulded(figure: Any, tile: Tile) -> Points:
+    """The tile's outline once it has given way to the `figure`, so that an ear makes its notch."""
+    rubber, rules, outside = Rubber(figure, tile), Rules(tile.cut), distance_from(figure)
+    outline = first = tile.points
+    for _ in range(FIRST_ROUNDS):
+        rubber.relax(outline)
+    for _ in range(ROUNDS):
+        touched, beyond = rubber.relax(outline)
+        pressure = np.maximum(beyond, GAP_SHARE * beyond.clip(-WIDEST_GAP))
+        push = np.bincount(touched, pressure, len(first))
+        push -= HUGGING * np.tanh(outside(outline) / HUG_REACH)
+        outward, uneven = normals_of(outline), blurred(outline, 1) - outline
+        change = outline - first + YIELDING * blurred(push * outward, DENT_STEPS)
+        change += SPREADING * 1j * outward * (uneven * outward.conj()).imag
+        change -= SPRING_BACK * blurred(change, BROAD_STEPS)
+        change -= SMOOTHING * (change - blurred(change, RIPPLE_STEPS))
+        trial = rules.nearest(first + change)[0]
+        if not is_simple(trial):
+            break
+        middle, scale = trial.mean(), np.sqrt(signed_areas(first) / signed_areas(trial))
+        outline = middle + scale * (trial - middle)
+    return outline

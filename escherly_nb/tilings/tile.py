@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import shapely
@@ -47,6 +47,13 @@ def is_simple(outline: Points) -> bool:
     """Whether it runs anticlockwise, and never crosses itself."""
     ring = shapely.linearrings(as_pairs(outline))
     return bool(shapely.is_simple(ring) and shapely.is_ccw(ring))
+
+
+def overlap_of(outline: Points, shape: Any) -> float:
+    """The area that it shares with Shapely's polygon, over that which they cover together."""
+    own = shapely.polygons(as_pairs(outline))
+    shared = own.intersection(shape).area
+    return float(shared / (own.area + shape.area - shared))
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,135 @@
+"""A figure as a sheet of rubber, which bends to fit an outline but keeps its ears and toes.
+
+The sheet is as rigid as possible, after Sorkine and Alexa (2007). Points are complex numbers, and
+lengths are in units of the root of the figure's area.
+"""
+
+from typing import Any
+
+import numpy as np
+import shapely
+from scipy import sparse
+from scipy.ndimage import gaussian_filter1d
+from scipy.sparse.linalg import splu
+from scipy.spatial import Delaunay
+
+from ..core.arrays import Floats, Ints
+from ..maths.maps import Points
+from .fitting import along
+from .outlines import even_curve
+from .tile import Tile, as_pairs
+
+RIM_SPACING, SPACING, MOST_ON_RIM = 0.03, 0.075, 480
+"""Between the points on the sheet's rim, and inside it; and the most points that the rim gets."""
+EVENING_ROUNDS = 3
+"""In each step, every spring's turn is averaged with its neighbours' so many times."""
+GRIP, CLEARANCE = 4.0, 0.003
+"""How hard the outline pushes in what comes within the clearance of it."""
+SUCTION, MOST_PULL = 1.0, 0.03
+"""A gap draws the rim outward by this times its square in a step."""
+SIZE_KEEPING = 0.92
+"""From 0, where parts shrink and swell freely, to 1, where they do so all alike."""
+FEATURE_STEPS, FEATURE_HEIGHT, MOST_STIFFNESS = 4, 0.012, 50
+"""A part that stands so high above the rim, blurred over so many steps, is twice as stiff."""
+NOTCH_SHARE = 0.4
+"""A notch counts as this share of a bump of its size, so that it fills before an ear flattens."""
+FACING_WEIGHT = 0.05
+"""A point's partner on the goal is near it and faces its way, so is not across a thin leg."""
+SLIDING_STEPS = 20
+"""How far along the outline a point of the rim may go from its partner."""
+
+
+class Rubber:
+    """Springs between points on a figure's rim and inside it, at first stretched over a tile."""
+
+    def __init__(self, figure: Any, tile: Tile) -> None:
+        count = min(round(figure.exterior.length / RIM_SPACING), MOST_ON_RIM)
+        self.rim = rim = along(even_curve(figure), np.arange(count) / count)
+        rest, springs = _springs(rim)
+        starts = 2 * np.arange(len(springs) + 1)
+        ends = sparse.csr_array((np.tile([-1.0, 1.0], len(springs)), springs.ravel(), starts))
+        self._spans_of, self._sums = ends, ends.T.tocsr()
+        self._touching = (abs(ends) @ abs(ends).T).tocsr()
+        self._spans = ends @ rest
+        lengths = np.abs(self._spans)
+        self._stiffness = stiffness_at(rest, rim)[springs].mean(axis=1)
+        self._stiffness *= SPACING / lengths.clip(0.01)
+        self._weights = self._evened(self._stiffness * lengths**2)
+        self._grips = np.where(np.arange(len(rest)) < count, GRIP, 1e-6)
+        system = self._sums @ (ends * self._stiffness[:, None]) + sparse.diags_array(self._grips)
+        self._solve = splu(system.astype(complex).tocsc()).solve
+        unlike = abs(normals_of(rim)[:, None] - normals_of(tile.goal))
+        partners = (abs(rim[:, None] - tile.goal) + FACING_WEIGHT * unlike).argmin(axis=1)
+        slides = np.arange(-SLIDING_STEPS, SLIDING_STEPS + 1)
+        self._reach = (partners[:, None] + slides) % len(tile.points)
+        on_tile = tile.points[partners]
+        self.places = np.append(on_tile, through_cage(rest[count:], rim, on_tile))
+
+    def _evened(self, values: Any) -> Any:
+        for _ in range(EVENING_ROUNDS):
+            values = self._touching @ values
+        return values
+
+    def contacts(self, outline: Points) -> tuple[Ints, Points, Floats]:
+        """For each point of the rim: the nearest of the `outline`, the way out, and how far out."""
+        places = self.places[: len(self.rim)]
+        slides = abs(outline[self._reach] - places[:, None]).argmin(axis=1)
+        touched = self._reach[np.arange(len(places)), slides]
+        outward = normals_of(outline)[touched]
+        return touched, outward, ((places - outline[touched]) * outward.conj()).real + CLEARANCE
+
+    def relax(self, outline: Points) -> tuple[Ints, Floats]:
+        """One step toward rest in an `outline`. It gives where it pressed on that, and how far."""
+        turns = self._evened(self._stiffness * self._spans.conj() * (self._spans_of @ self.places))
+        turns /= self._weights
+        turns *= (abs(turns).mean() / abs(turns)) ** SIZE_KEEPING
+        touched, outward, beyond = self.contacts(outline)
+        pull = -np.minimum(SUCTION * beyond**2, MOST_PULL)
+        self.places[: len(self.rim)] -= outward * np.where(beyond > 0, beyond, pull)
+        springs = self._sums @ (self._stiffness * turns * self._spans)
+        self.places = self._solve(springs + self._grips * self.places)
+        return touched, beyond
+
+
+def blurred(values: Points, steps: float) -> Points:
+    """Round a closed outline."""
+    return np.asarray(gaussian_filter1d(values, steps, mode="wrap"))
+
+
+def normals_of(outline: Points) -> Points:
+    """The way out at each point, of length 1."""
+    normals = -1j * blurred(np.roll(outline, -1) - np.roll(outline, 1), 1)
+    return np.asarray(normals / (abs(normals) + 1e-12))
+
+
+def _springs(rim: Points) -> tuple[Points, Ints]:
+    """The `rim`'s points and some inside it; and the pairs of them that springs join."""
+    shape = shapely.make_valid(shapely.polygons(as_pairs(rim)))
+    left, bottom, right, top = shape.bounds
+    x, y = np.meshgrid(np.arange(left, right, SPACING), np.arange(bottom, top, 0.866 * SPACING))
+    x[::2] += SPACING / 2
+    points = np.append(rim, (x + 1j * y)[shapely.contains_xy(shape.buffer(-SPACING / 2), x, y)])
+    triangles = Delaunay(as_pairs(points)).simplices
+    triangles = triangles[shapely.contains_xy(shape, as_pairs(points[triangles].mean(axis=1)))]
+    along_rim = np.column_stack([np.arange(len(rim)), np.roll(np.arange(len(rim)), 1)])
+    pairs = np.vstack([triangles[:, :2], triangles[:, 1:], triangles[:, ::2], along_rim])
+    return points, np.unique(np.sort(pairs, axis=1), axis=0)
+
+
+def stiffness_at(points: Points, rim: Points) -> Floats:
+    """It is greatest near ears, toes and tips, which would be crushed first."""
+    plain = blurred(rim, FEATURE_STEPS)
+    is_bump = ((rim - plain) * normals_of(plain).conj()).real > 0
+    heights = abs(rim - plain) * np.where(is_bump, 1, NOTCH_SHARE)
+    nearest = abs(points[:, None] - rim).argmin(axis=1)
+    return np.asarray(np.minimum(1 + (heights[nearest] / FEATURE_HEIGHT) ** 2, MOST_STIFFNESS))
+
+
+def through_cage(points: Points, cage: Points, moved: Points) -> Points:
+    """Where `points` go when a polygon is `moved`, by Floater's mean value coordinates."""
+    spokes = cage - points[:, None]
+    lengths = abs(spokes) + 1e-12
+    angles = (spokes / lengths).conj() * np.roll(spokes / lengths, -1, axis=1)
+    half_tangents = angles.imag / (1 + 1e-12 + angles.real)
+    weights = (half_tangents + np.roll(half_tangents, 1, axis=1)) / lengths
+    return np.asarray(points + weights @ (moved - cage) / weights.sum(axis=1))
