@@ -30,6 +30,7 @@ dependencies:
   - scikit-image>=0.24
   - scipy>=1.14
   - shapely>=2.1
+  - threadpoolctl>=3.5
   - tinycss2>=1.4
   - tqdm>=4.66
   - trimesh>=4.5

@@ -17,7 +17,7 @@ from escherly_nb.gpu.runner import render_scene
 from escherly_nb.tilings.conformal import triangle_maps
 from escherly_nb.tilings.creatures import plan_of
 from escherly_nb.tilings.cuts import best_cuts, running_sums
-from escherly_nb.tilings.settling import settled
+from escherly_nb.tilings.settling import best_fitting_first, settled
 from escherly_nb.tilings.symmetries import PAIRINGS, Cut
 
 TYPES = list(PAIRINGS)
@@ -334,6 +334,12 @@ def test_a_tile_gives_way_to_its_picture_and_still_tiles(symmetry):
     assert piece.tile.overlap == pytest.approx(
         overlap(piece.tile.outline, piece._motif().shape.exterior.coords)
     )
+
+
+def test_a_picture_takes_the_tile_that_strains_it_least():
+    motif = es.Tiling(motif=eared_animal())._motif()
+    best, *_, worst = es.tilings.escherize(motif.shape.exterior.coords)
+    assert best_fitting_first(motif.figure, [worst, best]) == [best, worst]
 
 
 def test_cream_shows_as_lighter_on_yellow_though_its_hue_leans_the_other_way():

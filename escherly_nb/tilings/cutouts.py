@@ -29,7 +29,9 @@ SPOT_AREA, SPOT_ROUNDNESS = 0.02, 0.72
 """A patch under this share of the figure, and this near to a disc, is carried over unbent."""
 AREA_TONES = {1: 0.5, -1: 0.58}
 """Light and dark patches are toned down so far, or they would fight the tiles' colours."""
-CONTOUR_TONE, CONTOUR_WIDTH, CONTOURED_AREA = -0.7, 0.007, 0.012
+CONTOUR_TONE, CONTOUR_WIDTH = -0.7, 0.007
+CONTOURED_AREA, CONTOURED_TONE = 0.012, 0.17
+"""A smaller or a fainter patch gets no line round it."""
 SHADE_TONE, LIGHT_TONE = -0.2, 0.16
 EYE_TONE, LEAST_EYE, MOST_EYES = -0.85, 0.034, 2
 
@@ -61,7 +63,7 @@ def _modelling(shape: Any) -> Iterator[Mark]:
 def _contours(marks: list[Mark], shape: Any) -> Iterator[Mark]:
     """A fine line round each large patch, as a draughtsman would give it. Nested ones share one."""
     width, drawn = CONTOUR_WIDTH * np.sqrt(shape.area), shape.exterior.buffer(2.5)
-    for mark in (mark for mark in marks if mark.kind == "area"):
+    for mark in (mark for mark in marks if mark.kind == "area" and abs(mark.tone) > CONTOURED_TONE):
         if (mark.shape & shape).area > CONTOURED_AREA * shape.area:
             line = (mark.shape.boundary & shape) - drawn
             if line.length > 0.5 * (mark.shape.boundary & shape).length:
@@ -137,8 +139,8 @@ def _levels(values: Floats) -> tuple[Floats, Floats]:
         costs = gaps**2 / (1 / weights[:-1] + 1 / weights[1:])
         first = np.where(len(levels) > TONES, costs, gaps).argmin()
         groups = np.arange(len(levels)) - (np.arange(len(levels)) > first)
-        levels, weights = np.bincount(groups, levels * weights), np.bincount(groups, weights)
-        levels /= weights
+        levels = np.bincount(groups, levels * weights) / np.bincount(groups, weights)
+        weights = np.bincount(groups, weights)
     if np.ptp(values) < LEAST_TONE_STEP:
         levels = levels[:1]
     nearest = abs(middles[:, None] - levels).argmin(axis=1)

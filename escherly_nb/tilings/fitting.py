@@ -5,9 +5,11 @@ Koizumi and Sugihara (2011) saw that this is linear algebra. Outlines are comple
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import TypeVar, cast
 
 import numpy as np
 from scipy import linalg
+from threadpoolctl import ThreadpoolController
 
 from ..core.arrays import Bools, Floats, Ints
 from ..maths.fastmath import exact_kernel
@@ -23,6 +25,12 @@ HUGS, HUG_RATE, HUG_REACH, HUG_BIAS = 10, 0.8, 0.03, 0.05
 nearly full; and a push outward, which keeps thin limbs from pinching."""
 REDUNDANCY = 1e-11
 """In some types the rules imply that the outline closes, and this keeps them solvable."""
+F = TypeVar("F")
+
+
+def on_one_thread(function: F) -> F:
+    """On matrices this small, NumPy's and SciPy's threads only spin against each other."""
+    return cast(F, ThreadpoolController().wrap(limits=1, user_api="blas")(function))
 
 
 @cache

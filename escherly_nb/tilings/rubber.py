@@ -50,7 +50,7 @@ class Rubber:
         ends = sparse.csr_array((np.tile([-1.0, 1.0], len(springs)), springs.ravel(), starts))
         self._spans_of, self._sums = ends, ends.T.tocsr()
         self._touching = (abs(ends) @ abs(ends).T).tocsr()
-        self._spans = ends @ rest
+        self._spans: Points = rest[springs[:, 1]] - rest[springs[:, 0]]
         lengths = np.abs(self._spans)
         self._stiffness = stiffness_at(rest, rim)[springs].mean(axis=1)
         self._stiffness *= SPACING / lengths.clip(0.01)
@@ -70,6 +70,18 @@ class Rubber:
             values = self._touching @ values
         return values
 
+    def _turns(self) -> Points:
+        """How the sheet round each spring has been turned and scaled."""
+        products = self._stiffness * self._spans.conj() * (self._spans_of @ self.places)
+        return np.asarray(self._evened(products) / self._weights)
+
+    def strain(self) -> float:
+        """How far its springs are stretched and sheared, as a share of their lengths."""
+        turns = self._turns()
+        errors = self._spans_of @ self.places / abs(turns).mean() - np.sign(turns) * self._spans
+        stretched, rested = (self._stiffness @ np.abs(one) ** 2 for one in (errors, self._spans))
+        return float(np.sqrt(stretched / rested))
+
     def contacts(self, outline: Points) -> tuple[Ints, Points, Floats]:
         """For each point of the rim: the nearest of the `outline`, the way out, and how far out."""
         places = self.places[: len(self.rim)]
@@ -80,8 +92,7 @@ class Rubber:
 
     def relax(self, outline: Points) -> tuple[Ints, Floats]:
         """One step toward rest in an `outline`. It gives where it pressed on that, and how far."""
-        turns = self._evened(self._stiffness * self._spans.conj() * (self._spans_of @ self.places))
-        turns /= self._weights
+        turns = self._turns()
         turns *= (abs(turns).mean() / abs(turns)) ** SIZE_KEEPING
         touched, outward, beyond = self.contacts(outline)
         pull = -np.minimum(SUCTION * beyond**2, MOST_PULL)

@@ -13,7 +13,7 @@ from ..core.arrays import Floats
 from ..maths.maps import Points
 from .cuts import best_cuts, running_sums
 from .finishing import finished
-from .fitting import Rules, along, hugging, slid, steps_of
+from .fitting import Rules, along, hugging, on_one_thread, slid, steps_of
 from .outlines import checked_outline, distance_from, even_curve, plainer
 from .symmetries import Symmetry, types_for
 from .tile import Tile, is_simple, overlap_of, signed_areas
@@ -55,6 +55,7 @@ def escherize(outline: ArrayLike, symmetry: Any = None, *, upright: bool = False
     return nearest_tiles(checked_outline(outline), types, upright)
 
 
+@on_one_thread
 def nearest_tiles(
     shape: Any, types: Sequence[Symmetry], upright: bool, is_plain: bool = False
 ) -> list[Tile]:

@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 
 from ..maths.maps import Points
-from .fitting import HUG_REACH, Rules
+from .fitting import HUG_REACH, Rules, on_one_thread
 from .outlines import distance_from
 from .rubber import Rubber, blurred, normals_of, stiffness_at
 from .tile import Tile, is_simple, signed_areas
 
-ROUNDS, FIRST_ROUNDS = 160, 20
-"""Of settling, or of moulding; and of settling before a tile starts to give way."""
+ROUNDS, FITTING_ROUNDS = 160, 30
+"""Of settling, or of moulding; and of settling before a tile is judged or starts to give way."""
+TRIED_ON, GAP_COST, SIDEWAYS_COST = 5, 0.5, 0.01
+"""How many tiles a figure tries on; and what counts against one, besides the figure's strain."""
 NARROW_GAP, SWELLINGS, SWELLING_STEPS = 0.016, 2, 3.5
 """At the end the rim swells into wider gaps, so many times, and smoothly over so many steps."""
 YIELDING, DENT_STEPS = 1.2, 1.7
@@ -42,11 +44,26 @@ def settled(figure: Any, tile: Tile) -> tuple[Points, Points]:
     return rim, rubber.places[: len(rim)]
 
 
+def best_fitting_first(figure: Any, tiles: list[Tile]) -> list[Tile]:
+    """The first few are tried on, and sorted by how little the `figure` strains to fill them."""
+
+    def misfit(tile: Tile) -> float:
+        rubber = Rubber(figure, tile)
+        for _ in range(FITTING_ROUNDS):
+            rubber.relax(tile.points)
+        filled = signed_areas(rubber.places[: len(rubber.rim)]) / signed_areas(tile.points)
+        sideways = abs(tile.motions[:, 0, 1]).max()
+        return float(rubber.strain() + GAP_COST * (1 - filled) + SIDEWAYS_COST * sideways)
+
+    return sorted(tiles[:TRIED_ON], key=misfit) + tiles[TRIED_ON:]
+
+
+@on_one_thread
 def moulded(figure: Any, tile: Tile) -> Points:
     """The tile's outline once it has given way to the `figure`, so that an ear makes its notch."""
     rubber, rules, outside = Rubber(figure, tile), Rules(tile.cut), distance_from(figure)
     outline = first = tile.points
-    for _ in range(FIRST_ROUNDS):
+    for _ in range(FITTING_ROUNDS):
         rubber.relax(outline)
     for _ in range(ROUNDS):
         touched, beyond = rubber.relax(outline)

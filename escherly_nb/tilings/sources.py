@@ -55,5 +55,8 @@ def motif_of(source: Piece | Input) -> Motif:
 @cached
 def tiles_for(motif: Motif, types: tuple[Symmetry, ...], upright: bool) -> list[Tile]:
     from .search import nearest_tiles
+    from .settling import best_fitting_first
 
-    return nearest_tiles(motif.shape, types, upright, motif.is_plain)
+    tiles = nearest_tiles(motif.shape, types, upright, motif.is_plain)
+    is_picture = motif.keeps_outline and not motif.is_plain
+    return best_fitting_first(motif.figure, tiles) if is_picture else tiles
