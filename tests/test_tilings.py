@@ -14,6 +14,7 @@ import escherly_nb as es
 from escherly_nb.export.figures import rasterize_drawing
 from escherly_nb.export.plotter.pens import plotted
 from escherly_nb.gpu.runner import render_scene
+from escherly_nb.tilings import settling
 from escherly_nb.tilings.conformal import triangle_maps
 from escherly_nb.tilings.creatures import plan_of
 from escherly_nb.tilings.cuts import best_cuts, running_sums
@@ -334,6 +335,16 @@ def test_a_tile_gives_way_to_its_picture_and_still_tiles(symmetry):
     assert piece.tile.overlap == pytest.approx(
         overlap(piece.tile.outline, piece._motif().shape.exterior.coords)
     )
+
+
+def test_a_tile_never_gives_way_so_far_that_it_pinches(monkeypatch):
+    monkeypatch.setattr(settling, "YIELDING", 6)
+    motif = es.Tiling(motif=eared_animal())._motif()
+    for tile in es.tilings.escherize(motif.shape.exterior.coords, "pgg"):
+        outline = settling.moulded(motif.figure, tile)
+        core = shapely.polygons(outline[:, None].view(float)).buffer(-0.005)
+        assert core.geom_type == "Polygon"
+        assert settling._opening(outline) >= min(0.2, 0.7 * settling._opening(tile.points))
 
 
 def test_a_picture_takes_the_tile_that_strains_it_least():

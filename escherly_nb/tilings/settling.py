@@ -29,6 +29,10 @@ SPRING_BACK, BROAD_STEPS = 0.025, 10
 """In each round a change loses this share of whatever in it is so broad."""
 SMOOTHING, RIPPLE_STEPS = 0.1, 2
 """It loses this share of whatever is so narrow, too."""
+CHECKED_EVERY, NECK_REACH = 8, 0.15
+"""Rounds between the checks for a pinch; and the most that counts of a way round the outline."""
+LEAST_OPENING, NARROWING = 0.2, 0.7
+"""Moulding stops before a neck or a tip is both this narrow, and this share of the first tile's."""
 
 
 def settled(figure: Any, tile: Tile) -> tuple[Points, Points]:
@@ -65,7 +69,8 @@ def moulded(figure: Any, tile: Tile) -> Points:
     outline = first = tile.points
     for _ in range(FITTING_ROUNDS):
         rubber.relax(outline)
-    for _ in range(ROUNDS):
+    sound, narrowest = first, min(LEAST_OPENING, NARROWING * _opening(first))
+    for number in range(1, ROUNDS + 1):
         touched, beyond = rubber.relax(outline)
         pressure = np.maximum(beyond, GAP_SHARE * beyond.clip(-WIDEST_GAP))
         push = np.bincount(touched, pressure, len(first))
@@ -76,8 +81,18 @@ def moulded(figure: Any, tile: Tile) -> Points:
         change -= SPRING_BACK * blurred(change, BROAD_STEPS)
         change -= SMOOTHING * (change - blurred(change, RIPPLE_STEPS))
         trial = rules.nearest(first + change)[0]
-        if not is_simple(trial):
-            break
         middle, scale = trial.mean(), np.sqrt(signed_areas(first) / signed_areas(trial))
         outline = middle + scale * (trial - middle)
-    return outline
+        if number % CHECKED_EVERY == 0:
+            if not is_simple(outline) or _opening(outline) < narrowest:
+                break
+            sound = outline
+    return sound
+
+
+def _opening(outline: Points) -> float:
+    """The least distance between two points, over that round the outline. A pinch makes it 0."""
+    places = abs(outline - np.roll(outline, 1)).cumsum()
+    one_way = abs(places[:, None] - places)
+    round_it = np.minimum(one_way, places[-1] - one_way).clip(max=NECK_REACH)
+    return float((abs(outline[:, None] - outline)[one_way > 0] / round_it[one_way > 0]).min())
