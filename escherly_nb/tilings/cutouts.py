@@ -141,8 +141,6 @@ def _levels(values: Floats) -> tuple[Floats, Floats]:
         groups = np.arange(len(levels)) - (np.arange(len(levels)) > first)
         levels = np.bincount(groups, levels * weights) / np.bincount(groups, weights)
         weights = np.bincount(groups, weights)
-    if np.ptp(values) < LEAST_TONE_STEP:
-        levels = levels[:1]
     nearest = abs(middles[:, None] - levels).argmin(axis=1)
     return levels, np.bincount(nearest, counts, len(levels)).astype(float)
 

@@ -55,6 +55,11 @@ class Motif:
         spots = [mark.shape.centroid for mark in self.marks if mark.kind == "spot"]
         return complex(spots[-1].x, spots[-1].y) if spots else 0j
 
+    @property
+    def is_picture(self) -> bool:
+        """Whether it is a user's picture with inner detail, for which a tile is fitted."""
+        return self.keeps_outline and not self.is_plain
+
     @cached_property
     def figure(self) -> Any:
         """Its shape as it shows in a tile: a little bolder, and without hairs."""

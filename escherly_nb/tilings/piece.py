@@ -123,9 +123,8 @@ class Tiling(TilingFields):
                 t for t in tiles if all(map(is_simple, t.polygon + shares * (t.points - t.polygon)))
             ] or tiles
         tile = tiles[(self.choice or 0) % len(tiles)]
-        if self.motif is None or self.metamorphosis or not self._motif().keeps_outline:
-            return tile
-        return moulded_to(tile, self._motif())
+        motif = self._motif()
+        return moulded_to(tile, motif) if motif.is_picture and not self.metamorphosis else tile
 
     @property
     def tile(self) -> Tile:

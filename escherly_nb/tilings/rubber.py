@@ -40,9 +40,10 @@ SLIDING_STEPS = 20
 
 
 class Rubber:
-    """Springs between points on a figure's rim and inside it, at first stretched over a tile."""
+    """Springs between points on a figure's rim and inside it, which settle into a tile."""
 
-    def __init__(self, figure: Any, tile: Tile) -> None:
+    def __init__(self, figure: Any, tile: Tile, rounds: int) -> None:
+        """It is stretched over the tile, and then relaxes for so many `rounds`."""
         count = min(round(figure.exterior.length / RIM_SPACING), MOST_ON_RIM)
         self.rim = rim = along(even_curve(figure), np.arange(count) / count)
         rest, springs = _springs(rim)
@@ -64,6 +65,8 @@ class Rubber:
         self._reach = (partners[:, None] + slides) % len(tile.points)
         on_tile = tile.points[partners]
         self.places = np.append(on_tile, through_cage(rest[count:], rim, on_tile))
+        for _ in range(rounds):
+            self.relax(tile.points)
 
     def _evened(self, values: Any) -> Any:
         for _ in range(EVENING_ROUNDS):
@@ -103,7 +106,7 @@ class Rubber:
 
 
 def blurred(values: Points, steps: float) -> Points:
-    """Round a closed outline."""
+    """The `values` along a closed outline, blurred over so many of its `steps`."""
     return np.asarray(gaussian_filter1d(values, steps, mode="wrap"))
 
 

@@ -16,7 +16,7 @@ from .finishing import finished
 from .fitting import Rules, along, hugging, on_one_thread, slid, steps_of
 from .outlines import checked_outline, distance_from, even_curve, plainer
 from .symmetries import Symmetry, types_for
-from .tile import Tile, is_simple, overlap_of, signed_areas
+from .tile import Tile, is_simple, overlap_of, signed_areas, tilt_of
 
 POINTS = 80
 SOLVED, REFINED, FINISHED, KEPT = 16, 12, 3, 2
@@ -130,7 +130,7 @@ def _scored(tile: Tile, shape: Any) -> tuple[float, Tile]:
         "bends": np.average((bends - wanted_bends) ** 2, weights=abs(wanted)) ** 0.5,
         "lost parts": np.average(abs(goal[:, None] - points).min(axis=1) ** 4, weights=abs(wanted))
         ** 0.25,
-        "tiles on their sides": abs(tile.motions[:, 0, 1]).max(),
+        "tiles on their sides": tilt_of(tile),
         "tiles upside down": tile.motions[:, 1, 1].min() < -0.9,
     }
     score = sum(FAULT_WEIGHTS[name] * size for name, size in faults.items()) - overlap

@@ -11,7 +11,7 @@ from ..maths.maps import Points
 from .fitting import HUG_REACH, Rules, on_one_thread
 from .outlines import distance_from
 from .rubber import Rubber, blurred, normals_of, stiffness_at
-from .tile import Tile, is_simple, signed_areas
+from .tile import Tile, is_simple, signed_areas, tilt_of
 
 ROUNDS, FITTING_ROUNDS = 160, 30
 """Of settling, or of moulding; and of settling before a tile is judged or starts to give way."""
@@ -37,9 +37,7 @@ LEAST_OPENING, NARROWING = 0.2, 0.7
 
 def settled(figure: Any, tile: Tile) -> tuple[Points, Points]:
     """The rim of a `figure`, which is Shapely's polygon, and where that comes to rest in a tile."""
-    rubber = Rubber(figure, tile)
-    for _ in range(ROUNDS):
-        rubber.relax(tile.points)
+    rubber = Rubber(figure, tile, ROUNDS)
     rim, softness = rubber.rim, 1 / np.sqrt(stiffness_at(rubber.rim, rubber.rim))
     for _ in range(SWELLINGS):
         _, outward, beyond = rubber.contacts(tile.points)
@@ -52,12 +50,9 @@ def best_fitting_first(figure: Any, tiles: list[Tile]) -> list[Tile]:
     """The first few are tried on, and sorted by how little the `figure` strains to fill them."""
 
     def misfit(tile: Tile) -> float:
-        rubber = Rubber(figure, tile)
-        for _ in range(FITTING_ROUNDS):
-            rubber.relax(tile.points)
+        rubber = Rubber(figure, tile, FITTING_ROUNDS)
         filled = signed_areas(rubber.places[: len(rubber.rim)]) / signed_areas(tile.points)
-        sideways = abs(tile.motions[:, 0, 1]).max()
-        return float(rubber.strain() + GAP_COST * (1 - filled) + SIDEWAYS_COST * sideways)
+        return float(rubber.strain() + GAP_COST * (1 - filled) + SIDEWAYS_COST * tilt_of(tile))
 
     return sorted(tiles[:TRIED_ON], key=misfit) + tiles[TRIED_ON:]
 
@@ -65,11 +60,10 @@ def best_fitting_first(figure: Any, tiles: list[Tile]) -> list[Tile]:
 @on_one_thread
 def moulded(figure: Any, tile: Tile) -> Points:
     """The tile's outline once it has given way to the `figure`, so that an ear makes its notch."""
-    rubber, rules, outside = Rubber(figure, tile), Rules(tile.cut), distance_from(figure)
-    outline = first = tile.points
-    for _ in range(FITTING_ROUNDS):
-        rubber.relax(outline)
-    sound, narrowest = first, min(LEAST_OPENING, NARROWING * _opening(first))
+    rubber = Rubber(figure, tile, FITTING_ROUNDS)
+    rules, outside = Rules(tile.cut), distance_from(figure)
+    outline = first = last_unpinched = tile.points
+    narrowest = min(LEAST_OPENING, NARROWING * _opening(first))
     for number in range(1, ROUNDS + 1):
         touched, beyond = rubber.relax(outline)
         pressure = np.maximum(beyond, GAP_SHARE * beyond.clip(-WIDEST_GAP))
@@ -86,8 +80,8 @@ def moulded(figure: Any, tile: Tile) -> Points:
         if number % CHECKED_EVERY == 0:
             if not is_simple(outline) or _opening(outline) < narrowest:
                 break
-            sound = outline
-    return sound
+            last_unpinched = outline
+    return last_unpinched
 
 
 def _opening(outline: Points) -> float:

@@ -12,6 +12,7 @@ from ..inputs.files import Input, Numbers
 from ..inputs.images import image_input, read_image
 from ..piece import Piece, record_picture
 from .motifs import Motif
+from .settling import best_fitting_first
 from .symmetries import Symmetry
 from .tile import Tile
 
@@ -55,8 +56,6 @@ def motif_of(source: Piece | Input) -> Motif:
 @cached
 def tiles_for(motif: Motif, types: tuple[Symmetry, ...], upright: bool) -> list[Tile]:
     from .search import nearest_tiles
-    from .settling import best_fitting_first
 
     tiles = nearest_tiles(motif.shape, types, upright, motif.is_plain)
-    is_picture = motif.keeps_outline and not motif.is_plain
-    return best_fitting_first(motif.figure, tiles) if is_picture else tiles
+    return best_fitting_first(motif.figure, tiles) if motif.is_picture else tiles

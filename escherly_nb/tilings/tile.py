@@ -124,6 +124,11 @@ class Tile:
         return replace(self, points=self.points + shares[0] * across + shares[1] * up)
 
 
+def tilt_of(tile: Tile) -> float:
+    """From 0, if its neighbours are all upright or upside down, to 1, if one lies on its side."""
+    return float(abs(tile.motions[:, 0, 1]).max())
+
+
 @cached
 def _pulling_rules(cut: Cut) -> Rules:
     return Rules(cut, PULL_ROUGHNESS)
