@@ -18,6 +18,8 @@ from escherly_nb.tilings import settling
 from escherly_nb.tilings.conformal import triangle_maps
 from escherly_nb.tilings.creatures import plan_of
 from escherly_nb.tilings.cuts import best_cuts, running_sums
+from escherly_nb.tilings.extremities import with_bolder_toes
+from escherly_nb.tilings.penwork import HATCH_TONE
 from escherly_nb.tilings.settling import best_fitting_first, settled
 from escherly_nb.tilings.symmetries import PAIRINGS, Cut
 
@@ -357,6 +359,66 @@ def test_cream_shows_as_lighter_on_yellow_though_its_hue_leans_the_other_way():
     marks = es.Tiling(motif=eared_animal())._motif().marks
     whiskers = [mark for mark in marks if 0.035 < mark.shape.area < 0.05 and mark.tone > 0]
     assert any(mark.shape.area > 0.95 * mark.shape.envelope.area for mark in whiskers)
+
+
+def moth():
+    """Clip art: blue wings in a black outline, a black body and two antennae."""
+    image = Image.new("RGBA", (400, 400))
+    pen = ImageDraw.Draw(image)
+    for side in -1, 1:
+        middle = 200 + 90 * side
+        pen.ellipse((middle - 100, 120, middle + 100, 360), "skyblue", "black", width=12)
+        pen.line((200 + 8 * side, 150, 200 + 45 * side, 60), "black", width=8)
+    pen.ellipse((175, 130, 225, 350), "black")
+    return np.asarray(image)
+
+
+def tones_at(pattern, points):
+    """Of the last mark that is painted over each."""
+    return np.array([[0, *pattern.tones[shapely.contains(pattern.marks, p)]][-1] for p in points])
+
+
+@pytest.mark.parametrize("symmetry", ["IH1", "IH4", "IH6"])
+def test_antennae_lie_whole_over_the_neighbours(symmetry):
+    piece = es.Tiling(motif=moth(), symmetry=symmetry)
+    check_it_tiles(piece)
+    pattern, motif = piece._pattern(), piece._motif()
+    drawn = shapely.union_all(pattern.marks[pattern.tones == -1])
+    assert drawn.area == pytest.approx((motif.shape - motif.hairless).area, rel=0.25)
+    assert drawn.area > 0.01
+
+
+def test_a_pictures_own_outline_pales_and_its_solid_body_stays_dark():
+    piece = es.Tiling(motif=moth(), symmetry="IH1")
+    body, wing = tones_at(piece._pattern(), shapely.points([(0, 0), (0.4, 0)]))
+    assert body < -0.9 and wing > 0
+    marks = [mark for mark in piece._motif().marks if mark.kind == "area"]
+    left = shapely.Point(piece._motif().shape.bounds[0] + 0.015, 0)
+    assert -0.4 < [mark.tone for mark in marks if mark.shape.contains(left)][-1] < 0
+
+
+def test_toes_are_exaggerated_and_a_plain_rim_is_left_alone():
+    body = shapely.Point(0, 0).buffer(0.55, quad_segs=64)
+    toes = shapely.points(0.56 * np.column_stack([np.cos(TURNS[:15:4]), np.sin(TURNS[:15:4])]))
+    foot = shapely.union_all([body, *shapely.buffer(toes, 0.03)])
+    bolder = with_bolder_toes(foot)
+    assert bolder.length > foot.length + 0.1
+    assert (bolder ^ foot).intersection(shapely.box(-1, -1, 0, 1)).area < 1e-4
+
+
+def test_hatching_lies_on_the_shadow_side():
+    marks = es.Tiling(motif=eared_animal())._motif().marks
+    (hatching,) = (mark.shape for mark in marks if mark.tone == HATCH_TONE)
+    assert len(hatching.geoms) > 20
+    assert hatching.centroid.y < -0.2 and hatching.centroid.x > 0
+
+
+def test_a_picture_stays_upright_where_that_strains_it_as_little(monkeypatch):
+    motif = es.Tiling(motif=eared_animal())._motif()
+    tiles = [es.tilings.escherize(motif.shape.exterior.coords, one)[0] for one in ("IH4", "IH1")]
+    monkeypatch.setattr(settling, "GAP_COST", 0)
+    monkeypatch.setattr(settling.Rubber, "strain", lambda _: 0)
+    assert best_fitting_first(motif.figure, tiles)[0].symmetry == "IH1"
 
 
 @pytest.mark.parametrize("creature", ["bird", "lizard", "turtle"])

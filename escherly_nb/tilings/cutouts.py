@@ -8,11 +8,12 @@ import numpy as np
 import shapely
 from PIL import Image
 from scipy import ndimage
-from shapely.affinity import translate
 
 from ..color.spaces import to_oklab
 from ..core.arrays import Bools, Floats, Raster
 from .motifs import Mark, Motif
+from .outlines import largest_of
+from .penwork import drawn_over
 
 WORKING_SIDE = 420
 WHISKER = 0.003
@@ -29,11 +30,6 @@ SPOT_AREA, SPOT_ROUNDNESS = 0.02, 0.72
 """A patch under this share of the figure, and this near to a disc, is carried over unbent."""
 AREA_TONES = {1: 0.5, -1: 0.58}
 """Light and dark patches are toned down so far, or they would fight the tiles' colours."""
-CONTOUR_TONE, CONTOUR_WIDTH = -0.7, 0.007
-CONTOURED_AREA, CONTOURED_TONE = 0.012, 0.17
-"""A smaller or a fainter patch gets no line round it."""
-SHADE_TONE, LIGHT_TONE = -0.2, 0.16
-EYE_TONE, LEAST_EYE, MOST_EYES = -0.85, 0.034, 2
 
 
 def motif_in(pixels: Raster) -> Motif:
@@ -41,49 +37,10 @@ def motif_in(pixels: Raster) -> Motif:
     shapes = _regions_above(ndimage.gaussian_filter(figure.astype(float), 1.2), 0.5)
     if not len(shapes):
         raise ValueError("motif: the silhouette's lines are too thin to be a shape")
-    shape = shapely.Polygon(shapes[shapely.area(shapes).argmax()].exterior).simplify(0.15)
+    shape = largest_of(shapes).simplify(0.15)
     marks = list(_marks(_lightness(cropped, figure), figure, shape.area))
-    if marks:
-        marks = [*_modelling(shape), *marks, *_contours(marks, shape), *_eyes(marks, shape)]
+    marks = marks and drawn_over(marks, shape)
     return replace(Motif.centered(shape, marks, notes), keeps_outline=bool(marks))
-
-
-def _modelling(shape: Any) -> Iterator[Mark]:
-    """Shade under the figure and light along its back, which make a flat picture look round."""
-    size = np.sqrt(shape.area)
-    lit = translate(shape, -0.02 * size, 0.06 * size).buffer(0.02 * size).buffer(-0.02 * size)
-    yield Mark("area", SHADE_TONE, shape.buffer(0.02 * size) - lit.buffer(0.012 * size))
-    core = shape.buffer(-0.15 * size).buffer(0.2 * size).buffer(-0.11 * size)
-    gleams = shapely.get_parts(core - translate(core, 0.02 * size, -0.05 * size))
-    yield Mark(
-        "area", LIGHT_TONE, shapely.union_all(gleams[shapely.area(gleams) > 0.006 * shape.area])
-    )
-
-
-def _contours(marks: list[Mark], shape: Any) -> Iterator[Mark]:
-    """A fine line round each large patch, as a draughtsman would give it. Nested ones share one."""
-    width, drawn = CONTOUR_WIDTH * np.sqrt(shape.area), shape.exterior.buffer(2.5)
-    for mark in (mark for mark in marks if mark.kind == "area" and abs(mark.tone) > CONTOURED_TONE):
-        if (mark.shape & shape).area > CONTOURED_AREA * shape.area:
-            line = (mark.shape.boundary & shape) - drawn
-            if line.length > 0.5 * (mark.shape.boundary & shape).length:
-                drawn |= line.buffer(5, quad_segs=1)
-                line = mark.shape.boundary & line.buffer(7, quad_segs=1)  # out to the rim again
-                yield Mark("area", CONTOUR_TONE, line.buffer(width / 2, quad_segs=2))
-
-
-def _eyes(marks: list[Mark], shape: Any) -> Iterator[Mark]:
-    """One or two dark spots are taken for eyes, and get a white, so that they show."""
-    dark = [mark.shape for mark in marks if mark.kind == "spot" and mark.tone < EYE_TONE]
-    eyes = [eye for eye in shapely.get_parts(shapely.union_all(dark)) if shape.contains(eye)]
-    eyes = [eye for eye in eyes if eye.area > 0.4 * max(other.area for other in eyes)]
-    for eye in eyes if len(eyes) <= MOST_EYES else ():
-        radius = max(np.sqrt(eye.area / np.pi), LEAST_EYE * np.sqrt(shape.area))
-        for tone, share in (-1, 1.3), (1, 1.15), (-1, 0.8):
-            yield Mark("spot", tone, eye.centroid.buffer(share * radius))
-        yield Mark(
-            "spot", 1, translate(eye.centroid, -0.3 * radius, 0.3 * radius).buffer(0.25 * radius)
-        )
 
 
 def _lightness(pixels: Raster, figure: Bools) -> Floats:

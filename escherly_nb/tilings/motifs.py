@@ -12,7 +12,8 @@ from ..core.arrays import Floats
 from ..core.cache import cached
 from ..forms.shapes import Shapes, areas, polygons_in
 from ..maths.maps import Points
-from .outlines import plainer
+from .extremities import hairs_over, with_bolder_toes
+from .outlines import largest_of, plainer
 from .rubber import through_cage
 from .settling import moulded, settled
 from .tile import Tile, as_complex, as_pairs, overlap_of
@@ -20,8 +21,10 @@ from .tile import Tile, as_complex, as_pairs, overlap_of
 LONGEST_STEP = 0.025
 """Of a mark's edge before it is bent. Lengths here are in units of the root of the motif's area."""
 CAGE_STRIDE = 2
-BLEED = 0.006
-"""A figure spreads so far over its tile, or its legs would be lost in the line round them."""
+BLEED, MARGIN = 0.006, 0.004
+"""So that the line round a tile hides no leg, a figure spreads so far, and keeps so far inside."""
+HAIR_EDGE, HAIR_EDGE_TONE = 0.008, 0.85
+"""A hair is drawn in ink, with a pale edge that shows it on a dark neighbour."""
 SPARE_TONE = -0.88
 """What a figure that keeps its outline leaves over of its tile lies in shadow."""
 
@@ -61,11 +64,20 @@ class Motif:
         return self.keeps_outline and not self.is_plain
 
     @cached_property
-    def figure(self) -> Any:
-        """Its shape as it shows in a tile: a little bolder, and without hairs."""
+    def hairless(self) -> Any:
+        """Its shape without hairs, and a little bolder."""
         bolder = self.shape.buffer(BLEED, join_style="mitre")
-        parts = shapely.get_parts(bolder & plainer(self.shape).buffer(BLEED))
-        return shapely.Polygon(parts[shapely.area(parts).argmax()].exterior)
+        return largest_of(bolder & plainer(self.shape).buffer(BLEED))
+
+    @cached_property
+    def silhouette(self) -> Any:
+        """Its shape as it shows in a tile."""
+        return with_bolder_toes(self.hairless)
+
+    @cached_property
+    def figure(self) -> Any:
+        """The shape that a tile must hold: its silhouette, and a margin."""
+        return largest_of(self.hairless | self.silhouette.buffer(MARGIN, quad_segs=2))
 
     @staticmethod
     def centered(shape: Any, marks: Sequence[Mark] = (), notes: Sequence[str] = ()) -> "Motif":
@@ -118,9 +130,10 @@ def marks_on(tile: Tile, motif: Motif) -> tuple[Shapes, Floats]:
     shapes = areas(shapely.make_valid(np.array([placed(mark) for mark in motif.marks], object)))
     whole, tones = shapely.polygons(tile.outline), np.array([mark.tone for mark in motif.marks])
     if motif.keeps_outline:
-        figure = placed(Mark("area", 0, goal))
-        spare = whole.buffer(0.02) - figure
-        shapes, tones = np.append(shapes, spare), np.append(tones, SPARE_TONE)
+        spare = whole.buffer(0.02) - placed(Mark("area", 0, motif.silhouette))
+        hairs = hairs_over(tile, motif.shape - motif.hairless, cage, moved)
+        shapes = np.append(shapes, [spare, hairs.buffer(HAIR_EDGE), hairs.buffer(-0.002)])
+        tones = np.append(tones, [SPARE_TONE, HAIR_EDGE_TONE, -1])
     parts, owners = polygons_in(shapely.intersection(shapes, whole), 2e-6)
     return shapely.simplify(parts, 0.0004), tones[owners]
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 from PIL import Image, ImageDraw
-from scipy.ndimage import distance_transform_edt, map_coordinates
+from scipy.ndimage import distance_transform_edt, gaussian_filter1d, map_coordinates
 
 from ..core.arrays import Floats
 from ..core.numbers import finite_array
@@ -44,7 +44,7 @@ def checked_outline(outline: Any) -> Any:
                 f"outline: it crosses itself at ({x:.4g}, {y:.4g}); its largest loop is used",
                 stacklevel=3,
             )
-            shape = shapely.Polygon(loops[shapely.area(loops).argmax()].exterior)
+            shape = largest_of(loops)
     if (
         not shape.is_valid
         or shape.area <= THINNEST * np.ptp(shapely.get_coordinates(shape), axis=0).max() ** 2
@@ -66,6 +66,23 @@ def even_curve(shape: Any) -> Points:
     return np.asarray(
         np.interp(np.linspace(0, lengths[-1], CURVE_POINTS, endpoint=False), lengths, ring)
     )
+
+
+def blurred(values: Points, steps: float) -> Points:
+    """The `values` along a closed outline, blurred over so many of its `steps`."""
+    return np.asarray(gaussian_filter1d(values, steps, mode="wrap"))
+
+
+def normals_of(outline: Points) -> Points:
+    """The way out at each point, of length 1."""
+    normals = -1j * blurred(np.roll(outline, -1) - np.roll(outline, 1), 1)
+    return np.asarray(normals / (abs(normals) + 1e-12))
+
+
+def largest_of(shapes: Any) -> Any:
+    """The largest of Shapely's polygons, with its holes filled."""
+    parts = shapely.get_parts(shapes)
+    return shapely.Polygon(parts[shapely.area(parts).argmax()].exterior)
 
 
 def distance_from(shape: Any) -> Callable[[Points], Floats]:
@@ -101,5 +118,4 @@ def plainer(shape: Any) -> Any:
         grown = (shape | limbs.buffer(share * FATTENING)).buffer(share * SLIT, quad_segs=4)
         if (filled := shapely.Polygon(grown.exterior)).area < grown.area + 0.003:
             break
-    parts = shapely.get_parts(filled.buffer(-share * SLIT, quad_segs=4))
-    return parts[shapely.area(parts).argmax()]
+    return largest_of(filled.buffer(-share * SLIT, quad_segs=4))

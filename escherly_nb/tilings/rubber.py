@@ -9,14 +9,13 @@ from typing import Any
 import numpy as np
 import shapely
 from scipy import sparse
-from scipy.ndimage import gaussian_filter1d
 from scipy.sparse.linalg import splu
 from scipy.spatial import Delaunay
 
 from ..core.arrays import Floats, Ints
 from ..maths.maps import Points
 from .fitting import along
-from .outlines import even_curve
+from .outlines import blurred, even_curve, normals_of
 from .tile import Tile, as_pairs
 
 RIM_SPACING, SPACING, MOST_ON_RIM = 0.03, 0.075, 480
@@ -103,17 +102,6 @@ class Rubber:
         springs = self._sums @ (self._stiffness * turns * self._spans)
         self.places = self._solve(springs + self._grips * self.places)
         return touched, beyond
-
-
-def blurred(values: Points, steps: float) -> Points:
-    """The `values` along a closed outline, blurred over so many of its `steps`."""
-    return np.asarray(gaussian_filter1d(values, steps, mode="wrap"))
-
-
-def normals_of(outline: Points) -> Points:
-    """The way out at each point, of length 1."""
-    normals = -1j * blurred(np.roll(outline, -1) - np.roll(outline, 1), 1)
-    return np.asarray(normals / (abs(normals) + 1e-12))
 
 
 def _springs(rim: Points) -> tuple[Points, Ints]:
