@@ -16,7 +16,7 @@ from ..core.arrays import Floats, Ints
 from ..maths.maps import Points
 from .fitting import along
 from .outlines import blurred, even_curve, normals_of
-from .tile import Tile, as_pairs
+from .tile import Tile, as_complex, as_pairs
 
 RIM_SPACING, SPACING, MOST_ON_RIM = 0.03, 0.075, 480
 """Between the points on the sheet's rim, and inside it; and the most points that the rim gets."""
@@ -129,9 +129,10 @@ def stiffness_at(points: Points, rim: Points) -> Floats:
 
 def through_cage(points: Points, cage: Points, moved: Points) -> Points:
     """Where `points` go when a polygon is `moved`, by Floater's mean value coordinates."""
-    spokes = cage - points[:, None]
-    lengths = abs(spokes) + 1e-12
-    angles = (spokes / lengths).conj() * np.roll(spokes / lengths, -1, axis=1)
+    spokes = np.append(cage, cage[0]) - points[:, None]
+    nearness = 1 / np.sqrt(spokes.real**2 + spokes.imag**2 + 1e-24)
+    spokes *= nearness
+    angles = spokes[:, :-1].conj() * spokes[:, 1:]
     half_tangents = angles.imag / (1 + 1e-12 + angles.real)
-    weights = (half_tangents + np.roll(half_tangents, 1, axis=1)) / lengths
-    return np.asarray(points + weights @ (moved - cage) / weights.sum(axis=1))
+    weights = (half_tangents + np.roll(half_tangents, 1, axis=1)) * nearness[:, :-1]
+    return np.asarray(points + as_complex(weights @ as_pairs(moved - cage)) / weights.sum(axis=1))
