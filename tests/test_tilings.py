@@ -22,6 +22,7 @@ from escherly_nb.tilings.extremities import with_bolder_toes
 from escherly_nb.tilings.penwork import HATCH_TONE
 from escherly_nb.tilings.settling import best_fitting_first, settled
 from escherly_nb.tilings.symmetries import PAIRINGS, Cut
+from escherly_nb.tilings.tile import bent
 
 TYPES = list(PAIRINGS)
 TURNS = np.linspace(0, 2 * np.pi, 200, endpoint=False)
@@ -395,6 +396,33 @@ def test_a_pictures_own_outline_pales_and_its_solid_body_stays_dark():
     marks = [mark for mark in piece._motif().marks if mark.kind == "area"]
     left = shapely.Point(piece._motif().shape.bounds[0] + 0.015, 0)
     assert -0.4 < [mark.tone for mark in marks if mark.shape.contains(left)][-1] < 0
+
+
+def test_a_ring_stays_closed_under_a_bend_that_rounds_each_point_differently():
+    square = shapely.box(0, 0, 1, 1)
+    twice = bent(square, lambda points: 2 * points + 1e-15 * np.arange(len(points)))
+    assert twice.area == pytest.approx(4) and square.area == 1
+
+
+def plain_drawing(kind):
+    image = Image.new("RGBA", (400, 400))
+    pen = ImageDraw.Draw(image)
+    if kind == "line art":
+        pen.ellipse((30, 100, 370, 300), "white", "black", width=3)
+        pen.ellipse((300, 170, 320, 190), "black")
+    elif kind == "thin bar":
+        pen.rectangle((20, 190, 200, 205), "red")
+        pen.rectangle((200, 190, 380, 205), "blue")
+    else:
+        pen.rectangle((60, 60, 340, 340), "gold", "black", width=10)
+    return np.asarray(image)
+
+
+@pytest.mark.parametrize("kind", ["line art", "thin bar", "outlined square"])
+def test_a_drawing_of_plain_shapes_tiles_with_its_marks(kind):
+    piece = es.Tiling(motif=plain_drawing(kind))
+    check_it_tiles(piece)
+    assert len(set(piece._pattern().tones)) > 1
 
 
 def test_toes_are_exaggerated_and_a_plain_rim_is_left_alone():

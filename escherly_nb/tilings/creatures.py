@@ -13,7 +13,7 @@ from ..maths.maps import Points
 from ..maths.seeds import Stream
 from .motifs import Mark, Motif
 from .symmetries import Symmetry
-from .tile import as_complex, as_pairs
+from .tile import as_complex, as_pairs, bent
 
 CreatureName = Literal["fish", "bird", "lizard", "butterfly", "turtle", "owl", "cat", "frog"]
 CHANCES: dict[CreatureName, int] = {
@@ -66,20 +66,18 @@ def creature(name: CreatureName, seed: str | int, symmetry: Symmetry | None) -> 
     facing = stream.choose({1: 1, -1: 1})
     posed = _bending(plan["bends"]) if "bends" in plan else np.asarray
 
-    def varied(pairs: Any) -> Any:
-        z = (as_complex(posed(pairs)) - MIDDLE) / HALF_SIZE
+    def varied(points: Points) -> Points:
+        z = (as_complex(posed(as_pairs(points))) - MIDDLE) / HALF_SIZE
         z = z + stretch * z.conj() + (bend * (not plan.get("mirrored")) + 1j * taper) * z**2
-        return as_pairs(HALF_SIZE * z) * (facing, 1)
+        return as_complex(as_pairs(HALF_SIZE * z) * (facing, 1))
 
     def moved(mark: Mark) -> Mark:
         if mark.kind != "spot":
-            return mark._replace(shape=shapely.transform(mark.shape, varied))
-        middle = np.array(mark.shape.centroid.coords)
-        return mark._replace(
-            shape=shapely.transform(mark.shape, lambda p: p - middle + varied(middle))
-        )
+            return mark._replace(shape=bent(mark.shape, varied))
+        middle = as_complex(np.array(mark.shape.centroid.coords))
+        return mark._replace(shape=bent(mark.shape, lambda z: z - middle + varied(middle)))
 
-    shape = shapely.polygons(varied(as_pairs(_path(outline, True))))
+    shape = shapely.polygons(as_pairs(varied(_path(outline, True))))
     return replace(
         Motif.centered(shape, list(map(moved, marks))),
         is_plain=True,

@@ -16,7 +16,7 @@ from .extremities import hairs_over, with_bolder_toes
 from .outlines import largest_of, plainer
 from .rubber import through_cage
 from .settling import moulded, settled
-from .tile import Tile, as_complex, as_pairs, overlap_of
+from .tile import Tile, as_complex, as_pairs, bent, overlap_of
 
 LONGEST_STEP = 0.025
 """Of a mark's edge before it is bent. Lengths here are in units of the root of the motif's area."""
@@ -107,25 +107,19 @@ def marks_on(tile: Tile, motif: Motif) -> tuple[Shapes, Floats]:
         cage, moved = tile.goal[::CAGE_STRIDE], tile.points[::CAGE_STRIDE]
     goal = shapely.make_valid(shapely.polygons(as_pairs(cage))).buffer(-1e-4)
 
-    def carried(pairs: Floats) -> Floats:
-        return as_pairs(through_cage(as_complex(pairs), cage, moved))
+    def carried(points: Points) -> Points:
+        return through_cage(points, cage, moved)
 
     def placed(mark: Mark) -> Any:
         if mark.kind == "spot":
-            middle = np.array(mark.shape.centroid.coords[0])
-            there, beside = as_complex(carried(middle + np.array([(0, 0), (0.02, 0)])))
+            middle = complex(*mark.shape.centroid.coords[0])
+            there, beside = carried(np.array([middle, middle + 0.02]))
             turn = (beside - there) / (abs(beside - there) or 1)
-            return shapely.transform(
-                mark.shape, lambda pairs: as_pairs(there + turn * as_complex(pairs - middle))
-            )
+            return bent(mark.shape, lambda points: there + turn * (points - middle))
         if mark.kind == "line":
-            return _tapered(as_complex(carried(shapely.get_coordinates(mark.shape))), mark.width)
+            return _tapered(carried(as_complex(shapely.get_coordinates(mark.shape))), mark.width)
         inside = areas(np.array([mark.shape.intersection(goal)]))[0]
-        return (
-            shapely.transform(inside.segmentize(LONGEST_STEP), carried)
-            .buffer(0)
-            .buffer(0.002, quad_segs=1)
-        )
+        return bent(inside.segmentize(LONGEST_STEP), carried).buffer(0).buffer(0.002, quad_segs=1)
 
     shapes = areas(shapely.make_valid(np.array([placed(mark) for mark in motif.marks], object)))
     whole, tones = shapely.polygons(tile.outline), np.array([mark.tone for mark in motif.marks])

@@ -21,7 +21,7 @@ from ..maths.easing import smoothstep
 from ..maths.maps import Points
 from .colourings import MOST_COLORS, ink_for, ramps_of
 from .layout import Copies, Layout
-from .tile import Tile, as_complex, as_pairs, motion, signed_areas
+from .tile import Tile, as_pairs, bent_points, motion, signed_areas
 
 LEAST_MARKED = 0.02
 """In a drawing, smaller tiles in the view have no marks."""
@@ -144,8 +144,8 @@ class Pattern:
         large = (abs(signed_areas(shown.outlines)) > LEAST_MARKED**2) & (shown.grown > 0.3)
         large[self._inside_out(shown)] = False
         tiles, marks = np.flatnonzero(large), shapely.segmentize(marks, 0.05)
-        points = shown.copies.place(as_complex(shapely.get_coordinates(marks)), shown.rows[tiles])
-        placed = shapely.set_coordinates(np.tile(marks, len(tiles)), as_pairs(points.ravel()))
+        points = bent_points(marks, lambda points: shown.copies.place(points, shown.rows[tiles]))
+        placed = shapely.set_coordinates(np.tile(marks, len(tiles)), points)
         tile, mark = tiles.repeat(len(marks)), np.tile(np.arange(len(marks)), len(tiles))
         placed = shapely.simplify(placed, LEAST_STEP / 6)
         if (partly := shown.grown[tile] < 1).any():

@@ -1,5 +1,6 @@
 """A tile: an outline whose sides fit each other, and the motions to its neighbours."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -29,6 +30,21 @@ def moved(motions: Floats, points: Points) -> Points:
     """(M, N): the (N,) `points` after each of the (M, 3, 3) `motions`."""
     x, y, shift = np.moveaxis(motions[..., 0, :] + 1j * motions[..., 1, :], -1, 0)[..., None]
     return np.asarray(x * points.real + y * points.imag + shift)
+
+
+def bent_points(shapes: Any, bend: Callable[[Points], Points]) -> Floats:
+    """(N, 2): the points of Shapely's `shapes` after a `bend`, which may give several rows of them.
+
+    Each distinct point is bent once. A matrix product can round a ring's first and last points
+    differently, and GEOS refuses a ring that is not exactly closed.
+    """
+    distinct, which = np.unique(as_complex(shapely.get_coordinates(shapes)), return_inverse=True)
+    return as_pairs(bend(distinct)[..., which].ravel())
+
+
+def bent(shape: Any, bend: Callable[[Points], Points]) -> Any:
+    """A copy of Shapely's `shape`, with its points moved by a `bend`."""
+    return shapely.set_coordinates(shape, bent_points(shape, bend))
 
 
 def motion(factor: complex, shift: complex, mirrored: bool = False) -> Floats:
