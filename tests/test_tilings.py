@@ -19,7 +19,9 @@ from escherly_nb.tilings.conformal import triangle_maps
 from escherly_nb.tilings.creatures import plan_of
 from escherly_nb.tilings.cuts import best_cuts, running_sums
 from escherly_nb.tilings.extremities import with_bolder_toes
-from escherly_nb.tilings.penwork import HATCH_TONE
+from escherly_nb.tilings.motifs import Mark
+from escherly_nb.tilings.penwork import HATCH_TONE, drawn_over
+from escherly_nb.tilings.rubber import through_cage
 from escherly_nb.tilings.settling import best_fitting_first, settled
 from escherly_nb.tilings.symmetries import PAIRINGS, Cut
 from escherly_nb.tilings.tile import bent
@@ -423,6 +425,25 @@ def test_a_drawing_of_plain_shapes_tiles_with_its_marks(kind):
     piece = es.Tiling(motif=plain_drawing(kind))
     check_it_tiles(piece)
     assert len(set(piece._pattern().tones)) > 1
+
+
+def test_a_speck_is_an_eye_in_a_plain_picture_but_not_in_a_grainy_one():
+    shape, speck = shapely.box(0, 0, 300, 300), Mark("spot", -1, shapely.Point(99, 99).buffer(4))
+    grain = [Mark("area", 0.3, shapely.Point(5 * n, 200).buffer(2)) for n in range(2, 58)]
+
+    def whites(marks):
+        return sum(mark.tone == 1 for mark in drawn_over(marks, shape))
+
+    assert whites([speck]) > 0 and whites([*grain, speck]) == 0
+
+
+def test_a_cage_carries_its_inside_and_its_rim_along_with_a_shear():
+    def sheared(points):
+        return 2 * points + 0.5 * points.conj() + 3j
+
+    cage = np.array([0, 2, 2 + 1j, 1 + 1j, 1 + 2j, 2j])
+    points = np.array([0.5 + 0.5j, 1.7 + 0.2j, 0.3 + 1.9j, 1 + 1j, 1 + 1e-5j])
+    assert through_cage(points, cage, sheared(cage)) == pytest.approx(sheared(points), abs=1e-6)
 
 
 def test_toes_are_exaggerated_and_a_plain_rim_is_left_alone():

@@ -75,7 +75,8 @@ def _marks(values: Floats, figure: Bools, area: float) -> Iterator[Mark]:
         for number in numbers:
             tone = way * min(abs(levels[number] - levels[base]) / TONE_REACH, 1) ** 0.8
             edge = (levels[number] + levels[number - way]) / 2
-            for patch in shapely.simplify(_regions_above(way * values, way * edge), 0.2):
+            patches = _regions_above(way * values, way * edge)
+            for patch in shapely.simplify(patches, 0.2, preserve_topology=False):
                 is_round = 4 * np.pi * patch.area > SPOT_ROUNDNESS * patch.length**2
                 is_spot = is_round and patch.area < SPOT_AREA * area
                 if patch.area > 6:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -70,12 +71,18 @@ def even_curve(shape: Any) -> Points:
 
 def blurred(values: Points, steps: float) -> Points:
     """The `values` along a closed outline, blurred over so many of its `steps`."""
-    return np.asarray(gaussian_filter1d(values, steps, mode="wrap"))
+    return np.asarray(np.fft.ifft(np.fft.fft(values) * _blur_spectrum(len(values), steps)))
+
+
+@lru_cache(64)
+def _blur_spectrum(count: int, steps: float) -> Floats:
+    return np.fft.fft(gaussian_filter1d(np.eye(1, count)[0], steps, mode="wrap")).real
 
 
 def normals_of(outline: Points) -> Points:
     """The way out at each point, of length 1."""
-    normals = -1j * blurred(np.roll(outline, -1) - np.roll(outline, 1), 1)
+    wrapped = np.concatenate([outline[-1:], outline, outline[:1]])
+    normals = -1j * blurred(wrapped[2:] - wrapped[:-2], 1)
     return np.asarray(normals / (abs(normals) + 1e-12))
 
 

@@ -15,8 +15,12 @@ from .tile import as_pairs
 CONTOUR_TONE, CONTOUR_WIDTH = -0.7, 0.007
 CONTOURED_AREA, CONTOURED_TONE = 0.012, 0.17
 """A smaller or a fainter patch gets no line round it."""
+ROUGH_PIXELS = 1.5
+"""How far an edge may be simplified for the choice of where to draw, which makes that quick."""
 SHADE_TONE, LIGHT_TONE = -0.2, 0.16
 EYE_TONE, LEAST_EYE, MOST_EYES = -0.85, 0.034, 2
+BUSY_MARKS, SPECK_AREA = 40, 0.002
+"""Among so many marks, as in a photograph's grain, a spot under this share is no eye."""
 HATCH_SPACING, HATCH_WIDTH, HATCH_LENGTH, HATCH_TONE = 0.036, 0.019, 0.2, -0.55
 LEAST_HATCH, HATCH_SHARE, HATCH_FAN = 0.035, 0.42, 0.6
 """The shortest stroke; and the most that one crosses of a limb, and of the radius of a bend."""
@@ -105,8 +109,8 @@ def _contours(marks: list[Mark], shape: Any) -> Iterator[Mark]:
     width, drawn = CONTOUR_WIDTH * np.sqrt(shape.area), shape.exterior.buffer(2.5)
     for mark in (mark for mark in marks if mark.kind == "area" and abs(mark.tone) > CONTOURED_TONE):
         if (mark.shape & shape).area > CONTOURED_AREA * shape.area:
-            line = (mark.shape.boundary & shape) - drawn
-            if line.length > 0.5 * (mark.shape.boundary & shape).length:
+            edge = mark.shape.boundary.simplify(ROUGH_PIXELS, preserve_topology=False) & shape
+            if (line := edge - drawn).length > 0.5 * edge.length:
                 drawn |= line.buffer(5, quad_segs=1)
                 line = mark.shape.boundary & line.buffer(7, quad_segs=1)  # out to the rim again
                 yield Mark("area", CONTOUR_TONE, line.buffer(width / 2, quad_segs=2))
@@ -116,6 +120,7 @@ def _eyes(marks: list[Mark], shape: Any) -> Iterator[Mark]:
     """One or two dark spots are taken for eyes, and get a white, so that they show."""
     dark = [mark.shape for mark in marks if mark.kind == "spot" and mark.tone < EYE_TONE]
     eyes = [eye for eye in shapely.get_parts(shapely.union_all(dark)) if shape.contains(eye)]
+    eyes = [eye for eye in eyes if len(marks) < BUSY_MARKS or eye.area > SPECK_AREA * shape.area]
     eyes = [eye for eye in eyes if eye.area > 0.4 * max(other.area for other in eyes)]
     for eye in eyes if len(eyes) <= MOST_EYES else ():
         radius = max(np.sqrt(eye.area / np.pi), LEAST_EYE * np.sqrt(shape.area))

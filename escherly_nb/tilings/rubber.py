@@ -13,10 +13,11 @@ from scipy.sparse.linalg import splu
 from scipy.spatial import Delaunay
 
 from ..core.arrays import Floats, Ints
+from ..maths.fastmath import exact_kernel
 from ..maths.maps import Points
 from .fitting import along
 from .outlines import blurred, even_curve, normals_of
-from .tile import Tile, as_complex, as_pairs
+from .tile import Tile, as_pairs
 
 RIM_SPACING, SPACING, MOST_ON_RIM = 0.03, 0.075, 480
 """Between the points on the sheet's rim, and inside it; and the most points that the rim gets."""
@@ -127,12 +128,21 @@ def stiffness_at(points: Points, rim: Points) -> Floats:
     return np.asarray(np.minimum(1 + (heights[nearest] / FEATURE_HEIGHT) ** 2, MOST_STIFFNESS))
 
 
+@exact_kernel(allocates=True)
 def through_cage(points: Points, cage: Points, moved: Points) -> Points:
     """Where `points` go when a polygon is `moved`, by Floater's mean value coordinates."""
-    spokes = np.append(cage, cage[0]) - points[:, None]
-    nearness = 1 / np.sqrt(spokes.real**2 + spokes.imag**2 + 1e-24)
-    spokes *= nearness
-    angles = spokes[:, :-1].conj() * spokes[:, 1:]
-    half_tangents = angles.imag / (1 + 1e-12 + angles.real)
-    weights = (half_tangents + np.roll(half_tangents, 1, axis=1)) * nearness[:, :-1]
-    return np.asarray(points + as_complex(weights @ as_pairs(moved - cage)) / weights.sum(axis=1))
+    places = np.empty(len(points), np.complex128)
+    for number in range(len(points)):
+        shift, total, last_spoke, last_length = 0j, 0.0, 0j, 0.0
+        for corner in range(-1, len(cage)):
+            spoke = cage[corner] - points[number]
+            length = np.sqrt(spoke.real**2 + spoke.imag**2 + 1e-24)
+            if corner >= 0:
+                turn = last_spoke.conjugate() * spoke
+                half_tangent = turn.imag / ((1 + 1e-12) * last_length * length + turn.real)
+                for end, weight in (corner - 1, 1 / last_length), (corner, 1 / length):
+                    shift += half_tangent * weight * (moved[end] - cage[end])
+                    total += half_tangent * weight
+            last_spoke, last_length = spoke, length
+        places[number] = points[number] + shift * (1 / total)
+    return places

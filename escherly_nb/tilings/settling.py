@@ -6,12 +6,13 @@ Points are complex numbers, and lengths are in units of the root of the figure's
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from ..maths.maps import Points
 from .fitting import HUG_REACH, Rules, on_one_thread
 from .outlines import blurred, distance_from, normals_of
 from .rubber import Rubber, stiffness_at
-from .tile import Tile, is_simple, signed_areas, tilt_of, turns_over
+from .tile import Tile, as_pairs, is_simple, signed_areas, tilt_of, turns_over
 
 ROUNDS, FITTING_ROUNDS = 160, 30
 """Of settling, or of moulding; and of settling before a tile is judged or starts to give way."""
@@ -88,6 +89,6 @@ def moulded(figure: Any, tile: Tile) -> Points:
 def _opening(outline: Points) -> float:
     """The least distance between two points, over that round the outline. A pinch makes it 0."""
     places = abs(outline - np.roll(outline, 1)).cumsum()
-    one_way = abs(places[:, None] - places)
+    one_way = pdist(places[:, None], "cityblock")
     round_it = np.minimum(one_way, places[-1] - one_way).clip(max=NECK_REACH)
-    return float((abs(outline[:, None] - outline)[one_way > 0] / round_it[one_way > 0]).min())
+    return float((pdist(as_pairs(outline))[one_way > 0] / round_it[one_way > 0]).min())
