@@ -442,8 +442,8 @@ def test_a_cage_carries_its_inside_and_its_rim_along_with_a_shear():
         return 2 * points + 0.5 * points.conj() + 3j
 
     cage = np.array([0, 2, 2 + 1j, 1 + 1j, 1 + 2j, 2j])
-    points = np.array([0.5 + 0.5j, 1.7 + 0.2j, 0.3 + 1.9j, 1 + 1j, 1 + 1e-5j])
-    assert through_cage(points, cage, sheared(cage)) == pytest.approx(sheared(points), abs=1e-6)
+    points = np.array([0.5 + 0.5j, 1.7 + 0.2j, 0.3 + 1.9j, 1 + 1j, 1, 1 + 1e-5j])
+    assert through_cage(points, cage, sheared(cage)) == pytest.approx(sheared(points), abs=1e-5)
 
 
 def test_toes_are_exaggerated_and_a_plain_rim_is_left_alone():

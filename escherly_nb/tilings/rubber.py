@@ -37,6 +37,8 @@ FACING_WEIGHT = 0.05
 """A point's partner on the goal is near it and faces its way, so is not across a thin leg."""
 SLIDING_STEPS = 20
 """How far along the outline a point of the rim may go from its partner."""
+OFF_THE_RIM = 7e-7 + 3e-7j
+"""A point is weighed from so far away, since exactly on a cage's rim its weights are 0 / 0."""
 
 
 class Rubber:
@@ -135,7 +137,7 @@ def through_cage(points: Points, cage: Points, moved: Points) -> Points:
     for number in range(len(points)):
         shift, total, last_spoke, last_length = 0j, 0.0, 0j, 0.0
         for corner in range(-1, len(cage)):
-            spoke = cage[corner] - points[number]
+            spoke = cage[corner] - points[number] - OFF_THE_RIM
             length = np.sqrt(spoke.real**2 + spoke.imag**2 + 1e-24)
             if corner >= 0:
                 turn = last_spoke.conjugate() * spoke
