@@ -104,8 +104,7 @@ class ImpossibleBuilding(Moving):
 
     def _solids(self, time: float | None) -> Mesh:
         """Without its walkers, foam or finest ornaments, which would be loose or break off."""
-        stout = [part for part in self._building.site.parts if part.printed]
-        solid = Triangles.of(stout).mirrored(self._building.mirrored)
+        solid = Triangles.of(self._building.site.printed_parts).mirrored(self._building.mirrored)
         return Mesh(solid.bent, solid.faces)
 
     def drawing(self, time: float | None = None) -> Drawing:

@@ -87,6 +87,11 @@ class Site:
         """The ground's height in its own axes."""
         return -float(np.asarray(self.origin)[2])
 
+    @property
+    def printed_parts(self) -> list[Part]:
+        """Those that are stout enough for a 3D print."""
+        return [part for part in self.parts if part.printed]
+
     def add(
         self, material: Material, *solids: Manifold, is_step: bool = False, **marks: bool
     ) -> None:

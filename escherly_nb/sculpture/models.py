@@ -90,7 +90,7 @@ def _lapped(placement: Placement) -> Placement:
 
 def _building(piece: ImpossibleBuilding, form: Form) -> Model:
     building = piece._building
-    parts = [part for part in building.site.parts if part.printed]
+    parts = building.site.printed_parts
     solids = [
         part.standing.transform(part.bend) for part in parts if form == "bent" or not part.member
     ]
