@@ -39,7 +39,8 @@ def motif_in(pixels: Raster) -> Motif:
         raise ValueError("motif: the silhouette's lines are too thin to be a shape")
     shape = largest_of(shapes).simplify(0.15)
     marks = list(_marks(_lightness(cropped, figure), figure, shape.area))
-    marks = marks and drawn_over(marks, shape)
+    if marks:
+        marks = drawn_over(marks, shape)
     return replace(Motif.centered(shape, marks, notes), keeps_outline=bool(marks))
 
 

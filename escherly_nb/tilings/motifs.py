@@ -104,6 +104,7 @@ def marks_on(tile: Tile, motif: Motif) -> tuple[Shapes, Floats]:
     if motif.keeps_outline:
         cage, moved = settled(motif.figure, tile)
     else:
+        # Copies are contiguous, so numba needs no second version of `through_cage` for them.
         cage, moved = tile.goal[::CAGE_STRIDE].copy(), tile.points[::CAGE_STRIDE].copy()
     goal = shapely.make_valid(shapely.polygons(as_pairs(cage))).buffer(-1e-4)
 

@@ -48,7 +48,8 @@ def _within_own_outline(marks: list[Mark], shape: Any) -> Any:
     for mark in reversed(marks):
         is_dark = mark.kind == "area" and mark.tone < OUTLINE_TONE
         if is_dark and (mark.shape & rim).length > OUTLINED_SHARE * rim.length:
-            return shape - mark.shape or None
+            within = shape - mark.shape
+            return None if within.is_empty else within
     return None
 
 

@@ -12,11 +12,11 @@ from ..maths.maps import Points
 from .fitting import HUG_REACH, Rules, on_one_thread
 from .outlines import blurred, distance_from, normals_of
 from .rubber import Rubber, stiffness_at
-from .tile import Tile, as_pairs, is_simple, signed_areas, tilt_of, turns_over
+from .tile import Tile, as_pairs, has_turned_neighbour, is_simple, signed_areas, tilt_of
 
 ROUNDS, FITTING_ROUNDS = 160, 30
 """Of settling, or of moulding; and of settling before a tile is judged or starts to give way."""
-TRIED_ON, GAP_COST, SIDEWAYS_COST, OVERTURNED_COST = 5, 0.5, 0.01, 0.012
+TRIED_ON, GAP_COST, SIDEWAYS_COST, TURNED_COST = 5, 0.5, 0.01, 0.012
 """How many tiles a figure tries on; and what counts against one, besides the figure's strain."""
 NARROW_GAP, SWELLINGS, SWELLING_STEPS = 0.016, 2, 3.5
 """At the end the rim swells into wider gaps, so many times, and smoothly over so many steps."""
@@ -53,7 +53,7 @@ def best_fitting_first(figure: Any, tiles: list[Tile]) -> list[Tile]:
     def misfit(tile: Tile) -> float:
         rubber = Rubber(figure, tile, FITTING_ROUNDS)
         filled = signed_areas(rubber.places[: len(rubber.rim)]) / signed_areas(tile.points)
-        turning = SIDEWAYS_COST * tilt_of(tile) + OVERTURNED_COST * turns_over(tile)
+        turning = SIDEWAYS_COST * tilt_of(tile) + TURNED_COST * has_turned_neighbour(tile)
         return float(rubber.strain() + GAP_COST * (1 - filled) + turning)
 
     return sorted(tiles[:TRIED_ON], key=misfit) + tiles[TRIED_ON:]

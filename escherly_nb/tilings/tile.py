@@ -145,7 +145,7 @@ def tilt_of(tile: Tile) -> float:
     return float(abs(tile.motions[:, 0, 1]).max())
 
 
-def turns_over(tile: Tile) -> bool:
+def has_turned_neighbour(tile: Tile) -> bool:
     """Whether any of its neighbours is far from upright."""
     return bool(tile.motions[:, 1, 1].min() < 0.9)
 
