@@ -137,7 +137,7 @@ class MixedText:
             if text not in self.formulas:
                 left, bottom, right, top = self.font.ink(text, levels)
                 reaches.append((max(-left, right - self.font.width(text)), top, -bottom))
-        return np.asarray(np.max(reaches, axis=0))
+        return np.max(reaches, axis=0)
 
     def _from_left(self, row: Row) -> Iterator[Row]:
         """The formulas of a `row`, and the words between them."""

@@ -66,7 +66,7 @@ class Backlit(Dressed):
 
     def wood_tint(self, nodes: Ints, outward: Floats) -> Floats:
         glow = np.exp(-self.wood.radii[:, None] / 0.002)  # the sky shines round a thin twig
-        return np.asarray((0.4 * self._sky[0] + 0.3 * glow * self._sky[1])[nodes])
+        return (0.4 * self._sky[0] + 0.3 * glow * self._sky[1])[nodes]
 
     @cached_property
     def blade_tints(self) -> Floats:

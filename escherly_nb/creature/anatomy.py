@@ -219,7 +219,7 @@ def _on_face(flesh: Floats, skull: Floats, across: float, up: float, sunk: float
     depth = 0.0
     for _ in range(60):
         depth -= 0.5 * float(distance(flesh, skull[:3] + depth * outward))
-    return np.asarray(skull[:3] + (depth - sunk) * outward)
+    return skull[:3] + (depth - sunk) * outward
 
 
 def _eyes(flesh: Floats, skull: Floats, count: int, random: Stream) -> Floats:

@@ -53,7 +53,7 @@ def pedestal_distance(points: Floats) -> Floats:
     up = points[..., 2]
     discs = [(out - r + BEVEL, abs(up - middle) - half + BEVEL) for r, middle, half in PEDESTAL]
     each = [np.hypot(x.clip(0), y.clip(0)) + np.maximum(x, y).clip(max=0) for x, y in discs]
-    return np.asarray(np.min(each, axis=0) - BEVEL)
+    return np.min(each, axis=0) - BEVEL
 
 
 @kernel(inline=True)
@@ -72,7 +72,7 @@ def bone_distance(bone: Floats, x: float, y: float, z: float) -> float:
     y = y - along * v
     z = z - along * w
     to_axis = np.sqrt(x * x + y * y + z * z)
-    return to_axis - bone[3] - along * (bone[7] - bone[3])  # type: ignore[no-any-return]
+    return to_axis - bone[3] - along * (bone[7] - bone[3])
 
 
 @kernel()
@@ -134,7 +134,7 @@ class DistanceGrid:
 
     @property
     def origin(self) -> Floats:
-        return self._box[0]  # type: ignore[no-any-return]
+        return self._box[0]
 
     @cached_property
     def cell(self) -> float:
@@ -144,14 +144,14 @@ class DistanceGrid:
     def counts(self) -> Ints:
         """The number of nodes along x, y and z."""
         cells = np.ceil(np.ptp(self._box, axis=0) / self.cell)
-        return np.asarray(cells.astype(int) + 1)
+        return cells.astype(int) + 1
 
     @cached_property
     def points(self) -> Floats:
         """The nodes' positions, indexed as (z, y, x, 3)."""
         steps = np.indices(self.counts[::-1].tolist(), np.float32)[::-1]
         offsets = np.moveaxis(steps, 0, -1) * np.float32(self.cell)
-        return np.asarray(offsets + self.origin.astype("f4"))
+        return offsets + self.origin.astype("f4")
 
     @cached_property
     def body(self) -> Floats:

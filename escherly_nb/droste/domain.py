@@ -128,7 +128,7 @@ class DomainColoring(Mapped):
         kept = 1 - RING_STRENGTH * ring
         brightness = ramp * (1 - spoke) * kept
         white = 255 * spoke * kept
-        return np.asarray(paint * brightness[..., None] + white[..., None])
+        return paint * brightness[..., None] + white[..., None]
 
     def _shaded(self, size: Size) -> Scene:
         uniforms: dict[str, Any] = {"view": (*self.center, self.radius), "contours": self._contours}

@@ -63,7 +63,7 @@ class Frame:
         left, up, right, down = self.sides
         x = np.cos(angles)
         y = np.sin(angles)
-        return np.asarray(1 / np.max([-x / left, y / up, x / right, -y / down], axis=0))
+        return 1 / np.max([-x / left, y / up, x / right, -y / down], axis=0)
 
     def box(self, shrink: float = 1.0) -> Box:
         offsets = np.multiply(self.sides, (-1, -1, 1, 1)) / shrink

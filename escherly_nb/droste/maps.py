@@ -177,7 +177,7 @@ class Map(ComplexMap):
     def derivative(self, z: ArrayLike, time: float = 0.0) -> Points:
         """Its exact rate of change at each `z` and a `time`, as z moves to the right."""
         value, slope = self._dual(Dual(np.asarray(z, complex), 1 + 0j), time)
-        return np.asarray(slope + np.zeros_like(value))
+        return slope + np.zeros_like(value)
 
     def _dual(self, z: Dual, time: float) -> Dual:
         for formula in self._formulas():

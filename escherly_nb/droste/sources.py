@@ -121,7 +121,7 @@ def ring(frame: Frame, multiplier: complex, feather: float) -> Visibility:
     """
 
     def within_frame(points: Points, share: float) -> Bools:
-        return np.asarray(abs(points) <= share * frame.radius(np.angle(points)))
+        return abs(points) <= share * frame.radius(np.angle(points))
 
     points = _cell_middles(frame)
     covered = within_frame(points * multiplier, 1 - feather)
@@ -159,7 +159,7 @@ def _cell_middles(frame: Frame) -> Points:
     rows, columns = all_visible(frame.size).shape
     x = (np.arange(columns) + 0.5) / columns * frame.size[0] - frame.center[0]
     y = frame.center[1] - (np.arange(rows) + 0.5) / rows * frame.size[1]
-    return np.asarray(x + 1j * y[:, None])
+    return x + 1j * y[:, None]
 
 
 def sampled(size: Size, places: Floats, visible: Visibility) -> Visibility:

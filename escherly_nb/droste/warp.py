@@ -75,7 +75,7 @@ def half_pixels(size: Size, top: int, bottom: int) -> Points:
     """Four places in each pixel of these rows, where the shorter side runs from −1 to 1."""
     x = np.arange(2 * size[0]) + 0.5 - size[0]
     y = size[1] - 0.5 - np.arange(2 * top, 2 * bottom)
-    return np.asarray((x + 1j * y[:, None]) / min(size))
+    return (x + 1j * y[:, None]) / min(size)
 
 
 def with_slopes(chain: Map, z: Points, gap: float, time: float) -> tuple[Points, Points]:
@@ -201,9 +201,9 @@ def _places(
 def _wrapped(place: Floats, length: float, outside: Outside) -> Floats:
     if outside == "mirror":
         round_trips = np.rint(place / (2 * length))
-        return np.asarray(abs(place - 2 * length * round_trips))
+        return abs(place - 2 * length * round_trips)
     if outside == "repeat":
-        return np.asarray(place - length * np.floor(place / length))
+        return place - length * np.floor(place / length)
     inside = place.clip(0, length)
     return inside if outside == "edge" else np.where(inside == place, place, np.nan)
 

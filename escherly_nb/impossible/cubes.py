@@ -62,14 +62,14 @@ def depth_scales(faces: Records, phases: Floats) -> Floats:
     rest, peak, cube, _ = faces["flip"].T
     toward_peak = (1 - np.cos(phases[cube.astype(int)])) / 2
     scale = rest + (peak - rest) * smoothstep(*FLIP_RANGE, toward_peak)
-    return np.asarray(np.where(scale < 0, -1, 1) * np.maximum(abs(scale), MIN_DEPTH_SCALE))
+    return np.where(scale < 0, -1, 1) * np.maximum(abs(scale), MIN_DEPTH_SCALE)
 
 
 def flipped(triangles: Floats, scales: Floats, pivots: Floats) -> Floats:
     """The triangles with their depths scaled about `pivots`. A mirrored one is wound back."""
     shifts = (scales[:, None] - 1) * (triangles @ EYE - pivots[:, None])
     moved = triangles + shifts[..., None] * EYE
-    return np.asarray(np.where(scales[:, None, None] < 0, moved[:, ::-1], moved))
+    return np.where(scales[:, None, None] < 0, moved[:, ::-1], moved)
 
 
 # The base class of figures and trees, which turns cubes' faces into a scene, mesh and drawing.
@@ -117,7 +117,7 @@ class CubePiece(Piece):
     def _centers(self, faces: Records) -> Floats:
         """Where each face's cube is on the screen."""
         places = flipped(faces["position"][:, None], faces["flip"][:, 0], faces["flip"][:, 3])
-        return np.asarray(places[:, 0] @ isometric(self.orbit)[:2].T)
+        return places[:, 0] @ isometric(self.orbit)[:2].T
 
     def _bounds(self, faces: Records) -> Bounds:
         """The frame, which holds every cube at its largest."""

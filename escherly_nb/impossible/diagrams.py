@@ -52,7 +52,7 @@ def woven_lines(figure: Figure, edges: Ints, gap: float = 0.6) -> Floats:
     """The segments of `edges`, stopping short of a crossing that they pass under."""
     lines = figure.xy[edges]
     under = np.isin(edges, figure.crossings[:, 1])[..., None]
-    return np.asarray(lines + under * gap * (lines[:, ::-1] - lines))
+    return lines + under * gap * (lines[:, ::-1] - lines)
 
 
 def plot_lattice(figure: Figure, ax: "Axes") -> None:

@@ -77,7 +77,7 @@ def _never_seen(faces: Records, eye: Floats) -> Bools:
     fixed = ~turns & (faces["solid"] == (1, 1, 1, 0)).all(axis=1) & (faces["surface"] == 0)
     facing = FACE_AXES[faces["face"].astype(int), 2] @ eye
     away = (facing[:, None] * faces["flip"][:, :2] < 0).all(axis=1)
-    return np.asarray(fixed & (away | _fused(faces, fixed)))
+    return fixed & (away | _fused(faces, fixed))
 
 
 def _fused(faces: Records, fixed: Bools) -> Bools:

@@ -89,7 +89,7 @@ def fold(faces: Floats, solids: Floats, amounts: Floats, cuts: int = 1) -> Float
     roundness = (solids[:, 3] * amounts)[:, None, None]
     if roundness.any():
         points *= 1 - roundness + roundness / np.linalg.norm(points, axis=2, keepdims=True)
-    return np.asarray(points @ FACE_AXES[faces.astype(int)])
+    return points @ FACE_AXES[faces.astype(int)]
 
 
 @checked
@@ -105,7 +105,7 @@ def circumradius(solids: Floats, amounts: Floats | float = 1.0) -> Floats:
     """The farthest that each folded unit cube can reach on the screen, in steps."""
     reach = (1 + (solids[:, :3] - 1) * np.reshape(amounts, (-1, 1))) * np.sqrt([1, 2, 3])
     roundness = solids[:, 3] * amounts
-    return np.asarray(np.sqrt(1.5) / 2 * (reach.max(axis=1) * (1 - roundness) + roundness))
+    return np.sqrt(1.5) / 2 * (reach.max(axis=1) * (1 - roundness) + roundness)
 
 
 # Cubes and their faces as rows of numbers, after the layout in Martijn Cohen's Escherly Seeds.

@@ -31,7 +31,7 @@ CELL_TO_SCREEN = isometric()[:2, :2].T
 
 def to_screen(cells: ArrayLike) -> Floats:
     """Cells as (x, y) with y up, one unit to a step."""
-    return np.asarray(np.asarray(cells, float) @ CELL_TO_SCREEN)
+    return np.asarray(cells, float) @ CELL_TO_SCREEN
 
 
 def pairs(rows: Iterable[Sequence[int]] = ()) -> Ints:

@@ -106,7 +106,7 @@ class ImpossibleFigure(CubePiece):
         cube, face = (owners[name].astype(int) for name in ("cube", "face"))
         axes = np.array([abs(figure.direction(*edge)).argmax() for edge in figure.edges.tolist()])
         planes = [groups(len(figure.cells), *figure.edges[axes != axis].T) for axis in range(3)]
-        return np.asarray(6 * np.array(planes)[face % 3, cube] + face)
+        return 6 * np.array(planes)[face % 3, cube] + face
 
     def _engraved_faces(self) -> Records:
         """Each face is shaded by the nearest beam that rises from it or crosses it."""

@@ -53,7 +53,7 @@ def _shares_by_cell(cells: Floats) -> Floats:
     for corner in np.ndindex(2, 2):
         points = cells.astype(int) + np.array(corner)[:, None]
         np.add.at(shares, tuple(points), (1 - abs(cells - points)).prod(axis=0))
-    return np.asarray(shares / cells.shape[1])
+    return shares / cells.shape[1]
 
 
 # Where oscillators stand in a picture.
@@ -88,7 +88,7 @@ def wreath(count: int) -> Floats:
     rows = max(1, round(np.sqrt(count) / 4))
     gap = 2 * np.pi * rows / count
     lanes = np.arange(count) * (rows // 2 + 1 if rows % 2 else 1) % rows
-    return np.asarray(circle(count) * np.exp(0.95 * gap * lanes)[:, None])
+    return circle(count) * np.exp(0.95 * gap * lanes)[:, None]
 
 
 @cached
@@ -139,7 +139,7 @@ def _pivot_mds(distances: Floats) -> Points:
     places = places * np.copysign(1, places[0]) @ (1, 1j)
     # Nodes that the graph cannot tell apart start a little way from each other.
     nudges = np.exp(1j * GOLDEN_ANGLE * np.arange(count)) / count
-    return np.asarray(places / (abs(places).max() or 1) + nudges)
+    return places / (abs(places).max() or 1) + nudges
 
 
 def _majorized(places: Points, distances: Floats) -> Points:

@@ -156,7 +156,7 @@ class OscillatorNetwork:
             raise ValueError(f"time: oscillators run for at most {LONGEST:,} s, not {time:g}")
         time = max(time, 0.0) - self.start
         if time < 0:
-            return np.asarray((self.theta0 + self.drift * time) % (2 * np.pi))
+            return (self.theta0 + self.drift * time) % (2 * np.pi)
         return self._run_for(time)[: len(self.omega)]
 
     def packed(self, pack: PackArray, still: float | None) -> dict[str, Any]:

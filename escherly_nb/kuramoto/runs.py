@@ -65,7 +65,7 @@ def local_order(phases: ArrayLike, graph: Any, weight: str | None = "auto") -> F
     weights = abs(adjacency(graph, array.shape[-1], nodes, weight))
     with np.errstate(invalid="ignore"):
         field = weights @ np.exp(1j * array.T)
-        return np.asarray(abs(field).T / weights.sum(axis=1))
+        return abs(field).T / weights.sum(axis=1)
 
 
 @kernel()
@@ -116,7 +116,7 @@ class Run:
                 f"since: a rate needs two stored times, and the last is {self.times[-1]}"
             )
         seconds = self.times[-1] - self.times[first]
-        return np.asarray((self.phases[-1] - self.phases[first]) / seconds)
+        return (self.phases[-1] - self.phases[first]) / seconds
 
     def plot(self, since: float | None = None) -> "Axes":
         """A new figure of the phases in space and time, the order, and the mean frequencies.
@@ -314,7 +314,7 @@ def brush(
             f"pointer: give one point like those in positions, which has shape {places.shape}"
         )
     near = 1 - ((places - pointer) ** 2).sum(axis=1) / radius**2
-    return np.asarray(strength * near.clip(0) ** 3)
+    return strength * near.clip(0) ** 3
 
 
 class Stepper:

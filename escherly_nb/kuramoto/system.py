@@ -53,7 +53,7 @@ def frequencies(
         standard = np.tan(np.pi * (quantiles - 0.5))
     else:
         standard = 2 * quantiles - 1
-    return np.asarray(center + spread * standard)
+    return center + spread * standard
 
 
 @checked
@@ -69,7 +69,7 @@ def chimera_phases(count: int, seed: str | int = 0) -> Floats:
     """
     scatter = random_phases(count, seed) / (2 * np.pi) - 0.5
     round_the_ring = np.linspace(-np.pi, np.pi, len(scatter))
-    return np.asarray(6 * scatter * np.exp(-0.76 * round_the_ring**2))
+    return 6 * scatter * np.exp(-0.76 * round_the_ring**2)
 
 
 def checked_harmonics(harmonics: ArrayLike) -> tuple[float, ...]:

@@ -56,7 +56,7 @@ def clumped(points: Floats, amount: float) -> Floats:
     toward = (centers[nearest] - points) * (0.36, 0.36, 0.6)
     strays = np.arange(len(points)) % STRAY_EVERY == 0  # they draw twigs from the limbs between
     toward[strays] = 0.22 * (points.mean(axis=0) - points[strays])
-    return np.asarray(points + amount * toward)
+    return points + amount * toward
 
 
 def gnarled(positions: Floats, amount: float, random: np.random.RandomState) -> Floats:
@@ -70,7 +70,7 @@ def gnarled(positions: Floats, amount: float, random: np.random.RandomState) -> 
     ]
     rooted = smoothstep(0, 0.3, z - z.min())[:, None]
     wander = np.array(shifts[: len(positions.T)]).T
-    return np.asarray(positions + 0.2 * amount * rooted * wander)
+    return positions + 0.2 * amount * rooted * wander
 
 
 def within_silhouette(

@@ -162,7 +162,7 @@ class Colony:
     def bare_attractors(self) -> Ints:
         """The indices of those that are alive, and beyond every node's influence."""
         is_bare = (self.attractors.owner == NO_OWNER) & (self.attractors.square > DEAD)
-        return np.asarray(self.attractors.input_index[is_bare])
+        return self.attractors.input_index[is_bare]
 
     def reaching_for(self, points: Floats, step: float, influence: float) -> "Colony":
         """These nodes among new attractors, with a straight limb to the nearest of them."""

@@ -108,7 +108,7 @@ def grow(genome: Genome, habit: Branching, random: np.random.RandomState) -> Ske
 
 def _in_ball(random: np.random.RandomState, count: int) -> Floats:
     points = random.uniform(-1, 1, (count, 3))
-    return np.asarray(unit(points) * abs(points).max(axis=1, keepdims=True))
+    return unit(points) * abs(points).max(axis=1, keepdims=True)
 
 
 def _children(genes: Floats, generation: int, random: np.random.RandomState) -> tuple[Ints, Ints]:

@@ -86,7 +86,7 @@ class Skeleton:
     def lengths(self) -> Floats:
         """The distance from each node to its parent; 0 at a root."""
         steps = self.positions - self.positions[self.parents]
-        return np.asarray(np.linalg.norm(steps, axis=1) * (self.parents >= 0))
+        return np.linalg.norm(steps, axis=1) * (self.parents >= 0)
 
     @cached_property
     def distance(self) -> Floats:
@@ -130,7 +130,7 @@ def pipe_radii(parents: ArrayLike, tip: float = 1.0, exponent: float = 2.0) -> F
     tips = np.zeros(len(parents))
     _count_tips(_parents_first(parents), parents, tips)
     power = 1 / finite_number("exponent", exponent, at_least=1)
-    return np.asarray(finite_number("tip", tip, above=0) * tips**power)
+    return finite_number("tip", tip, above=0) * tips**power
 
 
 def checked_points(name: str, values: ArrayLike) -> Floats:

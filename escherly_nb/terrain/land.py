@@ -173,7 +173,7 @@ class Land:
 
     @property
     def extent(self) -> Floats:
-        return np.asarray(np.multiply(self.spacing, np.subtract(self.heights.shape[::-1], 1)))
+        return np.multiply(self.spacing, np.subtract(self.heights.shape[::-1], 1))
 
     @cached_property
     def relief(self) -> tuple[float, float]:
@@ -183,10 +183,10 @@ class Land:
 
     def to_meters(self, fractions: Floats) -> Floats:
         """Places in metres, from `fractions` of the map counted from its top left."""
-        return np.asarray((fractions - 0.5) * self.extent * (1, -1))
+        return (fractions - 0.5) * self.extent * (1, -1)
 
     def to_fractions(self, meters: Floats) -> Floats:
-        return np.asarray(meters / self.extent * (1, -1) + 0.5)
+        return meters / self.extent * (1, -1) + 0.5
 
     @cached_property
     def _spline(self) -> Floats:
@@ -214,7 +214,7 @@ class Land:
         lowest = min(self._spline.min(), self.relief[0])
         z += smoothstep(0, 0.25 * max(width, depth), past) * (lowest - z)
         bumps = sum(0.022 * size * perlin(x / size + 0.3, y / size + size) for size in (70, 23, 8))
-        return np.asarray(z + bumps * smoothstep(0, 6, z - self.water))
+        return z + bumps * smoothstep(0, 6, z - self.water)
 
 
 # The land that a seed makes: low hills around some water, rising to distant ridges.

@@ -64,13 +64,13 @@ def _scatter(ground: Ground, density: Floats, count: int, random: np.random.Rand
     ring, spoke = np.divmod(picks, SPOKES) + random.uniform(-0.5, 0.5, (2, count))
     radius = np.interp(ring, range(len(ground.radii)), ground.radii)
     bearing = np.interp(spoke, range(SPOKES), ground.bearings)
-    return np.asarray(radius * east_north(bearing))
+    return radius * east_north(bearing)
 
 
 def _with_rims(xy: Floats, radii: Floats) -> Floats:
     """(2, 9, count): each place, and eight around it."""
     around = np.append(0, np.exp(2j * np.pi * np.arange(8) / 8))
-    return np.asarray(xy[:, None] + np.array([around.real, around.imag])[..., None] * radii)
+    return xy[:, None] + np.array([around.real, around.imag])[..., None] * radii
 
 
 def place_plants(ground: Ground, count: int, random: np.random.RandomState) -> Plants:
@@ -194,7 +194,7 @@ def _thinned(wood: Skeleton, kept: Ints, stride: int) -> Ints:
     children = np.bincount(wood.parents[kept] + 1, minlength=len(wood) + 1)[1:]
     section = (wood.distance / (0.016 * stride)).astype(int)
     needed = (children != 1) | (wood.parents < 0) | (section != section[wood.parents])
-    return np.asarray(kept[needed[kept]])
+    return kept[needed[kept]]
 
 
 def _kept_parents(wood: Skeleton, kept: Ints) -> Ints:
@@ -206,7 +206,7 @@ def _kept_parents(wood: Skeleton, kept: Ints) -> Ints:
     while True:
         is_dropped = numbers[parents] == -2
         if not is_dropped.any():
-            return np.asarray(numbers[parents])
+            return numbers[parents]
         parents[is_dropped] = wood.parents[parents[is_dropped]]
 
 

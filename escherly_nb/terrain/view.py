@@ -84,7 +84,7 @@ class LandscapeView:
         """The sunlight on the ground, as a share of what level ground gets in the open."""
         ground = self.ground
         facing = (ground.normals @ ground.sun + 0.08).clip(0) / (ground.sun[2] + 0.08)
-        return np.asarray(1.35 * np.tanh(0.95 * facing) * ground.sunlit * self._shade.sunlight)
+        return 1.35 * np.tanh(0.95 * facing) * ground.sunlit * self._shade.sunlight
 
     def _terrain(self) -> Draw:
         ground = self.ground

@@ -76,7 +76,7 @@ def _best_view(
     filled = np.diff(skyline.clip(-0.3), axis=2, prepend=-0.3)  # how much of the view each fills
 
     def share(where: Bools) -> Floats:
-        return np.asarray((filled * where).sum(axis=2).mean(axis=1))
+        return (filled * where).sum(axis=2).mean(axis=1)
 
     layers = np.sqrt(filled.mean(axis=1)).sum(axis=1) * share(steps > 250).clip(0, 0.16) ** 0.5
     meadow = share((steps < 40) & (z > land.water + 1))
@@ -158,11 +158,11 @@ class Ground:
     @cached_property
     def bearings(self) -> Floats:
         aside = np.linspace(-1, 1, SPOKES) * self.half_angle
-        return np.asarray(np.radians(self.camera.heading) + aside)
+        return np.radians(self.camera.heading) + aside
 
     @cached_property
     def xy(self) -> Floats:
-        return np.asarray(self.radii[:, None] * east_north(self.bearings)[:, None])
+        return self.radii[:, None] * east_north(self.bearings)[:, None]
 
     def _height(self, xy: Floats) -> Floats:
         return self.land.height(xy[0] + self.camera.place[0], xy[1] + self.camera.place[1])
@@ -190,7 +190,7 @@ class Ground:
     @cached_property
     def areas(self) -> Floats:
         ring_areas = self.radii * np.gradient(self.radii) * 2 * self.half_angle
-        return np.asarray(ring_areas[:, None] / SPOKES)
+        return ring_areas[:, None] / SPOKES
 
     @cached_property
     def normals(self) -> Floats:
@@ -200,7 +200,7 @@ class Ground:
     @cached_property
     def slope(self) -> Floats:
         east, north, up = np.moveaxis(self.normals, -1, 0)
-        return np.asarray(np.hypot(east, north) / up)
+        return np.hypot(east, north) / up
 
     @cached_property
     def above_water(self) -> Floats:
@@ -219,7 +219,7 @@ class Ground:
         places = self.xy + self.camera.place[:2, None, None]
         x, y = places / size + self.noise_offset[:, None, None]
         fade = smoothstep(0.6, 0.2, np.gradient(self.radii) / size)[:, None]
-        return np.asarray(perlin(x, y + size) * fade)
+        return perlin(x, y + size) * fade
 
     @cached_property
     def rock(self) -> Floats:
@@ -251,12 +251,12 @@ class Ground:
         patches -= 0.6 * self.clearing
         soil = (1 - self.rock) * (1 - self.alpine) * (1 - self.snow)
         soil *= smoothstep(0.6, 2.5, self.above_water)
-        return np.asarray(smoothstep(0.2, 0.36, patches) * soil)
+        return smoothstep(0.2, 0.36, patches) * soil
 
     def visible(self, tall: float | Floats) -> Bools:
         """Where something `tall` metres high would be visible from the camera."""
         rise = (np.maximum(self.z, self.land.water) - self.camera.place[2]) / self.radii[:, None]
-        return np.asarray(rise + tall / self.radii[:, None] >= np.maximum.accumulate(rise, axis=0))
+        return rise + tall / self.radii[:, None] >= np.maximum.accumulate(rise, axis=0)
 
     @cached_property
     def sunlit(self) -> Floats:

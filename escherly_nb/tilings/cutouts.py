@@ -300,7 +300,7 @@ def _cut_out(pixels: Raster, largest_only: bool) -> tuple[Raster, Bools]:
 def _as_seen(image: Image.Image) -> Raster:
     """Its pixels, without the colours that lie hidden under an alpha of 0."""
     pixels = np.asarray(image)
-    return np.asarray(pixels * (pixels[..., 3:] > 0))
+    return pixels * (pixels[..., 3:] > 0)
 
 
 def _as_one(shapes: Bools) -> Bools:
@@ -333,7 +333,7 @@ def _joined(shapes: Bools, reach: float) -> Bools:
     lowest, highest, *_ = ndimage.extrema(labels[tuple(nearest)], gaps, np.arange(count + 1))
     is_between = lowest != highest
     is_between[0] = False
-    return np.asarray(shapes | is_between[gaps][margin:-margin, margin:-margin])
+    return shapes | is_between[gaps][margin:-margin, margin:-margin]
 
 
 def _ground(pixels: Raster) -> Any:
@@ -361,7 +361,7 @@ def _apart_from(ground: Any, pixels: Raster) -> Bools:
     if ground is None:
         return np.asarray(is_opaque)
     difference = abs(pixels[..., :3] - ground[0]).max(axis=2)
-    return np.asarray(is_opaque & (difference > ground[1]))
+    return is_opaque & (difference > ground[1])
 
 
 def _largest(mask: Bools) -> tuple[Bools, int]:

@@ -54,11 +54,9 @@ def _from_half_plane(orders: Orders, w: Points) -> Points:
     a = round(a, 12)
 
     def ratio(w: Points | float) -> Points:
-        return np.asarray(
-            w**alpha * hyp2f1(a + alpha, b + alpha, 1 + alpha, w) / hyp2f1(a, b, 1 - alpha, w)
-        )
+        return w**alpha * hyp2f1(a + alpha, b + alpha, 1 + alpha, w) / hyp2f1(a, b, 1 - alpha, w)
 
-    return np.asarray(corners(orders)[0] * ratio(w) / ratio(1.0))
+    return corners(orders)[0] * ratio(w) / ratio(1.0)
 
 
 class Interpolated:
@@ -117,7 +115,7 @@ class Wedge(NamedTuple):
 
 def _mobius(matrices: Points, z: Points) -> Points:
     (a, b), (c, d) = np.moveaxis(matrices, (-2, -1), (0, 1))[..., None]
-    return np.asarray((a * z + b) / (c * z + d))
+    return (a * z + b) / (c * z + d)
 
 
 def _rotations(orders: Orders, is_flat: bool) -> Points:
@@ -317,7 +315,7 @@ class Disc:
         to_kite = np.array([[1, 0, 0], [0, 2 * flat_c.imag, -flat_c.imag], [0, 0, 1]])
 
         def to_cell(z: Points) -> Points:
-            return np.asarray(z.real + 1j * (0.5 + z.imag / (2 * flat_c.imag)))
+            return z.real + 1j * (0.5 + z.imag / (2 * flat_c.imag))
 
         table = as_pairs(to_cell(self._straighten(grid.ravel()))).reshape(TABLE_SIDE, TABLE_SIDE, 2)
 

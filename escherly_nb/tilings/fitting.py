@@ -105,7 +105,7 @@ class Rules:
 
     def whitened(self, misfits: Floats) -> Floats:
         """Scaled so that their sum of squares is the cost of mending them."""
-        return np.asarray(linalg.lapack.dtrtrs(self._root, misfits, lower=True)[0])
+        return linalg.lapack.dtrtrs(self._root, misfits, lower=True)[0]
 
     def nearest(self, goal: Points) -> tuple[Points, float]:
         """The outline that obeys them, with the goal's middle; and what the change costs."""

@@ -277,4 +277,4 @@ def _path(words: Any, closed: bool) -> Points:
     arriving = np.where(np.roll(is_corner, -1), chords, np.roll(heading, -1) * abs(chords))
     t = np.arange(SAMPLES)[:, None] / SAMPLES
     curve = points + chords * t**2 * (3 - 2 * t) + t * (1 - t) * ((1 - t) * leaving - t * arriving)
-    return np.asarray(curve.T.ravel()[: None if closed else 1 - SAMPLES])
+    return curve.T.ravel()[: None if closed else 1 - SAMPLES]

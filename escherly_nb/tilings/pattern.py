@@ -140,9 +140,7 @@ class Pattern:
         lighter, darker, darkest = (
             share[:, None].clip(0, 1) for share in (tones, -2 * tones, -2 * tones - 1)
         )
-        return np.asarray(
-            base + lighter * (light - base) + darker * (shade - base) + darkest * (ink - shade)
-        )
+        return base + lighter * (light - base) + darker * (shade - base) + darkest * (ink - shade)
 
     @cached_property
     def mean(self) -> Floats:
@@ -174,7 +172,7 @@ class Pattern:
         """(M, N): of the line along each step of each outline, which is magnified with the tile."""
         placed = shown.copies.to_view(shown.copies.place(self.tile.points, shown.rows))
         scales = abs(np.roll(placed, -1, axis=1) - placed) / abs(steps_of(self.tile.points))
-        return np.asarray(self.line_width * scales)
+        return self.line_width * scales
 
     def _edges(self, shown: Shown, widths: Floats) -> Strokes:
         """Each side that two tiles share, once, with these `widths` along its steps."""
@@ -298,7 +296,7 @@ def _owners_map(parts: Sequence[Points], side: int) -> Raster:
 
 
 def _simplified(shapes: Shapes) -> Shapes:
-    return np.asarray(shapely.simplify(shapes, TOLERANCE, preserve_topology=False))
+    return shapely.simplify(shapes, TOLERANCE, preserve_topology=False)
 
 
 def _lines_in(shapes: Shapes) -> tuple[list[Floats], Ints]:

@@ -143,7 +143,7 @@ class Plane:
 
     @cached_property
     def _to_cell(self) -> Floats:
-        return np.asarray(self.lattice.to_cell[:2, :2] @ self.view)
+        return self.lattice.to_cell[:2, :2] @ self.view
 
     def _in_box(self, corners: Points, turns: float) -> tuple[Floats, Ints]:
         """The motions into the view, and the colours, of the tiles round some `corners` of it."""

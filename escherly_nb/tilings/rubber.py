@@ -158,7 +158,7 @@ class Rubber:
     def _turns(self) -> Points:
         """How the sheet round each spring has been turned and scaled."""
         products = self._stiffness * self._spans.conj() * (self._spans_of @ self.places)
-        return np.asarray(self._evened(products) / self._weights)
+        return self._evened(products) / self._weights
 
     def strain(self) -> float:
         """How far its springs are stretched and sheared, as a share of their lengths."""
@@ -208,7 +208,7 @@ def stiffness_at(points: Points, rim: Points) -> Floats:
     heights = abs(rim - plain) * np.where(is_bump, 1, NOTCH_SHARE)
     nearest = abs(points[:, None] - rim).argmin(axis=1)
     prominence = heights[nearest] / FEATURE_HEIGHT
-    return np.asarray(np.minimum(1 + prominence**2, MOST_STIFFNESS))
+    return np.minimum(1 + prominence**2, MOST_STIFFNESS)
 
 
 @exact_kernel(allocates=True)

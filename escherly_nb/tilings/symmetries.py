@@ -100,7 +100,7 @@ class Cut(NamedTuple):
         """An outline's `points` with every side drawn straight."""
         count = len(points)
         ends = np.append(self.corners, count)
-        return np.asarray(np.interp(np.arange(count), ends, points[ends % count]))
+        return np.interp(np.arange(count), ends, points[ends % count])
 
     def partners(self) -> tuple[Ints, Ints, Points, Bools]:
         """For each pair of steps: the two, the factor between them, and whether it mirrors."""
@@ -165,7 +165,7 @@ def _order_divides(rows: Ints, order: int) -> Bools:
     power = rows
     for _ in range(order - 1):
         power = np.take_along_axis(rows, power, axis=1)
-    return np.asarray((power == np.arange(rows.shape[1])).all(axis=1))
+    return (power == np.arange(rows.shape[1])).all(axis=1)
 
 
 def tile_ramps(palette: Palette, count: int) -> Floats:

@@ -25,13 +25,13 @@ PULL_WIDTH = 0.014
 
 
 def as_complex(pairs: Floats) -> Points:
-    return np.asarray(pairs[..., 0] + 1j * pairs[..., 1])
+    return pairs[..., 0] + 1j * pairs[..., 1]
 
 
 def moved(motions: Floats, points: Points) -> Points:
     """(M, N): the (N,) `points` after each of the (M, 3, 3) `motions`."""
     x, y, shift = np.moveaxis(motions[..., 0, :] + 1j * motions[..., 1, :], -1, 0)[..., None]
-    return np.asarray(x * points.real + y * points.imag + shift)
+    return x * points.real + y * points.imag + shift
 
 
 def bent_points(shapes: Any, bend: Callable[[Points], Points]) -> Floats:
@@ -58,7 +58,7 @@ def motion(factor: complex, shift: complex, mirrored: bool = False) -> Floats:
 def signed_areas(outlines: Points) -> Floats:
     """Of one outline, or of each row. It is positive for one that runs anticlockwise."""
     spokes = outlines - outlines[..., :1]
-    return np.asarray((spokes.conj() * np.roll(spokes, -1, axis=-1)).imag.sum(axis=-1) / 2)
+    return (spokes.conj() * np.roll(spokes, -1, axis=-1)).imag.sum(axis=-1) / 2
 
 
 def is_simple(outline: Points) -> bool:
@@ -245,14 +245,12 @@ def even_curve(shape: Any) -> Points:
     ring = np.roll(ring, -np.lexsort([ring.imag, ring.real])[-1])
     ring = np.append(ring, ring[0])
     lengths = np.append(0, abs(np.diff(ring)).cumsum())
-    return np.asarray(
-        np.interp(np.linspace(0, lengths[-1], CURVE_POINTS, endpoint=False), lengths, ring)
-    )
+    return np.interp(np.linspace(0, lengths[-1], CURVE_POINTS, endpoint=False), lengths, ring)
 
 
 def blurred(values: Points, steps: float) -> Points:
     """The `values` along a closed outline, blurred over so many of its `steps`."""
-    return np.asarray(np.fft.ifft(np.fft.fft(values) * _blur_spectrum(len(values), steps)))
+    return np.fft.ifft(np.fft.fft(values) * _blur_spectrum(len(values), steps))
 
 
 @lru_cache(64)
@@ -264,7 +262,7 @@ def normals_of(outline: Points) -> Points:
     """The way out at each point, of length 1."""
     wrapped = np.concatenate([outline[-1:], outline, outline[:1]])
     normals = -1j * blurred(wrapped[2:] - wrapped[:-2], 1)
-    return np.asarray(normals / (abs(normals) + 1e-12))
+    return normals / (abs(normals) + 1e-12)
 
 
 def largest_of(shapes: Any) -> Any:

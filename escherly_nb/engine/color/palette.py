@@ -266,7 +266,7 @@ class Palette:
         """Linear light for a large array of `hue` from 0 to 1, at one `chroma`, from a table."""
         table = to_linear(self(np.linspace(0, 1, 256), chroma))
         entries = np.rint(255 * np.clip(np.asarray(hue, float), 0, 1))
-        return np.asarray(table[entries.astype(int)])
+        return table[entries.astype(int)]
 
     @property
     def is_own(self) -> bool:
@@ -277,7 +277,7 @@ class Palette:
         """The sRGB stop at `hue`, where each stop has an equal share of the way from 0 to 1."""
         there = abs((np.asarray(hue) + 1) % 2 - 1)
         numbers = np.minimum(there * len(self.stops), len(self.stops) - 1).astype(int)
-        return np.asarray(np.array([rgb(stop) for stop in self.stops])[numbers])
+        return np.array([rgb(stop) for stop in self.stops])[numbers]
 
     def picked(self, count: int) -> Floats:
         """(`count`, 3) sRGB: evenly spaced stops, and tints and shades once those run out."""

@@ -31,17 +31,17 @@ CONES_TO_OKLAB = np.array(
 
 def to_linear(srgb: ArrayLike) -> Floats:
     value = np.asarray(srgb, float)
-    return np.asarray(np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4))
+    return np.where(value <= 0.04045, value / 12.92, ((value + 0.055) / 1.055) ** 2.4)
 
 
 def to_srgb(linear: ArrayLike) -> Floats:
     value = np.clip(np.asarray(linear, float), 0, 1)
     curved = 1.055 * value ** (1 / 2.4) - 0.055
-    return np.asarray(np.where(value <= 0.0031308, value * 12.92, curved))
+    return np.where(value <= 0.0031308, value * 12.92, curved)
 
 
 def to_oklab(srgb: ArrayLike) -> Floats:
-    return np.asarray(np.cbrt(to_linear(srgb) @ LINEAR_TO_CONES.T) @ CONES_TO_OKLAB.T)
+    return np.cbrt(to_linear(srgb) @ LINEAR_TO_CONES.T) @ CONES_TO_OKLAB.T
 
 
 def from_oklab(lab: ArrayLike) -> Floats:
@@ -89,7 +89,7 @@ def _from_css(text: str) -> Floats:
 def rgb(color: str) -> Floats:
     """``#rrggbb`` as three sRGB numbers from 0 to 1."""
     channels = list(bytes.fromhex(color[1:]))
-    return np.asarray(np.array(channels) / 255)
+    return np.array(channels) / 255
 
 
 def linear(colors: Sequence[str]) -> Floats:
@@ -105,7 +105,7 @@ def lightness(color: str) -> float:
 def shaded(srgb: ArrayLike, amount: ArrayLike) -> Floats:
     """Colours of the same hue: mixed with this `amount` of white, or of black if it is negative."""
     share = np.asarray(amount, float)[..., None]
-    return np.asarray(srgb + abs(share) * ((share > 0) - np.asarray(srgb)))
+    return srgb + abs(share) * ((share > 0) - np.asarray(srgb))
 
 
 def is_dark(color: str) -> bool:

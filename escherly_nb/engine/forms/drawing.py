@@ -156,7 +156,7 @@ class Drawing:
 
         def through(points: Floats) -> Floats:
             if isinstance(function, ComplexMap):
-                return np.asarray(function(points @ (1, 1j))[:, None].view(float))
+                return function(points @ (1, 1j))[:, None].view(float)
             moved = real_array("function", function(points.copy()))
             if moved.shape != points.shape:
                 raise ValueError(f"function: given {points.shape}, it returned {moved.shape}")

@@ -44,7 +44,7 @@ class Bearing:
     @property
     def direction(self) -> Floats:
         """The unit vector from the subject toward it."""
-        return np.asarray(self.axes[2])
+        return self.axes[2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,7 @@ class Camera(Bearing):
     def seen(self, points: ArrayLike) -> Floats:
         """The `points` (…, 3) as right, up and nearness. In perspective the view spans ±1."""
         if not self.fov:
-            return np.asarray(finite_array("points", points) @ self.axes.T)
+            return finite_array("points", points) @ self.axes.T
         if self.place is None:
             raise ValueError("place: a camera with a fov needs the eye's (x, y, z)")
         right, up, back = np.moveaxis(
@@ -94,7 +94,7 @@ class Camera(Bearing):
         if (back >= 0).any():
             raise ValueError("place: part of the subject is behind the camera; move it back")
         shrink = self.focal_length / -back[..., None]
-        return np.asarray(np.stack([right, up, np.ones_like(back)], axis=-1) * shrink)
+        return np.stack([right, up, np.ones_like(back)], axis=-1) * shrink
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ class Light(Bearing):
 
     def mixed(self, sun: ArrayLike, sky: ArrayLike) -> Floats:
         """The linear light (…, 3) from these shares of the `sun` and of the `sky`."""
-        return np.asarray(np.multiply.outer(sun, self.sun) + np.multiply.outer(sky, self.sky))
+        return np.multiply.outer(sun, self.sun) + np.multiply.outer(sky, self.sky)
 
 
 # The mesh form: coloured triangles with z up.
@@ -136,7 +136,7 @@ def isometric(orbit: float = 0.0) -> Floats:
     cos = np.cos(np.radians(orbit))
     sin = np.sin(np.radians(orbit))
     axes = np.array([[-1, 1, 0], [-1, -1, 2], [1, 1, 1]]) / np.sqrt([[2], [6], [3]])
-    return np.asarray(np.sqrt(1.5) * axes @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    return np.sqrt(1.5) * axes @ [[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]]
 
 
 def grid_faces(rows: int, columns: int) -> Ints:
@@ -196,13 +196,13 @@ class Mesh:
 
     @property
     def triangles(self) -> Floats:
-        return np.asarray(np.asarray(self.vertices, float)[np.asarray(self.faces, int)])
+        return np.asarray(self.vertices, float)[np.asarray(self.faces, int)]
 
     @property
     def normals(self) -> Floats:
         a, b, c = self.triangles.transpose(1, 0, 2)
         normals = np.cross(b - a, c - a)
-        return np.asarray(normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30))
+        return normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(1e-30)
 
     @property
     def view(self) -> Floats:

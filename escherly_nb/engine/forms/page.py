@@ -89,7 +89,7 @@ class Slot:
     @property
     def corners(self) -> Floats:
         """(4, 2): the pane on the page, anticlockwise from its own bottom left."""
-        return np.asarray(corners_of(self.pane) @ self.matrix[:2] + self.matrix[2])
+        return corners_of(self.pane) @ self.matrix[:2] + self.matrix[2]
 
     def cropped(self) -> "Slot":
         """The same place, for a picture of the pane alone."""

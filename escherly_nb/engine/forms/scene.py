@@ -171,7 +171,7 @@ def premultiplied(background: Any) -> Floats:
     if isinstance(background, str) and re.fullmatch("#[0-9a-f]{6}", background):
         return np.append(linear([background]), 1)  # without waiting for matplotlib to load
     *color, alpha = each_color(background, 1)[0]
-    return np.asarray(np.append(to_linear(color), 1) * alpha)
+    return np.append(to_linear(color), 1) * alpha
 
 
 def backdrop(background: Any) -> Pass:

@@ -37,7 +37,7 @@ def resized(grid: Floats | Raster, size: Size) -> Floats:
 def union(one: Visibility, other: Visibility) -> Visibility:
     """The visibility of a picture that is used in two ways."""
     coarser, finer = sorted([one, other], key=np.size)
-    return np.asarray(np.maximum(finer, resized(coarser, size_of(finer))))
+    return np.maximum(finer, resized(coarser, size_of(finer)))
 
 
 def without_hidden(pixels: Raster, visible: Visibility) -> Raster:
@@ -103,7 +103,7 @@ def _frame_size(pane_size: Size, slot: Slot) -> Size:
 def _in_cells(grid: Floats, frame: Extent, points: Floats) -> Floats:
     """Points of a `frame`, which has y up, as columns and rows of the `grid` that fills it."""
     shares = points / frame * (1, -1) + (0, 1)
-    return np.asarray(shares * np.array(size_of(grid)))
+    return shares * np.array(size_of(grid))
 
 
 def _cut_out(grid: Floats, frame: Extent, corners: Floats, size: Size) -> Floats:

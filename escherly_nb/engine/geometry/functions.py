@@ -24,7 +24,7 @@ def unit(vectors: ArrayLike, otherwise: ArrayLike = 0) -> Floats:
     """The `vectors` scaled to length 1. One with no length becomes `otherwise`."""
     rows = np.asarray(vectors, float)
     lengths = np.sqrt(dot(rows, rows))[..., None]
-    return np.asarray(np.where(lengths > 1e-12, rows / np.maximum(lengths, 1e-12), otherwise))
+    return np.where(lengths > 1e-12, rows / np.maximum(lengths, 1e-12), otherwise)
 
 
 def as_pairs(points: Points) -> Floats:
@@ -38,7 +38,7 @@ def as_pairs(points: Points) -> Floats:
 def smoothstep(start: float, end: float, values: ArrayLike) -> Floats:
     """0 at `start` and 1 at `end`. Unlike GLSL's, these may come in either order."""
     share = ((np.asarray(values, float) - start) / (end - start)).clip(0, 1)
-    return np.asarray(share * share * (3 - 2 * share))
+    return share * share * (3 - 2 * share)
 
 
 Ease = Literal["linear", "ease-in", "ease-out", "ease-in-out", "sine", "step"]

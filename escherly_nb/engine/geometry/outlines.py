@@ -18,7 +18,7 @@ Bounds = tuple[float, float, float, float]
 
 def corners_of(bounds: Bounds) -> Floats:
     """(4, 2), anticlockwise from the bottom left."""
-    return np.asarray(np.asarray(bounds, float)[[[0, 1], [2, 1], [2, 3], [0, 3]]])
+    return np.asarray(bounds, float)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
 
 
 def bounds_around(points: Floats, margin: float = MARGIN) -> Bounds:
@@ -144,7 +144,7 @@ def local_scale(outlines: Outlines, function: PointMap) -> Floats:
     step = 1e-6 * (abs(points).max() or 1)
     (a, b), (c, d) = ((function(points + step * way) - function(points)).T for way in np.eye(2))
     determinant = a * d - b * c
-    return np.asarray(np.sqrt(abs(determinant)) / step)
+    return np.sqrt(abs(determinant)) / step
 
 
 def hatched(edges: Floats, owners: Ints, origins: Points, steps: Points) -> tuple[Floats, Ints]:

@@ -38,7 +38,7 @@ def on_grid(shapes: Shapes, grid: float) -> Shapes:
     flat = flawed & (shapely.get_dimensions(shapes) == 2)
     shapes[flat] = areas(shapely.make_valid(shapes[flat]))
     shapes[flawed & ~flat] = shapely.LineString()  # which has no length
-    return np.asarray(shapely.set_precision(shapes, grid))
+    return shapely.set_precision(shapes, grid)
 
 
 def clipped(outlines: Outlines, window: Floats, filled: bool) -> tuple[list[Floats], Ints]:

@@ -356,7 +356,7 @@ def silhouette_mask(source: Piece | Input) -> Bools:
         difference = contrast * is_opaque / 255
     if difference.max() < 0.1:
         raise ValueError("this picture is blank; give a dark shape on white, or one cut out")
-    return np.asarray(difference > difference.max() / 2)
+    return difference > difference.max() / 2
 
 
 def _picture(source: Any) -> Piece | Input:

@@ -69,7 +69,7 @@ def least_alpha(scene: Scene, seconds: float, size: Size) -> Floats:
         return resized(frames.min(axis=(0, 2)), size) / 255
     try:
         if not scene.moves:
-            return np.asarray(render_scene(scene, size)[..., 3] / 255)
+            return render_scene(scene, size)[..., 3] / 255
         # What moves may uncover any place, unless it has no clear place at all.
         times = np.linspace(0, seconds, ALPHA_PROBES).tolist()
         least = min(render_scene(scene, PROBE_SIZE, time)[..., 3].min() for time in times)

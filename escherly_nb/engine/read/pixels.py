@@ -140,10 +140,10 @@ def frame_in_srgb(frame: Any) -> Raster:
     elif frame.color_primaries in WIDE_PRIMARIES:
         options = "intent=relative_colorimetric"
     else:
-        return np.asarray(frame.to_ndarray(format="rgba"))
+        return frame.to_ndarray(format="rgba")
     converter = _converter(frame.width, frame.height, options)
     converter.push(frame.reformat(format="gbrap16le"))  # given YUV, it would use the wrong matrix
-    return np.asarray(converter.pull().to_ndarray())
+    return converter.pull().to_ndarray()
 
 
 def still_in_srgb(pixels: Raster, primaries: int, transfer: int) -> Raster:

@@ -45,7 +45,7 @@ class Marks:
 
     @property
     def hides(self) -> Bools:
-        return np.asarray((self.kinds != LINE) & (self.colors[:, 3] >= SOLID))
+        return (self.kinds != LINE) & (self.colors[:, 3] >= SOLID)
 
     def only(self, kept: Bools) -> "Marks":
         own = kept[self.owners]

@@ -110,7 +110,7 @@ def _is_inside_out(points: Floats, faces: Ints) -> Bools:
     part = groups(len(points), *_edges(faces).T)[faces[:, 0]]
     one, other, third = (points[corner] for corner in faces.T)
     volumes = np.bincount(part, dot(one, np.cross(other, third)))
-    return np.asarray(volumes[part] < 0)
+    return volumes[part] < 0
 
 
 def _wound_outward(points: Floats, faces: Ints) -> Ints:
@@ -160,7 +160,7 @@ def _kept_apart(points: Floats) -> Floats:
         repeated = np.ones(len(cells), bool)
         repeated[np.unique(keys, return_index=True)[1]] = False
         if not repeated.any():
-            return np.asarray(cells * grain)
+            return cells * grain
         nudge = nudge + 1
         cells[repeated, nudge % 3] += 1
 

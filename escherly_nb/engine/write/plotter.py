@@ -72,7 +72,7 @@ def _inks(colors: Floats, weights: Floats, pens: int | tuple[str, ...]) -> tuple
 
     def nearest(inks: Floats) -> Ints:
         gaps = places[:, None] - to_oklab(inks) * HUE_WEIGHT
-        return np.asarray((gaps**2).sum(axis=2).argmin(axis=1))
+        return (gaps**2).sum(axis=2).argmin(axis=1)
 
     if isinstance(pens, tuple) or pens == 1:
         inks = np.array([rgb(pen) for pen in (pens if isinstance(pens, tuple) else ["#000000"])])

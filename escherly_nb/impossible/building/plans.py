@@ -60,7 +60,7 @@ class Plan:
 
 def on_screen(moves: tuple[Move, ...]) -> Floats:
     """Where each move starts, and where the last one ends."""
-    return np.asarray(np.cumsum([(0, 0, 0), *(move[:3] for move in moves)], axis=0) @ SCREEN)
+    return np.cumsum([(0, 0, 0), *(move[:3] for move in moves)], axis=0) @ SCREEN
 
 
 def _is_open(moves: tuple[Move, ...]) -> bool:
@@ -210,7 +210,7 @@ class Member:
 
     @cached_property
     def heading(self) -> Floats:
-        return np.asarray(np.sign(self.move) * (1, 1, self.upright))
+        return np.sign(self.move) * (1, 1, self.upright)
 
     @property
     def span(self) -> tuple[float, float]:
@@ -230,7 +230,7 @@ class Member:
     @cached_property
     def slope(self) -> Floats:
         """The gradient of its bend."""
-        return np.asarray(self.heading * self.bend / np.ptp(self.flex))
+        return self.heading * self.bend / np.ptp(self.flex)
 
 
 class Framework:

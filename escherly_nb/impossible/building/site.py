@@ -57,7 +57,7 @@ class Masonry:
             return np.eye(3, 4)
         slope = self.member.slope
         start = self.member.origin + self.member.flex[0] * self.member.heading
-        return np.asarray(np.eye(3, 4) + np.append(slope, -slope @ start))
+        return np.eye(3, 4) + np.append(slope, -slope @ start)
 
     @property
     def standing(self) -> Manifold:
@@ -192,7 +192,7 @@ def joined(shapes: Iterable[CrossSection]) -> CrossSection:
 def spaced(start: float, end: float, pitch: float) -> Floats:
     """The middles of as many equal bays of about this `pitch` as fit."""
     count = max(1, round((end - start) / pitch))
-    return np.asarray(start + (end - start) * (np.arange(count) + 0.5) / count)
+    return start + (end - start) * (np.arange(count) + 0.5) / count
 
 
 # A building's parts as arrays.
@@ -249,4 +249,4 @@ class Triangles:
         """One number for the triangles of a part that look most along one axis."""
         part_and_material = len(MATERIALS) * self.parts + self.materials
         facing = abs(self.normals).argmax(1)
-        return np.asarray(3 * part_and_material + facing)
+        return 3 * part_and_material + facing

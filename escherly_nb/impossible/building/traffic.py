@@ -61,7 +61,7 @@ class Traffic:
         before = along.astype(int)
         share = (along % 1)[:, None, None]
         ends = self.track[before % SAMPLES], self.track[(before + 1) % SAMPLES]
-        return np.asarray(ends[0] + share * (ends[1] - ends[0]))
+        return ends[0] + share * (ends[1] - ends[0])
 
 
 def _passage(member: Member, loop: Loop) -> Floats:

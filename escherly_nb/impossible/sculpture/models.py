@@ -171,7 +171,7 @@ class Perspective:
         up = UP + np.array([0, 0, self.floor / self.distance])
         length = np.linalg.norm(up)
         axes = np.array([(1, 0, 0), np.cross(up, (1, 0, 0)) / length, up / length])
-        return np.asarray(self.scale * (points @ axes.T - (0, 0, self.floor / length)))
+        return self.scale * (points @ axes.T - (0, 0, self.floor / length))
 
     def least_scale(self, points: Floats) -> float:
         """Millimetres to a unit where the model shrinks most, nearest to the eye."""

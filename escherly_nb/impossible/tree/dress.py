@@ -161,7 +161,7 @@ def birth_times(tree: Structure) -> Floats:
     far = tree.distance[np.isfinite(tree.distance)].max()
     start, end = GROWING
     times = start, (start + end) / 2, end
-    return np.asarray(np.interp(tree.distance, (0, len(tree.trunk), far), times))
+    return np.interp(tree.distance, (0, len(tree.trunk), far), times)
 
 
 @cached

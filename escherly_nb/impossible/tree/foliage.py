@@ -122,7 +122,7 @@ def _sides(tree: Structure) -> Floats:
     for beam in tree.beams:
         sides[beam] = (xy[beam[1]] - xy[beam[0]]) @ [[0, 1], [-1, 0]]
     is_odd = tree.cells.sum(axis=1) % 3 % 2
-    return np.asarray(sides * np.where(is_odd, 1, -1)[:, None])
+    return sides * np.where(is_odd, 1, -1)[:, None]
 
 
 def _shrink_leaves(tree: Structure, radius: Floats, splay: Floats, leafy: Bools) -> Floats:

@@ -205,7 +205,7 @@ class Structure(Figure):
     def nearness(self, *regions: str, reach: float) -> Floats:
         """(N,) 1 in `regions`, falling by a factor of e every `reach` steps away from them."""
         steps = self.steps_from(np.flatnonzero(self.within(*regions)))
-        return np.asarray(np.exp(-steps / reach))
+        return np.exp(-steps / reach)
 
     def steps_from(self, cubes: Iterable[int]) -> Floats:
         """(N,) steps to the nearest of `cubes`."""

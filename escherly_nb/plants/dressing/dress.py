@@ -70,7 +70,7 @@ class Dressed:
     def ages(self) -> Floats:
         """Each node's distance from its root, and how much farther growth goes until it is full."""
         spans = np.column_stack([self.wood.distance, self.wood.beyond * self.tapers])
-        return np.asarray(spans / (self.wood.distance.max() or 1) + (0, 0.04 * self.tapers + 1e-6))
+        return spans / (self.wood.distance.max() or 1) + (0, 0.04 * self.tapers + 1e-6)
 
     @cached_property
     def blade_ages(self) -> Floats:
@@ -125,7 +125,7 @@ class Dressed:
         paint[blades.kinds == HEART] = self.colors.light(0.75)
         facing = blades.normals @ SUN.direction
         facing = 0.25 + 0.75 * np.maximum(facing, -THROUGH_A_LEAF * facing)
-        return np.asarray(paint[:, None] * _lit(sun[:, None] * facing, sky[:, None]))
+        return paint[:, None] * _lit(sun[:, None] * facing, sky[:, None])
 
     @cached_property
     def corners(self) -> int:
@@ -201,14 +201,14 @@ class Inked(Dressed):
 
     @cached_property
     def blade_ages(self) -> Floats:
-        return np.asarray(self.ages[self.blades.nodes])
+        return self.ages[self.blades.nodes]
 
     @cached_property
     def blade_tints(self) -> Floats:
         return self.washes[:, None]
 
     def wood_tint(self, nodes: Ints, outward: Floats) -> Floats:
-        return np.asarray(self.unlit[nodes])
+        return self.unlit[nodes]
 
     def layers(self, camera: Floats, front: float) -> list[Polygons | Strokes]:
         """All that has grown, from the back, with each layer's lines in the fewest strokes."""

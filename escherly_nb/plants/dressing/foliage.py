@@ -33,11 +33,11 @@ def transmitted(light: Light, points: Floats, shades: Floats, areas: Floats) -> 
     density = gaussian_filter(density.astype("f4"), (0.7, 0.7, 0))
     depth = density[..., ::-1].cumsum(axis=2)[..., ::-1] - density
     depth = map_coordinates(depth, (points - low) / cell, order=1, mode="nearest")
-    return np.asarray(np.exp(-depth / 2))  # a leaf at any angle shows half its area, on average
+    return np.exp(-depth / 2)  # a leaf at any angle shows half its area, on average
 
 
 def openness(points: Floats, shades: Floats, areas: Floats) -> Floats:
-    return np.asarray(np.mean([transmitted(light, points, shades, areas) for light in SKY], axis=0))
+    return np.mean([transmitted(light, points, shades, areas) for light in SKY], axis=0)
 
 
 # Leaves on the twigs that get light, and flowers at their tips.
@@ -76,16 +76,16 @@ class Blades:
 
     @property
     def areas(self) -> Floats:
-        return np.asarray(1.3 * np.linalg.norm(self.frames[:, :2], axis=2).prod(axis=1))
+        return 1.3 * np.linalg.norm(self.frames[:, :2], axis=2).prod(axis=1)
 
     @property
     def middles(self) -> Floats:
-        return np.asarray(self.anchors + self.frames[:, 0] / 2)
+        return self.anchors + self.frames[:, 0] / 2
 
     @property
     def extremes(self) -> Floats:
         """The points that reach farthest."""
-        return np.asarray(self.anchors + self.frames[:, 0])
+        return self.anchors + self.frames[:, 0]
 
     @property
     def normals(self) -> Floats:
@@ -109,7 +109,7 @@ class Blades:
         out = bulge * (1.15 if corners < 5 else 1)
         lift = np.linalg.norm(self.frames[:, 1], axis=1)[:, None, None, None] * 0.3 * out[:, None]
         outline = np.array([np.column_stack([along, side * out]) for side in (1, -1)])
-        return np.asarray(outline @ self.frames[:, None, :2] + lift * self.frames[:, None, 2:])
+        return outline @ self.frames[:, None, :2] + lift * self.frames[:, None, 2:]
 
 
 def blades(skeleton: Skeleton, foliage: Foliage, random: np.random.RandomState) -> Blades:
@@ -203,11 +203,11 @@ class Sheets(Blades):
     @property
     def areas(self) -> Floats:
         """As shade-givers. Each casts from one point, and so in full would darken itself."""
-        return np.asarray(OPACITY * np.linalg.norm(self._fans.sum(axis=1), axis=1) / 2)
+        return OPACITY * np.linalg.norm(self._fans.sum(axis=1), axis=1) / 2
 
     @property
     def middles(self) -> Floats:
-        return np.asarray(self.anchors + (self.frames.min(axis=1) + self.frames.max(axis=1)) / 2)
+        return self.anchors + (self.frames.min(axis=1) + self.frames.max(axis=1)) / 2
 
     @property
     def extremes(self) -> Floats:
@@ -216,7 +216,7 @@ class Sheets(Blades):
     @property
     def normals(self) -> Floats:
         normals = unit(self._fans.sum(axis=1), (0, 0, 1))
-        return np.asarray(np.where(normals @ (0, -0.5, 1) < 0, -normals.T, normals.T).T[:, None])
+        return np.where(normals @ (0, -0.5, 1) < 0, -normals.T, normals.T).T[:, None]
 
     def halves(self, corners: int) -> Floats:
         """It has one part, which is the whole."""

@@ -38,7 +38,7 @@ class GrowthAndSway(NamedTuple):
 
     def size(self, age: Floats) -> Floats:
         """`age` is the distance from the root, and how much farther growth goes until full size."""
-        return np.asarray(((self.front - age[..., 0]) / age[..., 1]).clip(0, 1))
+        return ((self.front - age[..., 0]) / age[..., 1]).clip(0, 1)
 
     def posed(self, anchor: Floats, offset: Floats, age: Floats, leaf: Floats | float) -> Floats:
         x, y, z = np.moveaxis(anchor, -1, 0)
@@ -48,7 +48,7 @@ class GrowthAndSway(NamedTuple):
         sway += 0.007 * flutter[..., None] * (1, -1, 0.7)
         flap = 0.5 * leaf * self.breeze * flutter * np.linalg.norm(offset, axis=-1)
         grown = (offset + flap[..., None] * (0, 0, 1)) * self.size(age)[..., None]
-        return np.asarray(anchor + self.breeze * age[..., :1] ** 2 * sway + grown)
+        return anchor + self.breeze * age[..., :1] ** 2 * sway + grown
 
     def _drifting(self, x: Floats, y: Floats, cells: int) -> Floats:
         drift = cells * ((self.time - self.growth) / LOOP_SECONDS % 1)

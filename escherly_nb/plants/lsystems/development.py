@@ -46,7 +46,7 @@ class Stage:
 
     def at(self, share: float) -> Dressed:
         def between(part: Callable[[Dressed], Floats]) -> Floats:
-            return np.asarray(part(self.before) + share * (part(self.after) - part(self.before)))
+            return part(self.before) + share * (part(self.after) - part(self.before))
 
         positions = between(lambda p: p.wood.positions)
         radii = between(lambda p: p.wood.radii)

@@ -202,7 +202,7 @@ class _Step:
         def found(module: Module, at: Ints) -> Bools:
             bind(module, at)
             same = word.symbols.take(at, mode="clip") == self.rewriter.codes[module.symbol]
-            return np.asarray(same & (at < len(word.symbols)))
+            return same & (at < len(word.symbols))
 
         if not len(word.values) and any(m.parameters for m in rule.left + rule.right):
             return np.False_, {}
