@@ -19,8 +19,10 @@ dependencies:
   - loky>=3.5
   - matplotlib-base>=3.11
   - moderngl>=5.12
+  - networkx>=3.2
   - numba>=0.61
   - numpy>=2.0
+  - pandas>=2.2.2
   - pillow>=11.3
   - pillow-heif>=0.21
   - platformdirs>=4

@@ -3,17 +3,19 @@
 import _thread
 import contextlib
 import signal
+import tempfile
 import threading
 import time
 from functools import partial
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 import escherly_nb as es
 
 from . import kuramoto_peer as peer
-from .measure import Result, best, peak_memory, race
+from .measure import Result, best, fresh_python, peak_memory, race, seconds
 
 TOLERANCES = 10.0 ** np.arange(-4, -13, -0.25)
 MILLION = """
@@ -80,6 +82,40 @@ def fixed(graph, steps, threads=1):
     )
 
 
+def connectome(count=80):
+    """Dense weights that are mostly weak, and delays of 0.1 to 1 s. Both are symmetric."""
+    random = np.random.default_rng(0)
+    weights = random.random((count, count)) ** 4
+    delays = random.uniform(0.05, 0.5, (count, count))
+    return (weights + weights.T) * 2 / count, delays + delays.T
+
+
+def dense_sweep():
+    (omega, theta0), (weights, _) = oscillators(80), connectome()
+    couplings = np.linspace(0, 3, 64)
+    ours = partial(es.kuramoto.sweep, omega, theta0, couplings, weights, 49, 1, dt=0.05)
+    theirs = partial(peer.batched_rk4, omega, theta0, couplings, weights, 0.05, 980)
+    with threadpool_limits(1):
+        assert abs(ours().order[-1] - es.kuramoto.order_parameter(theirs()[:, -1])) < 0.02
+        return race("sweep of 64 couplings on 80 dense nodes, against NumPy", ours, [theirs], 2.5)
+
+
+def delays(dt):
+    (omega, theta0), (weights, delay) = oscillators(80), connectome()
+    options = {"times": (0, 5000 * dt), "delay": delay, "method": "euler", "dt": dt}
+    ours = partial(es.kuramoto.simulate, omega, theta0, weights, threads=1, **options)
+    theirs = partial(peer.delayed_euler, omega, theta0, weights, delay, dt, 5000)
+    assert np.median(abs(ours().phases[-1] - theirs())) < 0.02
+    return race(f"a delay on each edge, dt = {dt}, against numba", ours, [theirs], 10, rounds=3)
+
+
+def first_run():
+    with tempfile.TemporaryDirectory() as folder:
+        script = "import escherly_nb as es; es.kuramoto.simulate([1, 2], [0, 1])"
+        took = seconds(lambda: fresh_python(script, NUMBA_CACHE_DIR=folder))
+    return Result("a first run, with nothing compiled", took, "s")
+
+
 def run():
     torus = es.kuramoto.square(32, periodic=True)
     yield adaptive("32×32 lattice against SciPy", 1024, torus, 0.5, 6)
@@ -88,6 +124,10 @@ def run():
     small_world = es.kuramoto.small_world(1024, 3, rewiring=0.5)
     yield adaptive("small world, N = 1,024, against SciPy", 1024, small_world, 1 / 3, None)
     yield second_order()
+    yield dense_sweep()
+    yield delays(0.01)
+    yield delays(0.001)
+    yield first_run()
 
     large = es.kuramoto.square(316, periodic=True)
     omega, theta0 = oscillators(316**2)

@@ -1,5 +1,6 @@
 """The fastest Kuramoto that we could write with SciPy and NumPy alone."""
 
+import numba
 import numpy as np
 from scipy.integrate import ode, solve_ivp
 
@@ -57,3 +58,32 @@ def rk4(rhs, theta, size, steps):
         d = rhs(0, theta + size * c)
         theta = theta + size / 6 * (a + 2 * (b + c) + d)
     return theta
+
+
+def batched_rk4(omega, theta0, couplings, weights, dt, steps):
+    """A sweep in NumPy. Each coupling has a column, so that a stage is two matrix products."""
+
+    def slope(_, phases):
+        sines = np.sin(phases)
+        cosines = np.cos(phases)
+        pulls = cosines * (weights @ sines) - sines * (weights @ cosines)
+        return omega[:, None] + couplings * pulls
+
+    return rk4(slope, np.tile(theta0[:, None], len(couplings)), dt, steps)
+
+
+@numba.njit
+def delayed_euler(omega, theta0, weights, delays, dt, steps):
+    """The usual loop for a whole brain: delays rounded to steps, and a sine for each edge."""
+    ages = np.rint(delays / dt).astype(np.int64)
+    start = ages.max()
+    phases = np.empty((start + steps + 1, len(omega)))
+    for row in range(start + 1):
+        phases[row] = theta0 + omega * dt * (row - start)
+    for now in range(start, start + steps):
+        for i in range(len(omega)):
+            speed = omega[i]
+            for j in range(len(omega)):
+                speed += weights[i, j] * np.sin(phases[now - ages[i, j], j] - phases[now, i])
+            phases[now + 1, i] = phases[now, i] + dt * speed
+    return phases[-1]

@@ -1,5 +1,8 @@
 """Rebuilds the pictures in docs/images."""
 
+import json
+import tempfile
+from contextlib import chdir
 from pathlib import Path
 
 from PIL import Image
@@ -91,3 +94,9 @@ save_jpeg(es.sheet(grammars, columns=3), "lsystems.jpg", 1600)
 planes = [es.Droste.preset("perspective"), es.TwistedGrid(), es.Warp(map="z + 0.2 / z")]
 planes += map(es.DomainColoring.preset, ["rational", "essential-singularity", "branch-cuts"])
 save_jpeg(es.sheet(planes, columns=3), "complex.jpg", 1600)
+notebook = json.loads((IMAGES.parents[1] / "notebooks/03_kuramoto.ipynb").read_text("utf-8"))
+code = ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
+with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    names = {}
+    exec("\n".join([code[0], *(cell for cell in code if "edges.csv" in cell)]), names)
+    names["figure"].savefig(IMAGES / "synchrony.jpg", dpi=130, pil_kwargs={"quality": 88})

@@ -10,7 +10,8 @@ from scipy import sparse
 from scipy.integrate import solve_ivp
 
 import escherly_nb as es
-from escherly_nb.kuramoto.sines import sincos
+from escherly_nb.engine.jit import compiled
+from escherly_nb.kuramoto.equation import wave_of
 
 k = es.kuramoto
 PAIR = [[0, 1], [1, 0]]
@@ -31,11 +32,6 @@ def digraph(count, seed, density=0.2):
     random = np.random.RandomState(seed)
     matrix = random.uniform(-0.3, 1, (count, count)) * (random.rand(count, count) < density)
     return random.normal(0, 1, count), random.uniform(0, 7, count), matrix
-
-
-def test_sincos_is_as_good_as_the_angle():
-    for x in np.append(np.linspace(-7, 7, 2001), [1e3, -1e6 + 0.1]):
-        assert sincos(x) == pytest.approx((np.sin(x), np.cos(x)), abs=4e-16 + np.spacing(abs(x)))
 
 
 @pytest.mark.parametrize(("gap", "coupling"), [(1, 1), (0.3, 2), (1.8, 1)])
@@ -192,7 +188,7 @@ def test_lists_integers_and_float32_work_and_are_never_modified():
         ({"omega": [1, np.nan]}, "omega: .* nan at index 1"),
         ({"theta0": [np.inf, 0]}, "theta0: .* inf at index 0"),
         ({"graph": sparse.csr_array([[0, 0], [np.nan, 0]])}, r"graph: .* nan at \(1, 0\)"),
-        ({"coupling": np.nan}, "coupling: should be a finite number"),
+        ({"coupling": np.nan}, "coupling: give a finite number"),
         ({"omega": [1, 2, 3]}, r"omega: give one number or 2, .* \(3,\)"),
         ({"omega": ["a", "b"]}, "omega: give an array of real numbers"),
         ({"theta0": []}, "theta0: give one phase for each"),
@@ -303,3 +299,8 @@ def test_local_order_sees_a_twist_that_global_order_misses():
     assert k.local_order([twist], k.ring(3000)) == pytest.approx(
         np.full((1, 3000), np.cos(np.pi / 6))
     )
+
+
+def test_a_wave_is_as_good_as_its_angle():
+    for x in np.append(np.linspace(-7, 7, 2001), [1e3, -1e6 + 0.1]):
+        assert compiled(wave_of)(x) == pytest.approx(np.exp(1j * x), abs=5e-16 + np.spacing(abs(x)))

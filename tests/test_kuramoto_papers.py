@@ -1,5 +1,8 @@
 """Inertia, harmonics and carried sweeps, against SciPy and against published results."""
 
+import sys
+from dataclasses import replace
+
 import networkx
 import numpy as np
 import pytest
@@ -175,9 +178,13 @@ def test_a_bad_term_is_named(options, message):
 
 @pytest.mark.parametrize("graph", ["all-to-all", "small-world"])
 @pytest.mark.parametrize("inertia", [0, 0.7])
-def test_a_scenes_steps_are_the_same_in_numpy_and_compiled(graph, inertia):
-    network = es.Oscillators(graph=graph, count=30, **TERMS | {"inertia": inertia}).model.network
-    plain, compiled = np.tile(np.r_[network.theta0, network.velocities], (2, 1))
-    network._numpy_steps(plain, 1 / 60, 200, False)
-    network._compiled_steps(compiled, 1 / 60, 200, False)
-    np.testing.assert_allclose(plain, compiled, atol=1e-11)
+def test_a_scenes_steps_are_the_same_in_numpy_and_compiled(graph, inertia, monkeypatch):
+    def phases():
+        piece = es.Oscillators(graph=graph, count=30, **TERMS | {"inertia": inertia})
+        return replace(piece.scene((8, 8)).oscillators).phases_at(3.21)
+
+    k.simulate([0], [0])  # which loads numba
+    in_a_kernel = phases()
+    monkeypatch.delitem(sys.modules, "numba")
+    monkeypatch.setattr("escherly_nb.kuramoto.integrator.compiled", None)
+    np.testing.assert_allclose(phases(), in_a_kernel, atol=1e-11)

@@ -193,3 +193,14 @@ def test_a_small_graph_from_the_second_release_keeps_its_layout():
     places = es.load(DATA.parent / "released/release-2/own-graph.json").model.positions
     released = [[1.3465, 0.0378], [3.5405, 1.7815], [-1.1811, -0.2807]]
     np.testing.assert_allclose(places[[0, 16, 33]], released, atol=1e-3)
+
+
+def test_a_pictures_noise_diffuses_at_the_stated_rate_and_its_loop_closes():
+    piece = es.Oscillators(
+        graph="all-to-all", count=20_000, omega=0, theta0=3, coupling=0, noise=0.2
+    )
+    for time in (0.005, 1, 4.01):
+        spread = piece.phases_at(time).var()
+        assert spread == pytest.approx(0.04 * time, abs=0.002 * time + 2e-4)
+    looped = es.Oscillators(count=30, noise=0.5, loop=2)
+    assert apart(looped.phases_at(1.99999), looped.phases_at(0)) < 0.01

@@ -158,6 +158,19 @@ def test_the_browsers_phases_follow_the_integrator_for_ten_seconds(visit, piece)
 
 
 @pytest.mark.browser
+@pytest.mark.parametrize("inertia", [0, 0.5])
+def test_the_browser_draws_the_same_noise_as_python(visit, inertia):
+    piece = es.Oscillators(count=60, noise=0.8, seed="ash", inertia=inertia)
+    player = visit(piece.save("x.html", 64), (64, 64))
+    frame(player)
+    for time in (2.5, 6.123, 1):
+        player.evaluate("(root, time) => root.player.seek(time)", time)
+        frame(player)
+        assert apart(phases(player), piece.phases_at(time)).max() < 1e-8
+    assert apart(piece.phases_at(1), piece.but(noise=0).phases_at(1)).max() > 0.3
+
+
+@pytest.mark.browser
 @pytest.mark.parametrize("piece", [es.ImpossibleTree(seed=7), es.Oscillators()], ids=repr)
 def test_a_finger_pulls_its_region_to_pi_and_leaves_the_rest(visit, piece):
     size, scene = np.array([200, 360]), piece.scene((8, 8))

@@ -1,7 +1,5 @@
 """The traits of many seeds, without their pictures, and how rare each trait is."""
 
-import codecs
-import csv
 import hashlib
 import re
 import sys
@@ -23,7 +21,7 @@ from ..engine.checks import listed, reason, suggest, whole_number
 from ..engine.piece import Piece, Traits
 from ..engine.seeds import canonical_seed
 from ..engine.workers import finished, processes, progress
-from ..engine.write.files import PathLike, check_not_an_input, replacing
+from ..engine.write.files import PathLike, check_not_an_input, write_csv
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -193,7 +191,7 @@ class Survey:
         return self.rarity(trait).plot(trait, ax)
 
     def to_pandas(self) -> Any:
-        """A DataFrame, indexed by seed. It needs pandas."""
+        """A DataFrame, indexed by seed."""
         import pandas
 
         return pandas.DataFrame(list(self.rows), columns=self._names).set_index("seed")
@@ -202,10 +200,7 @@ class Survey:
         """Write it to `path`. Text that a spreadsheet would run gets an apostrophe before it."""
         path = Path(path).expanduser()
         check_not_an_input(path, self.piece._source_files())
-        with replacing(path) as file:
-            table = [self._names, *zip(*map(self.column, self._names), strict=True)]
-            writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
-            writer.writerows(map(_escape_formula, row) for row in table)
+        write_csv(path, {name: self.column(name) for name in self._names})
         return path
 
     def __repr__(self) -> str:
@@ -213,11 +208,6 @@ class Survey:
 
     def _repr_html_(self) -> str:
         return rows_html(self.rows, self._names)
-
-
-def _escape_formula(cell: Any) -> Any:
-    formula = isinstance(cell, str) and re.match(r"\s*(?!-\d+$)[=+\-@＝＋－＠]|[\t\r]", cell)
-    return f"'{cell}" if formula else cell
 
 
 def survey(

@@ -4,12 +4,11 @@ import math
 from collections.abc import Iterable, Sequence
 from functools import partial
 from string import ascii_lowercase
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 import numpy as np
 
 from ..engine.checks import check_choice, listed, names_in, whole_number
-from ..engine.piece import Piece
 from ..engine.plotting import fitted_legend
 from ..engine.read.sizes import INCH, millimeters
 from ..engine.workers import progress
@@ -25,8 +24,18 @@ CHART_SHAPE = 1.0
 """Height ÷ width of a panel that has no shape of its own."""
 
 
+@runtime_checkable
+class Staged(Protocol):
+    """A piece, a run or a sweep."""
+
+    @property
+    def stages(self) -> tuple[str, ...]: ...
+
+    def plot(self, *, stage: str | None, ax: "Axes") -> "Axes": ...
+
+
 def figure(
-    piece: Piece | Iterable[Piece | tuple[Piece, str]],
+    piece: Staged | Iterable[Staged | tuple[Staged, str]],
     /,
     columns: int | None = None,
     width: str | float = "170mm",
@@ -38,6 +47,7 @@ def figure(
     """A matplotlib Figure with panels (a), (b), (c) and one legend, in your own matplotlib style.
 
     piece: one piece, whose stages are shown; or a list of pieces, or of (piece, stage) pairs.
+        A run or a sweep from ``es.kuramoto`` can stand for a piece.
     columns: how many panels stand in a row. By default, two to four.
     width, height: on paper, as "170mm" or in millimetres. By default the height suits the panels.
     stages: for one piece, the names of the stages to show. By default, all.
@@ -58,7 +68,7 @@ def figure(
     grid = page.add_gridspec(rows, columns)
     axes = []
     for number, (shown, stage) in enumerate(progress(panels, "panel")):
-        ax = shown.plot(stage, page.add_subplot(grid[divmod(number, columns)]))
+        ax = shown.plot(stage=stage, ax=page.add_subplot(grid[divmod(number, columns)]))
         axes.append(ax)
         ax.set_title("")
         title = f"({ascii_lowercase[number]}) {names[number]}".rstrip()
@@ -72,8 +82,8 @@ def figure(
     return page
 
 
-def _panels(piece: Any, stages: Iterable[str] | None) -> list[tuple[Piece, str | None]]:
-    if isinstance(piece, Piece):
+def _panels(piece: Any, stages: Iterable[str] | None) -> list[tuple[Staged, str | None]]:
+    if isinstance(piece, Staged):
         stages = piece.stages if stages is None else names_in(stages)
         piece = [(piece, stage) for stage in listed("stages", stages, MAX_PANELS)]
     elif stages is not None:
@@ -83,8 +93,10 @@ def _panels(piece: Any, stages: Iterable[str] | None) -> list[tuple[Piece, str |
         for one in listed("pieces", piece, MAX_PANELS)
     ]
     for panel in panels:
-        if len(panel) != 2 or not isinstance(panel[0], Piece):
-            raise ValueError("pieces: give pieces, or pairs such as (tree, 'trunk')")
+        if len(panel) != 2 or not isinstance(panel[0], Staged):
+            raise ValueError(
+                "pieces: give pieces, runs or sweeps, or pairs such as (tree, 'trunk')"
+            )
         if panel[1] is not None:
             check_choice("stage", panel[1], panel[0].stages)
     return panels

@@ -12,14 +12,13 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, partial, wraps
+from importlib import import_module
 from pathlib import Path
 from threading import Lock
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
-from numba.extending import register_jitable
 from platformdirs import user_cache_path
 
 RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
@@ -29,6 +28,8 @@ _numba_settings = Lock()
 
 def cached_njit(function: Callable[..., Any], **options: Any) -> Any:
     """``numba.njit`` with our cache folder. If none is writable, each process compiles afresh."""
+    import numba
+
     config: Any = numba.config
     with _numba_settings:
         usual = config.CACHE_DIR
@@ -96,6 +97,7 @@ def _text(file: Path) -> bytes:
 F = TypeVar("F", bound=Callable[..., Any])
 any_int: Any = np.int64
 """For a constant that is passed to a kernel, which numba would otherwise compile again for it."""
+OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(*fastmath_flags: str, inline: bool = False) -> Callable[[F], F]:
@@ -118,6 +120,67 @@ def exact_kernel(inline: bool = False, allocates: bool = False) -> Callable[[F],
 
 def _compiler(inline: bool, **options: Any) -> Callable[[F], F]:
     """An `inline` function is compiled only into other kernels; Python runs it as it is written."""
-    options |= {"error_model": "numpy", "no_cfunc_wrapper": True, "forceinline": inline}
-    whole = partial(cached_njit, nogil=True, **options)
-    return cast("Callable[[F], F]", register_jitable(**options) if inline else whole)
+    from numba.extending import register_jitable
+
+    options |= OPTIONS | {"forceinline": inline}
+    return register_jitable(**options) if inline else partial(cached_njit, nogil=True, **options)
+
+
+# Functions that run either way: in NumPy, which starts at once, or compiled, which is quicker.
+
+
+_portables: dict[Any, tuple[Any, dict[str, Any]]] = {}
+"""For each function that Python calls: what is compiled in its place, and with which options."""
+_introduced: set[Any] = set()
+"""Those that numba has been told of."""
+
+
+def portable(
+    *fastmath_flags: str, in_python: Callable[..., Any] | None = None, allocates: bool = False
+) -> Callable[[F], F]:
+    """Let kernels call a function or a NamedTuple's method, without loading numba for that yet.
+
+    Python runs the function as it is written, or else runs `in_python`, which must mean the same.
+    """
+    options = OPTIONS | {"fastmath": {"contract", "nsz", *fastmath_flags}, "_nrt": allocates}
+
+    def decorate(function: F) -> F:
+        _portables[in_python or function] = function, options
+        return cast(F, in_python or function)
+
+    return decorate
+
+
+@cache
+def compiled(function: Callable[..., Any]) -> Any:
+    """A portable `function` as a kernel that Python can call."""
+    with _numba_settings:
+        for called in [one for one in _portables if one not in _introduced]:
+            _introduce(called, *_portables[called])
+            _introduced.add(called)
+    body, options = _portables[function]
+    return cached_njit(body, nogil=True, **options)
+
+
+def _introduce(called: Any, body: Any, options: dict[str, Any]) -> None:
+    """Tell numba to compile the function `body` wherever a kernel calls the function `called`."""
+    from numba import types
+
+    extending: Any = import_module("numba.extending")
+    is_method = "." in body.__qualname__
+
+    @wraps(body)
+    def choose(*kinds: Any) -> Any:
+        owner = kinds[0].instance_class if is_method else None
+        return getattr(owner, body.__name__, body)
+
+    if is_method:
+        extending.overload_method(types.BaseNamedTuple, body.__name__, jit_options=options)(choose)
+    else:
+        extending.overload(called, jit_options=options)(choose)
+
+
+@portable(in_python=lambda low, high: [slice(low, high)])
+def each(low: int, high: int) -> Any:
+    """The indices from `low` up to `high`: one by one in a kernel, and all at once in NumPy."""
+    return range(np.uint64(low), np.uint64(high))  # unsigned, which spares a check for negatives

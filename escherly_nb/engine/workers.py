@@ -222,3 +222,16 @@ def on_threads(job: Callable[[int], object], threads: int) -> None:
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """One for each process, since threads do not survive a fork."""
     return ThreadPoolExecutor(threads, thread_name_prefix="escherly")
+
+
+def one_blas_thread() -> Any:
+    """A context in which matrix products use one thread. On small ones, more get in the way."""
+    return _blas().limit(limits=1, user_api="blas")
+
+
+@cache
+def _blas() -> Any:
+    import scipy.linalg  # noqa: F401 (it has a BLAS of its own, which must be loaded to be found)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

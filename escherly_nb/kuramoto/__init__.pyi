@@ -12,8 +12,8 @@ from .runs import brush as brush
 from .runs import local_order as local_order
 from .runs import order_parameter as order_parameter
 from .runs import simulate as simulate
+from .sweeps import Sweep as Sweep
+from .sweeps import sweep as sweep
 from .system import chimera_phases as chimera_phases
 from .system import frequencies as frequencies
 from .system import random_phases as random_phases
-from .transition import Sweep as Sweep
-from .transition import sweep as sweep

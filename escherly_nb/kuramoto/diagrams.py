@@ -1,6 +1,8 @@
-"""Phases in matplotlib, always in a cyclic colour map."""
+"""Phases, runs and sweeps in matplotlib. Phases always have a cyclic colour map."""
 
-from typing import Any
+import math
+from itertools import product
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,14 +10,29 @@ from matplotlib.collections import EllipseCollection
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats
+from ..engine.geometry.groups import forward_fill
 from ..engine.plotting import VERMILION, axes_or_new, mark_scale
-from .graphs import node_names
+from .graphs import Nodes, node_names
 from .layout import checked_positions, spacing
 from .system import checked_theta0, per_oscillator
+
+if TYPE_CHECKING:
+    from .runs import Run
+    from .sweeps import Sweep
 
 PHASE_COLORS: dict[str, Any] = {"cmap": "twilight_shifted", "clim": (0, 2 * np.pi)}
 MOST_SHOWN = 1000
 """Times or nodes in a picture of a run."""
+MOST_NAMES = 12
+"""Along an axis of nodes. Twice as many points may be named."""
+BAR_BOX = 1.03, 0, 0.04, 1
+SYMBOLS = {
+    "lag": r"lag $\alpha$",
+    "delay": r"delay $\tau$",
+    "noise": r"noise $\sigma$",
+    "inertia": "inertia $m$",
+    "pull": "pull $p$",
+}
 
 
 def plot_circle(phases: ArrayLike, omega: ArrayLike | None = None, ax: Axes | None = None) -> Axes:
@@ -41,6 +58,7 @@ def plot_circle(phases: ArrayLike, omega: ArrayLike | None = None, ax: Axes | No
     wrapped = phases % (2 * np.pi)
     area = mark_scale(ax) ** 2 * min(24, max(4, 12_000 / len(x)))
     ax.scatter(x, y, area, wrapped, edgecolors="grey", linewidths=area / 80).set(**PHASE_COLORS)
+    _name_points(nodes, np.column_stack([x, y]), ax)
     arrow = {"arrowstyle": "-|>", "color": VERMILION, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
     ax.annotate("", (mean.real, mean.imag), (0, 0), arrowprops=arrow)
     ax.text(0.5, 0, f"$r$ = {abs(mean):.2f}", transform=ax.transAxes, ha="center", va="top")
@@ -66,48 +84,132 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
     )
     discs.set(array=phases % (2 * np.pi), **PHASE_COLORS)
     ax.add_collection(discs)
+    _name_points(nodes, places, ax)
     left, bottom = places.min(axis=0) - width
     right, top = places.max(axis=0) + width
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
-    _phase_bar(discs, ax.inset_axes((1.03, 0.2, 0.03, 0.6)), r"phase $\theta$")
+    _phase_bar(discs, ax.inset_axes((1.03, 0.2, 0.03, 0.6)), r"$\theta$")
     return ax
 
 
 def _phase_bar(colored: Any, ax: Axes, label: str) -> None:
-    bar = ax.figure.colorbar(colored, cax=ax, label=label)
+    bar = ax.figure.colorbar(colored, cax=ax)
+    ax.set_title(label, fontsize="medium")
     bar.set_ticks([0, np.pi, 2 * np.pi], labels=["0", r"$\pi$", r"$2\pi$"])
 
 
-def plot_run(times: Floats, phases: Floats, order: Floats, frequencies: Floats) -> Axes:
-    """The phases are shown less the mean field's, or a quick common turn would hide all else."""
-    from matplotlib import pyplot
+def plot_run(run: "Run", frequencies: Floats, ax: Axes | None, stage: str | None) -> Axes:
+    """One `stage`, or all three in a new figure. It gives the stage's Axes, or the phases'."""
+    if ax is None and stage is None:
+        from matplotlib import pyplot
 
-    shares: Any = {"width_ratios": (3.2, 1), "height_ratios": (1, 2.6)}
-    _, axes = pyplot.subplots(2, 2, sharex="col", figsize=(7, 4.6), layout="constrained", **shares)
-    (top, corner), (main, side) = axes
-    every_time, every_node = (slice(None, None, 1 + n // MOST_SHOWN) for n in phases.shape)
-    shown = phases[every_time, every_node]
-    nodes = np.arange(phases.shape[1])[every_node]
+        shares: Any = {"width_ratios": (3.2, 1), "height_ratios": (1, 2.6)}
+        _, axes = pyplot.subplots(
+            2, 2, sharex="col", figsize=(7, 4.6), layout="constrained", **shares
+        )
+        (top, corner), (main, side) = axes
+        plot_run(run, frequencies, top, "order").set_xlabel("")
+        plot_run(run, frequencies, side, "frequencies").set(yticks=[], ylabel="")
+        corner.set_axis_off()
+        _plot_space_time(run, main, corner.inset_axes((0, 0, 0.12, 1)))
+        return main
+    ax = axes_or_new(ax, aspect=1.5)
+    if stage == "order":
+        plot_order(run.times, run.order, ax)
+    elif stage == "frequencies":
+        ax.plot(
+            frequencies,
+            range(len(frequencies)),
+            ".",
+            markersize=3,
+            rasterized=len(frequencies) > MOST_SHOWN,
+        )
+        ax.set_xlabel("mean frequency")
+        ax.locator_params("x", nbins=2)
+        _label_nodes(run, ax)
+    else:
+        _plot_space_time(run, ax, ax.inset_axes(BAR_BOX))
+    return ax
+
+
+def _plot_space_time(run: "Run", ax: Axes, bar: Axes) -> None:
+    """The phases are shown less the mean field's, or a quick common turn would hide all else."""
+    every_time, every_node = (slice(None, None, 1 + n // MOST_SHOWN) for n in run.phases.shape)
+    shown = run.phases[every_time, every_node]
+    nodes = np.arange(run.phases.shape[1])[every_node]
     mean_phase = np.angle(np.exp(1j * shown).sum(axis=1, keepdims=True))
     relative = (shown - mean_phase) % (2 * np.pi)
-    cells = main.pcolormesh(
-        times[every_time], nodes, relative.T, shading="nearest", rasterized=True
-    )
+    cells = ax.pcolormesh(run.times[every_time], nodes, relative.T, rasterized=True)
     cells.set(**PHASE_COLORS)
-    main.set(xlabel="time $t$", ylabel="node")
-    main.grid(False)
-    plot_order(times, order, top)
-    top.set_xlabel("")
-    side.sharey(main)
-    side.plot(frequencies[every_node], nodes, ".", markersize=3)
-    side.set(xlabel="mean frequency", ylim=(-0.5, nodes[-1] + 0.5))
-    side.tick_params(labelleft=False)
-    side.locator_params("x", nbins=2)
-    corner.set_axis_off()
-    _phase_bar(cells, corner.inset_axes((0, 0, 0.12, 1)), r"$\theta - \psi$")
-    axes_of_phases: Axes = main
-    return axes_of_phases
+    ax.set_xlabel("time $t$")
+    ax.grid(False)
+    _label_nodes(run, ax)
+    _phase_bar(cells, bar, r"$\theta - \psi$")
+
+
+def _label_nodes(run: "Run", ax: Axes) -> None:
+    count = run.phases.shape[1]
+    ax.set(ylabel="node", ylim=(-0.5, count - 0.5))
+    ax.locator_params("y", integer=True)
+    if run.nodes:
+        named = range(0, count, math.ceil(count / MOST_NAMES))
+        ax.set_yticks(named, [str(run.nodes[n]) for n in named], parse_math=False)
+
+
+def _name_points(nodes: Nodes, places: Floats, ax: Axes) -> None:
+    for name, place in zip(
+        nodes or (), places if len(places) <= 2 * MOST_NAMES else (), strict=False
+    ):
+        ax.annotate(
+            str(name), place, (3, 3), textcoords="offset points", size="small", parse_math=False
+        )
+
+
+def _over_seeds(sweep: "Sweep") -> tuple[Floats, Floats, str]:
+    """The order and its error bar for each coupling and value, and what that bar measures."""
+    shape = len(sweep.couplings), -1, len(sweep.seeds or [None])
+    order = sweep.order.reshape(shape)
+    if shape[2] == 1:
+        return order[..., 0], sweep.deviation.reshape(shape)[..., 0], "time"
+    return order.mean(axis=2), order.std(axis=2, ddof=1), f"{shape[2]} seeds"
+
+
+def plot_curves(sweep: "Sweep", label: str, ax: Axes) -> None:
+    order, error, measure = _over_seeds(sweep)
+    names = [label]
+    if sweep.across:
+        names = [f"{SYMBOLS[sweep.across]} = {value:g}" for value in sweep.values]
+    for (column, name), (way, mark, runs) in product(enumerate(names), _ways(sweep)):
+        points = sweep.couplings[runs], order[runs, column], error[runs, column]
+        ax.errorbar(*points, fmt=mark, markersize=4 * mark_scale(ax), linewidth=1, label=name + way)
+    if sweep.carried or sweep.across:
+        ax.legend(frameon=False)
+    ax.set(xlabel="coupling $K$", ylabel=f"order $r$\n± s.d. over {measure}", ylim=(0, 1))
+
+
+def _ways(sweep: "Sweep") -> list[tuple[str, str, Any]]:
+    """The words, marker and runs of the ways up and down. A repeat goes the way that it came."""
+    steps = np.sign(np.diff(sweep.couplings, prepend=sweep.couplings[0]))
+    if not sweep.carried or not steps.any():
+        return [("", "o-", sweep.couplings.argsort())]
+    steps[0] = steps[steps != 0][0]
+    rising = forward_fill(steps, where=steps == 0) > 0
+    ways = (", going up", "^", rising), (", going down", "v", ~rising)
+    return [way for way in ways if way[2].any()]
+
+
+def plot_diagram(sweep: "Sweep", ax: Axes) -> None:
+    """A cell for each coupling and value. Where a carried sweep comes twice, the first counts."""
+    couplings, columns = np.unique(sweep.couplings, return_index=True)
+    values, rows = np.unique(sweep.values, return_index=True)
+    order = _over_seeds(sweep)[0][columns][:, rows]
+    cells = ax.pcolormesh(
+        couplings, values, order.T, vmin=0, vmax=1, cmap="viridis", rasterized=True
+    )
+    ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX)).ax.set_title("$r$", fontsize="medium")
+    ax.set(xlabel="coupling $K$", ylabel=SYMBOLS[str(sweep.across)])
+    ax.grid(False)
 
 
 def plot_order(times: Floats, order: Floats, ax: Axes) -> None:

@@ -1,9 +1,10 @@
 """Who is coupled to whom: the names of nodes, graphs as matrices, and a user's own graph."""
 
+import math
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Number
+from numbers import Number, Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -12,7 +13,15 @@ from pydantic import Field, PlainSerializer, PlainValidator
 from scipy import sparse
 
 from ..engine.arrays import Floats, Ints
-from ..engine.checks import Share, brief, check_choice, checked, finite_array, whole_number
+from ..engine.checks import (
+    Share,
+    brief,
+    check_choice,
+    checked,
+    finite_array,
+    finite_number,
+    whole_number,
+)
 from ..engine.read.files import Numbers, record_input
 from ..engine.seeds import Stream
 
@@ -20,6 +29,10 @@ from ..engine.seeds import Stream
 
 Nodes = Sequence[Any] | None
 """Each oscillator's name, in order. It is None where they have only their indices."""
+IS_READ = "read by Escherly"
+"""The mark on a networkx graph that was made from a file or a table."""
+NOT_WEIGHTS = "id", "", "unnamed: 0", "delay", "lag"
+"""Attributes that are never taken for the weight unasked. The first three number the edges."""
 
 
 def is_a(value: Any, library: str, kind: str) -> bool:
@@ -41,21 +54,25 @@ def is_named_table(graph: Any) -> bool:
 
 def node_names(graph: Any, *arguments: Any) -> Nodes:
     """The graph's nodes, and then any that only the `arguments` name. A bare matrix has none."""
-    if is_a(graph, "networkx", "Graph") or is_named_table(graph):
-        names = _in_order(list(graph))
-    elif graph is None:
-        names = []
-    else:
+    if not (graph is None or is_networkx(graph) or is_named_table(graph)):
         return None
+    names = [] if graph is None else list(graph)
     for values in arguments:
         names += labels(values)
-    return _in_order(list(dict.fromkeys(names))) or None
+    names = list(dict.fromkeys(names))
+    is_read = is_networkx(graph) and graph.graph.get(IS_READ)
+    if is_read or set(names) == set(range(len(names))):
+        names = in_numerical_order(names)
+    return names or None
 
 
-def _in_order(names: list[Any]) -> list[Any]:
-    """Nodes labelled 0 to N − 1 go by their labels, and any others as they came."""
-    numbers = list(range(len(names)))
-    return numbers if set(names) == set(numbers) else names
+def in_numerical_order(names: list[Any]) -> list[Any]:
+    """Sorted if all are numbers, and otherwise as they came."""
+    return sorted(names) if all(isinstance(name, Number) for name in names) else names
+
+
+def is_networkx(graph: Any) -> bool:
+    return is_a(graph, "networkx", "Graph")
 
 
 def by_node(name: str, values: Any, nodes: Nodes = None) -> Any:
@@ -86,62 +103,107 @@ HEXAGONAL_ROW_HEIGHT = np.sqrt(0.75)
 
 
 def adjacency(
-    graph: Any, count: int | None = None, nodes: Nodes = None, weight: str | None = "auto"
+    graph: Any,
+    count: int | None = None,
+    nodes: Nodes = None,
+    weight: str | None = "auto",
+    name: str = "graph",
 ) -> Matrix:
     """Any accepted graph as checked CSR. It may share memory with `graph`: do not write to it.
 
-    Those of the `nodes` that the graph lacks are isolated.
+    Those of the `nodes` that the graph lacks are isolated. Errors call it by this `name`.
     """
     nodes = nodes or node_names(graph)
-    if is_a(graph, "networkx", "Graph"):
-        graph = _from_networkx(graph, nodes, weight) if nodes else np.empty((0, 0))
-    elif weight != "auto":
-        raise ValueError("weight: only a networkx graph has edge attributes, so leave this out")
-    elif is_named_table(graph):
+    if is_networkx(graph):
+        if not nodes:
+            raise ValueError("graph: it has no nodes")
+        return _edge_values("weight", graph, nodes, weight and _weight_attribute(graph, weight), 1)
+    if weight not in ("auto", None):
+        raise ValueError(
+            "weight: only a networkx graph or a list of edges has attributes, so leave this out"
+        )
+    if is_named_table(graph):
         graph = graph.reindex(index=nodes, columns=nodes, fill_value=0)
     if not sparse.issparse(graph):
-        graph = finite_array("graph", graph)
+        graph = finite_array(name, graph)
     side = count or max(graph.shape, default=1) or 1
     if graph.shape != (side, side):
         advice = ""
         if graph.shape[1:] in ((2,), (3,)):
             advice = (
                 "; an array is taken as a matrix, so give edges as "
-                "networkx.Graph([(0, 1), (1, 2)]), "
-                "or with weights as networkx.Graph([(0, 1, {'weight': 2})])"
+                "networkx.Graph([(0, 1), (1, 2)]), or as a DataFrame"
             )
         raise ValueError(
-            f"graph: {side:,} oscillators need shape {(side, side)}, not {graph.shape}{advice}"
+            f"{name}: {side:,} oscillators need shape {(side, side)}, not {graph.shape}{advice}"
         )
-    if graph.dtype != np.float64 and graph.dtype.kind in "buif":  # before duplicates are summed
-        graph = graph.astype(float)
-    matrix = graph if isinstance(graph, sparse.csr_array) else sparse.csr_array(graph)
+    if graph.dtype.kind not in "buif":
+        raise ValueError(f"{name}: give real numbers, not {graph.dtype}")
+    matrix = Matrix(graph.astype(float, copy=False))
     bad = np.flatnonzero(~np.isfinite(matrix.data))
     if len(bad):
         row = np.searchsorted(matrix.indptr, bad[0], "right") - 1
         place = f"({row}, {matrix.indices[bad[0]]})"
         raise ValueError(
-            f"graph: every weight must be finite, but there is {matrix.data[bad[0]]} at {place}"
+            f"{name}: every value must be finite, but there is {matrix.data[bad[0]]} at {place}"
         )
-    if matrix.dtype != np.float64:
-        weights = finite_array("graph", matrix.data)
-        matrix = sparse.csr_array((weights, matrix.indices, matrix.indptr), matrix.shape)
-    if not matrix.has_canonical_format:
-        matrix = matrix.copy()
-        matrix.sum_duplicates()
-    return matrix
+    return abs(matrix.copy().sign()) if weight is None else matrix
 
 
-def _from_networkx(graph: Any, nodes: Nodes, weight: str | None) -> Any:
-    if weight is not None:
-        weight = _weight_attribute(graph, weight)
-    if nodes and len(nodes) > len(graph):
-        graph = graph.copy()
-        graph.add_nodes_from(nodes)
-    return sys.modules["networkx"].to_scipy_sparse_array(graph, nodes, float, weight).T
+def arcs_of(
+    graph: Any, count: int, nodes: Nodes, weight: str | None, lag: Any, delay: Any
+) -> tuple[Any, Floats, Floats]:
+    """The graph's matrix, or None if all couple to all; its lag; and its delay.
+
+    Those two are each one number, or an array with one for each arc of the matrix.
+    """
+    if graph is None and (np.ndim(lag) or np.ndim(delay)):
+        graph = np.full((count, count), 1 / count)
+    if is_networkx(graph) and weight == "auto":
+        weight = _weight_attribute(
+            graph, weight, [one for one in (lag, delay) if isinstance(one, str)]
+        )
+    matrix = None if graph is None else adjacency(graph, count, nodes, weight)
+
+    def on_arcs(name: str, given: Any) -> Floats:
+        if isinstance(given, str):
+            if not is_networkx(graph):
+                raise ValueError(
+                    f"{name}: {brief(given)} would name an attribute of the edges, but this graph "
+                    "is no list of edges; give a number, or an (N, N) array"
+                )
+            return _edge_values(name, graph, nodes, given, None).data
+        if matrix is None or not np.ndim(given):
+            return np.array(finite_number(name, given))
+        if is_named_table(given):
+            by_node(name, given, nodes)  # which refuses one that lacks a node
+
+        values = adjacency(given, count, nodes, name=name)
+        return values[targets_of(matrix), matrix.indices] if matrix.nnz else np.empty(0)
+
+    return matrix, on_arcs("lag", lag), on_arcs("delay", delay)
 
 
-def _weight_attribute(graph: Any, wanted: str) -> str | None:
+def _edge_values(name: str, graph: Any, nodes: Any, attribute: str | None, default: Any) -> Matrix:
+    """An `attribute` of each arc of a networkx graph. Parallel arcs stay apart."""
+    index = {node: number for number, node in enumerate(nodes)}
+    default = graph.graph.get("edge_default", {}).get(attribute, default)  # as GraphML has it
+    arcs = []
+    for source, target, fields in graph.to_directed(as_view=True).edges(data=True):
+        value = fields.get(attribute, default)
+        if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
+            raise ValueError(
+                f"{name}: the edge from {brief(source)} to {brief(target)} has no number called "
+                f"{brief(attribute)}. It has {brief(fields)}."
+            )
+        arcs.append((index[target], index[source], value))
+    arcs.sort(key=lambda arc: arc[:2])
+    pulled, pulling, values = np.array(arcs, float).reshape(-1, 3).T
+    starts = pulled.searchsorted(np.arange(len(nodes) + 1))
+    return Matrix((values.copy(), pulling.astype(int), starts), (len(nodes), len(nodes)))
+
+
+def _weight_attribute(graph: Any, wanted: str, taken: Sequence[str] = ()) -> str | None:
     """The name of the edge attribute that holds the weights, or None if there are none."""
     kinds = {
         (name, type(value))
@@ -150,19 +212,19 @@ def _weight_attribute(graph: Any, wanted: str) -> str | None:
     }
     names = {name for name, _ in kinds}
     numeric = {name for name, kind in kinds if kind is not bool and issubclass(kind, Number)}
-    choices = brief(sorted(numeric, key=str))
     if wanted in names:
         return wanted
+    choices = brief(sorted(numeric, key=str))
     if wanted != "auto":
         raise ValueError(f"weight: no edge has {brief(wanted)}. The numeric ones are {choices}.")
-    if "weight" in names:
-        return "weight"
-    if len(numeric) > 1:
+    obvious = [name for name in names if str(name).lower() == "weight"]
+    possible = obvious or [n for n in numeric - {*taken} if str(n).lower() not in NOT_WEIGHTS]
+    if len(possible) > 1:
         raise ValueError(
             f"graph: its edges have several numeric attributes, {choices}. Choose one with "
-            "weight= in simulate or sweep, or copy it to an attribute called 'weight'."
+            "weight= in simulate or sweep, or call it 'weight'."
         )
-    return numeric.pop() if numeric else None
+    return possible[0] if possible else None
 
 
 def _undirected(one: Ints, other: Ints, count: int) -> Matrix:
@@ -298,10 +360,8 @@ class OwnGraph(Numbers):
 
     @property
     def matrix(self) -> Matrix:
-        from scipy.sparse import csr_array
-
         rows, columns, weights = np.asarray(self)[1:].T
-        return csr_array((weights, (rows.astype(int), columns.astype(int))), (self.nodes,) * 2)
+        return Matrix((weights, (rows.astype(int), columns.astype(int))), (self.nodes,) * 2)
 
     def parts(self) -> dict[str, Any]:
         return {"nodes": self.nodes, "arcs": np.asarray(self)[1:]}
@@ -324,7 +384,8 @@ def _graph(graph: Any) -> str | OwnGraph:
 
 
 def own_graph(graph: Any, names: Nodes = None) -> OwnGraph:
-    arcs = adjacency(graph, nodes=names).tocoo()
+    arcs = adjacency(graph, nodes=names).tocoo(copy=True)
+    arcs.sum_duplicates()
     rows = np.column_stack([arcs.row, arcs.col, arcs.data])[arcs.data != 0]
     return replace(OwnGraph.from_array(np.vstack([(arcs.shape[0], 0, 0), rows])), names=names)
 
@@ -339,3 +400,8 @@ def _from_record(record: dict[str, Any]) -> Matrix:
 
 
 Graph = Annotated[GraphName | OwnGraph, PlainValidator(_graph), PlainSerializer(record_input)]
+
+
+def targets_of(matrix: Any) -> Ints:
+    """The row of each arc of a SciPy matrix in CSR form."""
+    return np.arange(matrix.shape[0]).repeat(np.diff(matrix.indptr))

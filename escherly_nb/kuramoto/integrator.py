@@ -1,329 +1,255 @@
-"""Runge-Kutta steps: how long each may be, and the working memory of a run that takes them."""
+"""The one Runge-Kutta integrator, behind runs, sweeps and pictures alike.
+
+A step measures the slope at a few trial states, which are its *stages*, and then moves by a
+weighted sum of those slopes. A method is a *tableau* of such weights.
+
+The same functions run in three ways. Most systems are stepped by one compiled call. For a large
+one, Python walks through the stages and shares each among threads. A picture's few steps run in
+NumPy.
+"""
 
 import math
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numba.extending import overload
 
 from ..engine.arrays import Floats
-from ..engine.jit import any_int, kernel
-from ..engine.workers import core_count, on_threads
-from .network import quickest_rate, slip_rate
-from .sines import PI_HIGH, PI_LOW
-from .stage import BLOCK, PADDED, System, Task, Work, add_slopes, run_stage
-
-# Runge-Kutta steps, built from stages.
-#
-# Compiled, these functions run on one thread with no Python in between. The very same functions,
-# interpreted, hand each stage to all cores; a large system's stages are long enough to pay for
-# that.
-
-# Indices into the `clock` array, which holds the integrator's state between calls.
-TIME, STEP_SIZE, STEPS, STORED, SIDE, HAS_SLOPE, LAST_ERROR = range(7)
-REWRAP_EVERY = 8
-SAFETY = 0.75
-"""The worst of many errors jumps about, so at the usual 0.9 one step in seven would fail."""
-MIN_FACTOR = 0.2
-MAX_FACTOR = 6.0
-
-
-class Tableau(NamedTuple):
-    stages: int
-    rows: Floats
-    """Row j weighs the slopes up to j, for the trial phases of slope j + 1. The row `stages` − 1
-    ends the step, and any after it serve the interpolant."""
-    errors: Floats
-    """(2, 16) weights of the 5th- and 3rd-order error estimates."""
-    interpolant: Floats
-    """(7, 16) weights of the terms of the interpolating polynomial."""
-
-
-def _stage(system: System, work: Work, task: Task) -> None:
-    threads = len(work.scratch)
-    on_threads(lambda n: run_stage(system, work, task, n, threads), threads)
-
-
-@overload(_stage, inline="always")
-def _compiled_stage(system, work, task) -> Callable[..., Any]:  # type: ignore[no-untyped-def]
-    return lambda system, work, task: run_stage(system, work, task, any_int(0), any_int(1))
-
-
-@kernel()
-def advance(
-    system: System,
-    work: Work,
-    tableau: Tableau,
-    clock: Floats,
-    turns: Floats,
-    times: Floats,
-    out: Floats,
-    tol: float,
-    budget: int,
-) -> None:
-    """Fill `out` at `times`, but stop after `budget` steps. With `tol` 0, steps are fixed."""
-    while clock[STORED] < len(times) and budget > 0:
-        stored = int(clock[STORED])
-        steps = int(clock[STEPS])
-        budget = budget - 1
-        start = steps % 2
-        time = clock[TIME]
-        side = int(clock[SIDE])
-        if times[stored] <= time:
-            _scale_weights(work.mix[0], tableau.errors[0], 0.0)
-            _store(work, start, turns, out[stored])
-            clock[STORED] += 1
-            continue
-
-        # Fixed steps share out the way to the next stored time; adaptive ones interpolate.
-        goal = times[-1] if tol else times[stored]
-        pieces = max(np.ceil((goal - time) / clock[STEP_SIZE] * (1 - 1e-10)), 1.0)
-        size = clock[STEP_SIZE] if tol and pieces > 2 else (goal - time) / pieces
-        end = goal if pieces == 1 else time + size
-        size = end - time  # exact, so the rounding of times never builds up in the phases
-        _scale_weights(work.mix[1], tableau.errors[0], size)
-        _scale_weights(work.mix[2], tableau.errors[1], size)
-        for stage in range(len(tableau.rows)):
-            final = stage == tableau.stages - 1
-            _scale_weights(work.mix[0], tableau.rows[stage], size)
-            slope = -1 if stage == 0 and clock[HAS_SLOPE] else stage
-            noise_step = float(system.noise * np.sqrt(size))
-            _stage(system, work, Task(slope, side, start, final, noise_step, steps))
-            side = 1 - side
-            if final:
-                accepted = not tol or _adapt(work.errors, clock, size, tol)
-                if not accepted or times[stored] >= end:
-                    break
-        clock[SIDE] = side
-        clock[HAS_SLOPE] = not accepted
-        if not accepted:
-            continue
-
-        while times[stored] < end:
-            _interpolate(tableau.interpolant, (times[stored] - time) / size, size, work.mix[0])
-            _store(work, start, turns, out[stored])
-            stored = stored + 1
-            budget = budget - 1
-        if stored > clock[STORED]:  # the interpolant's first slope is the next step's first too
-            _copy_slope(work.slopes, tableau.stages)
-            clock[HAS_SLOPE] = True
-        clock[TIME] = end
-        clock[STEPS] = steps + 1
-        clock[STORED] = stored
-        if steps % REWRAP_EVERY == 0:
-            rewrap(work.phases[1 - start], turns)
-
-
-def initialize_waves(system: System, work: Work, clock: Floats) -> None:
-    """Compute the sines and cosines of the initial phases."""
-    work.mix[:] = 0
-    run_stage(system, work, Task(-1, 1, int(clock[STEPS]) % 2, False, 0.0, 0), 0, 1)
-    clock[SIDE] = 0
-
-
-@kernel()
-def rewrap(phases: Floats, turns: Floats) -> None:
-    """Move whole turns from `phases` to `turns`, so that rounding does not grow with time."""
-    for i in range(len(phases)):
-        whole = np.rint(phases[i] * (0.5 / np.pi))
-        phases[i] = phases[i] - whole * (2 * PI_HIGH) - whole * (2 * PI_LOW)
-        turns[i] += whole
-
-
-@kernel()
-def _adapt(errors: Floats, clock: Floats, size: float, tol: float) -> bool:
-    """Choose the next step size, and say whether this step was good enough."""
-    fifth = third = 1e-150
-    for block in range(len(errors)):
-        fifth = max(errors[block, 0], fifth)
-        third = max(errors[block, 1], third)
-    error = fifth * fifth / np.sqrt(fifth * fifth + 0.01 * third * third) / tol  # Hairer's blend
-    accepted = bool(error <= 1)
-    factor = SAFETY * error ** (-1 / 8) if error < np.inf else MIN_FACTOR
-    most = MAX_FACTOR if accepted and clock[LAST_ERROR] <= 1 else 1.0
-    clock[STEP_SIZE] = size * min(max(factor, MIN_FACTOR), most)
-    clock[LAST_ERROR] = error
-    return accepted
-
-
-@kernel()
-def _scale_weights(mix: Floats, weights: Floats, size: float) -> None:
-    for j in range(len(mix)):
-        mix[j] = size * weights[j]
-
-
-@kernel()
-def _interpolate(terms: Floats, fraction: float, size: float, mix: Floats) -> None:
-    for j in range(len(mix)):
-        weight = 0.0
-        for term in range(len(terms) - 1, -1, -1):
-            weight = (weight + terms[term, j]) * (1 - fraction if term % 2 else fraction)
-        mix[j] = size * weight
-
-
-@kernel()
-def _store(work: Work, start: int, turns: Floats, out: Floats) -> None:
-    """The phases go into `out`, and after them any velocities."""
-    count = len(turns)
-    blocks = work.sums.shape[2]
-    for block in range(blocks):
-        low = block * BLOCK
-        high = min(block * BLOCK + BLOCK, count)
-        phases = out[low:high]
-        whole = turns[low:high]
-        add_slopes(phases, work.phases[start, low:high], work.slopes[block], work.mix[0])
-        for i in range(len(phases)):
-            phases[i] = phases[i] + whole[i] * (2 * PI_LOW) + whole[i] * (2 * PI_HIGH)
-        if len(out) > count:
-            velocities = out[count + low : count + high]
-            base = work.velocities[start, low:high]
-            add_slopes(velocities, base, work.slopes[blocks + block], work.mix[0])
-
-
-@kernel()
-def _copy_slope(slopes: Floats, source: int) -> None:
-    for block in range(len(slopes)):
-        for i in range(BLOCK):
-            slopes[block, 0, i] = slopes[block, source, i]
-
-
-# Owns a run's working memory, and steps it in chunks short enough to be interrupted.
+from ..engine.jit import any_int, compiled, each, portable
+from ..engine.workers import one_blas_thread, progress_to
+from .couplings import IN_ONE_CALL, Dense, share_out
+from .delays import Delayed
+from .equation import System, aligned_zeros, draw_noise, set_slope
 
 Method = Literal["dop853", "rk4", "euler"]
 
-MAX_SLOPES = 16
-"""DOP853 takes 12 slopes for a step, and 4 more to interpolate within it."""
-WORK_PER_CHUNK = 4e7
-"""Visits to an oscillator or an edge between checks for Ctrl-C: about a twentieth of a second."""
-WORK_PER_THREAD = 3e5
-"""The fewest visits in a stage that are worth handing to another thread."""
+SAFETY = 0.75
+"""The worst of many errors jumps about, so at the usual 0.9 one step in seven would fail."""
+# 2π in two parts. The first is short enough that a multiple of it is exact.
+TURN_HIGH = 2 * 3.14159265160560607910
+TURN_LOW = 2 * 1.984187159361081e-09
 SHORTEST_STEP = 1e-13
 """The shortest step allowed, as a fraction of the whole run."""
+WORK_AT_ONCE = 4e7
+"""Visits to an oscillator or an edge between checks for Ctrl-C: about a twentieth of a second."""
+
+
+class Tableau(NamedTuple):
+    trials: Floats
+    """Row s weighs the earlier slopes, to give the trial state of stage s."""
+    stages: int
+    """How many of those a step needs. Any others serve only to interpolate."""
+    step: Floats
+    """The slopes' weights in the whole step."""
+    errors: Floats
+    """Their weights in two estimates of its error."""
+    interpolant: Floats
+    """The weights at a fraction f of a step are f (row 0 + (1 − f) (row 1 + f (row 2 + …)))."""
 
 
 @cache
-def tableau(method: Method) -> Tableau:
-    errors = np.zeros((2, MAX_SLOPES))
-    interpolant = np.zeros((7, MAX_SLOPES))
-    if method != "dop853":
-        rk4 = [[1 / 2, 0, 0, 0], [0, 1 / 2, 0, 0], [0, 0, 1, 0], [1 / 6, 1 / 3, 1 / 3, 1 / 6]]
-        rows = np.array(rk4 if method == "rk4" else [[1.0]])
-        rows = np.pad(rows, ((0, 0), (0, MAX_SLOPES - len(rows))))
-        return Tableau(len(rows), rows, errors, interpolant)
+def tableau(method: Method, has_delays: Any = False) -> Tableau:
+    if method == "euler":
+        return Tableau(np.zeros((1, 1)), 1, np.ones(1), np.zeros((2, 1)), np.ones((1, 1)))
+    if method == "rk4":
+        trials = np.diag([1 / 2, 1 / 2, 1, 0], -1)
+        trials[4, :4] = 5 / 24, 1 / 6, 1 / 6, -1 / 24  # the true midpoint, which delays remember
+        step = np.array([1 / 6, 1 / 3, 1 / 3, 1 / 6, 0])
+        stages = 5 if has_delays else 4
+        return Tableau(trials[:stages], stages, step, np.zeros((2, 5)), _hermite(step, 3))
     from scipy.integrate import DOP853
 
     pair: Any = DOP853  # Dormand and Prince's 8(5,3) pair, as Hairer published it
-    rows = np.zeros((MAX_SLOPES, MAX_SLOPES))
-    rows[:11, :12] = pair.A[1:]
-    rows[11, :12] = pair.B
-    rows[12:15] = pair.A_EXTRA
-    errors[:, :13] = pair.E5, pair.E3
-    step = rows[11]
-    first = np.eye(MAX_SLOPES)[0]
-    last = np.eye(MAX_SLOPES)[12]
-    interpolant[:] = step, first - step, 2 * step - first - last, *pair.D
-    return Tableau(12, rows, errors, interpolant)
+    trials = np.vstack([np.pad([*pair.A, pair.B], ((0, 0), (0, 4))), pair.A_EXTRA])
+    errors = np.array([pair.E5[:12], pair.E3[:12]])
+    return Tableau(trials, 12, trials[12], errors, np.vstack([_hermite(trials[12], 12), pair.D]))
+
+
+def _hermite(step: Floats, last_stage: int) -> Floats:
+    """The interpolant of the cubic that has the right value and slope at both ends of a step."""
+    first, last = np.eye(len(step))[[0, last_stage]]
+    return np.array([step, first - step, 2 * step - first - last])
+
+
+class Work(NamedTuple):
+    """The arrays that steps write to."""
+
+    state: Floats
+    whole_turns: Floats
+    """They are counted apart from the phases, so that rounding does not grow with time."""
+    trial: Floats
+    slopes: Floats
+    weights: Floats
+
+
+class Clock(NamedTuple):
+    time: float
+    steps: int
+    last_size: float
+    next_size: float
+    stored: int
+    """How many of the times that were asked for have been stored."""
+
+
+@portable()
+def advance(
+    system: System,
+    method: Tableau,
+    work: Work,
+    clock: Clock,
+    times: Floats,
+    out: Floats,
+    tol: float,
+    is_even: bool,
+    budget: int,
+) -> Clock:
+    """Store the state in `out` at each of the `times`, but pause after a `budget` of rounds.
+
+    With a `tol`, steps adapt to it. Otherwise they keep their size if `is_even`, and else are
+    shortened to land on each of the times.
+    """
+    time, steps, size, next_size, stored = clock
+    for _ in range(budget):
+        if stored == len(times):
+            break
+        if times[stored] <= time:
+            _store(method, work, size, 1 - (time - times[stored]) / size, out[stored])
+            stored += 1
+            continue
+
+        goal = times[-1] if tol else times[stored]
+        steps_left = max(np.ceil((goal - time) / next_size * (1 - 1e-10)), 1.0)
+        end = goal if steps_left == 1 else time + (goal - time) / steps_left
+        size = end - time  # which is exact, so the rounding of times never builds up in the phases
+        if is_even:
+            size = next_size
+            end = (steps + 1) * size
+        if system.noise:
+            share_out(system.threads, len(system.omega), draw_noise, system, steps, size)
+
+        _run_stages(system, method, work, steps, size, any_int(0), method.stages)
+        if tol:
+            error = _error(system, method, work, size) / tol
+            next_size = size * min(max(0.2, SAFETY * error ** (-1 / 8)), 6.0)
+            if not error <= 1:
+                continue
+        if times[stored] < end:
+            _run_stages(system, method, work, steps, size, method.stages, len(method.trials))
+        weights = method.step[: method.stages]
+        share_out(system.threads, len(work.state), _set_trial, work, size, weights, 1.0)
+        share_out(system.threads, len(work.state), _accept_trial, work, len(system.omega))
+        time = end
+        steps += 1
+    return Clock(time, steps, size, next_size, stored)
+
+
+@portable()
+def _run_stages(
+    system: System, method: Tableau, work: Work, steps: int, size: float, first: int, end: int
+) -> None:
+    for stage in range(first, end):
+        weights = method.trials[stage, : max(stage, 1)]
+        share_out(system.threads, len(work.state), _set_trial, work, size, weights, 1.0)
+        set_slope(system, work.trial, steps + weights.sum(), work.slopes[stage])
+
+
+@portable()
+def _set_trial(low: int, high: int, work: Work, size: float, weights: Floats, share: float) -> None:
+    """trial = share · state + size · Σ weights · slopes, with two slopes to a pass."""
+    state, _, trial, slopes, _ = work
+    last = len(weights) - 1
+    weight = size * weights[last]
+    for i in each(low, high):
+        trial[i] = share * state[i] + weight * slopes[last, i]
+    for one in range(0, last, 2):
+        weight = size * weights[one]
+        next_weight = size * weights[one + 1] * (one + 1 < last)
+        if weight or next_weight:
+            for i in each(low, high):
+                trial[i] += weight * slopes[one, i] + next_weight * slopes[one + 1, i]
+
+
+@portable()
+def _accept_trial(low: int, high: int, work: Work, phases: int) -> None:
+    for i in each(low, min(high, phases)):
+        turns = np.rint(work.trial[i] * (0.5 / np.pi))
+        work.state[i] = work.trial[i] - turns * TURN_HIGH - turns * TURN_LOW
+        work.whole_turns[i] += turns
+    for i in each(max(low, phases), high):
+        work.state[i] = work.trial[i]
+
+
+@portable()
+def _error(system: System, method: Tableau, work: Work, size: float) -> float:
+    """Hairer's blend of two estimates, of the fifth and third order, for the worst oscillator."""
+    share_out(system.threads, len(work.state), _set_trial, work, size, method.errors[0], 0.0)
+    fifth = _largest(work.trial)
+    share_out(system.threads, len(work.state), _set_trial, work, size, method.errors[1], 0.0)
+    third = _largest(work.trial)
+    return fifth * fifth / np.sqrt(fifth * fifth + 0.01 * third * third)
+
+
+@portable(in_python=lambda values: abs(values).max(initial=1e-150))
+def _largest(values: Floats) -> float:
+    """The largest magnitude. Floats are in the order of their bits, whose maximum vectorizes."""
+    largest = np.float64(1e-150).view(np.int64)
+    for i in each(0, len(values)):
+        largest = max(largest, np.float64(abs(values[i])).view(np.int64))
+    return np.int64(largest).view(np.float64)
+
+
+@portable()
+def _store(method: Tableau, work: Work, size: float, fraction: float, out: Floats) -> None:
+    """The state at a `fraction` of the last step, found by going back from its end."""
+    for stage in range(len(work.weights)):
+        weight = 0.0
+        for row in range(len(method.interpolant) - 1, -1, -1):
+            weight += method.interpolant[row, stage]
+            weight *= 1 - fraction if row % 2 else fraction
+        work.weights[stage] = weight - method.step[stage]
+    _set_trial(any_int(0), len(out), work, size, work.weights, 1.0)
+    for i in each(0, len(out)):
+        turns = work.whole_turns[i]
+        out[i] = work.trial[i] + turns * TURN_LOW + turns * TURN_HIGH
 
 
 class Integrator:
-    def __init__(self, system: System, method: Method, threads: int | None = None) -> None:
+    """A system on its way from a first `state`, with so many `arcs` to sum at each stage."""
+
+    def __init__(self, system: System, method: Tableau, state: Floats, arcs: int) -> None:
         self.system = system
-        self._tableau = tableau(method)
-        count = len(system.omega)
-        harmonics = len(system.harmonics)
-        self.parts = 2 if system.inertia else 1
-        """A row of output has the phases, and with inertia then the velocities."""
-        self._stage_work = harmonics * (3 * count + len(system.sources)) + 100
-        self.threads = max(1, min(core_count(threads), int(self._stage_work / WORK_PER_THREAD)))
-        blocks = math.ceil(count / BLOCK)
-        self._work = Work(
-            phases=_aligned(2, count),
-            velocities=_aligned(3, count * (self.parts - 1)),
-            waves=_aligned(2, harmonics, 2 * count),
-            slopes=_aligned(self.parts * blocks, len(self._tableau.rows), PADDED),
-            sums=np.zeros((2, harmonics, blocks, 2)),
-            errors=np.zeros((self.parts * blocks, 2)),
-            mix=np.zeros((3, MAX_SLOPES)),
-            scratch=_aligned(self.threads, 4, 2 * PADDED),
-        )
-        self._turns = np.zeros(count)
-        self._clock = np.zeros(LAST_ERROR + 1)
+        self.method = method
+        work_in_a_step = method.stages * len(system.turns) * (3 * len(state) + arcs + 100)
+        self.budget = math.ceil(WORK_AT_ONCE / work_in_a_step)
+        # Rows that lay a multiple of 4,096 bytes apart would compete for the same cache lines.
+        row = 8 * (len(state) // 8 + 2)
+        rows = aligned_zeros((3 + len(method.step)) * row).reshape(-1, row)
+        present, whole_turns, trial = rows[:3, : len(state)]
+        self.work = Work(present, whole_turns, trial, rows[3:], method.step.copy())
+        self.work.trial[:] = state
+        _accept_trial(0, len(state), self.work, len(system.omega))
+        self.clock = Clock(0.0, 0, 1.0, 1.0, 0)
 
-    @property
-    def steps(self) -> int:
-        return int(self._clock[STEPS])
+    def run(self, times: Floats, step: float, tol: float = 0.0, is_even: bool = False) -> Floats:
+        """Go on, and give a row with the state at each of the `times`. See `advance`."""
+        is_even = is_even or isinstance(self.system.graph, Delayed)
+        out = np.empty((len(times), len(self.work.state)))
+        self.clock = self.clock._replace(next_size=float(step), stored=0)
+        go_on = compiled(advance) if self.system.threads == IN_ONE_CALL else advance
 
-    def start(self, phases: Floats, velocities: Floats | None = None) -> None:
-        """Start again from `phases`. The count of steps goes on, so that noise never repeats."""
-        self._work.phases[:] = phases
-        self._turns[:] = 0
-        self._clock[HAS_SLOPE] = False
-        self._work.velocities[:] = 0 if velocities is None else velocities
-        rewrap(self._work.phases[self.steps % 2], self._turns)
-        initialize_waves(self.system, self._work, self._clock)
+        def times_reached() -> Iterator[float]:
+            while self.clock.stored < len(times):
+                if not self.clock.next_size > SHORTEST_STEP * times[-1]:
+                    raise ValueError(
+                        "times: this run would take over ten trillion steps; shorten it, "
+                        "lower omega, coupling or pull, or raise a tiny inertia"
+                    )
+                present = self.system, self.method, self.work, self.clock
+                yield self.clock.time
+                self.clock = go_on(*present, times, out, tol, is_even, self.budget)
 
-    def chunks(self, times: Floats, out: Floats, step: float, tol: float = 0.0) -> Iterator[float]:
-        """Integrate onward, filling `out` at `times` counted from now. Yields the time reached."""
-        self._clock[[TIME, STEP_SIZE, STORED]] = 0, step, 0
-        budget = math.ceil(WORK_PER_CHUNK / self._stage_work / self._tableau.stages)
-        # Only when it is interpreted does `advance` share each stage among threads.
-        run = getattr(advance, "py_func", advance) if self.threads > 1 else advance
-        state = self.system, self._work, self._tableau, self._clock, self._turns
-        while True:
-            run(*state, times, out, tol, budget)
-            if self._clock[STORED] == len(times):
-                return
-            if not self._clock[STEP_SIZE] > SHORTEST_STEP * times[-1]:
-                raise ValueError(
-                    "times: this run would take over ten trillion steps; shorten it, "
-                    "lower omega, coupling or pull, or raise a tiny inertia"
-                )
-            yield float(self._clock[TIME])
-
-
-def _aligned(*shape: int) -> Floats:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    size = math.prod(shape)
-    memory = np.zeros(size + 8)
-    return memory[-memory.ctypes.data % 64 // 8 :][:size].reshape(shape)
-
-
-# How long a fixed step may be, and the warning for a run that needs very many.
-
-DEFAULT_DT = 0.01
-STABLE_STEP = {"euler": 0.5, "rk4": 2.0}
-ACCURATE_STEP = {"euler": 0.05, "rk4": 0.5}
-"""Both are steps times the quickest rate at which a disturbance can swing or die away."""
-WARN_ABOVE_STEPS = 10_000_000
-
-
-def fixed_step(
-    system: System, stiffness: float, velocities: Floats | None, method: Method, dt: float | None
-) -> float:
-    """`dt` if it is given and stable, and otherwise a step short enough to be accurate.
-
-    The `stiffness` bounds the slope of any oscillator's torque, by coupling and pull together.
-    """
-    rate = quickest_rate(stiffness, system.inertia)
-    if method == "euler":  # it feeds a swing, and outdoes the damping at a step of 1 / stiffness
-        rate = max(rate, stiffness)
-    if dt is not None and dt * rate <= STABLE_STEP[method]:
-        return dt
-    speeds = system.omega if velocities is None else np.append(system.omega, velocities)
-    if system.pull.any():  # a pull is toward a phase that stands still
-        speeds = np.append(speeds, np.zeros_like(speeds))
-    slip = slip_rate(speeds, system.harmonics)
-    return 1 / max(1 / (dt or DEFAULT_DT), rate / ACCURATE_STEP[method], slip)
-
-
-def warn_if_long(seconds: float, step: float) -> None:
-    if seconds > WARN_ABOVE_STEPS * step:
-        warnings.warn(
-            f"This run may take {seconds / step:.2g} steps of {step:.2g} s. For fewer, scale the "
-            "weights down or set normalize='degree', lower the pull or the spread of omega, or "
-            "raise a tiny dt or inertia.",
-            stacklevel=3,
-        )
+        with one_blas_thread() if isinstance(self.system.graph, Dense) else nullcontext():
+            progress_to(times_reached(), times[-1])
+        return out

@@ -2,16 +2,18 @@
 
 import math
 import sys
-from collections.abc import Callable, Sized
+from collections.abc import Sized
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from ..engine.arrays import Floats, Ints
+from ..engine.arrays import Floats, Ints, Points
 from ..engine.forms.scene import LONGEST, PackArray
-from ..engine.workers import progress
+from .couplings import IN_NUMPY, IN_ONE_CALL, Sparse, by_rows, coupling_for
+from .equation import System, noise_key, set_slope, system_for
+from .integrator import Integrator, tableau
 
 FRAME = 1 / 60
 VISITS_AT_ONCE = 5e6
@@ -83,7 +85,7 @@ class OscillatorNetwork:
     weights: Floats
     """(M,), with the coupling multiplied in."""
     mean_field: float = 0.0
-    """The weight of every oscillator on every other, besides the arcs."""
+    """The weight of every oscillator on every other, in place of arcs."""
     lag: float = 0.0
     start: float = 0.0
     """The time of `theta0`. Before it the phases turn together, since no run can be undone."""
@@ -97,6 +99,9 @@ class OscillatorNetwork:
     harmonics: tuple[float, ...] = (1.0,)
     velocities: Floats = field(default_factory=lambda: np.empty(0))
     """Those at `start`. There are none without inertia."""
+    noise: float = 0.0
+    seed: str | int = 0
+    """That of the noise."""
     _latest: list[tuple[int, Floats]] = field(default_factory=list, init=False, repr=False)
 
     @cached_property
@@ -126,7 +131,7 @@ class OscillatorNetwork:
         phases = np.asarray(phases)
         velocities = self.velocities
         if self.inertia:
-            velocities = replace(self, inertia=0.0)._slope(phases)
+            velocities = self._speeds(phases)
         return replace(self, theta0=phases, velocities=velocities, start=time)
 
     def looped(self, seconds: float | None, start: float) -> Self:
@@ -135,17 +140,16 @@ class OscillatorNetwork:
             return self
         count = len(self.omega)
         first = self._run_for(max(start - self.start, 0))
-        whole = math.floor(seconds / self.step + 1e-6)
-        last = self._advance(first, self.step, whole, wraps=False)
-        last = self._advance(last, seconds - whole * self.step, wraps=False)
+        period = replace(self, theta0=first[:count], velocities=first[count:], start=start)
+        last = period._stepped(first, 0, seconds)[1]
         # The crowd makes a whole number of turns, and each oscillator as many more or fewer as
         # is nearest to the truth. So those that were locked together stay so.
         turns = (last - first)[:count] / (2 * np.pi)
         usual = float(np.median(turns))
         together = round(usual) or np.sign(usual) * (abs(self.drift) > LEAST_DRIFT)
         gaps = 2 * np.pi * (together + np.rint(turns - usual) - turns)
-        loop = LoopClosure(seconds, gaps, (self._slope(first) - self._slope(last))[:count])
-        return replace(self, theta0=first[:count], velocities=first[count:], start=start, loop=loop)
+        kinks = (first - last)[count:] if self.inertia else self._speeds(first) - self._speeds(last)
+        return replace(period, loop=LoopClosure(seconds, gaps, kinks))
 
     def phases_at(self, time: float) -> Floats:
         """The same whatever was asked before; quickest when times come in order."""
@@ -165,7 +169,17 @@ class OscillatorNetwork:
         arrays = {name: pack(getattr(self, name), kind) for name, kind in kinds.items()}
         loop = self.loop
         shortcut = None if still is None else self.shortcut_to(still)
-        numbers = "mean_field", "lag", "start", "step", "fastest", "drift", "ready", "inertia"
+        numbers = (
+            "mean_field",
+            "lag",
+            "start",
+            "step",
+            "fastest",
+            "drift",
+            "ready",
+            "inertia",
+            "noise",
+        )
         return {
             **arrays,
             **{name: float(getattr(self, name)) for name in numbers},
@@ -177,6 +191,7 @@ class OscillatorNetwork:
             "shortcut": shortcut and {"time": shortcut[0], "state": pack(shortcut[1], "f8")},
             "run": arrays["theta0"]["key"],
             "harmonics": list(self.harmonics),
+            "noise_key": noise_key(self.seed),
             "brush_strength": BRUSH_STRENGTH,
         }
 
@@ -189,66 +204,50 @@ class OscillatorNetwork:
 
     def _run_for(self, time: float) -> Floats:
         """The state so long after the start: the phases, and then any velocities."""
-        size = self.step
-        first = np.r_[self.theta0, self.velocities]
-        whole = math.floor(time / size + 1e-6)
-        done, state = next((s for s in self._latest[:] if s[0] <= whole), (0, first))
-        state = self._advance(state, size, whole - done)
-        self._latest[:] = [(whole, state)]
-        rest = time - whole * size
-        state = self._advance(state, rest, int(rest > 1e-6 * size))
+        first = np.append(self.theta0, self.velocities)
+        whole = math.floor(time / self.step + 1e-6)
+        done, state = next((kept for kept in self._latest[:] if kept[0] <= whole), (0, first))
+        at_last_step, state = self._stepped(state, done, time)
+        self._latest[:] = [(whole, at_last_step)]
         state[: len(self.omega)] %= 2 * np.pi
         return state
 
-    def _advance(self, state: Floats, size: float, steps: int = 1, wraps: bool = True) -> Floats:
-        """So many RK4 `steps` on. If it `wraps`, whole turns are dropped after each.
+    def _stepped(self, state: Floats, done: int, time: float) -> tuple[Floats, Floats]:
+        """The states after the last whole step and at `time`, from the one after `done` steps."""
+        whole = math.floor(time / self.step + 1e-6)
+        # For a tree's few steps, NumPy takes less time and memory than loading numba would.
+        visits = len(self.harmonics) * (len(state) + len(self.arcs)) * (whole - done)
+        is_brief = visits < VISITS_AT_ONCE and "numba" not in sys.modules and not self.noise
+        system = self._system(IN_NUMPY if is_brief else IN_ONE_CALL)
+        integrator = Integrator(system, tableau("rk4"), state, len(self.arcs))
+        integrator.clock = integrator.clock._replace(time=done * self.step, steps=done)
+        (end,) = integrator.run(np.array([whole * self.step]), self.step, is_even=True)
+        at_last_step = integrator.work.state.copy()
+        rest = time / self.step - whole
+        if rest > 1e-6:  # a part of a step, with the noise that the whole of it has
+            integrator.system = system._replace(noise=self.noise * math.sqrt(rest))
+            (end,) = integrator.run(np.array([time]), self.step)
+        return at_last_step, end
 
-        For a tree's few steps, NumPy takes less time and memory than loading numba would.
-        """
-        state = np.array(state, float)
-        visits = len(self.harmonics) * (len(state) + len(self.arcs))
-        is_brief = visits * steps < VISITS_AT_ONCE and "numba" not in sys.modules
-        take_steps = self._numpy_steps if is_brief else self._compiled_steps
-        at_once = math.ceil(VISITS_AT_ONCE / visits)
-        for done in progress(range(0, steps, at_once), "step"):
-            take_steps(state, float(size), min(at_once, steps - done), wraps)
-        return state
+    def _speeds(self, phases: Floats) -> Floats:
+        """How fast these `phases` would move with no inertia and no noise."""
+        speeds = np.empty(len(phases))
+        set_slope(self._system(IN_NUMPY)._replace(inertia=0.0), phases, 0, speeds)
+        return speeds
 
-    def _numpy_steps(self, state: Floats, size: float, steps: int, wraps: bool) -> None:
-        for _ in range(steps):
-            a = self._slope(state)
-            b = self._slope(state + size / 2 * a)
-            c = self._slope(state + size / 2 * b)
-            d = self._slope(state + size * c)
-            state += size / 6 * (a + 2 * (b + c) + d)
-            if wraps:
-                state[: len(self.omega)] %= 2 * np.pi
-
-    def _slope(self, state: Floats) -> Floats:
-        """sin(θⱼ − θᵢ − α) is the imaginary part of a product, so an arc costs no sine."""
-        phases = state[: len(self.omega)]
-        velocities = state[len(self.omega) :]
-        torque = self.omega
-        pulled, pulling = self.arcs.T
-        for number, weight in enumerate(self.harmonics, 1):
-            wave = np.exp(1j * number * phases)
-            own = (weight * np.exp(-1j * self.lag)) * wave.conj()
-            pulls = self.weights * (wave[pulling] * own[pulled]).imag
-            torque = torque + np.bincount(pulled, pulls, len(phases))
+    def _system(self, threads: int) -> System:
+        def graph_for(waves: Points) -> Any:
             if self.mean_field:
-                torque += (self.mean_field * wave.sum() * own).imag
-        return np.r_[velocities, (torque - velocities) / self.inertia] if self.inertia else torque
+                return coupling_for(None, waves)
+            return self._by_rows._replace(fields=np.zeros_like(waves))
+
+        coupling = self.mean_field * len(self.omega) or 1.0
+        return system_for(
+            self.omega, [coupling], [self.seed], graph_for, self, np.empty(0), threads
+        )
 
     @cached_property
-    def _compiled_steps(self) -> Callable[..., None]:
-        from .network_steps import Terms, take_steps
-
+    def _by_rows(self) -> Sparse:
         order = self.arcs[:, 0].argsort(kind="stable")
-        starts = self.arcs[order, 0].searchsorted(np.arange(len(self.omega) + 1)).astype(np.uint64)
-        arcs = starts, self.arcs[order, 1].astype(np.uint32), self.weights[order].astype(float)
-        numbers = float(self.mean_field), float(self.lag), float(self.inertia)
-        harmonics = np.array(self.harmonics, float)
-        terms = Terms(np.array(self.omega, float), *arcs, *numbers, harmonics)
-        return lambda state, size, steps, wraps: take_steps(
-            terms, state, size, steps, wraps, np.empty((5, len(state)))
-        )
+        starts = self.arcs[order, 0].searchsorted(np.arange(len(self.omega) + 1))
+        return by_rows(starts, self.arcs[order, 1], self.weights[order].astype(float))

@@ -31,7 +31,15 @@ from ..engine.piece.fields import (
 from ..engine.read.files import OwnArray
 from ..engine.read.sizes import Size
 from . import graphs
-from .graphs import Graph, Matrix, OwnGraph, by_node, node_names, own_graph
+from .files import VALUE_NAMES, as_graph, as_values
+from .graphs import (
+    Graph,
+    Matrix,
+    OwnGraph,
+    by_node,
+    node_names,
+    own_graph,
+)
 from .layout import circle, laid_out, spacing, sunflower, wreath
 from .network import OscillatorNetwork, check_phases
 from .system import Distribution, checked_harmonics, chimera_phases, frequencies, random_phases
@@ -40,6 +48,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from .runs import Run
+
 
 # The arrays that an `Oscillators` piece builds from its fields.
 
@@ -79,30 +88,11 @@ class OscillatorArrays:
     theta0: Floats
     graph: Matrix | None
     coupling: float
-    lag: float
     positions: Floats
-    inertia: float = 0.0
-    harmonics: tuple[float, ...] = (1.0,)
 
     @cached_property
     def spacing(self) -> float:
         return spacing(self.positions)
-
-    @cached_property
-    def network(self) -> OscillatorNetwork:
-        arcs = (Matrix((1, 1)) if self.graph is None else self.graph).tocoo()
-        return OscillatorNetwork(
-            self.omega,
-            self.theta0,
-            self.positions,
-            np.column_stack([arcs.row, arcs.col]),
-            self.coupling * arcs.data,
-            self.coupling / len(self.omega) if self.graph is None else 0.0,
-            self.lag,
-            inertia=self.inertia,
-            harmonics=self.harmonics,
-            velocities=np.zeros(len(self.omega) if self.inertia else 0),
-        )
 
 
 # Phases as heights. Each function gives vertices, triangles, and a hue for each triangle.
@@ -179,7 +169,7 @@ class Oscillators(Stirred):
     seed: Seed = "0"
     """The seed of every random choice: a whole number, a hash, or any text."""
     graph: Annotated[Graph, Control("Network")] = "hexagonal"
-    """The coupling graph: a built-in one's name, or a sparse matrix, array or networkx graph."""
+    """The coupling graph: a built-in one's name, a matrix, a networkx graph, a table or a file."""
     count: Annotated[int | None, Field(ge=1, le=1_000_000), Control("Network", (16, 6000))] = None
     """Roughly the number of oscillators. It is ignored if you give your own graph or arrays."""
     coupling: Annotated[float, Field(ge=-1000, le=1000), Control("Network", (0, 4), 0.02)] = 1.0
@@ -188,6 +178,10 @@ class Oscillators(Stirred):
         float, Field(ge=-np.pi, le=np.pi), Control("Network", (0, 1.57), 0.01, unit="rad")
     ] = 0.0
     """The phase lag α, in radians. It winds the vortices of a lattice into spirals."""
+    noise: Annotated[float, Field(ge=0, le=100), Control("Network", (0, 2), 0.02, varies=False)] = (
+        0.0
+    )
+    """The noise σ. By itself it would spread each phase by σ radians in a second."""
     inertia: Annotated[
         float, Field(ge=0, le=1000), Control("Network", (0, 5), 0.05, unit="s", varies=False)
     ] = 0.0
@@ -225,6 +219,12 @@ class Oscillators(Stirred):
     @classmethod
     def _list_by_node(cls, fields: dict[str, Any]) -> dict[str, Any]:
         graph = fields.get("graph", "hexagonal")
+        if not isinstance(graph, str) or "." in graph:
+            graph = as_graph(graph)
+            fields = fields | {"graph": graph}
+        fields = fields | {
+            name: as_values(name, fields[name]) for name in fields.keys() & VALUE_NAMES
+        }
         nodes = node_names(graph, fields.get("omega"), fields.get("theta0"))
         if isinstance(graph, OwnGraph):
             nodes = graph.names
@@ -288,22 +288,36 @@ class Oscillators(Stirred):
             (random_phases if self.start == "random" else chimera_phases)(count, self.seed),
         )
         places = given_or(self.positions, sunflower(omega) if places is None else places)
-        return OscillatorArrays(
-            omega, theta0, graph, self.coupling, self.lag, places, self.inertia, self.harmonics
-        )
+        return OscillatorArrays(omega, theta0, graph, self.coupling, places)
 
     @cached_by("look")
     def _network(self) -> OscillatorNetwork:
         """The oscillators, cached so that a film's next frame steps on from the last."""
-        steps = 1 / self.model.network.step
+        model = self.model
+        arcs = (Matrix((1, 1)) if model.graph is None else model.graph).tocoo()
+        network = OscillatorNetwork(
+            model.omega,
+            model.theta0,
+            model.positions,
+            np.column_stack([arcs.row, arcs.col]),
+            self.coupling * arcs.data,
+            self.coupling / len(model.omega) if model.graph is None else 0.0,
+            velocities=np.zeros(len(model.omega) if self.inertia else 0),
+            **self._terms,
+        )
+        steps = 1 / network.step
         if steps > MAX_STEPS_A_SECOND:
             raise ValueError(
                 f"graph: a second of motion would take {steps:,.0f} steps, and the limit for a "
                 f"picture is {MAX_STEPS_A_SECOND:,}; scale the weights, as in "
                 "graph=weights / weights.max(), or narrow the spread of omega"
             )
-        network = self.model.network.through(self.phases, self._still_time)
+        network = network.through(self.phases, self._still_time)
         return network.looped(self.loop, STILL_TIME if self.phases is None else self._still_time)
+
+    @property
+    def _terms(self) -> dict[str, Any]:
+        return self.model_dump(include={"lag", "noise", "seed", "inertia", "harmonics"})
 
     def timeline(self) -> Timeline:
         return Timeline(self.loop, True, loop_start=0) if self.loop else super().timeline()
@@ -317,12 +331,7 @@ class Oscillators(Stirred):
         from .runs import simulate
 
         model = self.model
-        options = {
-            "lag": self.lag,
-            "seed": self.seed,
-            "inertia": self.inertia,
-            "harmonics": self.harmonics,
-        } | options
+        options = self._terms | options
         run = simulate(model.omega, model.theta0, model.graph, model.coupling, times, **options)
         return replace(run, nodes=self.graph.names) if isinstance(self.graph, OwnGraph) else run
 

@@ -1,33 +1,27 @@
 """Runs of the model, whole or a frame at a time, and how far their phases agree."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, NonNegativeFloat, PositiveFloat
+from pydantic import PositiveFloat
 
 from ..engine.arrays import Floats
-from ..engine.checks import checked, finite_array, finite_number
-from ..engine.jit import kernel
+from ..engine.checks import check_choice, checked, finite_array, finite_number, plain
 from ..engine.read.files import existing_file, read_array_file
-from ..engine.workers import progress_to
-from ..engine.write.files import PathLike, replacing
+from ..engine.write.files import PathLike, check_not_an_input, replacing, write_csv
+from .files import as_graph
 from .graphs import Nodes, adjacency, by_node, is_a, labels, node_names
-from .integrator import Integrator, Method, fixed_step, warn_if_long
-from .network import BRUSH_STRENGTH, FRAME, quickest_rate
-from .sines import sincos
-from .system import Normalize, build_system, checked_theta0, checked_velocities, per_oscillator
+from .integrator import Method
+from .network import BRUSH_STRENGTH, FRAME
+from .system import MAX_BYTES, NO_VELOCITIES, Setup, per_oscillator
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-# Order parameters, which measure how far phases agree.
-
-CHUNK = 1024
 
 
 def _phases(phases: Any, graph: Any = None) -> tuple[Floats, Nodes]:
@@ -49,10 +43,67 @@ def order_parameter(phases: ArrayLike) -> Floats:
     phases: radians, as (N,) or (times, N).
     """
     array, _ = _phases(phases)
-    rows = np.ascontiguousarray(np.atleast_2d(array))
-    order = np.empty(len(rows))
-    _order(rows, np.empty((2, CHUNK)), order)
-    return np.asarray(order.reshape(array.shape[:-1]))[()]
+    return np.hypot(np.cos(array).mean(axis=-1), np.sin(array).mean(axis=-1)).clip(max=1)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result:
+    """What runs and sweeps share: a table, and files."""
+
+    parameters: Mapping[str, Any] = field(default_factory=dict, repr=False)
+    """The arguments that made it, with the seed among them, but not the graph."""
+    _files: Sequence[Path] = field(default=(), repr=False)
+    """Those that it was made from."""
+
+    def _columns(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def to_pandas(self) -> Any:
+        """Its table, as a DataFrame."""
+        import pandas
+
+        return pandas.DataFrame(self._columns())
+
+    def save(self, path: PathLike) -> Path:
+        """Write its table to a ``.csv``, or its arrays and parameters to an ``.npz``, at `path`."""
+        path = Path(path).expanduser()
+        check_choice("suffix", path.suffix.lower(), (".csv", ".npz"))
+        check_not_an_input(path, self._files)
+        if path.suffix.lower() == ".csv":
+            write_csv(path, self._columns())
+            return path
+        values = {
+            **self.parameters,
+            **{name: getattr(self, name) for name in [*self._own(), "order"]},
+        }
+        with replacing(path) as file:
+            np.savez(file, **{n: _storable(v) for n, v in values.items() if v is not None})
+        return path
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """What `save` wrote to the ``.npz`` file at `path`."""
+        arrays = read_array_file(existing_file(path), MAX_BYTES + 10**9)
+        if not isinstance(arrays, dict) or not {*cls._own()[:3]} <= arrays.keys():
+            raise ValueError(f"{path}: this holds no {cls.__name__}, which has {cls._own()[:3]}")
+        values = {n: a.tolist() if n in ("nodes", "seeds") else plain(a) for n, a in arrays.items()}
+        own = {name: values.pop(name) for name in cls._own() if name in values}
+        values.pop("order", None)
+        return cls(**own, parameters=values)
+
+    @classmethod
+    def _own(cls) -> list[str]:
+        return [one.name for one in fields(cls) if not one.kw_only]
+
+
+def _storable(value: Any) -> Any:
+    """Names and seeds that are not small numbers become text, or they would need pickling."""
+    if isinstance(value, list):
+        return [
+            one if np.isscalar(one) and np.array(one).dtype.kind in "if" else str(one)
+            for one in value
+        ]
+    return value
 
 
 def local_order(phases: ArrayLike, graph: Any, weight: str | None = "auto") -> Floats:
@@ -61,39 +112,17 @@ def local_order(phases: ArrayLike, graph: Any, weight: str | None = "auto") -> F
     phases: radians, as (N,) or (times, N).
     graph, weight: as for `simulate`.
     """
+    graph = as_graph(graph)
     array, nodes = _phases(phases, graph)
-    weights = abs(adjacency(graph, array.shape[-1], nodes, weight))
+    weights = abs(adjacency(graph, array.shape[-1], nodes, weight).copy())
     with np.errstate(invalid="ignore"):
-        field = weights @ np.exp(1j * array.T)
-        return abs(field).T / weights.sum(axis=1)
-
-
-@kernel()
-def _order(rows: Floats, waves: Floats, order: Floats) -> None:
-    sines = waves[0]
-    cosines = waves[1]
-    for row in range(len(rows)):
-        waves[:] = 0
-        for low in range(0, rows.shape[1], CHUNK):
-            phases = rows[row, low : low + CHUNK]
-            for i in range(len(phases)):
-                sine, cosine = sincos(phases[i])
-                sines[i] += sine
-                cosines[i] += cosine
-        sine = cosine = 0.0
-        for i in range(min(CHUNK, rows.shape[1])):
-            sine = sine + sines[i]
-            cosine = cosine + cosines[i]
-        order[row] = min(np.hypot(sine, cosine) / rows.shape[1], 1.0)
-
-
-# What a run of the model gives.
-
-MAX_STORED_BYTES = 4e9
+        return abs(weights @ np.exp(1j * array.T)).T / weights.sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class Run(Result):
+    """Its table has a row for each time and node: time, node, phase, order and any velocity."""
+
     times: Floats
     phases: Floats
     """(len(times), N) radians, unwrapped."""
@@ -102,6 +131,9 @@ class Run:
     """(len(times), N) radians a second, if the run had inertia."""
     nodes: Nodes = None
     """The N oscillators' names, if the graph, `omega` or `theta0` gave any."""
+
+    stages = "phases", "order", "frequencies"
+    """The panels that `plot` and ``es.figure`` can draw."""
 
     @cached_property
     def order(self) -> Floats:
@@ -115,158 +147,102 @@ class Run:
             raise ValueError(
                 f"since: a rate needs two stored times, and the last is {self.times[-1]}"
             )
-        seconds = self.times[-1] - self.times[first]
-        return (self.phases[-1] - self.phases[first]) / seconds
+        return (self.phases[-1] - self.phases[first]) / (self.times[-1] - self.times[first])
 
-    def plot(self, since: float | None = None) -> "Axes":
-        """A new figure of the phases in space and time, the order, and the mean frequencies.
+    def plot(
+        self, since: float | None = None, ax: "Axes | None" = None, stage: str | None = None
+    ) -> "Axes":
+        """Draw the phases in space and time, the order, and the mean frequencies.
 
-        The frequencies are measured from `since`, by default over the second half. It gives the
-        phases' Axes, whose ``figure`` has the others.
+        since: the time from which frequencies are measured. By default, over the second half.
+        ax, stage: with either, just one of its `stages` is drawn: by default, the phases.
         """
         from .diagrams import plot_run
 
+        check_choice("stage", stage or "phases", self.stages)
         if since is None:
             since = self.times[max(0, self.times.searchsorted(self.times[[0, -1]].mean()) - 1)]
-        return plot_run(self.times, self.phases, self.order, self.mean_frequencies(since))
+        return plot_run(self, self.mean_frequencies(since), ax, stage)
 
-    def to_pandas(self) -> Any:
-        """A DataFrame with a row for each time and node: ``time``, ``node``, ``phase``, ``order``
-        and any ``velocity``. It needs pandas."""
-        import pandas
-
+    def _columns(self) -> dict[str, Any]:
         count = self.phases.shape[1]
         names = list(self.nodes or range(count))
         columns = {"time": self.times.repeat(count), "node": names * len(self.times)}
         columns |= {"phase": self.phases.ravel(), "order": self.order.repeat(count)}
         if self.velocities is not None:
             columns["velocity"] = self.velocities.ravel()
-        return pandas.DataFrame(columns)
-
-    def save(self, path: PathLike) -> Path:
-        """Write its arrays and its order to the ``.npz`` file at `path`, under their own names."""
-        path = Path(path).expanduser()
-        if path.suffix.lower() != ".npz":
-            raise ValueError(
-                f"path: a run is saved as .npz, not {path.suffix or 'without a suffix'}"
-            )
-        names = "times", "phases", "steps", "velocities", "order"
-        arrays = {name: getattr(self, name) for name in names if getattr(self, name) is not None}
-        if self.nodes:  # any other object would need pickling, so it is saved as text
-            arrays["nodes"] = [n if isinstance(n, Real) else str(n) for n in self.nodes]
-        with replacing(path) as file:
-            np.savez(file, **arrays)
-        return path
-
-    @classmethod
-    def load(cls, path: PathLike) -> "Run":
-        """The run that `save` wrote to `path`."""
-        arrays = read_array_file(existing_file(path), MAX_STORED_BYTES + 10**9)
-        if not isinstance(arrays, dict) or not {"times", "phases", "steps"} <= arrays.keys():
-            raise ValueError(f"{path}: this holds no run, which has times, phases and steps")
-        nodes = arrays["nodes"].tolist() if "nodes" in arrays else None
-        steps = int(arrays["steps"])
-        return cls(arrays["times"], arrays["phases"], steps, arrays.get("velocities"), nodes)
+        return columns
 
 
-# Whole runs of the model.
-
-MIN_TOL = 1e-15
-ADAPTIVE_STEP = 6
-"""About the longest step that DOP853 can take, times the quickest rate of the system."""
-
-
-@checked
 def simulate(
-    omega: ArrayLike,
-    theta0: ArrayLike,
+    omega: Any,
+    theta0: Any = None,
     graph: Any = None,
     coupling: float = 1.0,
-    times: ArrayLike = (0, 20),
-    tol: Annotated[float, Field(ge=MIN_TOL)] = 1e-8,
+    times: Any = (0, 20),
+    tol: float = 1e-8,
     *,
     method: Method | None = None,
-    dt: PositiveFloat | None = None,
+    dt: float | None = None,
     weight: str | None = "auto",
-    normalize: Normalize = None,
-    lag: float = 0.0,
-    noise: NonNegativeFloat = 0.0,
+    normalize: Literal["degree"] | None = None,
+    lag: Any = 0.0,
+    delay: Any = 0.0,
+    noise: float = 0.0,
     seed: str | int = 0,
-    pull: ArrayLike | None = None,
-    inertia: NonNegativeFloat = 0.0,
-    harmonics: ArrayLike = (1.0,),
-    velocities: ArrayLike | None = None,
+    pull: Any = None,
+    inertia: float = 0.0,
+    harmonics: Any = (1.0,),
+    velocities: Any = None,
     threads: int | None = None,
 ) -> Run:
-    """Integrate m θᵢ″ + θᵢ′ = ωᵢ + K Σⱼ Aᵢⱼ Σₕ cₕ sin(h(θⱼ − θᵢ) − α) + pᵢ sin(π − θᵢ) + σ ξᵢ.
+    """Integrate the equation of Kuramoto's oscillators, with any of these terms:
 
-    omega, theta0: natural frequencies, and the phases at ``times[0]``.
-    graph: a sparse matrix, dense array or networkx graph. Aᵢⱼ is j's pull on i: the arc j → i.
-        A square array is a matrix, never a list of edges. None couples all to all at K/N.
-        A dict or a pandas Series with a value for each oscillator is matched by node.
-    weight: the attribute that holds a networkx graph's weights. By default it is "weight", or
-        else the edges' only numeric one. With None, every edge weighs 1.
-    coupling, lag, pull, noise: K, α, p and σ. `seed` fixes the noise.
+        m θᵢ″ + θᵢ′ = ωᵢ + K Σⱼ Aᵢⱼ Σₕ cₕ sin(h(θⱼ(t − τ) − θᵢ) − α) + pᵢ sin(π − θᵢ) + σ ξᵢ
+
+    omega, theta0: natural frequencies, and the phases at ``times[0]``. A dict, a Series or a file
+        with a column of nodes is matched by node. With no `theta0`, the `seed` draws them.
+    graph: a matrix, a networkx graph, a DataFrame, or a CSV, GraphML, GML or Matrix Market file.
+        Aᵢⱼ is j's pull on i: the arc j → i. None couples all to all at K/N.
+    weight: the attribute of the edges that holds their weights. By default it is "weight", or
+        else their only numeric one. With None, every edge weighs 1.
+    coupling, pull, noise: K, p and σ. `seed` fixes the noise.
+    lag, delay: α and τ. Each is a number, an (N, N) array, or an edge attribute's name.
     inertia, harmonics: m, and (c₁, c₂, …).
     velocities: with inertia, those at ``times[0]``. By default 0.
     times: in increasing order. Only these are stored.
     method: "dop853" adapts its steps to keep each one's error under `tol` radians in every phase.
-        "rk4" and "euler" take equal steps of at most `dt`. Noise needs, and implies, "euler".
+        "rk4" and "euler" take equal steps of at most `dt`. Noise implies "euler", and delay "rk4".
     dt: by default 0.01, or less as the coupling, pull, inertia and frequencies demand. One that
         could be unstable is shortened in the same way.
     normalize: "degree" divides each oscillator's coupling by Σⱼ |Aᵢⱼ|.
     threads: the most to use. The result does not depend on it.
     """
-    nodes = node_names(graph, omega, theta0)
-    theta0 = checked_theta0(theta0, nodes)
-    system, strength = build_system(
-        len(theta0),
-        omega,
-        graph,
-        nodes,
-        weight,
-        coupling,
-        normalize,
-        lag,
-        noise,
-        seed,
-        pull,
-        inertia,
-        harmonics,
-    )
-    velocities = checked_velocities(velocities, system, nodes)
-    times = _checked_times(times, len(theta0) * (1 if velocities is None else 2))
-    method = _chosen_method(method, dt, system.noise)
-    stiffness = 2 * strength + float(abs(system.pull).max(initial=0))
-    if method == "dop853":
-        slip = float(np.ptp(system.omega)) + 1e-100
-        step = 1 / (slip + stiffness)
-        usual_step = ADAPTIVE_STEP / (slip + quickest_rate(stiffness, system.inertia))
-    else:
-        tol = 0.0
-
-        step = usual_step = fixed_step(system, stiffness, velocities, method, dt)
-    warn_if_long(times[-1] - times[0], usual_step)
-
-    integrator = Integrator(system, method, threads)
-    integrator.start(theta0, velocities)
-    states = np.empty((len(times), integrator.parts, len(theta0)))
-    elapsed = times - times[0]
-    chunks = integrator.chunks(elapsed, states.reshape(len(times), -1), float(step), tol)
-    progress_to(chunks, elapsed[-1])
-    states[0, 0] = theta0
-    velocities = None if velocities is None else states[:, 1]
-    return Run(times, states[:, 0], integrator.steps, velocities, nodes)
-
-
-def _checked_times(times: ArrayLike, count: int) -> Floats:
+    terms = lag, delay, noise, seed, pull, inertia, harmonics, velocities
+    setup = Setup(omega, theta0, graph, tol, method, dt, weight, normalize, *terms)
+    coupling = finite_number("coupling", coupling)
     # A range is measured before it is made into an array.
-    stored = 8 * count * (len(times) if isinstance(times, range) else np.size(times))
-    if stored > MAX_STORED_BYTES:
-        raise ValueError(
-            f"times: storing {count:,} phases at each would take {stored / 1e9:,.1f} GB, and the "
-            f"limit is {MAX_STORED_BYTES / 1e9:g} GB; ask for fewer times"
-        )
+    setup.memory(len(times) if isinstance(times, range) else np.size(times), np.inf)
+    times = _checked_times(times)
+    step = setup.step(coupling, times[-1] - times[0])
+    setup.memory(len(times), step)
+
+    integrator = setup.integrator([coupling], [seed], setup.first_state, step, threads)
+    states = integrator.run(times - times[0], step, setup.tol)
+    states[0] = setup.first_state
+    phases, speeds = np.hsplit(states, [setup.count])
+    return Run(
+        times,
+        phases,
+        integrator.clock.steps,
+        speeds if setup.inertia else None,
+        setup.nodes,
+        parameters=setup.parameters | {"coupling": coupling},
+        _files=setup.files,
+    )
+
+
+def _checked_times(times: Any) -> Floats:
     times = finite_array("times", times).copy()
     if times.ndim != 1 or not len(times):
         raise ValueError(
@@ -278,20 +254,6 @@ def _checked_times(times: ArrayLike, count: int) -> Floats:
             f"times: these must be sorted, but {times[back[0] + 1]:g} follows {times[back[0]]:g}"
         )
     return times
-
-
-def _chosen_method(method: Method | None, dt: float | None, noise: float) -> Method:
-    without_noise: Method = "dop853" if dt is None else "rk4"
-    method = method or ("euler" if noise else without_noise)
-
-    if noise and method != "euler":
-        raise ValueError(f"method: {method} cannot integrate noise; use 'euler' (Euler-Maruyama)")
-    if method == "dop853" and dt is not None:
-        raise ValueError("dt: dop853 chooses its own steps; set tol, or use method='rk4'")
-    return method
-
-
-# Steps the oscillators a frame at a time, optionally pulled by a pointer's brush.
 
 
 @checked
@@ -320,92 +282,77 @@ def brush(
 class Stepper:
     """Takes the arguments of `simulate`, and then steps on demand by RK4, or Euler with noise.
 
-    Its steps are as long as those that `simulate` takes when it is given no ``dt``.
+    Its steps are as long as those that `simulate` would take.
     """
 
-    @checked
     def __init__(
         self,
-        omega: ArrayLike,
-        theta0: ArrayLike,
+        omega: Any,
+        theta0: Any = None,
         graph: Any = None,
         coupling: float = 1.0,
-        *,
-        weight: str | None = "auto",
-        normalize: Normalize = None,
-        lag: float = 0.0,
-        noise: NonNegativeFloat = 0.0,
-        seed: str | int = 0,
-        inertia: NonNegativeFloat = 0.0,
-        harmonics: ArrayLike = (1.0,),
-        velocities: ArrayLike | None = None,
+        **options: Any,
     ) -> None:
-        self._nodes = node_names(graph, omega, theta0)
-        self._phases = checked_theta0(theta0, self._nodes).copy()
-        self._time = 0.0
-        system, self._strength = build_system(
-            len(self._phases),
-            omega,
-            graph,
-            self._nodes,
-            weight,
-            coupling,
-            normalize,
-            lag,
-            noise,
-            seed,
-            0,
-            inertia,
-            harmonics,
-        )
-        self._velocities = checked_velocities(velocities, system, self._nodes)
-        self._method: Method = "euler" if system.noise else "rk4"
-        self._integrator = Integrator(system, self._method)
-        self._integrator.start(self._phases, self._velocities)
+        usual: Any = {"method": "euler" if options.get("noise") else "rk4", "pull": 0}
+        self._setup = Setup(omega, theta0, graph, **usual | options)
+        self._coupling = finite_number("coupling", coupling)
+        self._first_step = self._setup.step(self._coupling, 0)
+        self._setup.memory(1, self._first_step)
+        self.time = 0.0
+        self._start_from(self._setup.first_state)
 
-    @property
-    def time(self) -> float:
-        return self._time
+    def _start_from(self, state: Floats) -> None:
+        seed = f"{self._setup.seed} {self.time}" if self.time else self._setup.seed  # for new noise
+        self._state = state
+        self._started = self.time
+        self._integrator = self._setup.integrator(
+            [self._coupling], [seed], state, self._first_step, None
+        )
+
+    def _restart_with(self, name: str, part: int, values: Any) -> None:
+        setup = self._setup
+        parts = self._state.reshape(-1, setup.count).copy()
+        if part == len(parts):
+            raise ValueError(NO_VELOCITIES)
+        parts[part] = per_oscillator(name, values, setup.count, setup.nodes)
+        self._start_from(parts.ravel())
 
     @property
     def phases(self) -> Floats:
         """(N,) radians, unwrapped. Assign to start again from other phases."""
-        return self._phases.copy()
+        return self._state[: self._setup.count].copy()
 
     @phases.setter
-    def phases(self, phases: ArrayLike) -> None:
-        self._phases = per_oscillator("phases", phases, len(self._phases), self._nodes)
-        self._integrator.start(self._phases, self._velocities)
+    def phases(self, phases: Any) -> None:
+        self._restart_with("phases", 0, phases)
 
     @property
     def velocities(self) -> Floats | None:
         """(N,) radians a second, if there is inertia. They can be assigned too."""
-        return None if self._velocities is None else self._velocities.copy()
+        return self._state[self._setup.count :].copy() if self._setup.inertia else None
 
     @velocities.setter
-    def velocities(self, velocities: ArrayLike) -> None:
-        self._velocities = checked_velocities(velocities, self._integrator.system, self._nodes)
-        self._integrator.start(self._phases, self._velocities)
+    def velocities(self, velocities: Any) -> None:
+        self._restart_with("velocities", 1, velocities)
 
     @property
     def order(self) -> float:
-        return float(order_parameter(self._phases))
+        return float(order_parameter(self.phases))
 
-    def step(self, seconds: float = FRAME, pull: ArrayLike | None = None) -> Floats:
+    def step(self, seconds: float = FRAME, pull: Any = None) -> Floats:
         """Advance by `seconds`, with the (N,) `pull` of a `brush` if any, and give the phases."""
-        system = self._integrator.system
+        setup = self._setup
         seconds = finite_number("seconds", seconds, at_least=0)
-        pull = 0 if pull is None else pull
-        system.pull[:] = per_oscillator("pull", pull, len(self._phases), self._nodes)
-        stiffness = 2 * self._strength + float(abs(system.pull).max())
-        size = fixed_step(system, stiffness, self._velocities, self._method, None)
-        warn_if_long(seconds, size)
-        out = np.empty((1, self._integrator.parts * len(self._phases)))
+        setup.pull = per_oscillator("pull", 0 if pull is None else pull, setup.count, setup.nodes)
+        self._integrator.system.pull[:] = setup.pull
+        size = setup.step(self._coupling, seconds)
+        if setup.delay.any() and size != self._first_step:
+            raise ValueError(f"pull: with a delay, steps keep one size; give Stepper dt={size:.1g}")
         try:
-            progress_to(self._integrator.chunks(np.array([seconds]), out, size), seconds)
+            goal = np.array([self.time + seconds - self._started])
+            self._state = self._integrator.run(goal, size, setup.tol)[0]
         except KeyboardInterrupt:
-            self._integrator.start(self._phases, self._velocities)
+            self._start_from(self._state)
             raise
-        self._phases, velocities = np.split(out[0], [len(self._phases)])
-        self._velocities, self._time = velocities if len(velocities) else None, self._time + seconds
+        self.time += seconds
         return self.phases

@@ -1,19 +1,24 @@
-"""The model's inputs: frequencies, first phases and coupling terms, checked and laid out."""
+"""What a user asks of a run: frequencies, first phases and terms, checked and made ready."""
 
+import warnings
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field, NonNegativeFloat
+from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from ..engine.arrays import Floats, Ints
+from ..engine.arrays import Floats, Points
 from ..engine.checks import checked, finite_array
-from ..engine.seeds import Stream
-from .graphs import Matrix, Nodes, adjacency, by_node
-from .network import steepness
-from .stage import BLOCK, CACHED_UP_TO, SHORT_STRETCH, System
-
-# Natural frequencies, first phases, and the terms of the coupling.
+from ..engine.read.files import existing_file
+from ..engine.seeds import Stream, canonical_seed
+from ..engine.workers import core_count
+from .couplings import IN_ONE_CALL, coupling_for
+from .delays import delayed
+from .equation import system_for
+from .files import as_graph, as_values, is_path
+from .graphs import Matrix, Nodes, arcs_of, by_node, node_names, targets_of
+from .integrator import Integrator, Method, tableau
+from .network import quickest_rate, slip_rate, steepness
 
 Distribution = Literal["normal", "lorentzian", "uniform"]
 MAX_COUNT = 100_000_000
@@ -79,11 +84,6 @@ def checked_harmonics(harmonics: ArrayLike) -> tuple[float, ...]:
     return tuple(terms.tolist())
 
 
-# Checks a user's arrays, and lays them out for the kernels.
-
-Normalize = Literal["degree"] | None
-
-
 def per_oscillator(name: str, values: ArrayLike, count: int, nodes: Nodes = None) -> Floats:
     """A fresh array of `count` numbers: from as many, from one, or from labelled ones."""
     array = finite_array(name, by_node(name, values, nodes))
@@ -106,85 +106,179 @@ def checked_theta0(theta0: ArrayLike, nodes: Nodes = None) -> Floats:
     return phases
 
 
-def checked_velocities(velocities: ArrayLike | None, system: System, nodes: Nodes) -> Floats | None:
-    if velocities is not None and not system.inertia:
-        raise ValueError("velocities: without inertia the phases decide them; give an inertia too")
-    given = 0 if velocities is None else velocities
-    return per_oscillator("velocities", given, len(system.omega), nodes) if system.inertia else None
+MAX_BYTES = 4e9
+"""For the stored states of a run, and for the history that its delays need."""
+DEFAULT_DT = 0.01
+STABLE_STEP = {"euler": 0.5, "rk4": 2.0}
+ACCURATE_STEP = {"euler": 0.05, "rk4": 0.5, "dop853": 6.0}
+"""Both are steps times the quickest rate at which a disturbance can swing or die away."""
+WARN_ABOVE_STEPS = 10_000_000
+WORK_PER_THREAD = 3e5
+"""The fewest visits to an oscillator or an edge, in a stage, that are worth another thread."""
+TICKS_IN_A_STEP = {"euler": 1, "rk4": 2}
+"""How often the waves are remembered for delays."""
+NO_VELOCITIES = "velocities: without inertia the phases decide them; give an inertia too"
 
 
-def build_system(
-    count: int,
-    omega: ArrayLike,
-    graph: Any,
-    nodes: Nodes,
-    weight: str | None,
-    coupling: float,
-    normalize: Normalize,
-    lag: float,
-    noise: float,
-    seed: str | int,
-    pull: ArrayLike | None,
-    inertia: float,
-    harmonics: ArrayLike,
-) -> tuple[System, float]:
-    """The system, and the strongest total coupling on any oscillator."""
-    terms = np.array(checked_harmonics(harmonics))
+class Setup:
+    """The arguments of `simulate`, checked, and with every label matched to its node."""
 
-    starts: Ints = np.empty(0, np.uint32)
-    order: Ints = np.empty(0, np.uint16)
-    weights: Floats = np.empty(0)
-    sources = starts
-    gain = np.full(count, coupling / count)
-    degree = np.full(count, float(count))
-    if graph is not None:
-        matrix = adjacency(graph, count, nodes, weight)
-        starts = matrix.indptr.astype(np.uint32)
-        sources = matrix.indices.astype(np.uint32)
-        gain = np.full(count, coupling)
-        degree = np.diff(matrix.indptr).astype(float)
-        first = matrix.data[0] if matrix.nnz else 0.0
-        if (matrix.data == first).all():  # then edges need only add
-            gain = gain * first
-            degree = degree * (first != 0)
-            scale = abs(first)
-        else:
-            starts, sources, weights, order = _in_groups_of_four(matrix)
-            degree = np.asarray(abs(matrix).sum(axis=1))
-            scale = 1.0
+    @checked
+    def __init__(
+        self,
+        omega: Any,
+        theta0: Any,
+        graph: Any,
+        tol: Annotated[float, Field(ge=1e-15)] = 1e-8,
+        method: Method | None = None,
+        dt: PositiveFloat | None = None,
+        weight: str | None = "auto",
+        normalize: Literal["degree"] | None = None,
+        lag: Any = 0.0,
+        delay: Any = 0.0,
+        noise: NonNegativeFloat = 0.0,
+        seed: str | int = 0,
+        pull: Any = None,
+        inertia: NonNegativeFloat = 0.0,
+        harmonics: Any = (1.0,),
+        velocities: Any = None,
+    ) -> None:
+        self.files = [
+            existing_file(one).resolve() for one in (omega, theta0, graph) if is_path(one)
+        ]
+        graph = as_graph(graph)
+        omega = as_values("omega", omega)
+        theta0 = as_values("theta0", theta0)
+        self.nodes = nodes = node_names(graph, omega, theta0)
+        if theta0 is None:
+            sizes = (len(nodes),) if nodes else np.shape(graph) or np.shape(omega)
+            if not sizes:
+                raise ValueError(
+                    "theta0: nothing else says how many oscillators there are, so give it"
+                )
+            theta0 = random_phases(sizes[0], seed)
+        self.theta0 = checked_theta0(theta0, nodes)
+        self.count = count = len(self.theta0)
+        self.omega = per_oscillator("omega", omega, count, nodes)
+        self.pull = np.empty(0) if pull is None else per_oscillator("pull", pull, count, nodes)
+        if velocities is not None and not inertia:
+            raise ValueError(NO_VELOCITIES)
+        speeds = per_oscillator("velocities", 0 if velocities is None else velocities, count, nodes)
+        self.velocities = speeds if inertia else speeds[:0]
+        self.first_state = np.append(self.theta0, self.velocities)
+        self.harmonics = checked_harmonics(harmonics)
+        self.noise = noise
+        self.inertia = inertia
+        self.seed = canonical_seed(seed)
+        self.dt = dt
+
+        self.matrix, lags, self.delay = arcs_of(graph, count, nodes, weight, lag, delay)
+        if self.delay.min(initial=0) < 0:
+            raise ValueError(
+                f"delay: a delay cannot be negative, but there is {self.delay.min():g}"
+            )
+        self.lag = 0.0 if lags.ndim else float(lags)
+        self.degree = 1.0
+        """The greatest Σⱼ |Aᵢⱼ|."""
+        if self.matrix is not None:
+            self._weigh_arcs(lags, normalize)
+        self.method = _chosen_method(method, dt, noise, self.delay.any())
+        self.tol = tol if self.method == "dop853" else 0.0
+        names = "omega", "delay", "noise", "seed", "inertia", "harmonics", "method", "dt"
+        self.parameters = {name: getattr(self, name) for name in names}
+        self.parameters |= {"lag": lags, "tol": tol, "normalize": normalize}
+        self.parameters["pull"] = None if pull is None else self.pull
+
+    def _weigh_arcs(self, lags: Floats, normalize: str | None) -> None:
+        """Fold each arc's own lag, and any division by degree, into its weight."""
+        matrix = self.matrix
+        weights = matrix.data * np.exp(-1j * lags) if lags.ndim else matrix.data
+        pulled = targets_of(matrix)
+        degrees = np.bincount(pulled, abs(weights), self.count)
         if normalize:
-            gain = np.divide(gain, scale * degree, out=np.zeros(count), where=degree > 0)
-    system = System(
-        per_oscillator("omega", omega, count, nodes),
-        gain if np.ptp(gain) else gain[:BLOCK],
-        np.empty(0) if pull is None else per_oscillator("pull", pull, count, nodes),
-        starts,
-        sources,
-        weights,
-        order,
-        float(np.cos(lag)),
-        float(np.sin(lag)),
-        noise,
-        np.uint64(Stream(seed, "noise").integer(0, 2**53 - 1)),
-        inertia,
-        terms,
-    )
-    return system, float(abs(gain * degree).max()) * steepness(terms)
+            weights = weights / np.where(degrees, degrees, 1)[pulled]
+        else:
+            self.degree = degrees.max()
+        self.matrix = Matrix((weights, matrix.indices, matrix.indptr), matrix.shape)
+
+    def step(self, coupling: float, seconds: float) -> float:
+        """`dt` if it is given and stable, and otherwise a step short enough to be accurate.
+
+        There is a warning if a run of so many `seconds` would take very many.
+        """
+        strength = abs(coupling) * self.degree * steepness(self.harmonics)
+        stiffness = 2 * strength + abs(self.pull).max(initial=0)  # no torque is steeper than this
+        rate = quickest_rate(stiffness, self.inertia)
+        if self.method == "euler":  # it feeds a swing, and outdoes the damping at 1 / stiffness
+            rate = max(rate, stiffness)
+        if self.delay.any():  # past waves are interpolated, so a step must follow their turning
+            rate += float(np.percentile(abs(self.omega), 99)) * len(self.harmonics)
+        speeds = np.append(self.omega, self.velocities)
+        if self.tol:
+            step = ACCURATE_STEP[self.method] / (np.ptp(speeds) + rate + 1e-100)
+        elif self.dt and self.dt * rate <= STABLE_STEP[self.method]:
+            step = self.dt
+        else:
+            if self.pull.any():  # a pull is toward a phase that stands still
+                speeds = np.append(speeds, np.zeros_like(speeds))
+            slip = slip_rate(speeds, self.harmonics)
+            step = 1 / max(1 / (self.dt or DEFAULT_DT), rate / ACCURATE_STEP[self.method], slip)
+        if seconds > WARN_ABOVE_STEPS * step:
+            warnings.warn(
+                f"This run may take {seconds / step:.2g} steps of {step:.2g} s. For fewer, scale "
+                "the weights down or set normalize='degree', lower the pull or the spread of "
+                "omega, or raise a tiny dt or inertia.",
+                stacklevel=3,
+            )
+        return step / 6 if self.tol else step  # an adaptive run starts with care
+
+    def memory(self, stored_times: int, step: float) -> float:
+        """The bytes that one run needs. It is refused if they are too many."""
+        stored = stored_times * self.first_state.nbytes
+        if stored > MAX_BYTES:
+            raise ValueError(
+                f"times: storing {self.count:,} phases at each would take {stored / 1e9:,.1f} GB, "
+                f"and the limit is {MAX_BYTES / 1e9:g} GB; ask for fewer times or oscillators"
+            )
+        longest = self.delay.max(initial=0)
+        ticks = longest / step * TICKS_IN_A_STEP.get(self.method, 0)
+        history = 32 * len(self.harmonics) * ticks * (1 if self.matrix is None else self.count)
+        if history > MAX_BYTES:
+            raise ValueError(
+                f"delay: remembering {longest:g} s at steps of {step:.2g} s would take "
+                f"{history / 1e9:,.1f} GB, and the limit is {MAX_BYTES / 1e9:g} GB. Check that "
+                "the delays are in the same unit as the times."
+            )
+        return stored + history
+
+    def integrator(
+        self, couplings: Any, seeds: Any, state: Floats, step: float, threads: int | None
+    ) -> Integrator:
+        """For runs side by side. Each has its coupling, its seed, and a column of the `state`."""
+
+        def graph_for(waves: Points) -> Any:
+            if not self.delay.any():
+                return coupling_for(self.matrix, waves)
+            matrix = Matrix([[1.0]]) if self.matrix is None else self.matrix
+            past = state.ravel()[: self.count], self.omega, len(self.harmonics)
+            return delayed(matrix, self.delay, *past, step, TICKS_IN_A_STEP[self.method])
+
+        arcs = 0 if self.matrix is None else self.matrix.nnz * len(couplings)
+        useful = len(self.harmonics) * (3 * self.count + arcs) // WORK_PER_THREAD
+        threads = min(core_count(threads), int(useful))
+        if useful < 2 or len(couplings) > 1 or self.delay.any():
+            threads = IN_ONE_CALL
+        system = system_for(self.omega, couplings, seeds, graph_for, self, self.pull, threads)
+        return Integrator(system, tableau(self.method, self.delay.any()), state.ravel(), arcs)
 
 
-def _in_groups_of_four(matrix: Matrix) -> tuple[Ints, Ints, Floats, Ints]:
-    """A weighted graph's `System.starts`, `sources`, `weights` and `order`."""
-    count = matrix.shape[0]
-    lengths = np.append(np.diff(matrix.indptr), [0] * (-count % 4)).astype(int)
-    stretch = BLOCK if count < CACHED_UP_TO else SHORT_STRETCH
-    rows = np.lexsort([lengths, np.arange(len(lengths)) // stretch])
-    starts = np.append(0, 4 * lengths[rows[3::4]].cumsum())
-    firsts = np.empty_like(rows)
-    firsts[rows] = (starts[:-1, None] + np.arange(4)).ravel()
-    places = (firsts - 4 * (lengths.cumsum() - lengths)).repeat(lengths)
-    places += np.arange(0, 4 * matrix.nnz, 4)
-    sources = np.zeros(starts[-1], np.uint32)
-    weights = np.zeros(starts[-1])
-    sources[places] = matrix.indices
-    weights[places] = matrix.data
-    return starts.astype(np.uint32), sources, weights, (rows % stretch).astype(np.uint16)
+def _chosen_method(method: Method | None, dt: float | None, noise: float, has_delay: Any) -> Method:
+    without_noise: Method = "rk4" if dt or has_delay else "dop853"
+    method = method or ("euler" if noise else without_noise)
+    if noise and method != "euler":
+        raise ValueError(f"method: {method} cannot integrate noise; use 'euler' (Euler-Maruyama)")
+    if method == "dop853" and has_delay:
+        raise ValueError("method: delays need steps of one size, so use 'rk4' or 'euler'")
+    if method == "dop853" and dt:
+        raise ValueError("dt: dop853 chooses its own steps; set tol, or use method='rk4'")
+    return method

@@ -1,14 +1,17 @@
 """Writing a file without ever leaving half of one, or losing another."""
 
+import codecs
+import csv
 import io
 import os
+import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 PathLike = str | os.PathLike[str]
 DRAFTS = ".escherly-*.part"
@@ -48,6 +51,14 @@ def write_file(path: Path, content: bytes) -> None:
         file.write(content)
 
 
+def write_csv(path: Path, columns: Mapping[str, Iterable[Any]]) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    rows = chain([columns.keys()], zip(*columns.values(), strict=True))
+    with replacing(path) as file:
+        writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
+        writer.writerows(map(_escape_formula, row) for row in rows)
+
+
 def _copy_permissions(old: Path, new: Path) -> None:
     """Copy the mode and group if possible: `old` may be missing, or the disk may have none."""
     with suppress(OSError):
@@ -82,3 +93,8 @@ def check_not_an_input(path: Path, inputs: Iterable[Path]) -> None:
 def numbered(path: Path) -> Iterator[Path]:
     """tree.png, tree-2.png, tree-3.png and so on."""
     return (path if n == 1 else path.with_stem(f"{path.stem}-{n}") for n in count(1))
+
+
+def _escape_formula(cell: Any) -> Any:
+    formula = isinstance(cell, str) and re.match(r"\s*(?!-\d+$)[=+\-@＝＋－＠]|[\t\r]", cell)
+    return f"'{cell}" if formula else cell

@@ -4,6 +4,18 @@ const HANDED_ON = 0.25; // of the brush's full pull, at most, to all that lies d
 const TAPE_BYTES = 32e6; // of earlier phases, kept so that scrubbing need not run from the start
 const ARRAYS = ["omega", "theta0", "velocities", "positions", "arcs", "weights", "downstream"];
 
+const GOLDEN_GAMMA = 0x9E3779B97F4A7C15n;
+
+/** The `index`th normal random number from a `key`, as by draw_noise in kuramoto/equation.py. */
+function normalNumber(key, index) {
+  let bits = BigInt.asUintN(64, key + BigInt(index) * GOLDEN_GAMMA);
+  bits = BigInt.asUintN(64, (bits ^ (bits >> 30n)) * 0xBF58476D1CE4E5B9n);
+  bits = BigInt.asUintN(64, (bits ^ (bits >> 27n)) * 0x94D049BB133111EBn);
+  bits ^= bits >> 31n;
+  const radius = Math.sqrt(-2 * Math.log((Number(bits >> 24n) + 0.5) / 2 ** 40));
+  return radius * Math.sin(Number(bits & 0xFFFFFFn) * Math.PI / 2 ** 23);
+}
+
 class Network {
   constructor(description, arrays) {
     this.description = description;
@@ -11,6 +23,7 @@ class Network {
     this.first = Float64Array.from([...this.theta0, ...this.velocities]); // a state holds both
     const blanks = (like, length) => Array.from({ length }, () => new Float64Array(like.length));
     [this.pull, this.sines, this.cosines] = blanks(this.omega, 3);
+    this.drive = this.omega.slice(); // the frequencies, plus the noise of the present step
     [this.probe, this.slope, this.sum] = blanks(this.first, 3);
     const { time, state } = description.shortcut ?? {};
     this.shortcuts = state ? [{ time, state: arrays[state.key], stirred: false }] : [];
@@ -35,6 +48,7 @@ class Network {
   #stateFrom(phases) {
     if (phases.length === this.first.length) return phases.slice();
     const count = this.omega.length;
+    this.drive.set(this.omega);
     this.#torque(phases);
     const both = [...phases.subarray(0, count), ...this.slope.subarray(0, count)];
     return Float64Array.from(both.slice(0, this.first.length));
@@ -115,7 +129,18 @@ class Network {
     return phases.map((phase) => phase + turned - TURN * Math.floor((phase + turned) / TURN));
   }
 
+  /** White noise is held steady through each step. */
+  #drawNoise() {
+    const { omega, drive, description: { noise, noise_key, start, step } } = this;
+    const first = Math.max(0, Math.floor((this.time - start) / step + 1e-6)) * omega.length;
+    const key = BigInt(noise_key);
+    for (let i = 0; i < omega.length; i++) {
+      drive[i] = omega[i] + noise / Math.sqrt(step) * normalNumber(key, first + i);
+    }
+  }
+
   #advance(state, seconds) {
+    if (this.description.noise) this.#drawNoise();
     const { probe, slope, sum, description: { fastest, inertia }, pulling = 0 } = this;
     const [stiffness, count] = [fastest + pulling, this.omega.length];
     const rate = inertia ? Math.max(1 / inertia, Math.sqrt(stiffness / inertia)) : stiffness;
@@ -143,7 +168,7 @@ class Network {
   #torque(phases) {
     const { omega, arcs, weights, pull, sines, cosines, slope } = this;
     const { lag, mean_field, harmonics } = this.description;
-    slope.set(omega);
+    slope.set(this.drive);
     for (const [number, weight] of harmonics.entries()) {
       const [sinLag, cosLag] = [weight * Math.sin(lag), weight * Math.cos(lag)];
       let [allSines, allCosines] = [0, 0];

@@ -1,0 +1,185 @@
+"""Graphs and frequencies from files and tables, as other programs write them."""
+
+from pathlib import Path
+
+import networkx
+import numpy as np
+import pandas
+import pytest
+from scipy import io, sparse
+from stress import DATA
+
+import escherly_nb as es
+
+k = es.kuramoto
+NAMES = ["ash", "elm", "oak", "yew"]
+MATRIX = np.array([[0, 1.5, 0, 4], [1.5, 0, 2, 0], [0, 2, 0, 0], [4, 0, 0, 0]])
+EDGES = "source,target,strength\nash,elm,1.5\nelm,oak,2\nash,yew,4\n"
+FREQUENCIES = "node,omega\nyew,4\nash,1\noak,3.5\nelm,2\n"
+OMEGA = [1, 2, 3.5, 4]
+
+
+def file(text, name="x.csv"):
+    Path(name).write_text(text, encoding="utf-8", newline="")
+    return name
+
+
+def read(graph):
+    """Its nodes and its matrix."""
+    piece = es.Oscillators(graph=graph, layout="circle")
+    return piece.simulate([0]).nodes, piece.model.graph.toarray().tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        EDGES,
+        "\ufeff" + EDGES.replace("\n", "\r\n"),
+        EDGES.replace(",", ";").replace(".", ","),
+        EDGES.replace(",", "\t"),
+        EDGES.replace(",", ", ")
+        .title()
+        .replace("Ash", "ash")
+        .replace("Elm", "elm")
+        .replace("Oak", "oak")
+        .replace("Yew", "yew"),
+        "My forest,,\n,,\n" + EDGES + ",,\n\n",
+        "# made today\nash  elm 1.5\nelm oak 2\nash yew 4",
+        "one,other,fibres\nash,elm,1.5\nelm,oak,2\nash,yew,4\n",
+        ',from,to,w\n0,"ash","elm",1.5\n1,"elm","oak",2\n2,"ash","yew",4\n',
+        "Source,Target,Type,Id,Label,Weight\nash,elm,Undirected,0,,1.5\nelm,oak,Undirected,1,,2\nash,yew,Undirected,2,,4\n",
+        EDGES + "elm,ash,1.5\noak,elm,2\nyew,ash,4\n",
+        pandas.DataFrame(MATRIX, NAMES, NAMES).to_csv(),
+        pandas.DataFrame(MATRIX, NAMES, NAMES).to_csv(index=False),
+        pandas.DataFrame(MATRIX, NAMES, NAMES).to_csv(index_label="region", sep=";", decimal=","),
+    ],
+)
+def test_every_way_to_write_a_table_gives_the_same_graph(text):
+    assert read(file(text)) == (NAMES, MATRIX.tolist())
+
+
+def test_other_programs_files_give_the_same_graph():
+    graph = networkx.from_pandas_adjacency(pandas.DataFrame(MATRIX, NAMES, NAMES))
+    networkx.write_graphml(graph, "x.graphml")
+    networkx.write_gml(graph, "x.GML")
+    edges = pandas.read_csv(file(EDGES))
+    for named in ("x.graphml", Path("x.GML"), edges, edges.set_axis([7, 7, 7])):
+        assert read(named) == (NAMES, MATRIX.tolist())
+    directed = np.triu(MATRIX)
+    io.mmwrite("x.mtx", sparse.coo_array(directed))
+    np.savetxt("x.txt", directed)
+    pandas.DataFrame(directed).to_csv("indexed.csv")
+    pandas.DataFrame(directed).to_csv("headed.csv", index=False)
+    for numbered in ("x.mtx", "x.txt", "indexed.csv", "headed.csv"):
+        assert read(numbered)[1] == directed.tolist()
+    assert read(DATA / "faults/gephi.csv")[1] == [[0, 9, 0], [9, 0, 2], [0, 2, 0]]
+    assert len(read(DATA / "faults/tree-701.edges")[0]) == 701
+
+
+def test_a_directed_edge_pulls_its_target():
+    assert read(file("source,target,type\na,b,directed\n"))[1] == [[0, 0], [1, 0]]
+
+
+def test_numeric_labels_go_in_numerical_order():
+    networkx.write_graphml(networkx.Graph([(10, 2), (2, 1)]), "x.graphml")
+    table = pandas.DataFrame({"source": [10, 2], "target": [2, 1]})
+    matrix = file(",10,2,1\n10,0,1,0\n2,1,0,1\n1,0,1,0\n", "matrix.csv")
+    for graph in (file("10,2\n2,1\n1,1000\n"), "x.graphml", table, matrix):
+        assert read(graph)[0][:3] == [1, 2, 10]
+    omega = file("node,omega\n10,1\n5,2\n2,3\n1,4\n", "omega.csv")
+    for graph in (table, None):
+        run = k.simulate(omega, None, graph, 0)
+        assert (run.nodes, run.mean_frequencies().round(9).tolist()) == (
+            [1, 2, 5, 10],
+            [4, 3, 2, 1],
+        )
+
+
+def test_names_that_look_like_something_else_stay_as_they_are():
+    assert read(file("source,target\nNA,007\n007,null\nnull,é#1\n"))[0] == [
+        "NA",
+        "007",
+        "null",
+        "é#1",
+    ]
+    assert read(file("source,target\n007,010\n010,7\n"))[0] == ["007", "010", 7]
+    assert read(file("source,target\na,\u00e9\ne\u0301,b\n"))[0] == ["a", "é", "b"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FREQUENCIES,
+        FREQUENCIES.replace(",", ";").replace(".", ","),
+        FREQUENCIES.partition("\n")[2],
+        "Frequency,Region,x\n4,yew,0\n1,ash,0\n3.5,oak,0\n2,elm,0\n",
+        pandas.Series(OMEGA, NAMES).to_csv(),
+        pandas.DataFrame({"area": NAMES, "w": OMEGA}).to_csv(),
+        "1\n2\n3.5\n4\n",
+        "omega\n1\n2\n3.5\n4\n",
+    ],
+)
+def test_frequencies_from_a_file_go_to_their_nodes(text):
+    given = file(text, "omega.csv"), None, file(EDGES)
+    run = k.simulate(*given, 0)
+    assert run.nodes == NAMES
+    assert run.mean_frequencies() == pytest.approx(OMEGA)
+    assert es.Oscillators(graph="x.csv", omega="omega.csv").model.omega.tolist() == OMEGA
+
+
+def test_columns_of_an_edge_list_give_the_weights_delays_and_lags():
+    edges = file("source,target,w,ms,phase\na,b,2,0.3,0.1\nb,c,1,0.5,0.2\n")
+    run = k.simulate([1, 2, 3], None, edges, delay="ms", lag="phase")
+
+    def matrix(one, other):
+        return np.diag([one, other], 1) + np.diag([one, other], -1)
+
+    terms = {"delay": matrix(0.3, 0.5), "lag": matrix(0.1, 0.2)}
+    assert run.phases == pytest.approx(k.simulate([1, 2, 3], None, matrix(2, 1), **terms).phases)
+    assert set(pandas.read_csv(run.save("run.csv"))["node"]) == {"a", "b", "c"}
+    with pytest.raises(ValueError, match="would overwrite that input"):
+        run.save(edges)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "this file is empty"),
+        ("source,target\n", "there is nothing under its first line"),
+        (EDGES + "oak,yew\n", "line 5 has nothing in column 3"),
+        (EDGES + "oak,yew,1,2\n", "line 5 has 4 values, but the first has 3"),
+        (EDGES + "oak,,1\n", "line 5 lacks the node"),
+        (EDGES + "oak,yew,strong\n", "line 5 has 'strong' in column 3"),
+        (EDGES + "elm,ash,1\n", "some edges are listed both ways"),
+        ("a;b;1,234\nb;c;7\nc;d;8\nd;e;9\n", "line 1 has '1,234'"),
+        ("source;target;w\na;b;1,234\nb;c;2,500\n", "line 2 has '1,234'"),
+        ("0,1,2,3\n1,0,2\n1,2,0,3\n1,2,3,0\n", "line 2 has nothing in column 4"),
+        ("0,1,2,3\n1,0,2,1\n1,2,0,3\n", "neither a square matrix .* nor a list of edges"),
+        (",a,b,c\na,0,1,0\nb,1,0,1\n", "neither a square matrix .* nor a list of edges"),
+        ("pre,post\na,b\nb,c\n", "may be an edge, or a header"),
+        ("0.5,1.5\n1,2\n3,4\n5,6\n", "fractions, and not nodes"),
+        ("0,1,1\n1,2,1\n2,0,1\n", "this may be a matrix, or 3 edges"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_name_and_its_cause(text, message):
+    with pytest.raises(ValueError, match=f"^graph: x.csv: .*{message}"):
+        k.simulate(0, None, file(text))
+
+
+@pytest.mark.parametrize("name", ["x.gml", "x.graphml", "x.mtx"])
+def test_a_damaged_file_is_refused_by_name(name):
+    with pytest.raises(ValueError, match=f"^graph: {name}: "):
+        k.simulate(0, None, file("graph [ <node", name))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (FREQUENCIES.replace("elm", "elmm"), "there is no value for the node 'elm'"),
+        (FREQUENCIES + "elm,3\n", "names a node twice"),
+        ("node,a,b\nash,1,2\n", "call one of them 'omega'"),
+    ],
+)
+def test_frequencies_that_do_not_fit_are_refused(text, message):
+    with pytest.raises(ValueError, match=f"^omega: .*{message}"):
+        k.simulate(file(text, "omega.csv"), None, file(EDGES))
