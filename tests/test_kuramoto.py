@@ -11,7 +11,7 @@ from scipy.integrate import solve_ivp
 
 import escherly_nb as es
 from escherly_nb.engine.jit import compiled
-from escherly_nb.kuramoto.equation import wave_of
+from escherly_nb.kuramoto.equation import cos_and_sin
 
 k = es.kuramoto
 PAIR = [[0, 1], [1, 0]]
@@ -303,4 +303,6 @@ def test_local_order_sees_a_twist_that_global_order_misses():
 
 def test_a_wave_is_as_good_as_its_angle():
     for x in np.append(np.linspace(-7, 7, 2001), [1e3, -1e6 + 0.1]):
-        assert compiled(wave_of)(x) == pytest.approx(np.exp(1j * x), abs=5e-16 + np.spacing(abs(x)))
+        assert complex(*compiled(cos_and_sin)(x)) == pytest.approx(
+            np.exp(1j * x), abs=5e-16 + np.spacing(abs(x))
+        )

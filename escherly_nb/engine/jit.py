@@ -129,7 +129,7 @@ def _compiler(inline: bool, **options: Any) -> Callable[[F], F]:
 # Functions that run either way: in NumPy, which starts at once, or compiled, which is quicker.
 
 
-_portables: dict[Any, tuple[Any, dict[str, Any]]] = {}
+_portables: dict[Any, Any] = {}
 """For each function that Python calls: what is compiled in its place, and with which options."""
 _introduced: set[Any] = set()
 """Those that numba has been told of."""
@@ -164,20 +164,19 @@ def compiled(function: Callable[..., Any]) -> Any:
 
 def _introduce(called: Any, body: Any, options: dict[str, Any]) -> None:
     """Tell numba to compile the function `body` wherever a kernel calls the function `called`."""
-    from numba import types
-
-    extending: Any = import_module("numba.extending")
+    numba: Any = import_module("numba")
     is_method = "." in body.__qualname__
 
     @wraps(body)
     def choose(*kinds: Any) -> Any:
-        owner = kinds[0].instance_class if is_method else None
-        return getattr(owner, body.__name__, body)
+        return getattr(kinds[0].instance_class, body.__name__) if is_method else body
 
-    if is_method:
-        extending.overload_method(types.BaseNamedTuple, body.__name__, jit_options=options)(choose)
+    if is_method:  # the first method of a name stands for all, and gives them its options
+        numba.extending.overload_method(
+            numba.types.BaseNamedTuple, body.__name__, jit_options=options
+        )(choose)
     else:
-        extending.overload(called, jit_options=options)(choose)
+        numba.extending.overload(called, jit_options=options)(choose)
 
 
 @portable(in_python=lambda low, high: [slice(low, high)])

@@ -1,7 +1,8 @@
 """The ways to work out each oscillator's field: the sum Σⱼ Aᵢⱼ zⱼ of the waves that reach it.
 
-An oscillator's *wave* is z = exp(iθ). Each class here has the same two methods: `listen` takes in
-everyone's waves, and then `field` gives one oscillator's sum.
+An oscillator's *wave* is z = exp(iθ). Waves and fields are stored as *planes*: a row of real parts
+above a row of imaginary parts, which suits vector loops. Each way has the same two methods:
+`listen` takes in everyone's waves, and then `field` gives one oscillator's sum.
 """
 
 from collections.abc import Callable
@@ -9,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..engine.arrays import Ints, Points
-from ..engine.jit import any_int, compiled, each, portable
+from ..engine.arrays import Floats, Ints, Points
+from ..engine.jit import F, compiled, each, portable
 from ..engine.workers import on_threads
 
 IN_NUMPY = 0
@@ -19,26 +20,39 @@ IN_ONE_CALL = -1
 """In place of a number of threads: many whole steps are taken in one compiled call."""
 BLOCK = 256
 """Threads get whole blocks of oscillators, so that no rounding depends on how many there are."""
-DENSE_SHARE = 0.2
-"""A graph with over this share of all possible arcs is quicker as a dense matrix."""
-LEAST_DENSE = 16
-"""That holds from so many nodes up."""
+DENSE_SHARE = 0.1
+"""Runs on a graph with over this share of all possible arcs are quicker with a dense matrix."""
 
 
-def _share_among_threads(
-    threads: int, count: int, job: Callable[..., None], *arguments: Any
-) -> None:
-    if threads == IN_NUMPY:
-        return job(0, count, *arguments)
-    share = BLOCK * (count // (BLOCK * threads) + 1)
-    ends = [min(number * share, count) for number in range(threads + 1)]
-    return on_threads(lambda n: compiled(job)(ends[n], ends[n + 1], *arguments), threads)
+class Span(NamedTuple):
+    """The indices from `low` up to `high`, and the number of threads that may share them."""
+
+    low: int
+    high: int
+    threads: int
 
 
-@portable(in_python=_share_among_threads)
-def share_out(threads: int, count: int, job: Callable[..., None], *arguments: Any) -> None:
-    """Call ``job(low, high, *arguments)`` on ranges that cover all numbers below `count`."""
-    job(any_int(0), count, *arguments)
+def shared(*fastmath_flags: str, in_numpy: Any = None) -> Callable[[F], F]:
+    """Make a function of a `Span` portable. When Python calls it, each thread takes a part."""
+
+    def decorate(job: F) -> F:
+        def in_python(span: Span, *given: Any) -> None:
+            if span.threads == IN_NUMPY:
+                return (in_numpy or job)(span, *given)
+            share = BLOCK * (span.high // (BLOCK * span.threads) + 1)
+            parts = [
+                Span(low, min(low + share, span.high), 1) for low in range(0, span.high, share)
+            ]
+            return on_threads(lambda n: compiled(in_python)(parts[n], *given), len(parts))
+
+        return portable(*fastmath_flags, in_python=in_python)(job)
+
+    return decorate
+
+
+@portable("nnan")
+def number_at(planes: Floats, i: Any) -> Any:
+    return planes[0, i] + 1j * planes[1, i]
 
 
 class AllToAll(NamedTuple):
@@ -46,21 +60,26 @@ class AllToAll(NamedTuple):
 
     mean: Points
 
+    def times(self, waves: Points) -> Any:
+        return waves.mean()
+
     @portable()
-    def listen(self, waves: Points, harmonic: int, moment: float, threads: int) -> None:
+    def listen(self, waves: Floats, harmonic: int, moment: float, span: Span) -> None:
         self.mean[0] = mean_of(waves)
 
     @portable()
-    def field(self, i: int) -> complex:
+    def field(self, i: Any) -> complex:
         return self.mean[0]
 
 
-@portable("reassoc", in_python=np.mean)
-def mean_of(waves: Points) -> complex:
+@portable(
+    "reassoc", "nnan", in_python=lambda waves: number_at(waves.mean(axis=1, keepdims=True), 0)
+)
+def mean_of(waves: Floats) -> complex:
     total = 0j
-    for i in each(0, len(waves)):
-        total += waves[i]
-    return total * (1 / len(waves))
+    for i in each(0, waves.shape[1]):
+        total += number_at(waves, i)
+    return total * (1 / waves.shape[1])
 
 
 class Sparse(NamedTuple):
@@ -70,28 +89,35 @@ class Sparse(NamedTuple):
     sources: Ints
     weights: Any
     """It may be empty if all are 1. They are complex if each arc has a lag of its own."""
-    fields: Points
+    fields: Floats
+
+    def times(self, waves: Points) -> Points:
+        """Every field at once, in NumPy. A row's sum is the difference of two running sums."""
+        running = np.zeros(len(self.sources) + 1, complex)
+        np.cumsum(self.weights * waves.take(self.sources), out=running[1:])
+        at_starts = running.take(self.starts)
+        return at_starts[1:] - at_starts[:-1]
 
     @portable()
-    def listen(self, waves: Points, harmonic: int, moment: float, threads: int) -> None:
-        share_out(threads, len(self.fields), sum_rows, self, waves)
+    def listen(self, waves: Floats, harmonic: int, moment: float, span: Span) -> None:
+        sum_rows(span, self, waves)
 
     @portable()
-    def field(self, i: int) -> complex:
-        return self.fields[i]
+    def field(self, i: Any) -> complex:
+        return number_at(self.fields, i)
 
 
-def _sum_rows_in_numpy(low: int, high: int, matrix: Sparse, waves: Points) -> None:
-    running_sums = np.append(0, _term(matrix, waves, slice(None)).cumsum())
-    matrix.fields[:] = np.diff(running_sums[matrix.starts])
+def by_rows(starts: Ints, sources: Ints, weights: Any) -> Sparse:
+    fields = np.zeros((2, len(starts) - 1))
+    return Sparse(starts.astype(np.uint32), sources.astype(np.uint32), weights.copy(), fields)
 
 
-@portable("nnan", in_python=_sum_rows_in_numpy)
-def sum_rows(low: int, high: int, matrix: Sparse, waves: Points) -> None:
+@shared("nnan")
+def sum_rows(span: Span, matrix: Sparse, waves: Floats) -> None:
     """Rows are short, so a loop's own cost matters. Taking two arcs at a time halves it."""
     one = np.uint64(1)
-    arc = np.uint64(matrix.starts[low])
-    for row in each(low, high):
+    arc = np.uint64(matrix.starts[span.low])
+    for row in each(span.low, span.high):
         total = 0j
         end = matrix.starts[row + one]
         while arc + one < end:
@@ -100,52 +126,51 @@ def sum_rows(low: int, high: int, matrix: Sparse, waves: Points) -> None:
         if arc < end:
             total += _term(matrix, waves, arc)
             arc += one
-        matrix.fields[row] = total
+        matrix.fields[0, row] = total.real
+        matrix.fields[1, row] = total.imag
 
 
 @portable("nnan")
-def _term(matrix: Sparse, waves: Points, arc: Any) -> Any:
-    wave = waves[matrix.sources[arc]]
+def _term(matrix: Sparse, waves: Floats, arc: Any) -> complex:
+    wave = number_at(waves, matrix.sources[arc])
     return matrix.weights[arc] * wave if len(matrix.weights) else wave
 
 
-class Dense(NamedTuple):
-    """One run or several side by side, whose fields are one matrix product for BLAS."""
+class DenseBatch(NamedTuple):
+    """Runs side by side on one graph. With a column for each, their fields are a matrix product."""
 
     matrix: Any
-    table: Any
-    """The waves, seen in the type of the weights, with a row for each node."""
-    product: Any
-    fields: Points
-    """The `product`, seen as a complex number for each oscillator."""
+    products: Floats
+    """The `fields`, seen as (2, nodes, runs)."""
+    fields: Floats
 
     @portable()
-    def listen(self, waves: Points, harmonic: int, moment: float, threads: int) -> None:
-        share_out(threads, len(self.product), _dense_product, self.matrix, self.table, self.product)
+    def listen(self, waves: Floats, harmonic: int, moment: float, span: Span) -> None:
+        for plane in range(2):
+            _dense_product(self.matrix, waves[plane], self.products[plane])
 
     @portable()
-    def field(self, i: int) -> complex:
-        return self.fields[i]
+    def field(self, i: Any) -> complex:
+        return number_at(self.fields, i)
 
 
 @portable(allocates=True)
-def _dense_product(low: int, high: int, matrix: Any, table: Any, product: Any) -> None:
-    for first in range(low, high, BLOCK):
-        rows = slice(first, first + BLOCK)
-        np.dot(matrix[rows], table, product[rows])
+def _dense_product(matrix: Floats, table: Floats, product: Floats) -> None:
+    np.dot(matrix, table.reshape(product.shape), product)
 
 
-class Batched(Dense):
-    """The same for a `Sparse` matrix. The `table` is flat, and each source is a place in it."""
+class SparseBatch(DenseBatch):
+    """The same for a `Sparse` matrix."""
 
     @portable()
-    def listen(self, waves: Points, harmonic: int, moment: float, threads: int) -> None:
-        sparse_product(self.matrix, self.table, self.product)
+    def listen(self, waves: Floats, harmonic: int, moment: float, span: Span) -> None:
+        for plane in range(2):
+            sparse_product(self.matrix, waves[plane], self.products[plane])
 
 
 @portable()
 def sparse_product(matrix: Sparse, table: Any, product: Any) -> None:
-    """Each arc adds a whole stretch of the `table` to its row, which makes a quick vector loop."""
+    """Each arc adds a stretch of the flat `table`, from its source on, in a vector loop."""
     product[:] = 0
     for row in range(len(product)):
         total = product[row]
@@ -156,23 +181,16 @@ def sparse_product(matrix: Sparse, table: Any, product: Any) -> None:
                 total[i] += weight * table[source + i]
 
 
-def coupling_for(matrix: Any, waves: Points) -> Any:
-    """The quickest way for a SciPy `matrix`, or None for all to all, to act on these `waves`."""
+def coupling_for(matrix: Any, runs: int = 1) -> Any:
+    """The quickest way for so many `runs` on a SciPy `matrix`, or with None for all to all."""
     if matrix is None:
         return AllToAll(np.zeros(1, complex))
-    count = matrix.shape[0]
-    table = waves.view(matrix.dtype).reshape(count, -1)
-    fields = np.zeros_like(waves)
-    product = fields.view(matrix.dtype).reshape(count, -1)
-    if count >= LEAST_DENSE and matrix.nnz > DENSE_SHARE * count**2:
-        return Dense(matrix.toarray(), table, product, fields)
-    if len(waves) == count:
+    if runs == 1:
         weights = matrix.data[:0] if (matrix.data == 1).all() else matrix.data
         return by_rows(matrix.indptr, matrix.indices, weights)
-    arcs = by_rows(matrix.indptr, matrix.indices * table.shape[1], matrix.data)
-    return Batched(arcs, table.ravel(), product, fields)
-
-
-def by_rows(starts: Ints, sources: Ints, weights: Any) -> Sparse:
-    fields = np.zeros(len(starts) - 1, complex)
-    return Sparse(starts.astype(np.uint32), sources.astype(np.uint32), weights.copy(), fields)
+    count = matrix.shape[0]
+    products = np.zeros((2, count, runs))
+    if matrix.nnz > DENSE_SHARE * count**2:
+        return DenseBatch(matrix.toarray(), products, products.reshape(2, -1))
+    spread = by_rows(matrix.indptr, matrix.indices * runs, matrix.data)
+    return SparseBatch(spread, products, products.reshape(2, -1))

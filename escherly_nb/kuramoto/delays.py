@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine.arrays import Floats, Ints, Points
-from ..engine.jit import any_int, each, portable
-from .couplings import Sparse, by_rows, mean_of, sparse_product, sum_rows
+from ..engine.jit import each, portable
+from .couplings import Span, Sparse, by_rows, mean_of, number_at, sparse_product, sum_rows
 
 MOST_AHEAD = 128
 NEAR_PERCENT = 8
@@ -30,6 +30,8 @@ class Delayed(NamedTuple):
     `length` ticks always lie in one piece. If all couple to all, it has only the mean wave."""
     table: Any
     """The `history` of each harmonic, flat, and seen in the type of the weights."""
+    planes: Floats
+    """The same again, seen as planes."""
     ahead: Points
     """(harmonics, nodes, ticks): the far taps' sums."""
     product: Any
@@ -39,28 +41,29 @@ class Delayed(NamedTuple):
     ticks_in_a_step: int
 
     @portable()
-    def listen(self, waves: Points, harmonic: int, moment: float, threads: int) -> None:
+    def listen(self, waves: Floats, harmonic: int, moment: float, span: Span) -> None:
         history = self.history[harmonic]
         ahead = self.ahead[harmonic]
         length = history.shape[1] // 2
         tick = round(moment * self.ticks_in_a_step)
         now = tick % length
         for node in each(0, len(history)):
-            wave = waves[node] if len(history) > 1 else mean_of(waves)
+            wave = number_at(waves, node) if len(history) > 1 else mean_of(waves)
             history[node, now] = history[node, now + length] = wave
         if tick == self.next_sum[harmonic]:
             numbers_in_a_wave = 16 // self.table.itemsize
             window = self.table[harmonic, now * numbers_in_a_wave :]
             sparse_product(self.far, window, self.product[harmonic])
             self.next_sum[harmonic] += ahead.shape[1]
-        sum_rows(any_int(0), len(history), self.near, history.reshape(-1)[now:])
+        sum_rows(Span(0, len(history), 1), self.near, self.planes[harmonic, :, now:])
         column = tick % ahead.shape[1]
         for node in each(0, len(history)):
-            self.near.fields[node] += ahead[node, column]
+            self.near.fields[0, node] += ahead[node, column].real
+            self.near.fields[1, node] += ahead[node, column].imag
 
     @portable()
-    def field(self, i: int) -> complex:
-        return self.near.fields[i if len(self.near.fields) > 1 else np.uint64(0)]
+    def field(self, i: Any) -> complex:
+        return self.near.field(i if self.history.shape[1] > 1 else np.uint64(0))
 
 
 def delayed(
@@ -106,6 +109,7 @@ def delayed(
         far=taps(ages > ahead, 16 // weights.itemsize),
         history=history,
         table=history.reshape(harmonics, -1).view(weights.dtype),
+        planes=history.view(float).reshape(harmonics, -1, 2).swapaxes(1, 2),
         ahead=sums,
         product=sums.view(weights.dtype),
         next_sum=np.zeros(harmonics, int),

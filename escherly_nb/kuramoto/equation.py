@@ -7,7 +7,7 @@ j is the imaginary part of field · conj(zᵢ) · exp(−iα). So each oscillato
 cosine, and an edge only adds. A *state* is the phases, and with inertia then the velocities.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ import numpy as np
 from ..engine.arrays import Floats, Ints, Points
 from ..engine.jit import each, portable
 from ..engine.seeds import Stream
-from .couplings import AllToAll, Dense, Sparse, share_out
+from .couplings import IN_NUMPY, AllToAll, DenseBatch, Span, Sparse, number_at, shared
 from .delays import Delayed
 
 
@@ -24,7 +24,7 @@ class System(NamedTuple):
 
     omega: Floats
     coupling: Floats
-    graph: AllToAll | Sparse | Dense | Delayed
+    graph: AllToAll | Sparse | DenseBatch | Delayed
     turns: Points
     """cₕ exp(−iα), for each harmonic h."""
     pull: Floats
@@ -37,33 +37,34 @@ class System(NamedTuple):
     """How far along that sequence each step takes it."""
     drive: Floats
     """ω, plus the noise of the present step."""
-    waves: Points
-    threads: int
+    waves: Floats
+    span: Span
+    """All the oscillators."""
 
 
 def system_for(
     omega: Floats,
     couplings: Sequence[float],
     seeds: Sequence[str | int],
-    graph_for: Callable[[Points], Any],
+    graph: Any,
     terms: Any,
     pull: Floats,
     threads: int,
 ) -> System:
     """Runs side by side, one for each of the `couplings` and `seeds`. Those of a node lie together.
 
-    graph_for: makes the way of coupling, given the array of waves.
+
     terms: whatever has the attributes ``lag``, ``harmonics``, ``inertia`` and ``noise``.
     """
     count = len(omega)
     runs = len(couplings)
-    waves = aligned_zeros(2 * count * runs).view(complex)
+
     keys = np.array([noise_key(seed) for seed in seeds if terms.noise], np.uint64)
     offsets = np.arange(count, dtype=np.uint64) * np.uint64(GOLDEN_GAMMA)
     return System(
         omega=omega.repeat(runs),
         coupling=np.tile(couplings, count),
-        graph=graph_for(waves),
+        graph=graph,
         turns=np.array(terms.harmonics) * np.exp(-1j * terms.lag),
         pull=pull.repeat(runs),
         inertia=float(terms.inertia),
@@ -71,8 +72,8 @@ def system_for(
         noise_keys=np.add.outer(offsets, keys).ravel(),
         noise_stride=count,
         drive=omega.repeat(runs),
-        waves=waves,
-        threads=threads,
+        waves=aligned_zeros(2 * count * runs).reshape(2, -1),
+        span=Span(0, count * runs, threads),
     )
 
 
@@ -80,14 +81,34 @@ def noise_key(seed: str | int) -> int:
     return Stream(seed, "noise").integer(0, 2**53 - 1)
 
 
-@portable()
-def set_slope(system: System, state: Floats, moment: float, slope: Floats) -> None:
-    """Write the `slope` of a `state`. The `moment` counts steps, and matters only to delays."""
+def slope_of(system: System, state: Floats) -> Floats:
+    """The equation in NumPy, for one run with real weights and with no pull or delay."""
+    phases = state[: len(system.omega)]
+    torques = system.drive
+    for multiple, turn in enumerate(system.turns, 1):
+        waves = np.exp(1j * multiple * phases)
+        fields = system.graph.times(waves)  # type: ignore[union-attr]
+        torques = torques + system.coupling * (turn * fields * waves.conj()).imag
+    if not system.inertia:
+        return torques
+    velocities = state[len(phases) :]
+    return np.append(velocities, (torques - velocities) / system.inertia)
+
+
+def _set_slope_in_python(system: System, state: Floats, moment: float, slope: Floats) -> None:
+    if system.span.threads == IN_NUMPY:
+        slope[: len(state)] = slope_of(system, state)
+    else:
+        _set_slope(system, state, moment, slope)
+
+
+def _set_slope(system: System, state: Floats, moment: float, slope: Floats) -> None:
+    """The whole equation, in loops. The `moment` counts steps, and matters only to delays."""
     count = len(system.omega)
     for harmonic in range(len(system.turns)):
-        share_out(system.threads, count, _set_waves, system.waves, harmonic + 1, state)
-        system.graph.listen(system.waves, harmonic, moment, system.threads)
-        share_out(system.threads, count, _add_torques, system, harmonic, slope)
+        _set_waves(system.span, system.waves, harmonic + 1, state)
+        system.graph.listen(system.waves, harmonic, moment, system.span)
+        _add_torques(system.span, system, harmonic, slope)
     if system.inertia:
         velocities = state[count:]
         accelerations = slope[count:]
@@ -96,39 +117,44 @@ def set_slope(system: System, state: Floats, moment: float, slope: Floats) -> No
             slope[i] = velocities[i]
 
 
-@portable()
-def _set_waves(low: int, high: int, waves: Points, multiple: int, phases: Floats) -> None:
+set_slope = portable(in_python=_set_slope_in_python)(_set_slope)
+
+
+@shared()
+def _set_waves(span: Span, waves: Floats, multiple: int, phases: Floats) -> None:
     if multiple == 2:  # the commonest further harmonic, whose wave is the square of the first
-        for i in each(low, high):
-            waves[i] *= waves[i]
+        for i in each(span.low, span.high):
+            square = number_at(waves, i) * number_at(waves, i)
+            waves[0, i] = square.real
+            waves[1, i] = square.imag
     else:
-        for i in each(low, high):
-            waves[i] = wave_of(multiple * phases[i])
+        for i in each(span.low, span.high):
+            waves[0, i], waves[1, i] = cos_and_sin(multiple * phases[i])
 
 
-@portable("nnan")
-def _add_torques(low: int, high: int, system: System, harmonic: int, torques: Floats) -> None:
+@shared("nnan")
+def _add_torques(span: Span, system: System, harmonic: int, torques: Floats) -> None:
     """The right side of the equation, as far as this `harmonic`."""
-    waves = system.waves
     turn = system.turns[harmonic]
-    for i in each(low, high):
+    for i in each(span.low, span.high):
         earlier = torques[i] if harmonic else system.drive[i]
-        attraction = turn * system.graph.field(i) * np.conj(waves[i])
-        torques[i] = earlier + system.coupling[i] * attraction.imag
+        field = turn * system.graph.field(i)
+        attraction = field.imag * system.waves[0, i] - field.real * system.waves[1, i]
+        torques[i] = earlier + system.coupling[i] * attraction
     if len(system.pull) and not harmonic:
-        for i in each(low, high):
-            torques[i] += system.pull[i] * waves[i].imag  # since sin(π − θ) = sin θ
+        for i in each(span.low, span.high):
+            torques[i] += system.pull[i] * system.waves[1, i]  # since sin(π − θ) = sin θ
 
 
 GOLDEN_GAMMA = 0x9E3779B97F4A7C15
 """SplitMix64 makes its nth random number from a key plus n times this."""
 
 
-@portable()
-def draw_noise(low: int, high: int, system: System, step: int, size: float) -> None:
+@shared()
+def draw_noise(span: Span, system: System, step: int, size: float) -> None:
     """White noise is held steady through a `step` of this `size`, at σ ξ / √size."""
     strength = system.noise / np.sqrt(size)
-    for i in each(low, high):
+    for i in each(span.low, span.high):
         bits = system.noise_keys[i] + np.uint64(step * system.noise_stride) * np.uint64(
             GOLDEN_GAMMA
         )
@@ -138,7 +164,7 @@ def draw_noise(low: int, high: int, system: System, step: int, size: float) -> N
         # Box and Muller's method makes two uniform numbers into a normal one.
         radius = np.sqrt(-2 * np.log(((bits >> np.uint64(24)) + 0.5) / 2.0**40))
         angle = (bits & np.uint64(0xFFFFFF)) * (np.pi / 2**23)
-        system.drive[i] = system.omega[i] + strength * radius * wave_of(angle).imag
+        system.drive[i] = system.omega[i] + strength * radius * cos_and_sin(angle)[1]
 
 
 ROUNDER = 1.5 * 2**52
@@ -157,14 +183,14 @@ SINE = (
 )
 
 
-@portable(in_python=lambda phases: np.exp(1j * phases))
-def wave_of(phase: float) -> complex:
-    """exp(i · phase), to within 5e-16. The usual sine would keep a loop from vectorizing."""
+@portable()
+def cos_and_sin(phase: float) -> tuple[float, float]:
+    """To within 5e-16. A call to the usual functions would keep a loop from vectorizing."""
     half_turns = phase * (1 / np.pi) + ROUNDER
     rest = phase - (half_turns - ROUNDER) * np.pi
     is_odd = np.float64(half_turns).view(np.int64) << 63
     sign = np.int64(is_odd | BITS_OF_ONE).view(np.float64)
-    return complex(_small_sine(sign * (np.pi / 2 - abs(rest))), _small_sine(sign * rest))
+    return _small_sine(sign * (np.pi / 2 - abs(rest))), _small_sine(sign * rest)
 
 
 @portable()

@@ -10,16 +10,16 @@ NumPy.
 
 import math
 from collections.abc import Iterator
-from contextlib import nullcontext
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from ..engine.arrays import Floats
-from ..engine.jit import any_int, compiled, each, portable
-from ..engine.workers import one_blas_thread, progress_to
-from .couplings import IN_ONE_CALL, Dense, share_out
+from ..engine.jit import compiled, each, portable
+from ..engine.read.files import read_table
+from ..engine.workers import progress_to
+from .couplings import IN_NUMPY, IN_ONE_CALL, Span, shared
 from .delays import Delayed
 from .equation import System, aligned_zeros, draw_noise, set_slope
 
@@ -39,6 +39,8 @@ WORK_AT_ONCE = 4e7
 class Tableau(NamedTuple):
     trials: Floats
     """Row s weighs the earlier slopes, to give the trial state of stage s."""
+    moments: Floats
+    """The share of the step that has passed at each stage."""
     stages: int
     """How many of those a step needs. Any others serve only to interpolate."""
     step: Floats
@@ -52,19 +54,20 @@ class Tableau(NamedTuple):
 @cache
 def tableau(method: Method, has_delays: Any = False) -> Tableau:
     if method == "euler":
-        return Tableau(np.zeros((1, 1)), 1, np.ones(1), np.zeros((2, 1)), np.ones((1, 1)))
+        return Tableau(
+            np.zeros((1, 1)), np.zeros(1), 1, np.ones(1), np.zeros((2, 1)), np.ones((1, 1))
+        )
     if method == "rk4":
         trials = np.diag([1 / 2, 1 / 2, 1, 0], -1)
         trials[4, :4] = 5 / 24, 1 / 6, 1 / 6, -1 / 24  # the true midpoint, which delays remember
         step = np.array([1 / 6, 1 / 3, 1 / 3, 1 / 6, 0])
         stages = 5 if has_delays else 4
-        return Tableau(trials[:stages], stages, step, np.zeros((2, 5)), _hermite(step, 3))
-    from scipy.integrate import DOP853
-
-    pair: Any = DOP853  # Dormand and Prince's 8(5,3) pair, as Hairer published it
-    trials = np.vstack([np.pad([*pair.A, pair.B], ((0, 0), (0, 4))), pair.A_EXTRA])
-    errors = np.array([pair.E5[:12], pair.E3[:12]])
-    return Tableau(trials, 12, trials[12], errors, np.vstack([_hermite(trials[12], 12), pair.D]))
+        return Tableau(
+            trials[:stages], trials.sum(axis=1), stages, step, np.zeros((2, 5)), _hermite(step, 3)
+        )
+    trials, errors, higher_terms = map(np.array, read_table("dop853").values())
+    interpolant = np.vstack([_hermite(trials[12], 12), higher_terms])
+    return Tableau(trials, trials.sum(axis=1), 12, trials[12], errors, interpolant)
 
 
 def _hermite(step: Floats, last_stage: int) -> Floats:
@@ -76,6 +79,8 @@ def _hermite(step: Floats, last_stage: int) -> Floats:
 class Work(NamedTuple):
     """The arrays that steps write to."""
 
+    span: Span
+    """The whole of a state."""
     state: Floats
     whole_turns: Floats
     """They are counted apart from the phases, so that rounding does not grow with time."""
@@ -104,18 +109,20 @@ def advance(
     tol: float,
     is_even: bool,
     budget: int,
-) -> Clock:
+) -> Any:
     """Store the state in `out` at each of the `times`, but pause after a `budget` of rounds.
 
     With a `tol`, steps adapt to it. Otherwise they keep their size if `is_even`, and else are
-    shortened to land on each of the times.
+    shortened to land on each of the times. It gives the fields of the new clock.
     """
     time, steps, size, next_size, stored = clock
     for _ in range(budget):
         if stored == len(times):
             break
         if times[stored] <= time:
-            _store(method, work, size, 1 - (time - times[stored]) / size, out[stored])
+            _interpolate(method, 1 - (time - times[stored]) / size, work.weights)
+            _set_trial(work.span, work, size, work.weights, 1.0)
+            _unwrap_trial(work, out[stored])
             stored += 1
             continue
 
@@ -127,68 +134,63 @@ def advance(
             size = next_size
             end = (steps + 1) * size
         if system.noise:
-            share_out(system.threads, len(system.omega), draw_noise, system, steps, size)
+            draw_noise(system.span, system, steps, size)
 
-        _run_stages(system, method, work, steps, size, any_int(0), method.stages)
-        if tol:
-            error = _error(system, method, work, size) / tol
+        for stage in range(method.stages):
+            _set_trial(work.span, work, size, method.trials[stage][: stage or 1], 1.0)
+            set_slope(system, work.trial, steps + method.moments[stage], work.slopes[stage])
+        if tol:  # Hairer blends two estimates of the error. We take them for the worst oscillator.
+            _set_trial(work.span, work, size, method.errors[0], 0.0)
+            fifth = _largest(work.trial)
+            _set_trial(work.span, work, size, method.errors[1], 0.0)
+            third = _largest(work.trial)
+            error = fifth * fifth / np.sqrt(fifth * fifth + 0.01 * third * third) / tol
             next_size = size * min(max(0.2, SAFETY * error ** (-1 / 8)), 6.0)
             if not error <= 1:
                 continue
-        if times[stored] < end:
-            _run_stages(system, method, work, steps, size, method.stages, len(method.trials))
+        if times[stored] < end:  # then the stages that serve to interpolate are needed too
+            for stage in range(method.stages, len(method.trials)):
+                _set_trial(work.span, work, size, method.trials[stage][:stage], 1.0)
+                set_slope(system, work.trial, steps + method.moments[stage], work.slopes[stage])
         weights = method.step[: method.stages]
-        share_out(system.threads, len(work.state), _set_trial, work, size, weights, 1.0)
-        share_out(system.threads, len(work.state), _accept_trial, work, len(system.omega))
+        _set_trial(work.span, work, size, weights, 1.0)
+        _accept_trial(work.span, work, len(system.omega))
         time = end
         steps += 1
-    return Clock(time, steps, size, next_size, stored)
+    # numba would crash if Ctrl-C came while it made a Clock, so this is a plain tuple.
+    return time, steps, size, next_size, stored
 
 
-@portable()
-def _run_stages(
-    system: System, method: Tableau, work: Work, steps: int, size: float, first: int, end: int
-) -> None:
-    for stage in range(first, end):
-        weights = method.trials[stage, : max(stage, 1)]
-        share_out(system.threads, len(work.state), _set_trial, work, size, weights, 1.0)
-        set_slope(system, work.trial, steps + weights.sum(), work.slopes[stage])
+def _trial_in_numpy(span: Span, work: Work, size: float, weights: Floats, share: float) -> None:
+    np.add(
+        share * work.state, (size * weights) @ work.slopes[: len(weights), : span.high], work.trial
+    )
 
 
-@portable()
-def _set_trial(low: int, high: int, work: Work, size: float, weights: Floats, share: float) -> None:
+@shared(in_numpy=_trial_in_numpy)
+def _set_trial(span: Span, work: Work, size: float, weights: Floats, share: float) -> None:
     """trial = share · state + size · Σ weights · slopes, with two slopes to a pass."""
-    state, _, trial, slopes, _ = work
+    _, state, _, trial, slopes, _ = work
     last = len(weights) - 1
     weight = size * weights[last]
-    for i in each(low, high):
+    for i in each(span.low, span.high):
         trial[i] = share * state[i] + weight * slopes[last, i]
     for one in range(0, last, 2):
         weight = size * weights[one]
         next_weight = size * weights[one + 1] * (one + 1 < last)
         if weight or next_weight:
-            for i in each(low, high):
+            for i in each(span.low, span.high):
                 trial[i] += weight * slopes[one, i] + next_weight * slopes[one + 1, i]
 
 
-@portable()
-def _accept_trial(low: int, high: int, work: Work, phases: int) -> None:
-    for i in each(low, min(high, phases)):
+@shared()
+def _accept_trial(span: Span, work: Work, phases: int) -> None:
+    for i in each(span.low, min(span.high, phases)):
         turns = np.rint(work.trial[i] * (0.5 / np.pi))
         work.state[i] = work.trial[i] - turns * TURN_HIGH - turns * TURN_LOW
         work.whole_turns[i] += turns
-    for i in each(max(low, phases), high):
+    for i in each(max(span.low, phases), span.high):
         work.state[i] = work.trial[i]
-
-
-@portable()
-def _error(system: System, method: Tableau, work: Work, size: float) -> float:
-    """Hairer's blend of two estimates, of the fifth and third order, for the worst oscillator."""
-    share_out(system.threads, len(work.state), _set_trial, work, size, method.errors[0], 0.0)
-    fifth = _largest(work.trial)
-    share_out(system.threads, len(work.state), _set_trial, work, size, method.errors[1], 0.0)
-    third = _largest(work.trial)
-    return fifth * fifth / np.sqrt(fifth * fifth + 0.01 * third * third)
 
 
 @portable(in_python=lambda values: abs(values).max(initial=1e-150))
@@ -201,15 +203,18 @@ def _largest(values: Floats) -> float:
 
 
 @portable()
-def _store(method: Tableau, work: Work, size: float, fraction: float, out: Floats) -> None:
-    """The state at a `fraction` of the last step, found by going back from its end."""
-    for stage in range(len(work.weights)):
+def _interpolate(method: Tableau, fraction: float, weights: Floats) -> None:
+    """Write the slopes' `weights` that lead from the end of a step back to a `fraction` of it."""
+    for stage in range(len(weights)):
         weight = 0.0
         for row in range(len(method.interpolant) - 1, -1, -1):
             weight += method.interpolant[row, stage]
             weight *= 1 - fraction if row % 2 else fraction
-        work.weights[stage] = weight - method.step[stage]
-    _set_trial(any_int(0), len(out), work, size, work.weights, 1.0)
+        weights[stage] = weight - method.step[stage]
+
+
+@portable()
+def _unwrap_trial(work: Work, out: Floats) -> None:
     for i in each(0, len(out)):
         turns = work.whole_turns[i]
         out[i] = work.trial[i] + turns * TURN_LOW + turns * TURN_HIGH
@@ -227,9 +232,10 @@ class Integrator:
         row = 8 * (len(state) // 8 + 2)
         rows = aligned_zeros((3 + len(method.step)) * row).reshape(-1, row)
         present, whole_turns, trial = rows[:3, : len(state)]
-        self.work = Work(present, whole_turns, trial, rows[3:], method.step.copy())
+        span = system.span._replace(high=len(state))
+        self.work = Work(span, present, whole_turns, trial, rows[3:], method.step.copy())
         self.work.trial[:] = state
-        _accept_trial(0, len(state), self.work, len(system.omega))
+        _accept_trial(span._replace(threads=IN_NUMPY), self.work, len(system.omega))
         self.clock = Clock(0.0, 0, 1.0, 1.0, 0)
 
     def run(self, times: Floats, step: float, tol: float = 0.0, is_even: bool = False) -> Floats:
@@ -237,7 +243,7 @@ class Integrator:
         is_even = is_even or isinstance(self.system.graph, Delayed)
         out = np.empty((len(times), len(self.work.state)))
         self.clock = self.clock._replace(next_size=float(step), stored=0)
-        go_on = compiled(advance) if self.system.threads == IN_ONE_CALL else advance
+        go_on = compiled(advance) if self.system.span.threads == IN_ONE_CALL else advance
 
         def times_reached() -> Iterator[float]:
             while self.clock.stored < len(times):
@@ -248,8 +254,7 @@ class Integrator:
                     )
                 present = self.system, self.method, self.work, self.clock
                 yield self.clock.time
-                self.clock = go_on(*present, times, out, tol, is_even, self.budget)
+                self.clock = Clock(*go_on(*present, times, out, tol, is_even, self.budget))
 
-        with one_blas_thread() if isinstance(self.system.graph, Dense) else nullcontext():
-            progress_to(times_reached(), times[-1])
+        progress_to(times_reached(), times[-1])
         return out

@@ -9,10 +9,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..engine.arrays import Floats, Ints, Points
+from ..engine.arrays import Floats, Ints
 from ..engine.forms.scene import LONGEST, PackArray
-from .couplings import IN_NUMPY, IN_ONE_CALL, Sparse, by_rows, coupling_for
-from .equation import System, noise_key, set_slope, system_for
+from .couplings import IN_NUMPY, IN_ONE_CALL, by_rows, coupling_for
+from .equation import System, noise_key, slope_of, system_for
 from .integrator import Integrator, tableau
 
 FRAME = 1 / 60
@@ -231,23 +231,17 @@ class OscillatorNetwork:
 
     def _speeds(self, phases: Floats) -> Floats:
         """How fast these `phases` would move with no inertia and no noise."""
-        speeds = np.empty(len(phases))
-        set_slope(self._system(IN_NUMPY)._replace(inertia=0.0), phases, 0, speeds)
-        return speeds
+        return slope_of(self._system(IN_NUMPY)._replace(inertia=0.0), phases)
 
     def _system(self, threads: int) -> System:
-        def graph_for(waves: Points) -> Any:
-            if self.mean_field:
-                return coupling_for(None, waves)
-            return self._by_rows._replace(fields=np.zeros_like(waves))
+        graph = coupling_for(None) if self.mean_field else by_rows(*self._rows)
 
         coupling = self.mean_field * len(self.omega) or 1.0
-        return system_for(
-            self.omega, [coupling], [self.seed], graph_for, self, np.empty(0), threads
-        )
+        return system_for(self.omega, [coupling], [self.seed], graph, self, np.empty(0), threads)
 
     @cached_property
-    def _by_rows(self) -> Sparse:
+    def _rows(self) -> tuple[Ints, Ints, Floats]:
+        """The arcs as a sparse matrix."""
         order = self.arcs[:, 0].argsort(kind="stable")
         starts = self.arcs[order, 0].searchsorted(np.arange(len(self.omega) + 1))
-        return by_rows(starts, self.arcs[order, 1], self.weights[order].astype(float))
+        return starts, self.arcs[order, 1], self.weights[order].astype(float)

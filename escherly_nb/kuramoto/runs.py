@@ -346,7 +346,7 @@ class Stepper:
         setup.pull = per_oscillator("pull", 0 if pull is None else pull, setup.count, setup.nodes)
         self._integrator.system.pull[:] = setup.pull
         size = setup.step(self._coupling, seconds)
-        if setup.delay.any() and size != self._first_step:
+        if setup.has_delay and size != self._first_step:
             raise ValueError(f"pull: with a delay, steps keep one size; give Stepper dt={size:.1g}")
         try:
             goal = np.array([self.time + seconds - self._started])

@@ -177,7 +177,7 @@ def _second_parameter(across: Any, options: Mapping[str, Any]) -> tuple[Any, Any
 
 def _batch_size(setup: Setup) -> int:
     """Runs that couple all to all, or that have delays, fill a vector loop by themselves."""
-    if setup.matrix is None or setup.delay.any():
+    if setup.matrix is None or setup.has_delay or setup.matrix.dtype == complex:
         return 1
     return max(1, min(BATCH, OSCILLATORS_IN_A_BATCH // setup.count))
 
@@ -201,7 +201,8 @@ def _orders(
     def states_of(strengths: Any, own_seeds: Any, first: Floats) -> Floats:
         step = setup.step(max(map(abs, strengths)), 0)
         integrator = setup.integrator(strengths, own_seeds, first, step, threads)
-        return integrator.run(times, step, setup.tol).reshape(len(times), -1, len(strengths))
+        with one_blas_thread():
+            return integrator.run(times, step, setup.tol).reshape(len(times), -1, len(strengths))
 
     if not carry:
         states = states_of(strengths, own_seeds, first_states)

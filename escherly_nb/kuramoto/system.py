@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 
-from ..engine.arrays import Floats, Points
+from ..engine.arrays import Floats
 from ..engine.checks import checked, finite_array
 from ..engine.read.files import existing_file
 from ..engine.seeds import Stream, canonical_seed
@@ -177,12 +177,13 @@ class Setup:
             raise ValueError(
                 f"delay: a delay cannot be negative, but there is {self.delay.min():g}"
             )
+        self.has_delay = bool(self.delay.any())
         self.lag = 0.0 if lags.ndim else float(lags)
         self.degree = 1.0
         """The greatest Σⱼ |Aᵢⱼ|."""
         if self.matrix is not None:
             self._weigh_arcs(lags, normalize)
-        self.method = _chosen_method(method, dt, noise, self.delay.any())
+        self.method = _chosen_method(method, dt, noise, self.has_delay)
         self.tol = tol if self.method == "dop853" else 0.0
         names = "omega", "delay", "noise", "seed", "inertia", "harmonics", "method", "dt"
         self.parameters = {name: getattr(self, name) for name in names}
@@ -211,7 +212,7 @@ class Setup:
         rate = quickest_rate(stiffness, self.inertia)
         if self.method == "euler":  # it feeds a swing, and outdoes the damping at 1 / stiffness
             rate = max(rate, stiffness)
-        if self.delay.any():  # past waves are interpolated, so a step must follow their turning
+        if self.has_delay:  # past waves are interpolated, so a step must follow their turning
             rate += float(np.percentile(abs(self.omega), 99)) * len(self.harmonics)
         speeds = np.append(self.omega, self.velocities)
         if self.tol:
@@ -256,20 +257,20 @@ class Setup:
     ) -> Integrator:
         """For runs side by side. Each has its coupling, its seed, and a column of the `state`."""
 
-        def graph_for(waves: Points) -> Any:
-            if not self.delay.any():
-                return coupling_for(self.matrix, waves)
+        if self.has_delay:
             matrix = Matrix([[1.0]]) if self.matrix is None else self.matrix
             past = state.ravel()[: self.count], self.omega, len(self.harmonics)
-            return delayed(matrix, self.delay, *past, step, TICKS_IN_A_STEP[self.method])
+            graph = delayed(matrix, self.delay, *past, step, TICKS_IN_A_STEP[self.method])
+        else:
+            graph = coupling_for(self.matrix, len(couplings))
 
         arcs = 0 if self.matrix is None else self.matrix.nnz * len(couplings)
         useful = len(self.harmonics) * (3 * self.count + arcs) // WORK_PER_THREAD
         threads = min(core_count(threads), int(useful))
-        if useful < 2 or len(couplings) > 1 or self.delay.any():
+        if useful < 2 or len(couplings) > 1 or self.has_delay:
             threads = IN_ONE_CALL
-        system = system_for(self.omega, couplings, seeds, graph_for, self, self.pull, threads)
-        return Integrator(system, tableau(self.method, self.delay.any()), state.ravel(), arcs)
+        system = system_for(self.omega, couplings, seeds, graph, self, self.pull, threads)
+        return Integrator(system, tableau(self.method, self.has_delay), state.ravel(), arcs)
 
 
 def _chosen_method(method: Method | None, dt: float | None, noise: float, has_delay: Any) -> Method:
