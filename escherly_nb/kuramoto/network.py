@@ -13,7 +13,7 @@ from ..engine.arrays import Floats, Ints
 from ..engine.forms.scene import LONGEST, PackArray
 from .couplings import IN_NUMPY, IN_ONE_CALL, by_rows, coupling_for
 from .equation import System, noise_key, slope_of, system_for
-from .integrator import Integrator, tableau
+from .integrator import Integrator, Work, tableau
 
 FRAME = 1 / 60
 VISITS_AT_ONCE = 5e6
@@ -141,7 +141,8 @@ class OscillatorNetwork:
         count = len(self.omega)
         first = self._run_for(max(start - self.start, 0))
         period = replace(self, theta0=first[:count], velocities=first[count:], start=start)
-        last = period._stepped(first, 0, seconds)[1]
+        end = period._stepped(first, 0, seconds)[1]
+        last = end.state + 2 * np.pi * end.whole_turns
         # The crowd makes a whole number of turns, and each oscillator as many more or fewer as
         # is nearest to the truth. So those that were locked together stay so.
         turns = (last - first)[:count] / (2 * np.pi)
@@ -207,13 +208,13 @@ class OscillatorNetwork:
         first = np.append(self.theta0, self.velocities)
         whole = math.floor(time / self.step + 1e-6)
         done, state = next((kept for kept in self._latest[:] if kept[0] <= whole), (0, first))
-        at_last_step, state = self._stepped(state, done, time)
+        at_last_step, end = self._stepped(state, done, time)
         self._latest[:] = [(whole, at_last_step)]
-        state[: len(self.omega)] %= 2 * np.pi
-        return state
+        end.state[: len(self.omega)] %= 2 * np.pi
+        return end.state
 
-    def _stepped(self, state: Floats, done: int, time: float) -> tuple[Floats, Floats]:
-        """The states after the last whole step and at `time`, from the one after `done` steps."""
+    def _stepped(self, state: Floats, done: int, time: float) -> tuple[Floats, Work]:
+        """From the state after `done` steps: that after the last whole one, and all at `time`."""
         whole = math.floor(time / self.step + 1e-6)
         # For a tree's few steps, NumPy takes less time and memory than loading numba would.
         visits = len(self.harmonics) * (len(state) + len(self.arcs)) * (whole - done)
@@ -221,13 +222,13 @@ class OscillatorNetwork:
         system = self._system(IN_NUMPY if is_brief else IN_ONE_CALL)
         integrator = Integrator(system, tableau("rk4"), state, len(self.arcs))
         integrator.clock = integrator.clock._replace(time=done * self.step, steps=done)
-        (end,) = integrator.run(np.array([whole * self.step]), self.step, is_even=True)
+        integrator.run(np.array([whole * self.step]), self.step, is_even=True)
         at_last_step = integrator.work.state.copy()
         rest = time / self.step - whole
         if rest > 1e-6:  # a part of a step, with the noise that the whole of it has
             integrator.system = system._replace(noise=self.noise * math.sqrt(rest))
-            (end,) = integrator.run(np.array([time]), self.step)
-        return at_last_step, end
+            integrator.run(np.array([time]), self.step)
+        return at_last_step, integrator.work
 
     def _speeds(self, phases: Floats) -> Floats:
         """How fast these `phases` would move with no inertia and no noise."""
