@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 import escherly_nb as es
 from escherly_nb.engine.catalog import BUILT_IN, piece_class
+from escherly_nb.engine.piece.fields import conditions_of
 from escherly_nb.engine.piece.value import allowed_values
 from escherly_nb.plants.piece import Grown
 
@@ -23,22 +24,25 @@ def values(field):
     return ", ".join(allowed_values(field, "`{}`".format))
 
 
-def row(name, field):
+def row(name, field, model):
     default = field.get_default(call_default_factory=True)
     text = repr(default) if not isinstance(default, BaseModel) else f"{type(default).__name__}()"
     cells = [f"`{name}`", f"`{text}`" if len(text) < 34 else "An example", values(field)]
-    cells.append(field.description)
+    only = [when.where for limited, when in conditions_of(model) if limited == name]
+    cells.append(field.description + f" It applies only {', and '.join(only)}." * bool(only))
     return "| " + " | ".join(" ".join(c.replace("``", "`").split()) for c in cells) + " |"
 
 
 def section(model, title):
     shared = {
-        row(*item)
+        row(*item, base)
         for base in SHARED
         if base in model.__mro__[1:]
         for item in base.model_fields.items()
     }
-    rows = [line for item in model.model_fields.items() if (line := row(*item)) not in shared]
+    rows = [
+        line for item in model.model_fields.items() if (line := row(*item, model)) not in shared
+    ]
     parts = ["\n".join(["| Field | Default | Values | Is |", "|---|---|---|---|", *rows])]
     if model not in SHARED:
         parts.insert(0, inspect.getdoc(model).split("\n\n")[0].replace("``", "`"))

@@ -50,6 +50,7 @@ from .engine.piece.fields import Control as Control
 from .engine.piece.fields import Handle as Handle
 from .engine.piece.fields import Seed as Seed
 from .engine.piece.fields import Timeline as Timeline
+from .engine.piece.fields import When as When
 from .engine.seeds import Stream as Stream
 from .impossible.building.piece import ImpossibleBuilding as ImpossibleBuilding
 from .impossible.piece import ImpossibleFigure as ImpossibleFigure
@@ -72,4 +73,5 @@ from .widgets.editor import edit as edit
 from .widgets.explore import explore as explore
 from .widgets.gallery import gallery as gallery
 from .widgets.player import play as play
+from .widgets.sliders import interact as interact
 from .widgets.view3d import view3d as view3d

@@ -18,12 +18,13 @@ def eventually(condition, seconds=90):
         time.sleep(0.25)
 
 
-def drag(page, locator, dx):
+def drag(page, locator, dx, dy=0, start=(0.5, 0.5)):
+    """By so many pixels, from a `start` that is given in shares of the element's sides."""
     box = locator.bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    x, y = box["x"] + start[0] * box["width"], box["y"] + start[1] * box["height"]
     page.mouse.move(x, y)
     page.mouse.down()
-    page.mouse.move(x + dx, y, steps=5)
+    page.mouse.move(x + dx, y + dy, steps=5)
     page.mouse.up()
 
 

@@ -11,6 +11,9 @@ from pathlib import Path
 
 import nbformat
 from browsing import eventually
+from pictures import decode
+
+import escherly_nb as es
 
 FLAGS = [
     "--no-browser",
@@ -52,6 +55,7 @@ def serving(root):
         f"JUPYTER{name}_DIR": str(root / f".{name}")
         for name in ("_CONFIG", "LAB_WORKSPACES", "LAB_SETTINGS", "_RUNTIME")
     }
+    private["XDG_STATE_HOME"] = str(root / ".state")
     settings = root / ".LAB_SETTINGS/@jupyterlab/apputils-extension"
     settings.mkdir(parents=True)
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
@@ -88,9 +92,12 @@ class Notebook:
         nbformat.write(notebook, self.folder / "test.ipynb")
         self.page.add_init_script(script)
         self.server.open(self.page, f"{self.folder.name}/test.ipynb")
-        self.page.wait_for_function(f"{KERNEL}?.status == 'idle'")
+        self.wait_for_kernel()
         self.run_cell(0)
         return self.page
+
+    def wait_for_kernel(self):
+        self.page.wait_for_function(f"{KERNEL}?.status == 'idle'")
 
     def run_cell(self, number):
         """And wait until the kernel has finished it."""
@@ -131,3 +138,26 @@ class Notebook:
     def close(self):
         self.shut_down()
         self.page.close()
+
+
+def row(panel, path):
+    return panel.locator(f'.escherly-row[data-path="{path}"]')
+
+
+def enter(panel, path, text):
+    box = row(panel, path).locator(".escherly-text")
+    box.fill(text)
+    box.press("Enter")
+
+
+def tab(panel, name):
+    panel.get_by_role("tab", name=name).click()
+
+
+def shown(panel):
+    """The piece that a panel's line of Python makes."""
+    return eval(panel.locator(".escherly-code").text_content(), {"es": es})
+
+
+def on_screen(locator):
+    return decode(locator.screenshot())[..., :3]

@@ -37,4 +37,4 @@ def save(panel):
 def complaints(panel):
     """The panel's message, and the reasons under any refused text."""
     refusals = [draft["error"] for draft in panel._form.adjust["drafts"].values()]
-    return "\n".join(filter(None, [panel._form.message, *refusals]))
+    return "\n".join(filter(None, [panel._form.message, panel.player.fault, *refusals]))

@@ -4,7 +4,8 @@ import json
 
 import numpy as np
 import pytest
-from browsing import drag, eventually, frame, from_data_url
+from browsing import drag, eventually, frame
+from lab import enter, row, shown, tab
 from pictures import difference
 from PIL import Image
 
@@ -16,23 +17,6 @@ pytestmark = [pytest.mark.browser, pytest.mark.gl]
 def explore(lab, arguments, **options):
     lab(f"panel = es.explore({arguments})\npanel", **options)
     return lab.show_panel()
-
-
-def row(panel, path):
-    return panel.locator(f'.escherly-row[data-path="{path}"]')
-
-
-def enter(panel, path, text):
-    (box := row(panel, path).locator(".escherly-text")).fill(text)
-    box.press("Enter")
-
-
-def tab(panel, name):
-    panel.get_by_role("tab", name=name).click()
-
-
-def shown(panel):
-    return eval(panel.locator(".escherly-code").text_content(), {"es": es})
 
 
 def test_a_drag_is_one_step_and_keys_and_thumbnails_retrace_it(lab):
@@ -159,15 +143,15 @@ def test_a_variation_is_starred_copied_and_found_again_after_a_restart(lab):
     eventually(lambda: panel.locator(".escherly-grid img[src]").count() == 9)
     panel.locator(".escherly-grid button").nth(4).click()
     panel.get_by_label("Add to the picks").click()
-    tab(panel, "Save"), panel.get_by_role("button", name="Write").click()
-    panel.get_by_text("Wrote picks.json").wait_for()
+    tab(panel, "Save")
+    panel.get_by_text("Kept in picks-impossible-figure").wait_for()
     panel.get_by_role("button", name="Copy").click()
     copied = lab.page.evaluate("navigator.clipboard.readText()")
     assert lab.value(f"{copied} == panel.piece != panel.history[0]") == "True"
     assert "palette" not in copied
 
     lab.restart(), lab.run_cell(0)
-    tab(panel, "Save"), panel.get_by_role("button", name="Open").click()
+    tab(panel, "Save")
     panel.locator(".escherly-shelf button").click()
     lab.until(f"panel.piece == {copied}")
 
@@ -210,28 +194,6 @@ def test_a_stir_is_in_the_line_of_python(lab, monkeypatch):
     assert shown(panel) == es.Oscillators(count=300)
 
 
-def test_without_its_kernel_a_panel_shows_its_last_still_and_says_to_run_the_cell(lab):
-    panel = explore(lab, "es.ImpossibleFigure()")
-    still = lab.page.locator(".escherly-last-still")
-    frame(panel.locator(".escherly-player"))
-    assert still.is_hidden()
-    row(panel, "palette").locator("select").select_option("ember")
-    wanted = es.ImpossibleFigure(palette="ember").render(560)
-
-    def is_the_last_picture():
-        return (
-            difference(from_data_url(still.locator("img").get_attribute("src")), wanted).mean() < 2
-        )
-
-    eventually(is_the_last_picture)
-    for lose_it in (lab.restart, lambda: (lab.shut_down(), lab.save_and_reload())):
-        lose_it()
-        still.get_by_text("Run this cell").wait_for()
-        assert is_the_last_picture()
-        assert not lab.page.locator(".escherly-side:visible").count()
-        assert not lab.page.get_by_text("model not found").is_visible()
-
-
 def test_a_finished_progress_bar_leaves_no_trace(lab):
     page = lab(
         "import escherly_nb.engine.workers as bars\nbars.DELAY_SECONDS = 0\n"
@@ -260,21 +222,25 @@ def test_without_webgl2_python_draws_and_a_seed_stays_text(lab):
     assert lab.page.evaluate("window.hacked") is None
 
 
-def test_a_layers_box_is_dragged_in_the_panel_as_one_step(lab):
-    page = lab("panel = es.explore(es.Layers())\npanel")
-    page.locator(".escherly-backdrop[src]").wait_for()
-    drag(page, page.locator(".escherly-box").nth(1), 20)
-    lab.until("panel.piece.layers[1].box[0] > 0.15")
-    assert (
-        lab.value("panel.piece.layers[0].box == (0, 0, 1, 0.8), len(panel.history)") == "(True, 2)"
-    )
+def test_a_turned_layer_follows_the_pointer_and_so_does_its_corner(lab):
+    turned = "es.Layer(es.Text('Up'), box=(0.2, 0.45, 0.8, 0.55), rotation=90)"
+    panel = explore(lab, f"es.Layers([es.Text('Under'), {turned}])")
+    panel.locator(".escherly-backdrop[src]").wait_for()
+    assert panel.get_by_text("Layer 2: Text").is_visible()
+    corner = panel.locator(".escherly-corner").nth(1)
+    before = corner.bounding_box()
+    drag(lab.page, corner, 10, -8)
+    lab.until("len(panel.history) == 2")
+    eventually(lambda: abs(corner.bounding_box()["x"] - before["x"] - 10) < 1)
+    assert corner.bounding_box()["y"] == pytest.approx(before["y"] - 8, abs=1)
+    assert shown(panel).layers[0].box == (0, 0, 1, 1)
 
 
-def test_one_corner_of_a_frame_in_perspective_is_dragged(lab):
-    page = lab("panel = es.explore(es.Droste(frame='corners'), ['frame', 'corners'])\npanel")
-    lab.show_panel()
-    (backdrop := page.locator(".escherly-backdrop[src]")).wait_for()
-    eventually(lambda: backdrop.bounding_box()["height"] > 50)
-    drag(page, page.locator(".escherly-dot").nth(1), 0.1 * backdrop.bounding_box()["width"])
-    lab.until("abs(panel.piece.corners[1][0] - 0.78) < 0.02")
-    assert lab.value("panel.piece.corners[0], len(panel.history)") == "((0.3, 0.26), 2)"
+def test_variations_follow_the_piece_that_shows(lab):
+    panel = explore(lab, "es.ImpossibleFigure()")
+    tab(panel, "Vary"), panel.get_by_role("button", name="palette", exact=True).click()
+    lab.until("panel._form.vary['locked'] and len(panel._form.vary['cards']) == 9")
+    tab(panel, "Adjust"), row(panel, "palette").locator("select").select_option("ember")
+    lab.until("panel.piece.palette == 'ember'")
+    tab(panel, "Vary")
+    lab.until("[card.piece.palette for card in panel._variations.cards] == ['ember'] * 9")

@@ -5,16 +5,13 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from browsing import drag, eventually, frame
-from pictures import decode, difference
+from lab import on_screen
+from pictures import difference
 
 import escherly_nb as es
 from escherly_nb.impossible.lattice import to_screen
 
 pytestmark = pytest.mark.browser
-
-
-def on_screen(locator):
-    return decode(locator.screenshot())[..., :3]
 
 
 @pytest.mark.gl

@@ -72,6 +72,9 @@ def test_controls_piece_and_expression_agree(kind):
                 assert draft["error"]
                 assert panel.piece is before
                 refused[path] = text
+        for path in refused.keys() - panel._form.adjust["drafts"].keys():
+            assert panel.piece is not before  # it was applied along with the change that let it be
+            del refused[path]
         assert not panel._form.message
         trail += [before] if panel.piece is not before else []
         check(panel, refused)

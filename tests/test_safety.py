@@ -16,7 +16,8 @@ from stress import DATA
 
 import escherly_nb as es
 from escherly_nb.cli import main
-from escherly_nb.widgets.history import Picks
+from escherly_nb.widgets.history import Card
+from escherly_nb.widgets.keeping import Picks
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it needs POSIX's links and modes")
 FIGURE = es.ImpossibleFigure()
@@ -142,14 +143,14 @@ def test_a_file_keeps_only_names_and_digests_unless_paths_are_asked_for():
     assert b"../Clients/Acme" in piece.save("out/told.png", 16, paths=True).read_bytes()
     assert main(["render", "out/told.png", "-o", "out/flag.json"]) == 0
     stages = piece.save_stages("out", "svg")
-    picks = Picks()
-    picks.extend([piece])
+    picks = Picks(piece)
+    picks.toggle(Card(piece))
     with ThreadPoolExecutor(1) as executor:
         es.series(es.Layers([piece]), [1], "series", executor, size=16)
         es.series([piece], "picked", executor=executor, size=16)
     editions = [*Path("series").rglob("*"), *Path("picked").rglob("*")]
     editions = list(filter(Path.is_file, editions))
-    others = [piece.save("out/x.png", 16), Path("out/flag.json"), picks.write("picks.json")]
+    others = [piece.save("out/x.png", 16), Path("out/flag.json"), picks.path]
     for path in (*stages, *editions, *others):
         assert b"Acme" not in path.read_bytes()
     assert es.load("out/x.png") == es.load("out/flag.json") == piece

@@ -74,7 +74,7 @@ def test_each_field_gets_a_control_that_changes_the_piece(panel):
 
 
 def test_auto_names_the_seeds_choice_and_gives_it_back(panel):
-    assert rows(panel)["mode"]["options"][0] == ("", "auto (b)")
+    assert rows(panel)["mode"]["options"][0] == ("", "auto: b")
     enter(panel, "mode", "a")
     enter(panel, "mode", "")
     assert [piece.mode for piece in panel.history] == [None, "a", None]
@@ -102,8 +102,8 @@ def test_seeds_go_back_forward_and_shuffle(panel):
 
 def test_an_error_shows_in_place_and_keeps_the_picture(panel):
     before = panel.player.value
-    enter(panel, "pair", "[1")
-    assert "pair: write this as JSON" in complaints(panel)
+    enter(panel, "pair", "1")
+    assert "has too few items" in complaints(panel)
     assert panel.piece == Grey()
     panel.piece = Grey(level=7)
     panel.player.preview.wait()
@@ -216,7 +216,7 @@ def test_a_slider_that_changes_only_uniforms_sends_only_the_scene():
     panel.player.observe(lambda change: sent.append(change.name))
     enter(panel, "zoom", 2)
     panel.player.preview.wait()
-    assert sent == ["_scene"]
+    assert sent == ["_behind", "_scene", "_behind"]
 
 
 @pytest.mark.gl

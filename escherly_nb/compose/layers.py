@@ -17,9 +17,10 @@ from ..engine.color.spaces import Background
 from ..engine.forms.drawing import Drawing
 from ..engine.forms.page import Fit, Line, Page, Slot
 from ..engine.forms.scene import Scene
+from ..engine.geometry.functions import as_pairs
 from ..engine.piece import Picture, Piece, Traits, aspect_of
 from ..engine.piece.base import PLOT_SIZE, Framing, PastedUp
-from ..engine.piece.fields import Box, Control, Handle, Point, Seed, Timeline
+from ..engine.piece.fields import Box, Control, Handle, Point, Seed, Timeline, When
 from ..engine.piece.pasteup import PROBE_SIZE, PasteUp, Placed, as_scene, pixels_of
 from ..engine.piece.saving import PRINT_DPI
 from ..engine.piece.value import Documented, with_parameters
@@ -226,6 +227,14 @@ class Layers(Collage):
 
     kind = "layers"
     first_argument = "layers"
+    applies = (
+        When(
+            "seed",
+            "if a piece inside has a seed",
+            lambda page: any(has_seed(part) for part, _ in all_parts(page)),
+        ),
+        When("deep_seed", "with a seed", lambda page: page.seed is not None),
+    )
 
     layers: Annotated[tuple[Layer, ...], Control(hidden=True)] = Field(default_factory=_example)
     """From back to front. A bare piece or image takes the whole page."""
@@ -338,7 +347,9 @@ class Layers(Collage):
         """The topmost box under the pointer follows it."""
         for number, layer in reversed(list(enumerate(self.layers))):
             low, high = np.reshape(layer.box, (2, 2))
-            if ((low <= start) & (start <= high)).all():
+            offset = (np.subtract(start, (low + high) / 2) * (self.aspect, 1)) @ (1, 1j)
+            unturned = as_pairs(offset * np.exp(1j * np.radians(layer.rotation))) / (self.aspect, 1)
+            if (abs(unturned) <= (high - low) / 2).all():
                 shift = np.subtract(end, start).clip(-1 - low, 2 - high).round(3)
                 moved = layer.box + np.tile(shift, 2)
                 return self._moved(number, tuple(moved.round(6).tolist()))

@@ -19,7 +19,7 @@ from ..engine.forms.page import Line
 from ..engine.geometry.outlines import Bounds, corners_of
 from ..engine.piece import Traits, cached_by
 from ..engine.piece.base import PastedUp
-from ..engine.piece.fields import Color, Control, FontChoice, Weight
+from ..engine.piece.fields import Color, Control, FontChoice, Weight, When
 from ..engine.piece.pasteup import PasteUp
 from ..engine.read.sizes import Extent
 from ..engine.text import Font, Row, fitted, runs_of, tidy, wrapped
@@ -212,6 +212,16 @@ class Text(PastedUp):
     kind = "text"
     first_argument = "text"
     main_controls = "text", "font", "weight", "color", "align", "type_size"
+    applies = (
+        When("math_font", "to a text with a $formula$", lambda text: text.traits["formulas"]),
+        When("palette", "if the type has no colour of its own", lambda text: not text.color),
+        When("leading", "where there are several lines", lambda text: text.traits["lines"] > 1),
+        When(
+            "wrap",
+            "to a long line, or in a narrow layer",
+            lambda text: text.traits != text.but(wrap=not text.wrap).traits,
+        ),
+    )
 
     text: Annotated[
         str, Field(max_length=MAX_CHARACTERS), BeforeValidator(tidy), Control("Type", lines=3)

@@ -21,7 +21,7 @@ from ..engine.geometry.outlines import Bounds
 from ..engine.gl.runner import render_scene
 from ..engine.piece import Moving, Picture, StagePlots, Traits, aspect_of, cached_by, record_picture
 from ..engine.piece.base import Piece
-from ..engine.piece.fields import Color, Control, FontChoice, Point, Seed, Weight
+from ..engine.piece.fields import Color, Control, FontChoice, Point, Seed, Weight, When
 from ..engine.piece.pasteup import PasteUp, Placed
 from ..engine.read.files import Input, record_input
 from ..engine.read.images import read_image
@@ -143,6 +143,7 @@ class BookCover(Moving):
     _seeded_palettes = "dusk", DUSKS
     main_controls = "title", "author", "seed", "composition", "trim", "spine"
     inline_size = 760
+    applies = (When("ink_limit", "with a printer's profile", lambda cover: cover.profile),)
 
     seed: Seed = "0"
     """The seed of every random choice: a whole number, a hash, or any text."""

@@ -14,7 +14,7 @@ from ..engine.forms.mesh import Mesh
 from ..engine.forms.scene import Scene
 from ..engine.piece import Moving, StagePlots, Traits, cached_by
 from ..engine.piece.base import Framing
-from ..engine.piece.fields import BackgroundColor, Control, Seed
+from ..engine.piece.fields import BackgroundColor, Control, Seed, When
 from ..engine.read.sizes import Size
 from ..engine.seeds import Stream
 from .anatomy import Anatomy, ArmPose, Proportions, anatomy
@@ -43,6 +43,14 @@ class Creature(Moving):
     kind = "creature"
     _seeded_palettes = "skin", SKIN_PALETTES
     main_controls = "seed", "block", "pose", "bend", "palette", "orbit"
+    applies = (
+        When("seed", "if you give no block", lambda piece: piece.block is None),
+        When(
+            "bend pose pixel_art background orbit elevation zoom",
+            "if more than the skin is shown",
+            lambda piece: piece.show != "skin",
+        ),
+    )
 
     seed: Seed = "0"
     """The seed from which a block is invented, if `block` is not given."""

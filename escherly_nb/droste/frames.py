@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import AfterValidator
@@ -220,6 +220,15 @@ def _convex(corners: tuple[Point, ...]) -> tuple[Point, ...]:
     if third**3 > MOST_SHRINK**2 * abs(np.linalg.det(matrix)):
         raise ValueError("the copy would be too small to see; move them apart")
     return corners
+
+
+def in_clockwise_order(places: Any) -> list[list[float]]:
+    """Four corners that were dragged in any order. If need be, the top left one comes first."""
+    corners = np.reshape(places, (4, 2))
+    spokes = (corners - corners.mean(axis=0)) @ (1, 1j)
+    order = np.angle(spokes).argsort()
+    is_in_order = (np.diff(order) % 4 == 1).all()
+    return (corners if is_in_order else corners[order]).tolist()
 
 
 Corners = Annotated[tuple[tuple[Share, Share], ...], AfterValidator(_convex)]

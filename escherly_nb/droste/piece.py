@@ -16,7 +16,7 @@ from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ..engine.forms.visibility import Visibility
 from ..engine.gl.runner import render_scene
 from ..engine.piece import Moving, Picture, Piece, StagePlots, Traits
-from ..engine.piece.fields import Box, Control, Handle, Point, Timeline
+from ..engine.piece.fields import Box, Control, Handle, Point, Timeline, When
 from ..engine.read.files import Input
 from ..engine.read.sizes import MAX_SIDE, Size, resolve_size, size_of
 from . import sources
@@ -29,6 +29,7 @@ from .frames import (
     Nesting,
     Shape,
     fixed_point,
+    in_clockwise_order,
     inner_circle,
     inner_rectangle,
     nesting,
@@ -72,6 +73,23 @@ class Droste(Moving):
     main_controls = "image", "frame", "scale", "turn", "arms"
     _preset_table = "droste"
     default_palette = sources.TOWN_PALETTE
+    applies = (
+        When(
+            "scale center reach turn",
+            "if the frame is not corners",
+            lambda piece: not piece.corners,
+        ),
+        When("reach", "if the frame is not alpha", lambda piece: piece.frame != "alpha"),
+        When("frame", "if untwist is off", lambda piece: not piece.untwist),
+        When("poles spread", "if the view is not unrolled", lambda piece: not piece.unrolled),
+        When("poles", "if it is not tiled", lambda piece: not piece.tiled),
+        When("spread", "with two poles", lambda piece: piece.poles == 2 or piece.tiled),
+        When(
+            "filter",
+            "with no corners, feather, mirroring, levels or tiling",
+            lambda piece: not piece._needs_shader,
+        ),
+    )
 
     image: Annotated[Picture | None, Control("Picture", upload=True)] = None
     """The picture: a still or moving file, an image, an array or a piece. By default, a town."""
@@ -377,11 +395,13 @@ class Droste(Moving):
     def handle(self) -> Handle | None:
         if self.frame == "alpha":
             return None
-        wanted = sources.side_and_time(self._source, THUMBNAIL, None)
+        wanted = sources.side_and_time(
+            self._source, (512, 512) if self.corners else THUMBNAIL, None
+        )
         pixels = partial(sources.picture, self._source, self.palette, *wanted)
         if self.corners:
             flat = tuple(np.ravel(self.corners).tolist())
-            return Handle(pixels, flat, lambda at: {"corners": np.reshape(at, (4, 2)).tolist()})
+            return Handle(pixels, flat, lambda at: {"corners": in_clockwise_order(at)})
         size = resolve_size(MAX_SIDE, self.aspect)
         is_round = self.frame == "circle"
         frame = Frame.around("circle" if is_round else "rectangle", size, self.center, self.reach)

@@ -16,7 +16,7 @@ from ..engine.forms.visibility import CELLS, Visibility, resized
 from ..engine.geometry.outlines import corners_of
 from ..engine.jit import kernel
 from ..engine.piece import Moving, Picture, Piece
-from ..engine.piece.fields import BackgroundColor, Control, Timeline
+from ..engine.piece.fields import BackgroundColor, Control, Timeline, When
 from ..engine.read.sizes import Size, resolve_size, size_of
 from ..engine.write.recipes import OWN_FUNCTION
 from . import sources
@@ -106,6 +106,10 @@ Outside = Literal["mirror", "repeat", "edge", "transparent"]
 DEFAULT_MAP = as_map("power(2) >> mobius(1, 0.3, -1, 0.3) >> log >> twist(4) >> tile(4) >> exp")
 
 
+PROBES = np.add.outer(np.linspace(-1, 1, 16), 1j * np.linspace(-1, 1, 16))
+"""Points all over a view."""
+
+
 class Warp(Mapped):
     """A picture through a map of the complex plane: at each z it shows the source at map(z).
 
@@ -119,6 +123,13 @@ class Warp(Mapped):
 
     kind = "warp"
     default_palette = sources.TOWN_PALETTE
+    applies = (
+        When(
+            "outside",
+            "if the map reaches past the picture's edges",
+            lambda warp: not (abs(warp.map(PROBES)) <= 1).all(),
+        ),
+    )
 
     image: Annotated[Picture | None, Control("Picture", upload=True)] = None
     """The picture: a still or moving file, an image, an array or a piece. By default, a town."""

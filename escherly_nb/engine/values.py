@@ -52,6 +52,8 @@ class Value(BaseModel):
 
     first_argument: ClassVar[str | None] = None
     """The field that may be given without its name."""
+    applies: ClassVar[Any] = ()
+    """A `When` for each group of fields that has an effect only at times."""
 
     def __init__(self, /, *unnamed: Any, **fields: Any) -> None:
         if unnamed:

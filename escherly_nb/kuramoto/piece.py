@@ -27,6 +27,7 @@ from ..engine.piece.fields import (
     Seed,
     StillTime,
     Timeline,
+    When,
 )
 from ..engine.read.files import OwnArray
 from ..engine.read.sizes import Size
@@ -165,6 +166,29 @@ class Oscillators(Stirred):
     _seeded_palettes = "palette", DARK_PALETTES
     main_controls = "seed", "graph", "coupling", "lag", "spread", "palette"
     _preset_table = "oscillators"
+    applies = (
+        When(
+            "count",
+            "if no graph or array of your own sets it",
+            lambda piece: not piece._given_counts(),
+        ),
+        When(
+            "layout",
+            "to a graph of your own, with no positions",
+            lambda piece: isinstance(piece.graph, OwnGraph) and piece.positions is None,
+        ),
+        When(
+            "start",
+            "if you give no first phases and no stir",
+            lambda piece: piece.theta0 is None and piece.phases is None,
+        ),
+        When(
+            "distribution frequency spread",
+            "if you give no frequencies",
+            lambda piece: piece.omega is None,
+        ),
+        When("distribution", "if the spread is above 0", lambda piece: piece.spread),
+    )
 
     seed: Seed = "0"
     """The seed of every random choice: a whole number, a hash, or any text."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, field_validator, model_validator
@@ -14,7 +14,7 @@ from ..engine.forms.mesh import Camera, Mesh
 from ..engine.forms.scene import Scene
 from ..engine.piece import Moving, StagePlots, Traits, cached_by
 from ..engine.piece.base import Silhouette, silhouette_mask
-from ..engine.piece.fields import BackgroundColor, Control, Seed, Timeline
+from ..engine.piece.fields import BackgroundColor, Control, Seed, Timeline, When
 from ..engine.read.files import Input, Numbers, OwnArray, record_input
 from ..engine.read.sizes import Size
 from .attractors import clumped, gnarled, stacked_discs, within_silhouette
@@ -43,6 +43,14 @@ class Grown(Moving):
     _preset_table = "plants"
 
     _seeded_palettes = "season", SEASONS
+    applies: ClassVar[Any] = (
+        When("foliage", "to a plant with leaves", lambda plant: plant._foliage.shape != "none"),
+        When(
+            "leaf_size",
+            "to a plant with leaves or flowers",
+            lambda plant: plant._foliage.shape != "none" or plant._foliage.flowers,
+        ),
+    )
 
     seed: Seed = "0"
     """The seed of every random choice: a whole number, a hash, or any text."""
@@ -200,6 +208,17 @@ class ColonizedTree(Grown):
 
     kind = "colonized-tree"
     main_controls = "seed", "palette", "width", "trunk", "leaves", "flowers"
+    applies = (
+        When(
+            "width bulge clumping",
+            "if you give no silhouette or points",
+            lambda tree: tree.silhouette is None and tree.points is None,
+        ),
+        When(
+            "attractors dimensions trunk", "if you give no points", lambda tree: tree.points is None
+        ),
+        When("stems", "if you give no roots", lambda tree: tree.roots is None),
+    )
 
     attractors: Annotated[int, Field(ge=1, le=2_000_000), Control("Crown", (200, 30_000), 100)] = (
         14_000

@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from typing import Annotated, Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ..engine.gl.glsl import ShaderError, without_comments
 from ..engine.gl.runner import render_scene
 from ..engine.piece import Moving, Picture, Piece, aspect_of
-from ..engine.piece.fields import Control
+from ..engine.piece.fields import Control, When
 from ..engine.read.files import Input, decoded_text, record_input
 from ..engine.read.images import read_image
 from ..engine.read.sizes import Size, size_of
@@ -95,6 +96,10 @@ class Shader(Moving):
 
     kind = "shader"
     default_palette = "lagoon"
+    applies = (
+        When("uniforms", "once the source uses names of your own", lambda shader: shader.uniforms),
+        When("palette", "if the source reads `palette`", lambda shader: shader._reads("palette")),
+    )
 
     source: Annotated[SourceField, Control("Shader", lines=14)] = EXAMPLE
     """GLSL text or a file, with ``void main()`` or Shadertoy's ``mainImage``, or its JSON."""
@@ -172,6 +177,11 @@ class Shader(Moving):
                 raise ShaderError(f"{text.path}: {error}") from None
         # Text copied from a web page has no-break spaces.
         return name, parse_source(re.sub(r"\r\n?", "\n", text).replace("\xa0", " "), name)
+
+    def _reads(self, name: str) -> bool:
+        with suppress(ValueError):  # drawing it will say what is wrong with the source
+            return may_read(without_comments(self._read_source()[1].code), name)
+        return True
 
     def _uniforms(self, code: str, pictures: dict[str, Raster]) -> dict[str, Any]:
         uniforms = dict(self.uniforms)

@@ -15,7 +15,7 @@ from ..engine.forms.mesh import Light, Mesh
 from ..engine.forms.scene import Scene, backdrop
 from ..engine.piece import Moving, StagePlots, Traits, cached_by
 from ..engine.piece.base import Framing
-from ..engine.piece.fields import BackgroundColor, Control, Seed, Slide
+from ..engine.piece.fields import BackgroundColor, Control, Seed, Slide, When
 from ..engine.read.sizes import Size
 from ..engine.seeds import Stream
 from .heights import Encoding, Heights, Levels, land_from, read_heights
@@ -50,6 +50,14 @@ class Landscape(Moving):
     _seeded_palettes = "season", SEASONS
     main_controls = "seed", "landform", "heights", "sun", "heading"
     inline_size = 720
+    applies = (
+        When("landform", "if you give no heights", lambda land: land.heights is None),
+        When(
+            "encoding crop",
+            "to heights from a file",
+            lambda land: land.heights is not None and land.heights.path,
+        ),
+    )
 
     seed: Seed = "0"
     """The seed of every random choice: a whole number, a hash, or any text."""

@@ -101,10 +101,15 @@ def moulded_to(tile: Tile, motif: Motif) -> Tile:
 
 
 @cached
-def marks_on(tile: Tile, motif: Motif) -> tuple[Shapes, Floats]:
-    """The motif's marks as polygons inside the tile, and their tones."""
+def marks_on(tile: Tile, motif: Motif, unpulled: Tile | None = None) -> tuple[Shapes, Floats]:
+    """The motif's marks as polygons inside the tile, and their tones.
+
+    unpulled: the tile before a person reshaped it. The figure settles there, and stretches along.
+    """
     if motif.keeps_outline:
-        cage, moved = settled(motif.figure, tile)
+        cage, moved = settled(motif.figure, unpulled or tile)
+        if unpulled and unpulled is not tile:
+            moved = through_cage(moved, unpulled.points, tile.points)
     else:
         # Copies are contiguous, so numba needs no second version of `through_cage` for them.
         cage = tile.goal[::CAGE_STRIDE].copy()

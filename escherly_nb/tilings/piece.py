@@ -27,7 +27,7 @@ from ..engine.forms.scene import Scene
 from ..engine.geometry.shapes import polygons_in, to_outlines
 from ..engine.piece import Moving, Piece, StagePlots, Traits, cached_by, record_picture
 from ..engine.piece.base import Framing
-from ..engine.piece.fields import BackgroundColor, Control, Seed, Slide, Timeline
+from ..engine.piece.fields import BackgroundColor, Control, Seed, Slide, Timeline, When
 from ..engine.piece.pasteup import PasteUp
 from ..engine.read.files import Input, Numbers
 from ..engine.read.images import image_input, read_image
@@ -37,7 +37,7 @@ from .motifs import CHANCES, WHIRLING, CreatureName, Motif, creature, marks_on, 
 from .pattern import Geometry, Pattern, Shown
 from .plane import Lattice, Plane, RolledPlane
 from .rubber import best_fitting_first
-from .symmetries import ROTATING, Group, Symmetry, symmetry_name, tile_ramps, types_for
+from .symmetries import ROTATING, Group, Symmetry, in_words, symmetry_name, tile_ramps, types_for
 from .tile import Tile, is_simple
 
 # The field that holds a tiling's motif, and the tiles that are found for it.
@@ -132,6 +132,19 @@ class Tiling(Moving):
     kind = "tiling"
     _seeded_palettes = "palette", PALETTES
     main_controls = "seed", "motif", "creature", "geometry", "choice", "palette"
+    applies = (
+        When("creature", "if there is no motif", lambda tiling: tiling.motif is None),
+        When("arms poles", "in the spiral", lambda tiling: tiling.geometry == "spiral"),
+        When("orders", "in the disc", lambda tiling: tiling.geometry == "disc"),
+        When("across upright", "outside the disc", lambda tiling: tiling.geometry != "disc"),
+        When("seamless", "in the plane", lambda tiling: tiling.geometry == "plane"),
+        When("detail line_width", "if the tiles are filled", lambda tiling: tiling.fill),
+        When(
+            "background",
+            "to the disc, to bare lines and to a saved solid",
+            lambda tiling: tiling.geometry == "disc" or not tiling.fill,
+        ),
+    )
 
     seed: Seed = "0"
     """The seed of every random choice: a whole number, a hash, or any text."""
@@ -143,7 +156,7 @@ class Tiling(Moving):
     """Whether a motif's figure is only its largest shape, as in recipes of format 1."""
     creature: Annotated[CreatureName | None, Control("Tile")] = None
     """The kind of animal that the seed draws, if there is no motif."""
-    symmetry: Annotated[SymmetryName | None, Control("Tile")] = None
+    symmetry: Annotated[SymmetryName | None, Control("Tile", words=in_words)] = None
     """How the tile's sides fit each other: an isohedral type, or a wallpaper group."""
     choice: Annotated[int | None, Field(ge=0, le=99), Control("Tile", (0, 17))] = None
     """Which of the best tiles to use, from 0 for the best. Past the last, they start again."""
@@ -285,13 +298,39 @@ class Tiling(Moving):
     @property
     def tile(self) -> Tile:
         """The tile in use: one of the `choices`, moulded to a picture, and with any `pulls`."""
-        return _pulled(self.model_copy(update={"pulls": ()})._unpulled(), self.pulls)
+        return _pulled(self._before_pulls, self.pulls)
+
+    @property
+    def _before_pulls(self) -> Tile:
+        return self.model_copy(update={"pulls": ()})._unpulled()
+
+    def _has_tile_of(self, other: "Tiling") -> bool:
+        """Whether both have the same tile before any pulls."""
+        own, theirs = self._before_pulls, other._before_pulls
+        return own.cut == theirs.cut and np.allclose(own.points, theirs.points)
+
+    def pinned(self) -> Self:
+        """The same picture with its tile named outright, so that the disc chooses no other."""
+        named: dict[str, Any] = {"symmetry": self._before_pulls.symmetry}
+        if self.motif is None:
+            named["creature"] = self._creature
+        for choice in (None, *range(len(self.but(**named).choices()))):
+            other = self.but(**named, choice=choice)
+            if other._has_tile_of(self):
+                return other
+        return self
 
     def _edited(self, changes: Any) -> Self:
-        """Pulls are let go with the tile that they were made on."""
-        other = self.but(**{"pulls": (), **changes})
-        same = self.pulls and "pulls" not in changes and other._unpulled().cut == self.tile.cut
-        return other.but(pulls=self.pulls) if same else other
+        """Pulls are let go with the tile that they were made on. So is what the disc refuses."""
+        start = self.pinned() if self.pulls and "geometry" in changes else self
+        if changes.get("geometry", "plane") != "plane":
+            changes = {"seamless": False, **changes}
+        if changes.get("geometry") == "disc":
+            fits = set(types_for(start.symmetry)) & set(ROTATING)
+            changes = {"upright": False, "symmetry": start.symmetry if fits else None, **changes}
+        other = start.but(**{"pulls": (), **changes})
+        keeps_pulls = self.pulls and "pulls" not in changes and other._has_tile_of(self)
+        return other.but(pulls=self.pulls) if keeps_pulls else other
 
     @property
     def traits(self) -> Traits:
@@ -324,7 +363,7 @@ class Tiling(Moving):
     @cached_by("look")
     def _pattern(self) -> Pattern:
         layout = self._layout()
-        marks, tones = marks_on(self.tile, self._motif())
+        marks, tones = marks_on(self.tile, self._motif(), self._before_pulls)
         kept = slice(None if self.detail else 0)
         tones = self.detail * tones[kept]
         if self.colors.is_own:  # between its shade and the ink, a mark would mix two hues

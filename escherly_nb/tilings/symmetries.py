@@ -56,6 +56,21 @@ UPRIGHT: tuple[Symmetry, ...] = "IH1", "IH2", "IH3"
 """The types that need turn no tile over, if their glides run up and down."""
 ROTATING: tuple[Symmetry, ...] = "IH7", "IH21", "IH28"
 """The types that have three centres of rotation, and so can be bent into the disc."""
+MOTIONS = {
+    "p1": "shifts",
+    "pg": "glides",
+    "p2": "half turns",
+    "pgg": "glides and half turns",
+    "p3": "third turns",
+    "p4": "quarter turns",
+    "p6": "sixth turns",
+}
+"""What takes a tile to its neighbours, in each group."""
+
+
+def in_words(name: Any) -> str:
+    """A type or a group, as "half turns (IH4)"."""
+    return f"{MOTIONS[GROUPS.get(name, name)]} ({name})"
 
 
 def symmetry_name(given: Any) -> Symmetry | Group:

@@ -7,17 +7,20 @@ from concurrent.futures import CancelledError
 from contextlib import suppress
 from contextvars import copy_context
 from html import escape
+from pathlib import Path
 from threading import Lock, Thread, current_thread
 from time import sleep
 from typing import Any, TypeVar
 
 import ipywidgets as w
+import traitlets as t
 from anywidget import AnyWidget
 
 from ..engine.arrays import Raster
 from ..engine.piece import Piece
 from ..engine.workers import WATCHER, Watcher, stop_if_cancelled
 from ..engine.write.pictures import data_uri, encoded, png_bytes
+from ..engine.write.player import script
 
 # Work that a widget does off the kernel's thread, so that its controls never wait.
 
@@ -94,10 +97,11 @@ REST_SECONDS = 1.0
 """The still is drawn again once the picture has been left alone for this long."""
 HIDE_DEAD_WIDGET = (
     "<style>.jp-OutputArea-child:has(+ * .escherly-last-still)"
-    ":is(:not(:has(.escherly-player)), :has(.jupyter-widgets-disconnected))"
+    ":is(:not(:has(.escherly-alive)), :has(.jupyter-widgets-disconnected))"
     " { display: none }</style>"
 )
 """JupyterLab would show "model not found", or controls that do nothing, above the still."""
+ADVICE = "To bring this picture to life, run the notebook from its top down to this cell."
 
 W = TypeVar("W", bound=Worker)
 Bundle = tuple[dict[str, Any], dict[str, Any]]
@@ -133,19 +137,19 @@ def close_whole(widget: w.Widget) -> None:
 
 
 class WithStill(Closing):
-    """Is shown with a second output: a still, which the live player in it hides."""
+    """Is shown with a second output: a still, which a live part of it hides by still.js."""
 
-    def _prepare_still(self, player: AnyWidget) -> None:
+    def _prepare_still(self, part: AnyWidget) -> None:
         self._outputs: list[Any] = []
         self._painter = self._worker(Worker(lambda _: None))
-        self._custom = player
-        player._still_name = self._still_name = f"escherly-still-{secrets.token_hex(6)}"
+        self._custom = part
+        part._still_name = self._still_name = f"escherly-still-{secrets.token_hex(6)}"
 
-    def _pictured(self) -> Piece:
+    def _pictured(self) -> Any:
         raise NotImplementedError
 
     def _still(self) -> Raster | None:
-        piece = self._pictured()
+        piece: Piece = self._pictured()
         return piece.stand_in(piece.inline_size)
 
     def _live_bundle(self) -> Bundle:
@@ -166,7 +170,7 @@ class WithStill(Closing):
             source = data_uri("webp", encoded(pixels, "WEBP", quality=85))
             data["image/png"] = png_bytes(pixels)
             image = f'<img src="{source}" alt="">'
-        line = "<p><i>Run this cell to bring the picture to life.</i></p>"
+        line = f"<p><i>{ADVICE}</i></p>"
         html = f'<div class="escherly-last-still {self._still_name}">{image}{line}</div>'
         return data | {"text/html": HIDE_DEAD_WIDGET + html}
 
@@ -197,7 +201,14 @@ class WithStill(Closing):
             self._painter.submit(renew)
 
 
-# Plain parts of the editor and the gallery: a small button, and text that stays text.
+class StillHider(AnyWidget):
+    """The part that hides the still, for a widget that has no JavaScript of ours."""
+
+    _esm = script(Path(__file__).with_name("view3d.js"))
+    _still_name = t.Unicode().tag(sync=True)
+
+
+# Plain parts of the editor and the gallery: buttons, and text that stays text.
 
 ERROR_STYLE = "color:var(--jp-error-color1, #c62828)"
 
@@ -206,6 +217,16 @@ def small_button(icon: str, tooltip: str, action: Callable[[], object]) -> w.But
     button = w.Button(icon=icon, tooltip=tooltip, layout=w.Layout(width="34px", flex="none"))
     button.on_click(lambda _: action())
     return button
+
+
+def word_button(words: str, action: Callable[[], object]) -> w.Button:
+    button = w.Button(description=words, layout=w.Layout(width="auto", flex="none"))
+    button.on_click(lambda _: action())
+    return button
+
+
+def show_if(widget: w.Widget, shown: object) -> None:
+    widget.layout.display = None if shown else "none"
 
 
 def block(text: str, style: str = "") -> str:

@@ -33,7 +33,9 @@ function render({ model, el }) {
   let stroke = null;
 
   function show() {
-    const { box: [left, top, side], layers } = model.get("_drawing");
+    const { box, layers } = model.get("_drawing");
+    if (!box) return; // the view can be made before Python's first drawing arrives
+    const [left, top, side] = box;
     svg.setAttribute("viewBox", [left, top, side, side].join(" "));
     const dots = [];
     const first = Math.ceil(left / HALF_ROOT_3 + 0.2);

@@ -1,8 +1,9 @@
 """Editors: draw an impossible figure on its lattice, or reshape a tile by dragging its outline."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
 
 import ipywidgets as w
 import numpy as np
@@ -22,9 +23,11 @@ from ..impossible.path import PathError, beams_of, parse_path
 from ..impossible.piece import ImpossibleFigure
 from ..tilings.diagrams import paired_sides
 from ..tilings.piece import Tiling
+from ..tilings.symmetries import ROTATING, in_words
 from ..tilings.tile import is_simple
-from .base import ERROR_STYLE, WithStill, block, small_button
+from .base import ERROR_STYLE, WithStill, block, show_if, small_button, word_button
 from .history import History
+from .keeping import LastState
 from .player import Player
 
 if TYPE_CHECKING:
@@ -46,6 +49,9 @@ class Editing(WithStill, w.HBox, Generic[Step]):  # type: ignore[misc]
         super().__init__(layout=w.Layout(flex_flow="row wrap", grid_gap="8px 20px"))
         self._history = History(first)
         self.canvas = canvas
+        self._last = self._worker(LastState(piece, "editor"))
+        self._earlier = self._recalled()
+        self.resume = word_button("Back to where you left off", lambda: self._keep(self._earlier))
         self.player = Player(piece)
         self._prepare_still(self.player)
         canvas.on_msg(self._heard)
@@ -53,7 +59,10 @@ class Editing(WithStill, w.HBox, Generic[Step]):  # type: ignore[misc]
         self._redo = small_button("repeat", "Redo", self.redo)
         self.message = w.HTML()
         self.code = w.HTML()
-        left = [w.HTML(invitation), canvas, w.HBox([self._undo, self._redo, *tools]), self.message]
+        buttons = w.HBox(
+            [self._undo, self._redo, *tools, self.resume], layout={"flex_flow": "wrap"}
+        )
+        left = [w.HTML(invitation), canvas, buttons, self.message]
         self.children = [
             w.VBox(column, layout=w.Layout(flex="1 1 300px", max_width="520px"))
             for column in (left, [self.player, self.code])
@@ -82,7 +91,7 @@ class Editing(WithStill, w.HBox, Generic[Step]):  # type: ignore[misc]
             self._history.go(place)
             self._show()
 
-    def _keep(self, step: Step, gesture: str | None = None) -> None:
+    def _keep(self, step: Any, gesture: str | None = None) -> None:
         self._history.add(step, gesture)
         self._show()
 
@@ -90,7 +99,12 @@ class Editing(WithStill, w.HBox, Generic[Step]):  # type: ignore[misc]
         self.message.value = ""
         self._undo.disabled = self._history.before is None
         self._redo.disabled = self._history.after is None
+        show_if(self.resume, self._earlier and self._earlier not in self._history.states)
         self._refresh()
+
+    def _recalled(self) -> Step | None:
+        """The state that an earlier editor of the same piece was left in."""
+        raise NotImplementedError
 
     def _dragged(self, message: dict[str, Any]) -> None:
         raise NotImplementedError
@@ -102,6 +116,10 @@ class Editing(WithStill, w.HBox, Generic[Step]):  # type: ignore[misc]
 # Reshaping a tile by dragging its outline.
 
 TILE_INVITATION = "Drag the outline. The side of the same colour follows."
+NO_DISC = (
+    "This tile cannot go in the disc, since its sides fit by {}. For the disc, start from a tiling "
+    "whose symmetry is IH7, IH21 or IH28."
+)
 SHARES = np.linspace(1, 0, 10, endpoint=False)
 """Of a pull, tried in turn until the outline does not cross itself."""
 
@@ -121,6 +139,9 @@ class TileEditor(Editing[Tiling]):
         """The tiling with the tile as it is now."""
         return self._history.now
 
+    def _recalled(self) -> Any:
+        return self._last.piece()
+
     def _dragged(self, message: dict[str, Any]) -> None:
         try:
             self._drag(message["point"], complex(*message["pull"]), message["gesture"])
@@ -131,7 +152,7 @@ class TileEditor(Editing[Tiling]):
 
     def _drag(self, point: int, pull: complex, gesture: str) -> None:
         """All the moves of one `gesture` are one step, each from where it began."""
-        before = self._history.start_of(gesture)
+        before = self._history.start_of(gesture).pinned()
         place = round(point / len(before.tile.points), 6)
         for share in SHARES:
             x, y = as_pairs(np.array(share * pull)).round(3).tolist()
@@ -145,6 +166,9 @@ class TileEditor(Editing[Tiling]):
 
     def _refresh(self) -> None:
         tile = self.piece.tile
+        self._last.keep(self.piece)
+        if tile.symmetry not in ROTATING:
+            self.message.value = block(NO_DISC.format(in_words(tile.symmetry)))
         self.code.value = block(expression(self.piece), "user-select:all")
         self.canvas._drawing = {
             "box": self._box,
@@ -216,6 +240,11 @@ class Editor(Editing[tuple[Beam, ...]]):
         """What is on the lattice now, or a ValueError that says why that is no figure yet."""
         return self._look.but(path=path_of(self.beams))
 
+    def _recalled(self) -> Any:
+        with suppress(TypeError, ValueError):
+            return tuple(Beam(tuple(start), *rest) for start, *rest in self._last.data())
+        return None
+
     def _dragged(self, message: dict[str, Any]) -> None:
         a, b = message["start"]
         beam = Beam((a, b), message["axis"], message["steps"], self.weave.value)
@@ -223,6 +252,8 @@ class Editor(Editing[tuple[Beam, ...]]):
 
     def _refresh(self) -> None:
         self.clear.disabled = not self.beams
+        if self._history.place and self.beams:
+            self._last.keep_data(self.beams)
         self.player.layout.visibility = self.code.layout.visibility = (
             "visible" if self.beams else "hidden"
         )
@@ -232,6 +263,8 @@ class Editor(Editing[tuple[Beam, ...]]):
             piece = self.piece
         except ValueError:
             if self.beams:
+                self.player.preview.show(_no_figure)
+                self.code.value = ""
                 faults, advice = _fault(self.beams)
                 self.message.value = block(f"Not yet a figure: {advice}", ERROR_STYLE)
         else:
@@ -291,6 +324,10 @@ def _fault(beams: Sequence[Beam]) -> tuple[list[Any], str]:
         lines = [(np.array(line) + beams[0].start).tolist() for line in error.lines]
         return lines, error.advice
     return [], ""
+
+
+def _no_figure(size: int) -> NoReturn:
+    raise ValueError("What is on the lattice is not yet a figure.")
 
 
 def _marks(name: str, lines: list[Any], color: str, width: float) -> dict[str, Any]:

@@ -1,12 +1,11 @@
 """A studio around a piece's picture: controls, history, variations and saving."""
 
 import secrets
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from pathlib import Path
 from threading import RLock
-from typing import Any
+from typing import Any, NamedTuple
 
 import ipywidgets as w
 import numpy as np
@@ -29,14 +28,22 @@ from .form import (
     form_rows,
     seed_beside,
     traits_of,
-    typed,
+    tried,
     visible_fields,
 )
-from .history import Card, History, Picks, Variations, changes, listing
+from .history import Card, History, Variations, changes, dropped, listing
+from .keeping import LastState, Picks
 from .player import Player
 from .saver import Saver, Shot
 
 MOMENT_FIELDS = "moment", "phases"
+STIRRED_NOTICE = "This still holds your stir. Press Play to see how the other controls act on it."
+
+
+class Draft(NamedTuple):
+    text: str
+    is_offered: bool
+    """Whether it was to be applied, and not merely being typed."""
 
 
 def explore(
@@ -61,22 +68,33 @@ def explore(
 class Panel(WithStill, w.HBox):  # type: ignore[misc]
     """Every change goes into the history, and all that shows is made again from that."""
 
-    def __init__(self, piece: Piece, names: list[str] | None, stage: str) -> None:
+    def __init__(
+        self, piece: Piece, names: list[str] | None, stage: str, picks: Picks | None = None
+    ) -> None:
+        """It may share its `picks` with a gallery."""
         traits_of(piece)  # growing may refuse it, and no widget should be left behind then
         super().__init__(layout=w.Layout(display="grid"), _dom_classes=["escherly-panel"])
         self._names = names
         self._history = History(Card(piece, "the start"))
         self._chosen_stage = stage
         self._lock = RLock()
-        self._drafts: dict[str, dict[str, str]] = {}
-        """By path: text that was typed and is not in the piece, and why not."""
+        self._drafts: dict[str, Draft] = {}
+        """By path: what was typed and is not in the piece."""
+        self._set_aside: dict[str, dict[str, Draft]] = {}
+        """The drafts that a preset displaced, by the key of the card that undo brings back."""
         self._opened: set[str] = set()
-        self._picks = Picks()
+        self._picks = picks or Picks(piece)
+        if not picks:
+            self._picks.on_change = self._refresh
+        self._last = self._worker(LastState(piece, "panel"))
+        earlier = self._last.piece()
+        self._earlier = [Card(earlier, "where you left off")] if earlier else []
         self._drag_start = (piece, "")
+        self._loose_box: dict[str, Any] = {}
+        """A box that was dragged where the piece refuses it: its card's key, its edges, and why."""
+        self._shows_boxes = False
 
-        self.player = Player(
-            piece, self._complain, self._drag if piece.has_form("dragged") else None
-        )
+        self.player = Player(piece, self._drag if piece.has_form("dragged") else None)
         self.player._rested = self._keep_moment
         self._prepare_still(self.player)
         self._form = form = Form(self._actions(), self._picture)
@@ -105,7 +123,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
 
     @property
     def picks(self) -> list[Piece]:
-        """The starred pieces, for `es.sheet` or `es.series`. A list can be assigned."""
+        """The starred pieces, which are kept in a file. A list can be assigned."""
         return [card.piece for card in self._picks.cards]
 
     @picks.setter
@@ -113,9 +131,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         pieces = list(pieces)
         for piece in pieces:
             self._check_kind("picks", piece)
-        self._picks.cards = []
-        self._picks.extend(pieces)
-        self._refresh()
+        self._picks.replace(Card(piece, piece.label) for piece in pieces)
 
     @property
     def expression(self) -> str:
@@ -133,18 +149,14 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
     def star(self) -> None:
         """Add what shows to `picks`, or take it out again."""
         self._picks.toggle(self._history.now)
-        self._refresh()
 
     def save_picks(self, path: PathLike = "picks.json") -> Path:
         """Write `picks` to `path`, or to a numbered name if a file of other picks is there."""
-        written = self._picks.write(path)
-        self._refresh()
-        return written
+        return self._picks.export(path)
 
     def open_picks(self, path: PathLike = "picks.json") -> None:
         """Add to `picks` those in the file at `path`."""
-        self._picks.read(path, like=self.piece)
-        self._refresh()
+        self._picks.add_from(path)
 
     def _check_kind(self, name: str, piece: Any) -> None:
         if type(piece) is not type(self.piece):
@@ -169,28 +181,36 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
             "box": self._move_box,
             "still": lambda: self._step(self._without_moment(), pause=True),
             "vary": lambda amount, locked: self._variations.draw(self.piece, amount, locked),
-            "picks": self._file_picks,
+            "clear": self._picks.clear,
             "format": lambda **choice: self._saver.choose(**choice),
             "save": lambda: self._saver.start(),
             "cancel": lambda: self._saver.cancel(),
         }
 
-    def _record(self, piece: Piece, gesture: str | None, note: str = "") -> None:
-        note = note or changes(self._history.start_of(gesture).piece, piece)
-        self._history.add(Card(piece, note), gesture)
+    def _record(self, piece: Piece, gesture: str | None, note: str = "", asked: Any = None) -> None:
+        """With the fields that were `asked` to change, it notes any others that were dropped."""
+        before = self._history.start_of(gesture).piece
+        lost = "" if asked is None else dropped(before, piece, asked)
+        self._history.add(Card(piece, note or changes(before, piece), lost), gesture)
 
     def _step(
-        self, piece: Piece, gesture: str | None = None, note: str = "", pause: bool = False
+        self,
+        piece: Piece,
+        gesture: str | None = None,
+        note: str = "",
+        pause: bool = False,
+        asked: Iterable[str] | None = None,
     ) -> None:
         traits_of(piece)  # first, since growing may still refuse it
         with self._lock:
-            self._record(piece, gesture, note)
+            self._record(piece, gesture, note, asked)
             self._show(rough=True, pause=pause)
 
     def _go(self, place: int | None) -> None:
         with self._lock:
             if place is not None:
                 self._history.go(place)
+                self._drafts |= self._set_aside.pop(self._history.now.key, {})
                 self._show(rough=False, pause=True)
 
     def _go_to_card(self, key: str) -> None:
@@ -201,32 +221,35 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         elif card:
             self._step(card.piece, pause=True)
 
-    @contextmanager
-    def _refusals_at(self, path: str, text: str) -> Iterator[None]:
-        """A refusal keeps the `text` in its row, with the reason under it."""
-        self._drafts.pop(path, None)
-        try:
-            yield
-        except (ValueError, OSError) as error:
-            self._drafts[path] = {"text": text, "error": str(error)}
-            self._refresh()
-
     def _edit(self, path: str, value: Any, gesture: str | None = None) -> None:
-        with self._lock, self._refusals_at(path, value if isinstance(value, str) else repr(value)):
-            value = typed(self.piece, path, value) if isinstance(value, str) else value
-            self._step(edited(self.piece, path, value), gesture)
+        """Refused text stays in its row. It is applied along with the change that lets it be."""
+        with self._lock:
+            self._drafts.pop(path, None)
+            piece, refusal = tried(self.piece, path, value)
+            if refusal:
+                self._drafts[path] = Draft(value if isinstance(value, str) else repr(value), True)
+                self._refresh()
+                return
+            asked = [path.partition(".")[0]]
+            for other, draft in list(self._drafts.items()):
+                with_draft, refusal = tried(piece, other, draft.text)
+                if draft.is_offered and not refusal:
+                    piece = with_draft
+                    asked.append(other)
+                    del self._drafts[other]
+            self._step(piece, gesture, asked=asked)
 
     def _draft(self, path: str, text: str | None) -> None:
         """Keep `text` that is still being typed, or with None let it go."""
         self._drafts.pop(path, None)
         if text is not None:
-            self._drafts[path] = {"text": text, "error": ""}
+            self._drafts[path] = Draft(text, False)
         self._refresh()
 
     def _reset(self, path: str) -> None:
-        with self._lock, self._refusals_at(path, ""):
-            default = field_at(self.piece, path)[1].get_default(call_default_factory=True)
-            self._step(edited(self.piece, path, default))
+        default = field_at(self.piece, path)[1].get_default(call_default_factory=True)
+        self._drafts.pop(path, None)
+        self._step(edited(self.piece, path, default), asked=[path])
 
     def _seed(self, path: str, by: int) -> None:
         seed = field_at(self.piece, path)[0].seed
@@ -241,27 +264,35 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         if handle:
             framing = handle.moved(handle.box).keys() - piece.presets().get(name, {}).keys()
             kept |= {n: getattr(piece, n) for n in framing}
-        with self._complaints():
-            self._step(piece.preset(name, **kept), note=f"preset {name}")
+        preset = piece.preset(name, **kept)
+        self._set_aside[self._history.now.key] = self._drafts
+        self._drafts = {}
+        self._step(preset, note=f"preset {name}", asked=piece.presets()[name])
 
     def _drag(self, start: Point, end: Point, first: bool) -> None:
         if first:
             self._drag_start = self.piece, secrets.token_hex()
         piece, gesture = self._drag_start
-        with self._complaints():
+        try:
             self._step(piece._edited(piece.dragged(start, end)), gesture)
+        except ValueError as error:
+            self._form.message = reason(error)
 
     def _move_box(self, box: list[float], gesture: str, which: int = 0) -> None:
-        edges = tuple(round(edge, 3) for edge in box)
+        edges = tuple(round(edge, 4) for edge in box)
         for handle in self.piece._handles()[which : which + 1]:
-            with self._complaints():
+            try:
                 self._step(self.piece._edited(handle.moved(edges)), gesture)
+                self._loose_box = {}
+            except ValueError as error:  # the next drag may mend it, so it stays where it is
+                self._loose_box = {"key": self._history.now.key, "box": edges, "fault": str(error)}
+            self._refresh()
 
     def _keep_moment(self) -> None:
         """The player shows this already, so it is not loaded again, and can be scrubbed on."""
         player = self.player
         fields = type(self.piece).model_fields
-        with self._lock, self._complaints():
+        with self._lock:
             if "moment" in fields and (
                 player._stirred or player.time != dict(self.piece)["moment"]
             ):
@@ -283,24 +314,6 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
     def _fold(self, path: str, open: bool) -> None:
         self._opened = self._opened | {path} if open else self._opened - {path}
         self._refresh()
-
-    def _file_picks(self, path: str, write: bool) -> None:
-        self._picks.file = path
-        try:
-            self.save_picks(path) if write else self.open_picks(path)
-        except (ValueError, OSError) as error:
-            self._picks.note = str(error)
-            self._refresh()
-
-    @contextmanager
-    def _complaints(self) -> Iterator[None]:
-        try:
-            yield
-        except (ValueError, OSError) as error:
-            self._complain(error)
-
-    def _complain(self, error: Exception) -> None:
-        self._form.message = reason(error)
 
     # What shows
 
@@ -341,7 +354,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
                 code = f"# {error}"
             self._form.adjust = {
                 **form_rows(piece, self._names, self._opened),
-                "drafts": dict(self._drafts),
+                "drafts": self._drafts_now(),
                 "opened": sorted(self._opened),
                 "presets": _preset_names(type(piece)) if self._names is None else [],
                 "preset": note.removeprefix("preset ") if note.startswith("preset ") else None,
@@ -356,29 +369,49 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
                 "stages": piece.stages,
                 "stage": self._stage or piece.stages[-1],
                 "moment": dict(piece).get("moment"),
-                "picked": piece in self._picks,
+                "picked": history.now in self._picks.cards,
+                "notice": self._picks.fault or self._notice(),
+                "earlier": listing(card for card in self._earlier if card not in history.states),
             }
-            self._form.keep = {
-                "file": self._picks.file,
-                "note": self._picks.note,
+            self._form.keep = self._picks.status() | {
                 "code": code,
                 "cards": listing(self._picks.cards),
             }
             self._saver.refresh()
+            self._variations.follow(history.now)
+        self._last.keep(piece)
         self._renew_still()
 
     def _boxes(self) -> Row | None:
-        """The boxes to drag. With only some controls shown, they must change one of those."""
-        boxes = [
-            {name: getattr(handle, name) for name in ("box", "around", "round", "rotation", "free")}
-            for handle in self.piece._handles()
-            if self._names is None or handle.moved(handle.box).keys() & self._names
-        ]
-        return {"boxes": boxes, "key": f"handle {self._history.now.key}"} if boxes else None
+        """The boxes to drag. With only some controls shown, they must once have changed one."""
+        handles = self.piece._handles()
+        moved = (handle.moved(handle.box).keys() for handle in handles)
+        self._shows_boxes |= self._names is None or any(keys & self._names for keys in moved)
+        if not handles or not self._shows_boxes:
+            return None
+        names = "box", "around", "round", "rotation", "free"
+        boxes = [{name: getattr(handle, name) for name in names} for handle in handles]
+        key = self._history.now.key
+        if self._loose_box.get("key") == key and len(boxes) == 1:
+            boxes[0] |= self._loose_box
+        return {"boxes": boxes, "key": f"handle {key}"}
 
     def _card(self, key: str) -> Card | None:
-        cards = *self._history.states, *self._picks.cards, *self._variations.cards
+        cards = *self._history.states, *self._picks.cards, *self._variations.cards, *self._earlier
         return next((card for card in cards if card.key == key), None)
+
+    def _drafts_now(self) -> Row:
+        """Each draft's text, and why the present piece refuses it."""
+        return {
+            path: {"text": text, "error": tried(self.piece, path, text)[1] if is_offered else ""}
+            for path, (text, is_offered) in self._drafts.items()
+        }
+
+    def _notice(self) -> str:
+        card = self._history.now
+        if card.dropped:
+            return f"This step dropped {card.dropped}. Undo brings it back."
+        return "" if dict(card.piece).get("phases") is None else STIRRED_NOTICE
 
     def _picture(self, key: str, size: int) -> Raster | None:
         card = self._card(key.removeprefix("handle "))

@@ -11,15 +11,20 @@ function addTools(under, link, atRest) {
   const star = button(tools, "star", "Add to the picks", () => atRest({ do: "star" }));
   const moment = button(tools, "moment", "", () => link.send({ do: "still" }));
   moment.title = "Back to the finished still";
+  const resume = button(tools, "resume", "Back to where you left off");
   const staging = add(tools, "label", "staging", { textContent: "stage" });
   const stage = add(staging, "select", "stages");
   stage.onchange = () => atRest({ do: "stage", stage: stage.value });
   const strip = add(under, "div", "strip", { role: "group", ariaLabel: "History" });
+  const notice = add(under, "p", "aside", { role: "status" });
   return {
     trail(state) {
       // A disabled button would lose the focus, and with it the keys.
       [undo.ariaDisabled, redo.ariaDisabled] = [`${!state.undo}`, `${!state.redo}`];
       star.ariaPressed = `${state.picked}`;
+      notice.textContent = state.notice;
+      resume.hidden = !state.earlier.length;
+      resume.onclick = () => link.send({ do: "go", key: state.earlier[0].key });
       moment.hidden = state.moment === null;
       moment.textContent = `at ${state.moment?.toFixed(1)} s ×`;
       staging.hidden = state.stages.length < 2;
@@ -68,8 +73,10 @@ function render({ model, el }) {
     ...savePage(save, link, atRest),
   };
   for (const [name, show] of Object.entries(shows)) {
-    model.on(`change:${name}`, () => show(model.get(name)));
-    show(model.get(name));
+    // The view can be made before Python's first state arrives.
+    const follow = () => JSON.stringify(model.get(name)) === "{}" || show(model.get(name));
+    model.on(`change:${name}`, follow);
+    follow();
   }
   link.onidle = () => shows.adjust(model.get("adjust"));
 

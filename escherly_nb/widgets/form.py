@@ -18,6 +18,7 @@ from ..engine.color.palette import palettes
 from ..engine.piece import Piece, Traits, cached_by
 from ..engine.piece.fields import (
     control_of,
+    idle_fields,
     is_pair,
     menu_of,
     numbers_of,
@@ -66,17 +67,19 @@ def form_rows(piece: Value, names: list[str] | None, opened: Collection[str], at
     """The rows of the named fields; or of all, the main ones first and the rest in folds."""
     fields = type(piece).model_fields
     traits = traits_of(piece) if isinstance(piece, Piece) else {}
+    idle = idle_fields(piece)
 
     def rows(chosen: Collection[str]) -> list[Row]:
         found = []
         for name in chosen:
             if not control_of(fields[name]).hidden and not _is_always_nested(fields[name]):
-                found.append(_row(piece, name, traits.get(name)) | {"path": at + name})
+                row = _row(piece, name, traits.get(name))
+                found.append(row | {"path": at + name, "idle": idle.get(name, "")})
             for path, part in _nested(_part(piece, name), name):
                 within = f"{at}{path}."
-                label = re.sub("[_.]", " ", path)
+
                 inner = form_rows(part, None, opened, within) if within in opened else {}
-                found.append({"path": within, "fold": f"Inside {label}", **inner})
+                found.append({"path": within, "fold": _title(path, part), **inner})
         return found
 
     if names is not None:
@@ -94,6 +97,15 @@ def form_rows(piece: Value, names: list[str] | None, opened: Collection[str], at
 
 def _is_always_nested(field: FieldInfo) -> bool:
     return isinstance(field.annotation, type) and hasattr(field.annotation, "but")
+
+
+def _title(path: str, part: Value) -> str:
+    """Such as "Leaf style", or "Layer 2: Text" for the second layer."""
+    name, _, key = path.replace("_", " ").partition(".")
+    shown = part if isinstance(part, Piece) else getattr(part, "piece", None)
+    what = getattr(shown, "label", None) or getattr(shown, "short_path", None)
+    place = f"{name.removesuffix('s')} {int(key) + 1}" if key.isdecimal() else f"{name} {key}"
+    return ": ".join(filter(None, [place.strip().capitalize(), what]))
 
 
 def _nested(value: Any, path: str) -> list[tuple[str, Value]]:
@@ -117,7 +129,7 @@ def _row(holder: Value, name: str, chosen: Any) -> Row:
     empty_means = str(hint) if value is None else OWN
     row = {
         "label": name.replace("_", " "),
-        "help": field.description or "",
+        "help": (field.description or "").replace("`", ""),
         "text": text,
         "hint": "" if text or value == "" else empty_means,
         "resets": not field.is_required() and value != field.get_default(call_default_factory=True),
@@ -129,9 +141,12 @@ def _row(holder: Value, name: str, chosen: Any) -> Row:
         row |= {"kind": "palette", "palette": asdict(holder.colors)}
     options = list(palettes()) if name == "palette" else menu_of(field)
     if options:
-        auto = "auto" if value is not None or chosen is None else f"auto ({chosen})"
+        auto = "auto" if value is not None or chosen is None else f"auto: {control.words(chosen)}"
         labels = [auto] if field.default is None else []
-        row["options"] = [*(("", label) for label in labels), *((str(o), str(o)) for o in options)]
+        row["options"] = [
+            *(("", label) for label in labels),
+            *((str(o), control.words(o)) for o in options),
+        ]
         if name != "palette":
             row["kind"] = "switch" if types_of(field) == [bool] and not labels else "menu"
     elif name == "seed":
@@ -160,7 +175,10 @@ def text_of(holder: Value, name: str) -> str:
         return ", ".join(repr(number).removesuffix(".0") for number in numbers)
     if takes_text(type(holder).model_fields[name]):
         return str(value)
-    return json.dumps(holder.model_dump(mode="json", include={name})[name])
+    recorded = holder.model_dump(mode="json", include={name})[name]
+    if isinstance(recorded, dict) and all(map(str.isidentifier, recorded)):
+        return ", ".join(f"{key} = {json.dumps(item)}" for key, item in recorded.items())
+    return json.dumps(recorded)
 
 
 def field_at(piece: Piece, path: str) -> tuple[Any, FieldInfo]:
@@ -186,10 +204,18 @@ def typed(piece: Piece, path: str, text: str) -> Any:
     if str not in kinds and control_of(field).lines == 1:
         text = text.replace("−", "-").strip()
         text = text if control_of(field).unit == "mm" else text.removesuffix(control_of(field).unit)
-    if kinds == [int]:
-        with suppress(ValueError):  # so that 2e4 is a whole number too
-            return text if text.isdecimal() else float(text)
+    if kinds in ([int], [float]) and not text.isdecimal():
+        with suppress(ValueError, ZeroDivisionError, OverflowError):
+            return _number(text)
     return typed_value(name, field, text)
+
+
+def _number(text: str) -> float:
+    """From "2e4", "1/3", "40%", "0,5" or "1,000,000"."""
+    if re.fullmatch(r"[1-9]\d{0,2}([, _]\d{3})+", text):
+        return float(re.sub(r"\D", "", text))
+    above, _, below = text.replace(",", ".").replace("%", "/100").partition("/")
+    return float(above) / float(below or 1)
 
 
 def edited(holder: Any, path: str, value: Any) -> Any:
@@ -202,6 +228,20 @@ def edited(holder: Any, path: str, value: Any) -> Any:
     if isinstance(holder, tuple):
         return (*holder[: int(key)], value, *holder[int(key) + 1 :])
     return holder._edited({key: value}) if isinstance(holder, Piece) else holder.but(**{key: value})
+
+
+def tried(piece: Piece, path: str, value: Any) -> tuple[Piece, str]:
+    """The piece with a `value` or typed text at `path`, or else as it was and with the reason."""
+    try:
+        changed = edited(
+            piece, path, typed(piece, path, value) if isinstance(value, str) else value
+        )
+        traits_of(changed)  # since growing may still refuse it
+    except (ValueError, OSError) as error:
+        return piece, str(error)
+    except (AttributeError, LookupError):
+        return piece, "This field is gone."
+    return changed, ""
 
 
 def _part(holder: Any, key: str) -> Any:
@@ -224,7 +264,10 @@ UPLOADS = Path("uploads")
 
 
 class Form(Closing, AnyWidget):
-    """Shows what it is given, and passes each action on by name. It holds no state of its own."""
+    """Shows what it is given, and passes each action on by name. It holds no state of its own.
+
+    Its `message` says why the last action failed, and goes with the next.
+    """
 
     _esm = script(Path(__file__).with_suffix(".js"))
     _css = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
@@ -257,6 +300,7 @@ class Form(Closing, AnyWidget):
             return
         try:
             with self.hold_sync():
+                self.message = ""
                 if action == "upload":
                     self._receive(buffers, **message)
                 else:

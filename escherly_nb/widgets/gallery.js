@@ -1,6 +1,7 @@
 // A page of thumbnails. A click opens a seed, and a star keeps it.
 import { add } from "../engine/write/player/elements.js";
 import { follow } from "./parts.js";
+import { hideStill } from "./still.js";
 
 function render({ model, el }) {
   const grid = add(el, "div", "gallery");
@@ -18,7 +19,8 @@ function render({ model, el }) {
     star.onclick = () => model.send({ star: seed });
     card.show = () => {
       const png = new Map(model.get("_thumbnails")).get(seed);
-      if (png && image.hidden) {
+      if (typeof png === "string") open.textContent = png; // which says why there is none
+      else if (png && image.hidden) {
         Object.assign(image, { hidden: false, src: URL.createObjectURL(new Blob([png])) });
       }
       star.ariaPressed = model.get("_picks").includes(seed);
@@ -28,6 +30,7 @@ function render({ model, el }) {
   const show = () => follow(grid, model.get("_cards"), ({ seed }) => seed, makeCard);
   model.on("change:_cards change:_thumbnails change:_picks", show);
   show();
+  return hideStill(model, el);
 }
 
 export default { render };

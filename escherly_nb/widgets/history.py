@@ -1,24 +1,24 @@
-"""The pieces that a widget keeps: its past states, the variations on offer, and starred picks."""
+"""The pieces that a widget keeps at hand: its past states, and the variations on offer."""
 
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
-from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from pydantic_core import PydanticSerializationError
 
-from ..compose.sheet import Sheet, neighbors, sheet, varying_fields
+from ..compose.sheet import neighbors, varying_fields
 from ..engine.checks import reason
 from ..engine.piece import Piece
-from ..engine.piece.value import write_with_arrays
-from ..engine.write.files import PathLike, check_not_an_input, numbered
-from ..loading import load
+from ..engine.piece.fields import idle_fields
+from ..engine.workers import stop_if_cancelled
 from .base import Worker
 
 State = TypeVar("State")
+HIDDEN_FIELDS = {"pulls": "your drags of the outline", "phases": "your stir"}
+"""What a person calls the fields that have no row."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class Card:
 
     piece: Piece
     note: str = ""
+    dropped: str = ""
+    """What of the piece before it had to go, in words."""
     key: str = field(default_factory=lambda: secrets.token_hex(6))
 
     def __eq__(self, other: object) -> bool:
@@ -101,7 +103,13 @@ def changes(old: Piece, new: Piece) -> str:
     return ", ".join(words)
 
 
-# A panel's two collections of pieces: the variations on offer, and the starred picks.
+def dropped(old: Piece, new: Piece, asked: Collection[str]) -> str:
+    """The fields that went back to their defaults, though no change to them was `asked` for."""
+    gone = dict(old.__repr_args__()).keys() - dict(new.__repr_args__()).keys() - {*asked, "moment"}
+    return ", ".join(
+        sorted(HIDDEN_FIELDS.get(str(name), str(name).replace("_", " ")) for name in gone)
+    )
+
 
 VARIATIONS = 9
 
@@ -116,83 +124,37 @@ class Variations:
         self._locked: list[str] = []
         self._amount = 0.3
         self._round = 0
+        self._origin = Card(piece)
         self._refresh("")
 
     def draw(self, piece: Piece, amount: float, locked: list[str]) -> None:
         self._amount, self._locked, self._round = amount, locked, self._round + 1
         self.worker.cancel()
         self.cards = cards = []
+        self._origin = Card(piece)
         self._refresh("Looking…")
 
         def find() -> None:
-            free = [name for name in self._names if name not in locked]
+            free = [name for name in self._names if name not in [*locked, *idle_fields(piece)]]
             for other in islice(neighbors(piece, free, locked, amount, self._round), VARIATIONS):
                 cards.append(Card(other, changes(piece, other)))
                 self._refresh("")
+            stop_if_cancelled()
             self._refresh("" if cards else "There are none. Unlock a field.")
 
         self.worker.submit(find)
 
+    def follow(self, card: Card) -> None:
+        """Forget them, unless this `card` is one of them or the one that they vary."""
+        if card != self._origin and card not in self.cards:
+            self.worker.cancel()
+            self.cards = []
+            self._origin = card
+            self._refresh("")
+
     def _refresh(self, note: str) -> None:
         settings = {"names": self._names, "locked": self._locked, "amount": self._amount}
-        self._show(settings | {"cards": listing(self.cards), "note": note})
-
-
-class Picks:
-    def __init__(self) -> None:
-        self.cards: list[Card] = []
-        self.file = "picks.json"
-        self.note = ""
-        self._written: set[Path] = set()
-        """The files whose picks are all here, and so may be written over."""
-
-    def __contains__(self, piece: Piece) -> bool:
-        return Card(piece) in self.cards
-
-    def toggle(self, card: Card) -> None:
-        if card in self.cards:
-            self.cards.remove(card)
-        else:
-            self.cards.append(card)
-
-    def extend(self, pieces: Iterable[Piece]) -> None:
-        for piece in pieces:
-            if piece not in self:
-                self.cards.append(Card(piece, piece.label))
-
-    def write(self, wanted: PathLike) -> Path:
-        """Write them as the recipe of a sheet, beside any file of other picks with that name."""
-        if not self.cards:
-            raise ValueError("picks: there are none yet; star a picture first")
-        wanted = Path(wanted).expanduser()
-        if wanted.suffix.lower() != ".json":
-            raise ValueError(f"{wanted}: picks are kept in a .json file")
-        path = next(p for p in numbered(wanted) if not p.exists() or p.resolve() in self._written)
-        whole = sheet([card.piece for card in self.cards])
-        check_not_an_input(path, whole._source_files())
-        write_with_arrays(path, whole.recipe(path.resolve().parent), whole)
-        self._remember(path, "Wrote")
-        return path
-
-    def read(self, path: PathLike, like: Piece) -> None:
-        """Add those in a file. Any other saved file of the right kind is one pick."""
-        found = load(path)
-        cells = found.cells if isinstance(found, Sheet) else ()
-        is_one = type(found) is type(like) and not any(type(cell) is type(like) for cell in cells)
-        pieces = [found] if is_one or not cells else cells
-        for piece in pieces:
-            if type(piece) is not type(like):
-                kinds = f"a {type(piece).__name__}, but this panel shows a {type(like).__name__}"
-                raise ValueError(f"{path}: it holds {kinds}")
-        self.extend(pieces)
-        self.note = f"Opened {path}."
-        if not is_one and Path(path).suffix.lower() == ".json":
-            self._remember(Path(path).expanduser(), "Opened")
-
-    def _remember(self, path: Path, verb: str) -> None:
-        self._written.add(path.resolve())
-        self.file = str(path)
-        self.note = f"{verb} {path}."
+        self._show(settings | {"cards": listing(self.cards), "note": note, "of": self._origin.key})
 
 
 def listing(cards: Iterable[Card]) -> list[dict[str, str]]:

@@ -47,11 +47,13 @@ export function varyPage(page, link) {
   const note = add(page, "p", "note");
   add(page, "h4", "heading", { textContent: "Lock what you like" });
   const locks = add(page, "div", "locks");
-  page.onopen = () => grid.children.length || draw();
+  page.onopen = () => grid.children.length || note.textContent || draw();
   return {
     vary(state) {
       if (!amount.matches(":active")) amount.value = state.amount;
       note.textContent = state.note;
+      const isOfAnother = grid.of !== (grid.of = state.of) && !state.note && !state.cards.length;
+      if (isOfAnother && !page.hidden) draw();
       showCards(grid, state.cards, link);
       follow(locks, state.names, (name) => name, (name) => {
         const lock = button(locks, "lock", name.replaceAll("_", " "), () => {
@@ -91,13 +93,8 @@ export function savePage(page, link, atRest) {
   });
   const code = add(page, "pre", "code");
 
-  section("Picks");
+  const clear = button(section("Picks"), "clear", "", () => link.send({ do: "clear" }));
   const shelf = add(page, "div", "shelf");
-  const filing = add(page, "div", "line");
-  const file = add(filing, "input", "picks-file", { ariaLabel: "The file of picks" });
-  const send = (write) => () => link.send({ do: "picks", path: file.value, write });
-  const write = button(filing, "write", "Write", send(true));
-  button(filing, "open-picks", "Open", send(false));
   const note = add(page, "p", "note", { role: "status" });
   return {
     saving(state) {
@@ -119,9 +116,9 @@ export function savePage(page, link, atRest) {
         [code.textContent, copy.textContent] = [state.code, "Copy"];
       }
       showCards(shelf, state.cards, link);
-      if (file.given !== (file.given = state.file)) file.value = state.file;
-      write.disabled = !state.cards.length;
-      note.textContent = state.note || (write.disabled ? "Star a picture to keep it here." : "");
+      [clear.textContent, clear.hidden] = [state.clear, !state.clear];
+      note.textContent = state.fault || state.note;
+      note.classList.toggle("escherly-fault", Boolean(state.fault));
     },
   };
 }

@@ -2,6 +2,7 @@
 import { unpack } from "../engine/write/player/arrays.js";
 import { add, keepKeys } from "../engine/write/player/elements.js";
 import { Player } from "../engine/write/player/player.js";
+import { hideStill } from "./still.js";
 
 const REPORT_EVERY = 500; // milliseconds
 
@@ -37,7 +38,9 @@ function render({ model, el }) {
   const picture = add(root, "div", "picture", { role: "img", ariaLabel: "The picture" });
   const still = add(picture, "img", "still", { draggable: false, alt: "" });
   add(root, "p", "notice").classList.add("tex2jax_ignore");
-  const hider = add(root, "style", "hider");
+  const lateness = add(picture, "p", "lateness", { role: "status" });
+  lateness.classList.add("tex2jax_ignore");
+  const showStill = hideStill(model, root);
   const [player, view] = [new Player(root), Math.random().toString(36)];
   let [arrays, latest, turn] = [{}, null, null];
 
@@ -64,18 +67,20 @@ function render({ model, el }) {
     player.seek(time);
     player.play(playing);
   }
+  function showLateness() {
+    const fault = model.get("fault");
+    lateness.textContent = fault ? `This picture is out of date. ${fault}` : "Drawing…";
+    root.classList.toggle("escherly-behind", model.get("_behind"));
+    root.classList.toggle("escherly-failed", Boolean(fault));
+  }
   const followers = {
     value() {
       URL.revokeObjectURL(still.src);
       const png = new Blob([model.get("value")], { type: "image/png" });
       if (png.size) still.src = URL.createObjectURL(png);
     },
-    _still_name() {
-      const name = model.get("_still_name");
-      hider.textContent = `.${name}:not(.jp-OutputArea-child *),
-        :not(:has(.jupyter-widgets-disconnected)) + .jp-OutputArea-child:has(.${name})
-        { display: none }`;
-    },
+    _behind: showLateness,
+    fault: showLateness,
     _cue() {
       const cue = model.get("_cue");
       if (cue.turn !== turn || (cue.chosen && cue.view !== view)) followCue();
@@ -98,7 +103,7 @@ function render({ model, el }) {
     latest = undefined;
     clearInterval(timer);
     URL.revokeObjectURL(still.src);
-    hider.remove();
+    showStill();
     player.close();
   };
 }

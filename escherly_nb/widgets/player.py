@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
+from concurrent.futures import CancelledError
 from functools import partial
 from pathlib import Path
 from threading import RLock
@@ -13,7 +14,7 @@ import traitlets as t
 from anywidget import AnyWidget
 
 from ..engine.arrays import Floats, Raster
-from ..engine.checks import finite_number
+from ..engine.checks import finite_number, reason
 from ..engine.forms.scene import Oscillating
 from ..engine.piece import Piece
 from ..engine.piece.fields import Point
@@ -34,18 +35,21 @@ Paint = Callable[[int], TraitValues]
 
 
 class Preview(Worker):
-    def __init__(
-        self, size: int, report: Callable[[Exception], None], put: Callable[[TraitValues], None]
-    ) -> None:
-        super().__init__(report)
+    """With each picture it puts whether that is ``_behind``, and any ``fault`` that keeps it so."""
+
+    def __init__(self, size: int, put: Callable[[TraitValues], None]) -> None:
+        super().__init__(lambda _: None)
         self._size = size
         self._put = put
         self._latest: Paint | None = None
         self._sharpening = False
+        self._putting = RLock()
 
     def show(self, paint: Paint, rough: bool = True) -> None:
         """Return at once. Whatever was asked for before and is not yet drawn is dropped."""
-        self._latest = paint
+        with self._putting:
+            self._latest = paint
+            self._put({"_behind": True, "fault": ""})
         if self._sharpening:
             self.cancel()
         self.submit(lambda: self._follow(paint, rough))
@@ -53,18 +57,25 @@ class Preview(Worker):
     def _follow(self, paint: Paint, rough: bool) -> None:
         try:
             if rough:
-                self._put(paint(ROUGH_SIZE))
+                self._deliver(paint, paint(ROUGH_SIZE))
                 if paint is self._latest:
                     time.sleep(SETTLE_SECONDS)
             if paint is self._latest:
                 # With no rough one it must not be cancelled, or a long drag would show nothing.
                 self._sharpening = rough
-                self._put(paint(self._size))
-        except Exception:
-            if paint is self._latest:
-                raise
+                self._deliver(paint, paint(self._size))
+        except CancelledError:
+            pass
+        except Exception as error:
+            with self._putting:
+                if paint is self._latest:
+                    self._put({"_behind": True, "fault": reason(error)})
         finally:
             self._sharpening = False
+
+    def _deliver(self, paint: Paint, values: TraitValues) -> None:
+        with self._putting:
+            self._put({**values, "_behind": paint is not self._latest})
 
 
 # A piece's picture in a notebook: live on the viewer's own graphics card, where it has a scene.
@@ -118,6 +129,10 @@ class Player(WithStill, AnyWidget):
     """Why the browser cannot play the scene, in which case Python draws it."""
     value = t.Bytes().tag(sync=True)
     """The picture that shows when nothing plays, as PNG."""
+    fault = t.Unicode().tag(sync=True)
+    """Why Python could not draw the piece, so that the picture is still an earlier one."""
+    _behind = t.Bool().tag(sync=True)
+    """Whether the picture is not yet that of the piece."""
     _scene = t.Any().tag(sync=True)
     _blobs = t.Dict().tag(sync=True)
     _cue = t.Dict().tag(sync=True)
@@ -127,13 +142,7 @@ class Player(WithStill, AnyWidget):
     _makes_scenes = False
     """Whether a drawing or mesh is made into one. A panel is quicker to show the still."""
 
-    def __init__(
-        self,
-        piece: Piece,
-        report: Callable[[Exception], None] = lambda _: None,
-        dragged: Dragged | None = None,
-        **traits: Any,
-    ) -> None:
+    def __init__(self, piece: Piece, dragged: Dragged | None = None, **traits: Any) -> None:
         self._piece = piece
         self._packer = Packer()
         self._slow = False
@@ -147,7 +156,7 @@ class Player(WithStill, AnyWidget):
         """Called when a person or a program has chosen a moment."""
         self._prepare_still(self)
         super().__init__(_draggable=bool(dragged), **traits)
-        self.preview = self._worker(Preview(SIZE, report, self._put))
+        self.preview = self._worker(Preview(SIZE, self._put))
         self.on_msg(self._heard)
         self._send_cue()
 
@@ -217,7 +226,8 @@ class Player(WithStill, AnyWidget):
     @piece.setter
     def piece(self, piece: Piece) -> None:
         self.preview.wait()
-        self._put(self._state(piece, None, SIZE))  # here, so that an error is raised
+        state = self._state(piece, None, SIZE)  # here, so that an error is raised
+        self._put({**state, "_behind": False, "fault": ""})
         self._piece = piece
         self._paint = None
         self._renew_still()

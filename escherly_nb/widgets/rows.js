@@ -98,8 +98,8 @@ function makeRow(parent, row, link) {
   const { path, kind, label, lines } = row;
   const element = add(parent, "div", "row");
   Object.assign(element.dataset, { path, kind: lines > 1 ? "lines" : kind });
-  add(element, "span", "label", { textContent: label, title: row.help });
-  const cell = add(element, "div", "inputs", { title: row.help });
+  add(element, "span", "label", { textContent: label });
+  const cell = add(element, "div", "inputs");
   let gesture, pressed, timer, lastKey;
 
   function edit(value, sliding) {
@@ -122,6 +122,7 @@ function makeRow(parent, row, link) {
   }
   const resetTitle = kind === "file" ? `Remove ${label}` : `Reset ${label}`;
   const reset = button(element, "reset", resetTitle, () => link.send({ do: "reset", path }));
+  const help = add(element, "p", "help");
   const foot = add(element, "div", "foot", { hidden: true });
   const fault = add(foot, "span", "fault", { role: "alert" });
   button(foot, "apply", lines > 1 ? "Apply (Shift+Enter)" : "Apply", () => edit(text.value));
@@ -166,6 +167,8 @@ function makeRow(parent, row, link) {
   element.show = (row) => {
     const { draft } = row;
     reset.disabled = !row.resets;
+    help.textContent = row.idle || row.help;
+    element.classList.toggle("escherly-idle", Boolean(row.idle));
     if (link.awaits(path) || pressed) return;
     showInput?.(row);
     text.placeholder = kind === "palette" ? "or: navy gold" : row.hint;
@@ -187,13 +190,14 @@ function bringIntoView(element) {
   if (below > 0 && below < page.clientHeight) page.scrollTop += below + 4;
 }
 
-function makeFold(parent, { path, fold }, link) {
+function makeFold(parent, { path }, link) {
   const element = add(parent, "details", "fold");
   element.dataset.path = path;
-  const summary = add(element, "summary", "summary", { textContent: fold });
+  const summary = add(element, "summary", "summary");
   const body = add(element, "div", "rows");
   summary.onclick = () => link.send({ do: "fold", path, open: !element.open });
-  element.show = ({ rows = [], state }) => {
+  element.show = ({ rows = [], state, fold }) => {
+    summary.textContent = fold;
     if (!link.awaits(path)) element.open = state.opened.includes(path);
     showRows(body, rows, state, link);
     summary.classList.toggle("escherly-marked", Boolean(body.querySelector("[aria-invalid=true]")));

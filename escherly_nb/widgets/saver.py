@@ -39,6 +39,7 @@ class Saver:
         self.worker = Worker(self._failed)
         self._status: dict[str, Any] = {"note": "", "failed": False, "progress": None}
         self._last: tuple[object, Path] | None = None
+        self._about: Card | None = None
 
     def choose(self, name: str, format: str, size: int | None) -> None:
         """A suffix in the name and the menu of formats follow each other."""
@@ -74,8 +75,12 @@ class Saver:
         }
 
     def refresh(self, **status: Any) -> None:
+        shot = self._shot()
+        if not status and self._status["progress"] is None and shot.card is not self._about:
+            status = {"note": "", "failed": False}  # that was about another picture
+        self._about = shot.card
         self._status |= status
-        self._shown = self._options(self._shot())
+        self._shown = self._options(shot)
         self._show(self._shown | self._status)
 
     def start(self) -> None:

@@ -17,6 +17,7 @@ function render({ model, el }) {
 
   function show() {
     const { box, outline, neighbors, sides } = model.get("_drawing");
+    if (!box) return; // the view can be made before Python's first drawing arrives
     svg.setAttribute("viewBox", box.join(" "));
     drawing.replaceChildren();
     const faint = { fill: "#9a9a9a33", stroke: "#9a9a9a", "stroke-width": 0.008 };
@@ -51,7 +52,7 @@ function render({ model, el }) {
   }
   /** The number of the outline's point that is under the pointer, or -1. */
   function gripped([x, y]) {
-    const { outline } = model.get("_drawing");
+    const { outline = [] } = model.get("_drawing");
     const away = outline.map((point) => Math.hypot(point[0] - x, point[1] - y));
     const nearest = Math.min(...away) < REACH ? away.indexOf(Math.min(...away)) : -1;
     showGrip(outline[nearest]);

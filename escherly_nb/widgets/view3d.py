@@ -1,17 +1,17 @@
 """A mesh that turns under the pointer. Only this module knows pythreejs, which is unmaintained."""
 
 import math
-from pathlib import Path
 
 import ipywidgets as w
 import numpy as np
 import pythreejs as three
-from anywidget import AnyWidget
 from matplotlib.colors import to_hex, to_rgba
 
+from ..engine.arrays import Raster
 from ..engine.forms.mesh import Camera, Mesh
 from ..engine.piece import Piece
-from .base import Closing
+from ..engine.piece.base import render_mesh
+from .base import StillHider, WithStill
 
 MARGIN = 1.03
 
@@ -30,11 +30,7 @@ def view3d(piece: Piece | Mesh, size: int = 560) -> "View3D":
     raise ValueError(f"piece: {type(piece).__name__} has no mesh to turn")
 
 
-class WheelGuard(AnyWidget):
-    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-
-
-class View3D(Closing, w.VBox):  # type: ignore[misc]
+class View3D(WithStill, w.VBox):  # type: ignore[misc]
     def __init__(self, mesh: Mesh, size: int) -> None:
         axes = mesh.view
         seen = mesh.triangles.reshape(-1, 3) @ axes.T
@@ -43,6 +39,13 @@ class View3D(Closing, w.VBox):  # type: ignore[misc]
         reach = MARGIN * radius  # so that it is whole from every side
         fov = mesh.camera.fov if isinstance(mesh.camera, Camera) else None
         away = reach / math.sin(math.radians(fov / 2)) if fov else 2 * radius
+        if isinstance(mesh.camera, Camera) and mesh.camera.place is not None:
+            # An illusion in perspective holds only from there.
+            eye = axes @ mesh.camera.place
+            away = eye[2] - middle[2]
+            middle[:2] = eye[:2]
+        self._mesh = mesh
+        self._size = size
         self._home = tuple((away * axes[2]).tolist())
 
         lens = {"near": 0.01 * away, "position": self._home, "up": (0, 0, 1)}
@@ -64,9 +67,15 @@ class View3D(Closing, w.VBox):  # type: ignore[misc]
             description="Snap back", icon="eye", tooltip="Return to the first view"
         )
         self.snap_button.on_click(lambda _: self.snap_back())
-        super().__init__(
-            [self.renderer, self.snap_button, WheelGuard()], _dom_classes=["escherly-view3d"]
-        )
+        hider = StillHider()
+        super().__init__([self.renderer, self.snap_button, hider], _dom_classes=["escherly-view3d"])
+        self._prepare_still(hider)
+
+    def _pictured(self) -> str:
+        return "A mesh to turn"
+
+    def _still(self) -> Raster:
+        return render_mesh(self._mesh, (self._size, self._size))
 
     def snap_back(self) -> None:
         self.controls.target = 0, 0, 0

@@ -102,7 +102,7 @@ void main() {
         world -= CAP_INSET * limb;
     }
 
-    // Under the brush even the still wood answers, with waves of the palette's accent.
+    // Under the brush even the still wood answers, with waves of the accent colour or of heavier ink.
     float from_brush = distance((camera * center(deep)).xy, escherly_brush.xy) / escherly_brush.z;
     float flush = escherly_brush.w * (1.0 - smoothstep(0.6, 1.7, from_brush)) * (0.8 + 0.2 * cos(9.0 * (from_brush - time)));
     paint = vec4(palette_color(mix(now.paint.x, 1.0, flush), mix(now.paint.y, 1.0, flush)) * now.lightness, now.paint.w);
@@ -110,7 +110,7 @@ void main() {
     vec3 dyed = mix(vec3(dot(dye.rgb, vec3(1.0 / 3.0))), dye.rgb, now.paint.y) * exp(SHIMMER * (now.paint.x - dye.w + 1.0));
     paint.rgb = mix(paint.rgb, min(dyed, 1.0) * now.lightness, step(0.5, dye.w) * (1.0 - flush));
 #endif
-    facet_normal = vec4(facing, solid != vec4(1.0, 1.0, 1.0, 0.0)), cube_middle = vec4(place.xyz, now.paint.x);
+    facet_normal = vec4(facing, solid != vec4(1.0, 1.0, 1.0, 0.0)), cube_middle = vec4(place.xyz, now.paint.x + flush);
     upright_normal = deepened(sign(deep)) * facing;
     seam = clip;
     shadow = shade.xyz;

@@ -166,10 +166,7 @@ class Piece(PieceValue):
         if self.has_form("scene"):
             return render_scene(self._kept_scene(size), size, None if time is None else moment)
         if self.has_form("mesh") and not self.has_form("drawing"):
-            mesh = self.mesh(moment)
-            if mesh.shading != "ink":
-                with suppress(NoOpenGLError):
-                    return render_scene(flipbook([mesh]), size)
+            return render_mesh(self.mesh(moment), size)
         from ..plotting import rasterize_drawing
 
         return rasterize_drawing(self.vectors(time), size)
@@ -286,6 +283,16 @@ class Piece(PieceValue):
         except NoOpenGLError as error:
             return {"text/plain": f"{self!r}\n{error}"}, {}
         return {"image/png": png}, {"image/png": {"width": width}}
+
+
+def render_mesh(mesh: Mesh, size: Size) -> Raster:
+    """With OpenGL if there is any, and otherwise from its drawing."""
+    if mesh.shading != "ink":
+        with suppress(NoOpenGLError):
+            return render_scene(flipbook([mesh]), size)
+    from ..plotting import rasterize_drawing
+
+    return rasterize_drawing(mesh.drawing(), size)
 
 
 class Moving(Piece):

@@ -1,19 +1,22 @@
 """Fields: what each says about its control, and the types that many pieces' fields share."""
 
+import ast
 import json
 import os
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, SerializationInfo
 from pydantic.fields import FieldInfo
 
 from ..arrays import Raster
+from ..checks import brief
 from ..color.spaces import Background, hex_color
 from ..forms.scene import LONGEST
 from ..read.files import Input, OwnArray, record_input
@@ -52,6 +55,33 @@ class Control:
     """Whether `variations` may change it. A page's size or a choice of view is no variation."""
     not_on_pages: tuple[str, ...] = ()
     """The choices that a web page's menu leaves out, since each would add megabytes."""
+    words: Callable[[Any], str] = str
+    """Gives what its menu calls each choice."""
+
+
+class When(NamedTuple):
+    """Put these in a piece's ``applies``, for the fields that have an effect only at times."""
+
+    names: str
+    """Those of the fields, with spaces between."""
+    where: str
+    """Words that complete "It applies only …", such as "in the disc"."""
+    holds: Callable[[Any], object]
+    """Tells from the piece whether they have an effect."""
+
+
+def conditions_of(model: type) -> list[tuple[str, When]]:
+    """Each field's name with each of its conditions, those of the base classes too."""
+    declared = (when for base in model.__mro__ for when in vars(base).get("applies", ()))
+    return [(name, when) for when in declared for name in when.names.split()]
+
+
+def idle_fields(value: Any) -> dict[str, str]:
+    """For each field that has no effect on this piece or style, a sentence that says why."""
+    conditions = reversed(conditions_of(type(value)))
+    return {
+        name: f"It applies only {when.where}." for name, when in conditions if not when.holds(value)
+    }
 
 
 Seed = Annotated[str | int, BeforeValidator(canonical_seed), Control(group="Seed")]
@@ -149,15 +179,30 @@ def is_pair(field: FieldInfo) -> bool:
 
 
 def typed_value(name: str, field: FieldInfo, text: str) -> Any:
-    """What a person means by `text`: itself, a few numbers such as ``0.4, 0.5``, or JSON."""
+    """What a person means by `text`: itself, ``0.4, 0.5``, ``4 x 3 x 3``, ``R = 1.4``, or JSON."""
     if takes_text(field):
         return text
-    if re.fullmatch(r"\s*\(?[-+.\d][-+.\de,\s]*\)?\s*", text):
-        return re.findall(r"[^\s,()]+", text)
+    if dict not in [get_origin(kind) or kind for kind in types_of(field)]:
+        numbers = re.split(r"[\s,;x×]+", text.strip(" \n()[]{},"))
+        if all(re.fullmatch(r"[-+.\d][-+.\de]*", number) for number in numbers):
+            return numbers
+    before, *named = re.split(r"(\w+)\s*[=:]", text)
     try:
+        if before.strip() or not named:
+            return _value_in(text) if text.strip() else {}
+        return {key: _value_in(part) for key, part in zip(named[::2], named[1::2], strict=True)}
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+        raise ValueError(
+            f"{name}: {brief(text)} could not be read. Write numbers with commas between, such as "
+            "(0.3, 0.2), and named ones as R = 1.4."
+        ) from None
+
+
+def _value_in(text: str) -> Any:
+    """JSON, or a literal as Python writes it. Nothing in it is run."""
+    with suppress(ValueError):
         return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise ValueError(f"{name}: write this as JSON ({error})") from None
+    return ast.literal_eval(text.strip(" \n,;"))
 
 
 def numbers_of(value: Any) -> list[float]:

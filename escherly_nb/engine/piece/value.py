@@ -36,7 +36,7 @@ from ..write.recipes import (
     warn_of_omissions,
     without_folders,
 )
-from .fields import Control, Role, Slide, choices_of, control_of, limits_of, slide_of
+from .fields import Control, Role, Slide, choices_of, conditions_of, control_of, limits_of, slide_of
 
 # A piece's signature and the Parameters section of its docstring, made from its fields.
 
@@ -136,6 +136,8 @@ class PieceValue(Value, metaclass=Documented):
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         if "format" in cls.model_fields:
             raise ValueError("format: recipes use this name; give the field another")
+        for name, _ in conditions_of(cls):
+            check_choice("applies", name, cls.model_fields)
         cls.__doc__ = with_parameters(cls)
         if not cls._kind_fault():
             if cls.kind in KINDS:  # a cell was edited and run again, so old pictures may be wrong

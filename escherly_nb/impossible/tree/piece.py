@@ -15,7 +15,16 @@ from ...engine.forms.scene import Scene
 from ...engine.geometry.outlines import Bounds
 from ...engine.piece import StagePlots, Traits
 from ...engine.piece.base import Silhouette, Stirred, silhouette_mask
-from ...engine.piece.fields import Color, Control, LoopSeconds, Phases, Seed, StillTime, Timeline
+from ...engine.piece.fields import (
+    Color,
+    Control,
+    LoopSeconds,
+    Phases,
+    Seed,
+    StillTime,
+    Timeline,
+    When,
+)
 from ...engine.read.sizes import Size
 from ...kuramoto.network import OscillatorNetwork, check_phases
 from ..cubes import CubePiece, Shading, invert_all, invert_part
@@ -75,6 +84,26 @@ class ImpossibleTree(CubePiece, Stirred):
     kind = "impossible-tree"
     main_controls = "seed", "palette", "habit", "bloom", "leaves", "solid"
     margin = 0.06
+    applies = (
+        When(
+            "solid leaf_style leaf_color",
+            "to a tree with leaves",
+            lambda tree: tree.traits["leaves"],
+        ),
+        When(
+            "fruit_style fruit_color", "to a tree with a fruit", lambda tree: tree.traits["fruit"]
+        ),
+        When(
+            "flower_style flower_color",
+            "to a tree with flowers",
+            lambda tree: tree.traits["flowers"],
+        ),
+        When(
+            "trunk_color branch_color leaf_color fruit_color flower_color intro show",
+            "if the shading is not ink",
+            lambda tree: tree.shading != "ink",
+        ),
+    )
 
     seed: Seed = "0"
     """The seed of every random choice: a whole number, a hash, or any text."""

@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from ...engine.arrays import Floats
 from ...engine.checks import Share, brief
 from ...engine.piece import Traits, cached_by
-from ...engine.piece.fields import Control
+from ...engine.piece.fields import Control, When
 from ...engine.read.files import decoded_text, read_file
 from ...engine.values import frozen
 from ..dressing.dress import Dressed, inked, line_width
@@ -67,6 +67,25 @@ class LSystem(Grown):
 
     kind = "l-system"
     main_controls = "axiom", "rules", "generations", "angle", "seed", "palette"
+    applies = (
+        When(
+            "leaves leaf_size foliage flowers bark thickness taper breeze",
+            "if the shading is lit",
+            lambda plant: plant.shading == "lit",
+        ),
+        When("line_width", "if the shading is ink", lambda plant: plant.shading == "ink"),
+        When("susceptibility", "with a tropism", lambda plant: plant.tropism),
+        When(
+            "constants",
+            "to rules with numbers in brackets, such as F(R)",
+            lambda plant: "(" in f"{plant.axiom}{plant.rules}",
+        ),
+        When(
+            "ignore",
+            "to rules with a context, such as A < B",
+            lambda plant: re.search("<|[^-=]>", str(plant.rules)),
+        ),
+    )
 
     axiom: Annotated[str, Control("Grammar")] = "X"
     """The first word, from which the rewriting starts."""
