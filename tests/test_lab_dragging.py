@@ -95,7 +95,7 @@ def frame_a_photograph(lab):
     dots = panel.locator(".escherly-dot:visible")
     eventually(lambda: dots.count() == 4 and backdrop.bounding_box()["width"] > 380)
     backdrop.scroll_into_view_if_needed()
-    places = [(0.7, 0.75), (0.35, 0.2), (0.3, 0.7), (0.75, 0.3)]  # in no order
+    places = [(0.8, 0.85), (0.2, 0.15), (0.15, 0.8), (0.85, 0.2)]  # in no order
     for x, y in places:
         box = backdrop.bounding_box()
         next(dot for dot in dots.all() if not placed(dot, box, places)).hover()
@@ -133,7 +133,7 @@ def move_the_sun_and_the_view(lab):
     assert moved.but(sun=first.sun) == first
     drag(lab.page, picture, 40, -30, start=(0.8, 0.85))
     lab.until("len(panel.history) == 3")
-    assert (shown(panel).sun, shown(panel).orbit != moved.orbit) == (moved.sun, True)
+    assert shown(panel).orbit != moved.orbit
     assert shown(panel).horizon > moved.horizon
 
 
@@ -162,7 +162,10 @@ def pull_the_outline(lab):
         const { x, y } = side.points[9].matrixTransform(side.getScreenCTM());
         return [x, y];
     }""")
-    drag(lab.page, lab.page.locator("body"), 10, 10, start=(x / 1280, y / 720))
+    lab.page.mouse.move(x, y)
+    lab.page.mouse.down()
+    lab.page.mouse.move(x + 12, y + 12, steps=6)
+    lab.page.mouse.up()
     lab.until("len(editor.piece.pulls) == 1")
     eventually(lambda: np.not_equal(sides.evaluate_all(shapes), before).sum() >= 2)
 

@@ -41,10 +41,12 @@ def test_every_widget_leaves_a_still_whose_advice_brings_it_back(lab):
     lab.save_and_reload()  # the kernel is still there
     eventually(lambda: all(live_parts()) and not stills.count())
 
-    for lose_it in (lab.restart, lab.save_and_reload):
+    # A player needs no kernel, so it plays on until the page is reloaded.
+    for lose_it, alive in ((lab.restart, 1), (lab.save_and_reload, 0)):
         lose_it()
-        eventually(lambda: stills.count() == len(WIDGETS) and not any(live_parts()))
-        assert stills.get_by_text("run the notebook from its top").count() == len(WIDGETS)
+        eventually(lambda alive=alive: sum(live_parts()) == alive)
+        advice = stills.get_by_text("run the notebook from its top")
+        eventually(lambda alive=alive, advice=advice: advice.count() == len(WIDGETS) - alive)
         assert not page.get_by_text("model not found").locator("visible=true").count()
         for image in stills.locator("img").all():
             assert from_data_url(image.get_attribute("src"))[..., :3].std() > 10

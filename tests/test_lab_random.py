@@ -8,8 +8,11 @@ from lab import shown
 from pictures import difference
 from stress import STRESS
 
+from escherly_nb.engine.gl.runner import render_scene
 from escherly_nb.engine.piece.fields import idle_fields
+from escherly_nb.engine.read.sizes import resolve_size
 from escherly_nb.widgets.form import text_of, tried
+from escherly_nb.widgets.player import SIZE
 
 pytestmark = [pytest.mark.browser, pytest.mark.gl]
 
@@ -80,14 +83,15 @@ def disagreements(lab, panel):
     player = panel.locator(".escherly-player")
     mark = player.locator(".escherly-lateness")
     try:
-        piece.render(16)
+        scene = piece.scene(resolve_size(SIZE, piece.aspect))
     except ValueError as error:
         if str(error) not in mark.text_content():
             yield "the picture is not marked as out of date"
     else:
         seen = frame(player)
         is_marked = "escherly-behind" in player.get_attribute("class")
-        if is_marked or difference(seen, piece.render(seen.shape[1::-1])).mean() > 4:
+        wanted = render_scene(scene, seen.shape[1::-1], None)
+        if is_marked or difference(seen, wanted).mean() > 1.5:
             yield "the picture is another piece's"
 
 
