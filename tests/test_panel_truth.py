@@ -108,9 +108,18 @@ def test_otherwise_the_editor_warns_and_the_panel_says_what_it_drops():
     assert "cannot go in the disc" in editor.message.value
     panel = es.explore(editor.piece)
     enter(panel, "geometry", "disc")
-    assert "dropped symmetry, your drags of the outline" in panel._form.trail["notice"]
+    assert "dropped symmetry and your drags of the outline" in panel._form.trail["notice"]
     panel.undo()
     assert (panel.piece, panel._form.trail["notice"]) == (editor.piece, "")
+
+
+def test_an_uploaded_animal_stretches_into_a_bump():
+    y, x = np.mgrid[-1:1:200j, -1:1:200j]
+    flat = es.Tiling(motif=np.where(x**2 + 3 * y**2 < 0.7, 0.0, 1.0), across=3)
+    top = flat.tile.points.imag.argmax() / len(flat.tile.points)
+    bumped = flat.but(pulls=((top, 0, 0.2),))
+    before, after = ((one.render(300)[..., :3].max(axis=2) < 70).mean() for one in (flat, bumped))
+    assert after < before + 0.015
 
 
 def test_corners_that_cross_on_the_way_are_put_in_order():

@@ -98,7 +98,7 @@ class Shader(Moving):
     default_palette = "lagoon"
     applies = (
         When("uniforms", "once the source uses names of your own", lambda shader: shader.uniforms),
-        When("palette", "if the source reads `palette`", lambda shader: shader._reads("palette")),
+        When("palette", "if the source reads the palette", lambda shader: shader._reads("palette")),
     )
 
     source: Annotated[SourceField, Control("Shader", lines=14)] = EXAMPLE

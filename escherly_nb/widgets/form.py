@@ -131,7 +131,7 @@ def _row(holder: Value, name: str, chosen: Any) -> Row:
         "label": name.replace("_", " "),
         "help": (field.description or "").replace("`", ""),
         "text": text,
-        "hint": "" if text or value == "" else empty_means,
+        "hint": "" if text or value in ("", {}) else empty_means,
         "resets": not field.is_required() and value != field.get_default(call_default_factory=True),
         "unit": control.unit,
         "lines": control.lines,

@@ -106,7 +106,7 @@ def changes(old: Piece, new: Piece) -> str:
 def dropped(old: Piece, new: Piece, asked: Collection[str]) -> str:
     """The fields that went back to their defaults, though no change to them was `asked` for."""
     gone = dict(old.__repr_args__()).keys() - dict(new.__repr_args__()).keys() - {*asked, "moment"}
-    return ", ".join(
+    return " and ".join(
         sorted(HIDDEN_FIELDS.get(str(name), str(name).replace("_", " ")) for name in gone)
     )
 

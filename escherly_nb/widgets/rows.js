@@ -71,11 +71,13 @@ function addSliders(cell, { label }, count, slid) {
     return slider;
   });
   return ({ slide: [low, high, step], numbers: given }) => {
-    numbers = sliders.map((_, index) => given[index] ?? low);
+    const middle = +(low + step * Math.round((high - low) / step / 2)).toFixed(9);
+    numbers = sliders.map((_, index) => given[index] ?? middle);
     sliders.forEach((slider, index) => {
       const value = numbers[index];
       const min = +(low - step * Math.max(0, Math.ceil((low - value) / step))).toFixed(9);
       Object.assign(slider, { min, max: Math.max(high, value), step, value });
+      slider.style.opacity = index < given.length ? "" : 0.4; // its place then means nothing
     });
   };
 }
