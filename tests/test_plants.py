@@ -155,12 +155,11 @@ def test_a_bad_skeleton_is_refused(changes, message):
 
 
 @pytest.mark.gl
-def test_a_plant_is_the_same_when_built_and_drawn_in_batches(monkeypatch):
+def test_a_plant_is_the_same_when_drawn_in_batches(monkeypatch):
     piece = es.LSystem(generations=4)
-    whole, body = piece.render(64), piece.dressed().body()
-    monkeypatch.setattr("escherly_nb.plants.dressing.dress.BATCH", 1000)
+    whole = piece.render(64)
     monkeypatch.setattr("escherly_nb.engine.gl.runner.CORNERS_AT_ONCE", 3000)
-    assert all(map(np.array_equal, piece.dressed().body(), body))
+
     assert (piece.but(breeze=0.999).render(64) == whole).mean() > 0.99
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from ..engine.arrays import Floats, Ints
+from ..engine.arrays import Floats
 from ..engine.cache import cached
 from ..engine.color.palette import Palette
 from ..engine.color.spaces import from_oklab, rgb, to_linear, to_oklab, to_srgb
@@ -21,8 +21,8 @@ from ..engine.geometry.outlines import Bounds
 from ..engine.piece.fields import Point
 from ..engine.piece.pasteup import Placed
 from ..engine.read.sizes import Size, size_of
-from ..plants.dressing.dress import Dressed
-from ..plants.dressing.forms import PlantView
+from ..plants.dressing.dress import RAMP, Dressed, unlit
+from ..plants.dressing.parts import DAYLIGHT, paint_texture, plant_draws
 from .layout import Layout, Veil
 
 # The colours of the sky, and the tree against it.
@@ -61,28 +61,27 @@ class Backlit(Dressed):
     sides = FEW_SIDES
 
     @cached_property
-    def _sky(self) -> Floats:
-        return sky_hues(self.colors)
-
-    def wood_tint(self, nodes: Ints, outward: Floats) -> Floats:
-        glow = np.exp(-self.wood.radii[:, None] / 0.002)  # the sky shines round a thin twig
-        return (0.4 * self._sky[0] + 0.3 * glow * self._sky[1])[nodes]
+    def node_shades(self) -> Floats:
+        return unlit(np.exp(-self.wood.radii / 0.002))  # the sky shines round a thin twig
 
     @cached_property
-    def blade_tints(self) -> Floats:
-        lit = (0.42 + 11 * self.hues[:, None, None]).clip(
-            0, 1.1
-        ) ** 5  # a few catch the last of the sun
-        return np.asarray(0.5 * self._sky[1] + 0.75 * lit * self._sky[3]).repeat(
-            self.blades.normals.shape[1], axis=1
-        )
+    def blade_shades(self) -> Floats:
+        hues = 1 + (0.38 + 10 * self.hues).clip(1 / 255, 1)
+        return unlit(hues[:, None].repeat(self.blades.normals.shape[1], axis=1))
+
+
+def backlit_paints(sky: Floats) -> Floats:
+    wood = 0.4 * sky[0] + 0.3 * RAMP * sky[1]
+    lit = (1.1 * RAMP[1:]) ** 5  # a few leaves catch the last of the sun
+    return np.vstack([wood, 0.5 * sky[1] + 0.75 * lit * sky[3]])
 
 
 @cached
-def backlit(plant: Dressed, colors: Palette) -> Backlit:
-    return Backlit(plant.wood, plant.blades, colors, plant.bark, plant.hues)
+def backlit(plant: Dressed) -> Backlit:
+    return Backlit(plant.wood, plant.blades, plant.bark, plant.hues)
 
 
+@cached
 def square_around(plant: Dressed) -> Bounds:
     """A square that holds the plant from every side, with the ground just above its foot."""
     points = np.vstack([plant.wood.positions, plant.blades.middles])
@@ -172,10 +171,11 @@ class Evening:
         picture = front.picture
         wanted = 3 * self._tree_square()[2] * layout.height * scale
         side = int(np.clip(wanted, 256, 4096))
-        view = PlantView(self.plant, Camera(self.orbit).axes, "none")
+
         uniforms: dict[str, Any] = {
             **{"hues": self.hues, "clouds": self.clouds, "horizon": self.horizon},
-            **{"paper": front.paper, "window": layout.window, "camera": view.camera},
+            **{"paper": front.paper, "window": layout.window, "camera": Camera(self.orbit).axes},
+            **DAYLIGHT,
             "bounds": (0, 0, *layout.sheet),
             "sun": ((self.sun[0] - 0.5) * layout.width / layout.height, 1 - self.sun[1]),
             "weather": self.weather - (self.orbit / 360, 0),
@@ -183,7 +183,11 @@ class Evening:
             "glow": all(layout.composition.half_size),
         }
         square = {"bounds": square_around(self.plant), "resolution": (1, 1)}
-        tree = replace(view.draw(still=True), uniforms=square | {"tile_box": (0, 0, 1, 1)})
+        square["tile_box"] = 0, 0, 1, 1
+        tree, rough_tree = (
+            [replace(draw, uniforms={**draw.uniforms, **square}) for draw in draws]
+            for draws in plant_draws(self.plant, True)
+        )
 
         def panel(name: str, box: Bounds, **options: Any) -> Draw:
             constants = {
@@ -206,6 +210,7 @@ class Evening:
         around += [(0, -beyond, width, 0), (0, height, width, beyond)]
         blanks = [Decal(white, quad_around(box)) for box in around]
         on_top, textures = laid([*blanks, *decals] if layout.slug else decals)
+        textures["paints"] = paint_texture(backlit_paints(self.hues))
         halves = (-beyond, -beyond, fold, beyond), (fold, -beyond, beyond, beyond)
         back, spine_and_front = halves[:: layout.frontward]
         panels = [
@@ -218,8 +223,9 @@ class Evening:
                 blend=True,
             ),
         ]
+        target = Target(side, multisample=True, srgb=True)
         passes = [
-            Pass("tree", [tree], Target(side, multisample=True, srgb=True), once=True),
+            Pass("tree", tree, target, once=True, rough=rough_tree),
             *blurred("tree", "soft_tree", 0.004, 512, srgb=True, once=True),
             Pass("picture", [*panels, *on_top]),
         ]

@@ -473,7 +473,7 @@ class BookCover(Moving):
             decals = [*decals, self._logo(self._layout.scale(size))]
         sky = self._sun, self.stream("weather").numpy().uniform(1, 9, 2), self._clouds
         foot = min((line.at[1] for line in self._blurb_lines()), default=None)
-        tree = backlit(self.plant().dressed(), self.colors)
+        tree = backlit(self.plant().dressed())
         hues = sky_hues(self.colors)
         keyline = self._own_inks(is_dark(self._paper))[1]
         front = Front(linear([self._paper])[0], keyline, self._front_picture(), self._veils())

@@ -104,7 +104,7 @@ class Monitor:
         passes = [
             Pass("skin", [Draw(skin)], Target(SKIN_SIDE), once=True),
             self.march(size),
-            Pass("body", body, self._target(size), once=self._kept(size)),
+            Pass("body", body, self._target(size), once=self._kept(size), rough=body[:1]),
             Pass("small", [small], Target(GLOW_SIDE, srgb=True), once=True),
             *blurred("small", "glow", 0.022, GLOW_SIDE, srgb=True, once=True),
             Pass("caption", letters, Target(min(max(size), LARGEST_KEPT)), once=True),

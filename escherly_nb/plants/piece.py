@@ -19,7 +19,7 @@ from ..engine.read.files import Input, Numbers, OwnArray, record_input
 from ..engine.read.sizes import Size
 from .attractors import clumped, gnarled, stacked_discs, within_silhouette
 from .colonization import colonize
-from .dressing.dress import Dressed
+from .dressing.dress import Dressed, paints_of
 from .dressing.foliage import Blades, Foliage, LeafShape, blades
 from .dressing.forms import GrowthAndSway, PlantView
 from .dressing.wood import curved, standing
@@ -139,13 +139,13 @@ class Grown(Moving):
     def timeline(self) -> Timeline:
         return Timeline(10.0)
 
-    @cached_by("look")
+    @cached_by("look", "palette")
     def dressed(self) -> Dressed:
         """Its wood and leaves, lit, in a box whose longest side is 1."""
         random = self.stream("foliage").numpy()
         wood, leaves = self._wood_and_leaves(random)
         hues = random.uniform(-0.045, 0.045, len(leaves.nodes))
-        return Dressed(wood, leaves, self.colors, self.bark, hues)
+        return Dressed(wood, leaves, self.bark, hues)
 
     def _wood_and_leaves(self, random: np.random.RandomState) -> tuple[Skeleton, Blades]:
         wood = curved(standing(self._drawable())) if self.curves else standing(self._drawable())
@@ -156,7 +156,8 @@ class Grown(Moving):
         plant = self.dressed()
         elevation = (0 if plant.flat else 10) if self.elevation is None else self.elevation
         camera = Camera(self.orbit, elevation).axes
-        return PlantView(plant, camera, self.colors.behind(self.background))
+        colors = self.colors
+        return PlantView(plant, paints_of(colors), colors, camera, colors.behind(self.background))
 
     @property
     def _breeze(self) -> float:

@@ -228,7 +228,7 @@ class Landscape(Moving):
         """
         return self._view(self.camera().half_angle(aspect or self.aspect))
 
-    @cached_by("look")
+    @cached_by("look", "palette")
     def _view(self, half_angle: float) -> LandscapeView:
         bearing, height = self._sun
         sun = Light(180 - bearing, height)
@@ -236,14 +236,15 @@ class Landscape(Moving):
         ground = Ground(self.land(), self.camera(), half_angle, sun.direction, noise_offset)
         plants = place_plants(ground, self.plants, self.stream("plants").numpy())
         patches = place_grass(ground, self.blades, self.stream("grass").numpy())
-        return LandscapeView(ground, plants, patches, self.colors, self.stream("manners"))
+        return LandscapeView(ground, plants, patches, self.stream("manners"))
 
     @property
     def framing(self) -> Framing:
         return "on a backdrop" if self.background else "own shape"
 
     def scene(self, size: Size) -> Scene:
-        scene = self.view(size[0] / size[1]).scene(size, self.wind, self.haze, self._clouds)
+        view = self.view(size[0] / size[1])
+        scene = view.scene(size, self.colors, self.wind, self.haze, self._clouds)
         if self.background is None:
             return scene
         return replace(

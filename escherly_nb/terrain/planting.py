@@ -1,16 +1,15 @@
 """The plants and the grass: where they stand, what they look like, and the shade they cast."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine.arrays import Floats, Ints
 from ..engine.cache import cached
-from ..engine.color.palette import Palette
 from ..engine.geometry.functions import smoothstep
 from ..engine.jit import kernel
-from ..plants.dressing.dress import Dressed, Skin
+from ..plants.dressing.dress import Dressed
 from ..plants.dressing.foliage import LEAF, Blades
 from ..plants.piece import ColonizedTree, Grown, RepulsionPlant
 from ..plants.skeleton import Skeleton
@@ -137,6 +136,7 @@ def place_grass(ground: Ground, blades: int, random: np.random.RandomState) -> P
 LEVELS = {0.0: (26, 0.03), 0.012: (90, 0.014), 0.028: (600, 0.006), 0.08: (7000, 0.0012)}
 """Levels of detail, by a plant's share of the picture's width: (leaves, thinnest radius kept)."""
 PETALS = "#ffffff", "#ffd23c"
+"""Those of the second and third weeds. The first has the palette's accent."""
 LEAFY: dict[str, Any] = {"leaves": "round", "leaf_size": 0.02, "foliage": 1.5}
 
 
@@ -163,10 +163,9 @@ def species_count(kind: int) -> int:
 
 
 @cached
-def simplified(kind: int, species: int, level: int, colors: Palette) -> Skin:
-    """A plant's mesh at a `level` of detail: fewer, larger leaves, and only the thicker wood."""
-    if kind == WEED and species:  # only the first has the palette's accent for its flowers
-        colors = replace(colors, stops=(*colors.stops[:-1], PETALS[species - 1]))
+def simplified(kind: int, species: int, level: int) -> tuple[dict[str, Floats], Ints]:
+    """Vertices and triangles at a `level` of detail: fewer, larger leaves, and the thicker wood."""
+
     plant = _dressed()[kind][species]
     count, thinnest = list(LEVELS.values())[level]
     wood = plant.wood
@@ -184,9 +183,12 @@ def simplified(kind: int, species: int, level: int, colors: Palette) -> Skin:
     frames[:, :2] *= fuller[:, None, None] * np.sqrt(stride)
     anchors = blades.middles[some] - frames[:, 0] / 2
     few = Blades(np.zeros(len(some), int), anchors, frames, blades.kinds[some])
-    simple = Dressed(thick_wood, few, colors, plant.bark, plant.hues[some])
+    simple = Dressed(thick_wood, few, plant.bark, plant.hues[some])
     vars(simple)["light"] = plant.light[np.r_[kept, len(wood) + some]]
-    return simple.body({0.0: 3, 0.012: 3 + level}, corners=3)
+    body = simple.body({0.0: 3, 0.012: 3 + level}, corners=3)
+    used, faces = np.unique(body.faces, return_inverse=True)
+    places = (body.anchor + body.offset)[used]
+    return {"point": places, "shade": body.shade[used]}, faces.reshape(-1, 3)
 
 
 def _thinned(wood: Skeleton, kept: Ints, stride: int) -> Ints:

@@ -1,7 +1,8 @@
 """The landscape's scene: ground and water, grass, plants, and the sky behind them."""
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,15 +10,19 @@ import numpy as np
 
 from ..engine.arrays import Bools, Floats, Ints
 from ..engine.color.palette import Palette
+from ..engine.forms.mesh import grid_faces
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Target, Texture
 from ..engine.geometry.functions import GOLDEN_ANGLE, smoothstep
 from ..engine.geometry.noise import tileable_noise
 from ..engine.read.sizes import Size
 from ..engine.seeds import Stream
+from ..plants.dressing.dress import RAMP, paints_of
 from ..plants.dressing.foliage import SUN
+from ..plants.dressing.parts import DAYLIGHT, paint_texture
 from .planting import (
     LEVELS,
     PATCH_BLADES,
+    PETALS,
     WEED,
     Patches,
     Plants,
@@ -32,9 +37,19 @@ from .viewpoint import RINGS, SPOKES, Ground
 
 CURVED_BLADES_WITHIN = 16.0
 """Metres within which a blade has three segments rather than one."""
-SAND = np.array([0.42, 0.35, 0.22])
-STONE = np.array([0.24, 0.22, 0.2])
-SNOW = np.array([0.8, 0.84, 0.92])
+ROUGH_PATCHES = 150
+ROUGH_PLANTS = 250
+"""A rough picture has about so many patches of grass, and of the plants that look largest."""
+SHARE = 1 / 128
+PRECISION = {
+    "polar": (0.001, 1e-6, 0.004),
+    "meadow_and_sun": (1 / 255, SHARE, SHARE, SHARE),
+    "covers": (SHARE,) * 4,
+    "surroundings": (0.002, 1, SHARE),
+    "point": (2**-12,) * 3,
+    "shade": (1 / 255, SHARE, SHARE),
+}
+"""The steps to which each attribute may be rounded."""
 SUPERSAMPLED_UP_TO = 1400
 """A still of up to this many pixels a side is drawn at twice the resolution."""
 
@@ -43,7 +58,7 @@ def _instanced(shader: str, vertices: Any, faces: Ints, instances: Any, chosen: 
     """A draw of the `chosen` instances of one mesh, which its vertex `shader` colours."""
     shaders = Glsl.bundled("terrain/flat.frag"), Glsl.bundled(shader)
     rows = {name: values[chosen] for name, values in instances.items()}
-    return Draw(*shaders, vertices, rows, triangles=faces, depth_test=True)
+    return Draw(*shaders, vertices, rows, triangles=faces, depth_test=True, precision=PRECISION)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,29 +66,19 @@ class LandscapeView:
     ground: Ground
     plants: Plants
     patches: Patches
-    colors: Palette
     random_details: Stream
 
-    def _paint(self, hue: Floats | float) -> Floats:
-        return self.colors.light(np.minimum(hue, 0.76), chroma=0.92)
-
     @cached_property
-    def albedo(self) -> Floats:
-        """Meadow, drier with height; wood where trees are too far to draw; stone, snow and sand."""
+    def _soil(self) -> Floats:
+        """Eight numbers for each sample, from which ``shaders/terrain/soil.glsl`` paints it."""
         ground = self.ground
         drift = 0.16 * ground.noise(140) + 0.13 * ground.noise(31) + 0.1 * ground.noise(5)
-        meadow = (0.56 + 0.7 * drift[..., None]) * self._paint(
-            0.49 + drift - 0.2 * ground.alpine - 0.06 * smoothstep(4, 0, ground.above_water)
-        )
-        far = 0.35 + 0.65 * smoothstep(500, 2500, ground.radii)[:, None]
-        for paint, share in (
-            (0.2 * self._paint(0.47), ground.tree_cover * far),
-            (STONE * (1 + ground.noise(45))[..., None], ground.rock),
-            (SNOW, ground.snow),
-            (SAND, smoothstep(0.7, 0.15, ground.above_water)),
-        ):
-            meadow += share[..., None] * (paint - meadow)
-        return np.asarray(meadow)
+        hue = 0.49 + drift - 0.2 * ground.alpine - 0.06 * smoothstep(4, 0, ground.above_water)
+        too_far_to_draw = 0.35 + 0.65 * smoothstep(500, 2500, ground.radii)[:, None]
+        sand = smoothstep(0.7, 0.15, ground.above_water)
+        brightness = 0.56 + 0.7 * drift, 1 + ground.noise(45)  # of the meadow, and of stone
+        covers = ground.tree_cover * too_far_to_draw, ground.rock, ground.snow, sand
+        return np.array([hue.clip(0, 0.76), *brightness, self.sunshine, *covers], "f4")
 
     @cached_property
     def _shade(self) -> Shade:
@@ -86,46 +91,58 @@ class LandscapeView:
         facing = (ground.normals @ ground.sun + 0.08).clip(0) / (ground.sun[2] + 0.08)
         return 1.35 * np.tanh(0.95 * facing) * ground.sunlit * self._shade.sunlight
 
-    def _terrain(self) -> Draw:
+    def _terrain(self) -> tuple[Draw, Draw]:
+        """The full draw, and the rough, which has every third ring and spoke."""
         ground = self.ground
-        vertices = {
-            "place": np.stack([*ground.xy, ground.z], axis=-1),
-            "paint": np.dstack([self.albedo, self.sunshine]),
-            "surroundings": np.dstack(
-                [mirrored_skyline(ground, self._shade.canopy), ground.tree_cover]
-            ),
+        polar = np.broadcast_arrays(ground.radii[:, None], ground.bearings, ground.z)
+        skyline = np.moveaxis(mirrored_skyline(ground, self._shade.canopy), -1, 0)
+        planes = {
+            "polar": np.array(polar),
+            "meadow_and_sun": self._soil[:4],
+            "covers": self._soil[4:],
+            "surroundings": np.array([*skyline, ground.tree_cover]),
         }
-        flat = {name: rows.reshape(RINGS * SPOKES, -1) for name, rows in vertices.items()}
-        visible = ground.visible(0.5 + 0.004 * ground.radii[:, None])
-        shows = visible.ravel()[ground.faces].any(axis=1)
+        vertices = {name: one.reshape(-1, RINGS * SPOKES).T for name, one in planes.items()}
+        visible = ground.visible(0.5 + 0.004 * ground.radii[:, None]).ravel()
+        some = np.arange(RINGS * SPOKES).reshape(RINGS, SPOKES)[::3, ::3]
         shaders = Glsl.bundled("terrain/ground.frag"), Glsl.bundled("terrain/ground.vert")
-        return Draw(*shaders, flat, triangles=ground.faces[shows], depth_test=True)
+        draw = Draw(*shaders, vertices, depth_test=True, precision=PRECISION)
+        full, rough = (
+            replace(draw, triangles=faces[visible[faces].any(axis=1)])
+            for faces in (ground.faces, some.ravel()[grid_faces(*some.shape)])
+        )
+        return full, rough
 
-    def _grass(self) -> Iterator[Draw]:
+    def _grass(self, most: float = math.inf) -> Iterator[Draw]:
+        """With no more than about `most` patches, whose blades are then wider."""
         random = self.random_details.numpy()
         patches = self.patches
         xy = self.patches.places[:, :2].T
-        channels = *np.moveaxis(self.albedo, -1, 0), self.sunshine
+        soil = np.transpose([self.ground.at(channel, xy) for channel in self._soil])
         instances = {
             "disc": np.column_stack([patches.places, patches.radii]),
             "tilt": np.column_stack([patches.gradients, random.uniform(0, 7, len(xy.T))]),
-            "paint": np.column_stack([self.ground.at(channel, xy) for channel in channels]),
+            "meadow_and_sun": soil[:, :4],
+            "covers": soil[:, 4:],
         }
         radius = np.sqrt((np.arange(PATCH_BLADES) + 0.5) / PATCH_BLADES)
         turn = np.arange(PATCH_BLADES) * GOLDEN_ANGLE
         x = radius * np.cos(turn)
         y = radius * np.sin(turn)
         roots = np.column_stack([x, y, *random.random_sample((2, PATCH_BLADES))])
+        stride = 1 + len(soil) // most
+        kept = np.arange(len(soil)) % stride == 0
         near = np.hypot(np.hypot(*xy), self.ground.camera.altitude) < CURVED_BLADES_WITHIN
-        for chosen, segments in ((near, 3), (~near, 1)):
+        near &= stride == 1
+        for chosen, segments in ((near, 3), (kept & ~near, 1)):
             corners = [(side, n / segments) for n in range(segments) for side in (-1, 1)] + [(0, 1)]
             strip = np.arange(len(corners) - 2)[:, None] + range(3)
             faces = (len(corners) * np.arange(PATCH_BLADES)[:, None, None] + strip).reshape(-1, 3)
             vertices = {"root": roots.repeat(len(corners), axis=0)}
-            vertices["corner"] = np.tile(corners, (PATCH_BLADES, 1))
+            vertices["corner"] = np.tile(corners, (PATCH_BLADES, 1)) * (math.sqrt(stride), 1)
             yield _instanced("terrain/blade.vert", vertices, faces, instances, chosen)
 
-    def _plants(self) -> Iterator[Draw]:
+    def _plants(self, rough: bool) -> Iterator[Draw]:
         """A draw for each species and level of detail. Plants turn their lit side to the sun."""
         plants = self.plants
         camera = self.ground.camera
@@ -134,6 +151,9 @@ class LandscapeView:
         width_shares = plants.sizes / away * camera.focal_length / 2
         levels = np.searchsorted(list(LEVELS), width_shares, "right") - 1
         levels = np.where(plants.kinds == WEED, levels.clip(0, 2), levels)
+        if rough:
+            is_large = (-width_shares).argsort().argsort() < ROUGH_PLANTS
+            levels = np.where(is_large, (levels - 2).clip(0), -1)
         to_sun = np.arctan2(self.ground.sun[0], -self.ground.sun[1]) - np.radians(SUN.azimuth)
         turns, shades, picks = self.random_details.numpy().uniform(-1, 1, (3, count))
         sunlit = self.ground.at(self.ground.sunlit, plants.places[:, :2].T)
@@ -146,20 +166,17 @@ class LandscapeView:
         counts = np.array([species_count(kind) for kind in range(3)])
         species = ((picks + 1) / 2 * counts[plants.kinds]).astype(int)
         groups = np.column_stack([plants.kinds, species, levels])
-        for group in np.unique(groups, axis=0)[::-1]:
+        for group in np.unique(groups[levels >= 0], axis=0)[::-1]:
             kind, which, level = group.tolist()
-            body = simplified(kind, which, level, self.colors)
             chosen = (groups == group).all(axis=1)
-            tint = body.tint * (0.72 + 0.09 * level)
-            vertices = {"point": body.anchor + body.offset, "tint": tint}
-            yield _instanced("terrain/plant.vert", vertices, body.faces, instances, chosen)
+            mesh = simplified(kind, which, level)
+            yield replace(
+                _instanced("terrain/plant.vert", *mesh, instances, chosen),
+                uniforms={"brightness": 0.72 + 0.09 * level},
+                inputs={"paints": f"paints_{which if kind == WEED else 0}"},
+            )
 
-    @cached_property
-    def _draws(self) -> list[Draw]:
-        draws = [*self._grass(), *self._plants(), self._terrain()]
-        return [draw for draw in draws if all(map(len, draw.instances.values()))]
-
-    def scene(self, size: Size, wind: float, haze: float, clouds: float) -> Scene:
+    def scene(self, size: Size, colors: Palette, wind: float, haze: float, clouds: float) -> Scene:
         ground = self.ground
         camera = self.ground.camera
         downwind = camera.axes[0, :2] * 0.92 + 0.39 * camera.axes[0, 1::-1] * (1, -1)
@@ -177,12 +194,28 @@ class LandscapeView:
             "downwind": downwind,
             "haze": haze / haze_distance,
             "clouds": clouds,
+            **DAYLIGHT,
         }
         scale = 2 if max(size) <= SUPERSAMPLED_UP_TO else 1
         target = Target(still_scale=scale, multisample=True, srgb=True)
         passes = [
-            Pass("subject", self._draws, target),
+            replace(self._subject, target=target),
             Pass("picture", [Draw(Glsl.bundled("terrain/sky.frag"))]),
         ]
         textures = {"noise_map": Texture(tileable_noise(), repeat=True, mipmaps=True)}
+        textures["greens"] = paint_texture(colors.light(RAMP[:, 0], chroma=0.92))
+        for number, accent in enumerate([colors.stops[-1], *PETALS]):
+            flowering = replace(colors, stops=(*colors.stops[:-1], accent))
+            textures[f"paints_{number}"] = paint_texture(paints_of(flowering))
         return Scene(passes, uniforms, textures, tile=2048)
+
+    @cached_property
+    def _subject(self) -> Pass:
+        terrain, rough_terrain = self._terrain()
+        draws = [*self._grass(), *self._plants(rough=False), terrain]
+        rough = [*self._grass(ROUGH_PATCHES), *self._plants(rough=True), rough_terrain]
+        draws, rough = (
+            [draw for draw in some if all(map(len, draw.instances.values()))]
+            for some in (draws, rough)
+        )
+        return Pass("subject", draws, rough=rough)

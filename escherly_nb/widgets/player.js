@@ -5,6 +5,30 @@ import { Player } from "../engine/write/player/player.js";
 import { hideStill } from "./still.js";
 
 const REPORT_EVERY = 500; // milliseconds
+const MOST_BYTES = 64e6;
+
+/** The compressed arrays that this widget has been sent, by key. The last used come last. */
+const received = new Map();
+
+function remember(blobs) {
+  for (const [key, bytes] of blobs) {
+    received.delete(key);
+    received.set(key, bytes);
+  }
+}
+
+/** Those with these keys. It lets go of the oldest others, if there are too many. */
+function recalled(keys) {
+  const blobs = keys.map((key) => [key, received.get(key)]);
+  remember(blobs);
+  let size = [...received.values()].reduce((sum, bytes) => sum + bytes.byteLength, 0);
+  for (const [key, bytes] of received) {
+    if (size < MOST_BYTES || keys.includes(key)) break;
+    size -= bytes.byteLength;
+    received.delete(key);
+  }
+  return Object.fromEntries(blobs);
+}
 
 /** Drags on the picture go to Python, as fractions from its top left. */
 function reportDrags(picture, model) {
@@ -87,7 +111,11 @@ function render({ model, el }) {
     },
     async _scene() {
       const scene = (latest = model.get("_scene"));
-      const unpacked = await unpack(model.get("_blobs"), arrays);
+      remember(Object.entries(model.get("_blobs")));
+      const keys = scene?.keys ?? [];
+      const lacks = keys.filter((key) => !received.has(key));
+      if (lacks.length) return model.send({ lacks });
+      const unpacked = await unpack(recalled(keys), arrays);
       if (scene !== latest) return;
       const first = !player.network;
       player.load(scene, arrays = unpacked);
@@ -98,6 +126,10 @@ function render({ model, el }) {
     model.on(`change:${name}`, follow);
     follow();
   }
+  model.on("msg:custom", ({ keys }, buffers) => {
+    remember(keys.map((key, number) => [key, buffers[number]]));
+    followers._scene();
+  });
   if (model.get("_draggable")) reportDrags(picture, model);
   return () => {
     latest = undefined;

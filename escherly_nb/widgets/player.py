@@ -135,6 +135,7 @@ class Player(WithStill, AnyWidget):
     """Whether the picture is not yet that of the piece."""
     _scene = t.Any().tag(sync=True)
     _blobs = t.Dict().tag(sync=True)
+    """Those of the scene's arrays that were not sent before. A view asks for any that it lacks."""
     _cue = t.Dict().tag(sync=True)
     """All that a view needs in order to show the same moment, even after the page is reloaded."""
     _draggable = t.Bool().tag(sync=True)
@@ -145,6 +146,9 @@ class Player(WithStill, AnyWidget):
     def __init__(self, piece: Piece, dragged: Dragged | None = None, **traits: Any) -> None:
         self._piece = piece
         self._packer = Packer()
+        self._held: dict[str, bytes] = {}
+        """All the arrays of the scene that shows."""
+        self._sent: set[str] = set()
         self._slow = False
         self._paint: Callable[[int], Raster] | None = None
         self._turn = 0
@@ -189,7 +193,11 @@ class Player(WithStill, AnyWidget):
         }
 
     def _heard(self, _: object, message: dict[str, Any], buffers: list[Any]) -> None:
-        if "start" in message and self._dragged:
+        if "lacks" in message:
+            held = self._held
+            if held.keys() >= set(message["lacks"]):  # or else a newer scene is on its way
+                self.send({"keys": message["lacks"]}, [held[key] for key in message["lacks"]])
+        elif "start" in message and self._dragged:
             self._dragged(tuple(message["start"]), tuple(message["end"]), message["first"])
         elif message.get("turn") == self._turn:
             if buffers:
@@ -216,6 +224,11 @@ class Player(WithStill, AnyWidget):
 
     def _put(self, state: TraitValues) -> None:
         with self._lock, self.hold_sync():
+            if "_blobs" in state:
+                self._held = state["_blobs"]
+                new = {key: blob for key, blob in self._held.items() if key not in self._sent}
+                self._sent |= new.keys()
+                state = {**state, "_blobs": new}
             for name, value in state.items():
                 setattr(self, name, value)
 
@@ -289,10 +302,8 @@ class Player(WithStill, AnyWidget):
             return {"_scene": None, "value": png_bytes((paint or piece.render)(size))}
         packer = Packer(self._packer, hurried=True)
         start = perf_counter()
-        state = {
-            "_scene": pack(piece, resolve_size(size, piece.aspect), packer),
-            "_blobs": packer.blobs,
-        }
+        scene = pack(piece, resolve_size(size, piece.aspect), packer)
+        state = {"_scene": scene | {"keys": list(packer.blobs)}, "_blobs": packer.blobs}
         self._packer = packer
         if size == SIZE:
             self._slow = bool(self._scene) and perf_counter() - start > SLOW

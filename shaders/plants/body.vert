@@ -1,8 +1,10 @@
 // A plant through a parallel camera. With SHADOW it lies on the ground, and is seen from above.
-// With STILL, `anchor` is the finished place, and nothing grows or sways.
+// With STILL, nothing grows or sways.
 // With DEVELOPS it is one generation of several, and shows only while it grows out of the last.
 #include "lib/fit.glsl"
 #include "plants/motion.glsl"
+#include "plants/paint.glsl"
+#include "plants/parts.glsl"
 #ifndef SHADOW
 #define SHADOW 0
 #endif
@@ -17,12 +19,8 @@ uniform mat3 camera;
 uniform vec3 sun;
 uniform float patch_radius;
 
-in vec3 anchor;
-in vec3 tint;
 out vec3 light;
 #if !STILL
-in vec3 offset;
-in vec3 age_and_leaf;
 out vec3 around;
 out float along;
 out float unborn;
@@ -30,22 +28,23 @@ out float unborn;
 #if DEVELOPS
 uniform vec2 stage;  // its number, and how many there are
 in vec3 earlier;
-in vec3 earlier_tint;
+in vec3 earlier_shade;
 #endif
 
 void main() {
-    vec3 point = anchor;
-    light = tint;
+    Vertex vertex = this_vertex();
+    vec3 point = vertex.anchor + vertex.offset;
+    light = SHADOW == 1 ? vec3(0.0) : colored(vertex.shade);
 #if !STILL
-    point = posed(anchor, offset, age_and_leaf.xy, age_and_leaf.z);
-    around = offset * (1.0 - age_and_leaf.z);
-    along = age_and_leaf.x;
+    point = posed(vertex.anchor, vertex.offset, vertex.age, vertex.leaf);
+    around = vertex.offset * (1.0 - vertex.leaf);
+    along = vertex.age.x;
     unborn = along - front();
 #endif
 #if DEVELOPS
     float share = (time < growth ? max(time, 0.0) / growth * stage.y : stage.y) - stage.x;
-    if (time < growth) point = mix(earlier, anchor + offset, min(share, 1.0));
-    light = mix(earlier_tint, tint, min(share, 1.0));
+    if (time < growth) point = mix(earlier, vertex.anchor + vertex.offset, min(share, 1.0));
+    light = mix(colored(earlier_shade), light, min(share, 1.0));
     unborn = -1.0;
     if (share < 0.0 || (share >= 1.0 && stage.x < stage.y - 1.0)) point = vec3(0.0);
 #endif

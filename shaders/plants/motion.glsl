@@ -15,6 +15,7 @@ float front() {
 // Noise that drifts by `cells` in a loop, less what it was when growth ended.
 float drifting(vec2 point, float cells) {
     float drift = cells * fract((time - growth) / LOOP_SECONDS);
+    if (drift == 0.0) return 0.0;
     return perlin(point - vec2(drift, 0.0), cells) - perlin(point, cells);
 }
 

@@ -1,5 +1,6 @@
 // One corner of one blade of a patch.
 #include "terrain/air.glsl"
+#include "terrain/soil.glsl"
 
 uniform float water;
 uniform float grass_reach;
@@ -8,7 +9,6 @@ in vec4 root;    // its place in the patch, and two random numbers
 in vec2 corner;  // its side, and how far up
 in vec4 disc;    // the patch's centre and radius
 in vec3 tilt;    // the patch's gradient and turn
-in vec4 paint;   // the ground's colour and sunshine
 centroid out vec3 light;
 
 const float HEIGHT = 0.52, WIDTH = 0.006, SHORE = 0.2;
@@ -31,6 +31,7 @@ void main() {
     gl_Position = project(foot + tall * stem + vec3(corner.x * width * across, 0.0));
 
     // Dark at the root, straw at some tips; with distance, just the colour of the ground.
+    vec4 paint = soil_color();
     float detail = near * near, facing = 1.0 - 0.5 * dot(lean, sun.xy);
     vec3 straw = vec3(1.9, 1.35, 1.2) * dot(paint.rgb, vec3(0.3, 0.6, 0.1)) * vec3(1.0, 1.0, 0.4);
     vec3 own = mix(paint.rgb, straw, t * pow(fract(17.0 * random.y), 5.0)) * (0.55 + 0.9 * random.x);

@@ -1,7 +1,10 @@
+#include "plants/paint.glsl"
 #include "terrain/air.glsl"
 
+uniform float brightness;
+
 in vec3 point;
-in vec3 tint;    // its colour, with the plant's own light and shade
+in vec3 shade;
 in vec4 placement;   // its place and size
 in vec4 variant;  // its turn, its shade of green, its sunshine, and whether it is a weed
 centroid out vec3 light;
@@ -14,7 +17,7 @@ void main() {
     place.xy += sway * (gusting + 0.25 * rustle) * downwind;
     gl_Position = project(placement.xyz + place);
 
-    vec3 paint = tint * mix(vec3(0.5, 0.56, 0.5) * (1.0 + variant.y * vec3(0.4, 0.18, 0.0)), vec3(0.95), variant.w);
+    vec3 paint = brightness * colored(shade) * mix(vec3(0.5, 0.56, 0.5) * (1.0 + variant.y * vec3(0.4, 0.18, 0.0)), vec3(0.95), variant.w);
     float sunshine = variant.z * sun_through_clouds(placement.xy);
     light = through_haze(paint * (1.2 * skylight() + 0.7 * sunshine * sunlight()), from_eye(placement.xyz + place));
 }

@@ -100,6 +100,11 @@ class Draw:
     depth_write: bool = True
     blend: bool = False
     """Lay premultiplied colour over what is there, instead of replacing it."""
+    textures: Mapping[str, Texture] = field(default_factory=dict)
+    """Those that it alone reads."""
+    precision: Mapping[str, ArrayLike] = field(default_factory=dict)
+    """For any of its attributes or textures: the step to which each column may be rounded on
+    its way to a browser. The coarser it is, the less there is to send."""
 
 
 @dataclass(frozen=True)
@@ -127,6 +132,8 @@ class Pass:
     """Whether its fixed square is the same at every time, and so need not be drawn again."""
     settles: float = math.inf
     """The time from which it no longer changes, and so need not be drawn again."""
+    rough: Sequence[Draw] | None = None
+    """Quicker draws, which a slow browser uses while the picture is changing."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,9 +168,11 @@ class Inset:
 
 
 def table_texture(numbers: Floats | Ints) -> Texture:
-    """A long list, laid out as ``lib/table.glsl`` reads it."""
-    rows = np.pad(numbers, (0, -len(numbers) % TABLE_ROW)).reshape(-1, TABLE_ROW)
-    return Texture(rows[::-1].astype(np.float32))
+    """A long list of numbers, or of rows of four, laid out as ``lib/table.glsl`` reads it."""
+    row = np.shape(numbers)[1:]
+    table = np.zeros((len(numbers) + -len(numbers) % TABLE_ROW, *row), np.float32)
+    table[: len(numbers)] = numbers
+    return Texture(table.reshape(-1, TABLE_ROW, *row)[::-1])
 
 
 def premultiplied(background: Any) -> Floats:

@@ -130,6 +130,8 @@ GL_SAMPLER_2D = 0x8B5E
 SAMPLES = 4  # all that WebGL2 guarantees
 CORNERS_AT_ONCE = 3_000_000
 """Mesa's software driver would queue gigabytes of triangles, and crash where it has no room."""
+FEWEST_TRIANGLES = 64
+"""An instance of no more than these is drawn whole, so that blended ones stay in order."""
 
 
 @dataclass(frozen=True)
@@ -157,6 +159,8 @@ class LoadedScene:
         """The passes that need not be drawn again, each with the tile that it holds."""
         self._surfaces = {step: self._surface(step) for step in scene.passes}
         self._geometry = {draw: self._arrays(draw) for step in scene.passes for draw in step.draws}
+        owned = {one: name for draw in self._geometry for name, one in draw.textures.items()}
+        self._owned = {one: self._upload(name, one) for one, name in owned.items()}
 
     def set_texture(self, name: str, texture: Texture) -> None:
         """For one that changes from frame to frame, but keeps its size."""
@@ -191,9 +195,10 @@ class LoadedScene:
     def _draw(self, draw: Draw, shared: Mapping[str, ArrayLike]) -> None:
         geometry = self._geometry[draw]
         units: dict[str, int] = {}
+        textures = self._textures | {name: self._owned[one] for name, one in draw.textures.items()}
         for name in geometry.program:
             is_sampler = getattr(geometry.program[name], "gl_type", None) == GL_SAMPLER_2D
-            texture = self._textures.get(draw.inputs.get(name, name))
+            texture = textures.get(draw.inputs.get(name, name))
             if is_sampler and texture:
                 texture.use(units.setdefault(name, len(units)))
         set_uniforms(geometry.program, {**shared, **draw.uniforms, **units})
@@ -201,10 +206,11 @@ class LoadedScene:
         corners = len(next(iter(draw.vertices.values())))
         corners = corners if draw.triangles is None else np.size(draw.triangles)
         instances = min(map(len, draw.instances.values()), default=1)
-        for first in range(0, corners, CORNERS_AT_ONCE):
+        at_once = 3 * max(CORNERS_AT_ONCE // 3 // max(instances, 1), FEWEST_TRIANGLES)
+        for first in range(0, corners, at_once):
             if first:
                 self._gl.finish()
-            count = min(CORNERS_AT_ONCE, corners - first)
+            count = min(at_once, corners - first)
             geometry.render(vertices=count, first=first, instances=instances)
 
     def _upload(self, name: str, source: Texture) -> moderngl.Texture:

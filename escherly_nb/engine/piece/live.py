@@ -164,7 +164,7 @@ def _changes(old: Any, new: Any, route: Route = ()) -> Iterator[tuple[Route, Any
     if isinstance(old, dict) and isinstance(new, dict) and old.keys() == new.keys():
         for key in old:
             yield from _changes(old[key], new[key], (*route, key))
-    elif route[-1] in ("passes", "draws") and isinstance(old, list) and len(old) == len(new):
+    elif route[-1] in ("passes", "draws", "rough") and old and new and len(old) == len(new):
         for number, pair in enumerate(zip(old, new, strict=True)):
             yield from _changes(*pair, (*route, number))
     else:

@@ -269,16 +269,17 @@ def _defaults_after(kind: type[PieceValue], role: Role) -> dict[str, Any]:
     }
 
 
-def cached_by(role: Role) -> Callable[[F], F]:
+def cached_by(role: Role, *unused: str) -> Callable[[F], F]:
     """Keep the results of a piece's method, which depends on no field of a later `role`.
 
-    The method sees those fields at their defaults, so its result cannot go stale.
+    It sees those at their defaults, so its result cannot go stale. So it does the `unused`
+    fields, whose defaults must be None.
     """
 
     def decorate(method: F) -> F:
         @wraps(method)
         def lookup(piece: PieceValue, *arguments: Any) -> Any:
-            ignored = _defaults_after(type(piece), role)
+            ignored = _defaults_after(type(piece), role) | dict.fromkeys(unused)
             try:
                 key = type(piece), piece.model_dump_json(exclude=set(ignored)), arguments
             except PydanticSerializationError:  # a field of the user's that no recipe could hold

@@ -1,6 +1,10 @@
-"""A skeleton with its wood, leaves and light; and the same plant as a pen would draw it."""
+"""A skeleton with its wood, leaves and light; and the same plant as a pen would draw it.
 
-from collections.abc import Callable
+It has no colours of its own, so that a new palette changes none of it. Each part has a *shade*,
+which is three numbers: a hue, and its shares of the sun and the sky. The hue picks a colour from a
+table of *paints*. It runs from 0 to 1 along the palette, and on to 2 from a deep petal to a pale.
+"""
+
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, NamedTuple
@@ -9,21 +13,42 @@ import numpy as np
 
 from ...engine.arrays import Floats, Ints
 from ...engine.color.palette import Palette
-from ...engine.color.spaces import linear, rgb, to_linear, to_srgb
+from ...engine.color.spaces import linear, to_srgb
 from ...engine.forms.drawing import Polygons, Strokes
 from ...engine.geometry.functions import unit
 from ...engine.geometry.groups import runs
 from ...engine.write.erasing import joined_segments
 from ..skeleton import Skeleton
-from .foliage import HEART, LEAF, PETAL, SUN, Blades, Sheets, openness, transmitted
-from .wood import SIDES, tubes
+from .foliage import LEAF, PETAL, SUN, Blades, Sheets, openness, transmitted
+from .wood import SIDES, closed_faces, tubes
 
 BOUNCE = 0.2
 """The share of the skylight that reaches even the heart of a crown."""
 THROUGH_A_LEAF = 0.55
-BATCH = 500_000
 UNFOLDING = 0.1
 """How much farther the wood grows while a leaf opens."""
+UNLIT = -1.0
+"""As a share of the sky, this says that a part shows its paint as it is."""
+RAMP = np.linspace(0, 1, 256)[:, None]
+"""The hues of either half of a table of paints."""
+
+
+def paints_of(colors: Palette) -> Floats:
+    """In linear light."""
+    accent, pale = linear([colors.stops[-1], colors.ground])
+    return np.vstack([colors.light(RAMP[:, 0]), accent + RAMP[1:] * (pale - accent)])
+
+
+def colored(shades: Floats, paints: Floats) -> Floats:
+    """In linear light. ``shaders/plants/paint.glsl`` does the same."""
+    hue, sun, sky = np.moveaxis(shades, -1, 0)
+    light = SUN.mixed(sun, BOUNCE + (1 - BOUNCE) * sky)
+    return paints[np.rint(255 * hue).astype(int)] * np.where(sky[..., None] < 0, 1, light)
+
+
+def unlit(hues: Floats) -> Floats:
+    """The shades that show these hues as they are."""
+    return np.stack(np.broadcast_arrays(hues, 0, UNLIT), axis=-1)
 
 
 class Skin(NamedTuple):
@@ -33,8 +58,7 @@ class Skin(NamedTuple):
     offset: Floats
     age: Floats
     leaf: Floats
-    tint: Floats
-    """In linear light, and lit already."""
+    shade: Floats
     faces: Ints
 
 
@@ -42,13 +66,12 @@ class Skin(NamedTuple):
 class Dressed:
     wood: Skeleton
     blades: Blades
-    colors: Palette
     bark: tuple[float, float]
     """The palette's hues for the oldest wood and the youngest."""
     hues: Floats
     """A random shift for each blade."""
-    paint: Floats | None = None
-    """Each node's colour before it is lit, in place of the bark's."""
+    own_hues: Floats | None = None
+    """Each node's, in place of the bark's."""
     shaded: bool = True
     """Whether its parts shade each other."""
 
@@ -89,43 +112,43 @@ class Dressed:
         return np.column_stack([sun, sky])
 
     @cached_property
-    def unlit(self) -> Floats:
-        """Each node's colour before it is lit."""
-        if self.paint is not None:
-            return self.paint
+    def node_hues(self) -> Floats:
+        if self.own_hues is not None:
+            return self.own_hues
         wood = self.wood
         if self.tapers:
             youth = (1 - wood.beyond / (wood.beyond.max() or 1)) ** 5
         else:  # an even line may close on itself, so only its place counts
             away = np.linalg.norm(wood.positions - wood.positions[0], axis=1)
             youth = away / (away.max() or 1)
-        return self.colors.light(np.interp(youth, (0, 1), self.bark) + wood.hues)
-
-    def wood_tint(self, nodes: Ints, outward: Floats) -> Floats:
-        paint = self.unlit[nodes]
-        if self.flat and not self.tapers:
-            return paint
-        sun, sky = self.light[nodes].T
-        normals = unit(outward)
-        facing = (normals @ SUN.direction + 0.25).clip(0)
-        upward = 0.85 + 0.25 * normals[:, 2]
-        return paint * _lit(1.5 * np.sqrt(sun) * facing, sky * upward)
+        return (np.interp(youth, (0, 1), self.bark) + wood.hues).clip(0, 1)
 
     @cached_property
-    def blade_tints(self) -> Floats:
+    def node_shades(self) -> Floats:
+        if self.flat and not self.tapers:
+            return unlit(self.node_hues)
+        sun, sky = self.light[: len(self.wood)].T
+        return np.column_stack([self.node_hues, 1.5 * np.sqrt(sun), sky])
+
+    def wood_shades(self, nodes: Ints, outward: Floats) -> Floats:
+        """Where the wood faces `outward`. ``shaders/plants/parts.glsl`` does the same."""
+        normals = unit(outward)
+        shades = self.node_shades[nodes]
+        shades[:, 1] *= (normals @ SUN.direction + 0.25).clip(0)
+        shades[:, 2] *= 0.85 + 0.25 * normals[:, 2]
+        return shades
+
+    @cached_property
+    def blade_shades(self) -> Floats:
         """(blades, halves, 3)."""
         blades = self.blades
         sun, sky = self.light[len(self.wood) :].T
         hue = blades.shaded_hue + 0.16 * sky + 0.15 * sun + self.hues + self.wood.hues[blades.nodes]
-        paint = self.colors.light(hue.clip(0.2, 0.76))
-        accent = to_linear(rgb(self.colors.stops[-1]))
-        pale = to_linear(rgb(self.colors.ground))
-        blush = (0.18 + 3 * self.hues[blades.kinds == PETAL, None]).clip(0, 1)
-        paint[blades.kinds == PETAL] = accent + blush * (pale - accent)
-        paint[blades.kinds == HEART] = self.colors.light(0.75)
+        blush = (0.18 + 3 * self.hues).clip(0, 1)
+        hue = np.choose(blades.kinds, [hue.clip(0.2, 0.76), 1 + blush, 0.75])  # leaf, petal, heart
         facing = blades.normals @ SUN.direction
         facing = 0.25 + 0.75 * np.maximum(facing, -THROUGH_A_LEAF * facing)
-        return paint[:, None] * _lit(sun[:, None] * facing, sky[:, None])
+        return np.stack(np.broadcast_arrays(hue[:, None], sun[:, None] * facing, sky[:, None]), -1)
 
     @cached_property
     def corners(self) -> int:
@@ -134,38 +157,32 @@ class Dressed:
 
     def body(
         self,
-        sides: dict[float, int] = SIDES,
+        sides: dict[float, int] | None = None,
         corners: int | None = None,
         like: "Dressed | None" = None,
     ) -> Skin:
         """With `like`, the same plant at another age, it has that one's vertices and triangles."""
         model = like or self
-        corners = corners or self.corners
-        wood = tubes(model.wood, self.sides if sides is SIDES else sides, self.wood)
-        halves = self.blades.halves(corners).reshape(-1, 3)
+        parts = []
+        for rings in tubes(model.wood, sides or self.sides, self.wood):
+            nodes = rings.nodes.repeat(rings.sides)
+            offsets = rings.offsets()
+            shades = self.wood_shades(nodes, offsets)
+            rows = self.wood.positions[nodes], offsets, self.ages[nodes], 0 * nodes, shades
+            parts.append(Skin(*rows, closed_faces(rings)))
+        parts.append(self.leaf_skin(corners or self.corners, model))
+        firsts = np.cumsum([0, *(len(part.leaf) for part in parts)])
+        *columns, faces = zip(*parts, strict=True)
+        faces = np.concatenate(list(map(np.add, faces, firsts)), dtype="i4")
+        return Skin(*(np.concatenate(column, dtype="f4") for column in columns), faces)
 
-        def joined(of_wood: Callable[[Ints, Floats], Floats], for_blades: Floats) -> Floats:
-            """A batch at a time, since a large plant has ten million vertices."""
-            rows = np.empty((len(wood.nodes) + len(halves), *for_blades.shape[1:]), "f4")
-            for start in range(0, len(wood.nodes), BATCH):
-                batch = slice(start, min(start + BATCH, len(wood.nodes)))
-                rows[batch] = of_wood(wood.nodes[batch], wood.offsets[batch])
-            rows[len(wood.nodes) :] = for_blades.repeat(len(halves) // (len(for_blades) or 1), 0)
-            return rows
-
-        leaves = len(wood.nodes) + model.blades.triangles(corners)
-        return Skin(
-            joined(lambda nodes, _: self.wood.positions[nodes], self.blades.anchors),
-            joined(lambda _, offsets: offsets, halves),
-            joined(lambda nodes, _: self.ages[nodes], self.blade_ages),
-            joined(lambda nodes, _: np.zeros(len(nodes)), np.ones(len(self.hues))),
-            joined(lambda nodes, out: self.wood_tint(nodes, out), self.blade_tints.reshape(-1, 3)),
-            np.concatenate([wood.faces, leaves], dtype="i4"),
-        )
-
-
-def _lit(sun: Floats, sky: Floats) -> Floats:
-    return SUN.mixed(sun, BOUNCE + (1 - BOUNCE) * sky)
+    def leaf_skin(self, corners: int, model: "Dressed") -> Skin:
+        """With the triangles of a `model`, which may be itself."""
+        offsets = self.blades.halves(corners).reshape(-1, 3)
+        own = self.blades.anchors, self.blade_ages, self.blade_shades.reshape(-1, 3)
+        anchors, ages, shades = (rows.repeat(len(offsets) // (len(rows) or 1), 0) for rows in own)
+        faces = model.blades.triangles(corners)
+        return Skin(anchors, offsets, ages, np.ones(len(offsets)), shades, faces)
 
 
 # A plant as a pen would draw it: even lines, and polygons that are outlined and washed.
@@ -185,8 +202,6 @@ LAYERS = 200
 class Inked(Dressed):
     """Its wood ends with the rims of its polygons."""
 
-    washes: Floats = field(kw_only=True)
-    """Each polygon's colour."""
     rim_of: Ints = field(kw_only=True)
     """For each node of the rims, its polygon."""
 
@@ -204,13 +219,14 @@ class Inked(Dressed):
         return self.ages[self.blades.nodes]
 
     @cached_property
-    def blade_tints(self) -> Floats:
-        return self.washes[:, None]
+    def node_shades(self) -> Floats:
+        return unlit(self.node_hues)
 
-    def wood_tint(self, nodes: Ints, outward: Floats) -> Floats:
-        return self.unlit[nodes]
+    @cached_property
+    def blade_shades(self) -> Floats:
+        return unlit(np.where(self.blades.kinds == PETAL, 2, 1.5)[:, None])
 
-    def layers(self, camera: Floats, front: float) -> list[Polygons | Strokes]:
+    def layers(self, paints: Floats, camera: Floats, front: float) -> list[Polygons | Strokes]:
         """All that has grown, from the back, with each layer's lines in the fewest strokes."""
         points = self.wood.positions @ camera.T
         edges = self.wood.edges
@@ -218,11 +234,9 @@ class Inked(Dressed):
         behind = sheets[..., 2].mean(axis=1)
         depths = np.r_[points[: len(points) - len(self.rim_of), 2], behind[self.rim_of]]
         cuts = np.unique(np.quantile(behind, np.linspace(0, 1, LAYERS))) if len(behind) else behind
-        inks, ink = (
-            np.unique(self.unlit, axis=0, return_inverse=True)
-            if np.ptp(self.unlit, axis=0).any()
-            else (self.unlit[:1], np.zeros(len(points), int))
-        )
+        hues, ink = np.unique(np.rint(255 * self.node_hues).astype(int), return_inverse=True)
+        inks = paints[hues]
+        washes = colored(self.blade_shades[:, 0], paints)
         edges = edges[self.ages[edges[:, 1], 0] < front]
         edge_layer = cuts.searchsorted(depths[edges[:, 1]])
         sheet_layer = cuts.searchsorted(behind)
@@ -231,7 +245,7 @@ class Inked(Dressed):
         for layer in range(len(cuts) + 1):
             here = sheet_layer == layer
             lines = edges[edge_layer == layer]
-            layers.append(Polygons(sheets[here, :, :2], to_srgb(self.washes[here])))
+            layers.append(Polygons(sheets[here, :, :2], to_srgb(washes[here])))
             for number in np.unique(ink[lines[:, 1]]):
                 of_this_ink = lines[ink[lines[:, 1]] == number]
                 strokes = joined_segments(points[of_this_ink, :2], 1e-7)
@@ -243,22 +257,22 @@ def line_width(wood: Skeleton) -> float:
     return float(np.clip(COVER / (wood.lengths.sum() or 1), FINEST, WIDEST))
 
 
-def inked(plant: Dressed, paper: str, ink: str, width: float, coloured: bool) -> Inked:
-    """If it is `coloured`, a line whose hue is shifted takes that colour of the palette."""
+def inked(plant: Dressed, width: float, coloured: bool) -> Inked:
+    """If it is `coloured`, its lines keep their hues."""
     wood = plant.wood
     sheets = plant.blades
-    colors = plant.colors
     counts = sheets.counts if isinstance(sheets, Sheets) else np.zeros(0, int)
     rim_of, step = runs(counts + 1)
     rims = sheets.anchors[rim_of] + sheets.frames[rim_of, step % counts[rim_of]]
     previous = len(wood) + np.arange(len(step)) - 1
     parents = np.r_[wood.parents, np.where(step, previous, -1)]
     lines = Skeleton(np.vstack([wood.positions, rims]), parents, width / 2)
+    hues = coloured * np.pad(wood.hues, (0, len(rims))).clip(0, 1)
+    return Inked(lines, sheets, plant.bark, plant.hues, hues, rim_of=rim_of)
 
+
+def ink_paints(colors: Palette, paper: str, ink: str, coloured: bool) -> Floats:
+    """The ink, which takes a tinge of the palette if it is `coloured`; and then the washes."""
     blank, black = linear([paper, ink])
-    paint = np.tile(black, (len(lines), 1))
-    hues = np.pad(wood.hues, (0, len(rims)))
-    if coloured and np.ptp(wood.hues[wood.parents >= 0]):
-        paint += 0.55 * (colors.light(hues) - black)
-    washes = blank + WASH * (colors.light(np.where(sheets.kinds == PETAL, 1, 0.5)) - blank)
-    return Inked(lines, sheets, colors, plant.bark, plant.hues, paint, washes=washes, rim_of=rim_of)
+    ramp = colors.light(RAMP[:, 0])
+    return np.vstack([black + 0.55 * coloured * (ramp - black), blank + WASH * (ramp[1:] - blank)])

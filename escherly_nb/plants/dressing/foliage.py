@@ -96,20 +96,31 @@ class Blades:
 
     def triangles(self, corners: int) -> Ints:
         """Of the `halves`, as indices among all their corners."""
-        fan = np.column_stack(
-            [np.zeros(corners - 2, int), range(2, corners), range(1, corners - 1)]
-        )
-        firsts = 2 * corners * np.arange(len(self.nodes))[:, None, None]
-        return np.reshape(firsts + np.vstack([fan, corners + fan[:, ::-1]]), (-1, 3))
+        return blade_triangles(len(self.nodes), corners)
 
     def halves(self, corners: int) -> Floats:
-        """(blades, 2, corners, 3): the outlines on each side of the midrib, from the anchor."""
-        along = (1 - np.cos(np.linspace(0, np.pi, corners))) / 2
-        bulge = np.sin(np.pi * along**0.85).clip(0) ** 0.9
-        out = bulge * (1.15 if corners < 5 else 1)
-        lift = np.linalg.norm(self.frames[:, 1], axis=1)[:, None, None, None] * 0.3 * out[:, None]
-        outline = np.array([np.column_stack([along, side * out]) for side in (1, -1)])
+        """(blades, 2, corners, 3): the outlines on each side of the midrib, from the anchor.
+
+        ``shaders/plants/parts.glsl`` does the same.
+        """
+        outline = blade_outline(corners)
+        width = np.linalg.norm(self.frames[:, 1], axis=1)[:, None, None, None]
+        lift = 0.3 * width * abs(outline[..., 1:])
         return outline @ self.frames[:, None, :2] + lift * self.frames[:, None, 2:]
+
+
+def blade_outline(corners: int) -> Floats:
+    """(2, corners, 2): how far along the midrib and out from it each half's corners lie."""
+    along = (1 - np.cos(np.linspace(0, np.pi, corners))) / 2
+    bulge = np.sin(np.pi * along**0.85).clip(0) ** 0.9
+    out = bulge * (1.15 if corners < 5 else 1)
+    return np.array([np.column_stack([along, side * out]) for side in (1, -1)])
+
+
+def blade_triangles(count: int, corners: int) -> Ints:
+    fan = np.column_stack([np.zeros(corners - 2, int), range(2, corners), range(1, corners - 1)])
+    firsts = 2 * corners * np.arange(count)[:, None, None]
+    return np.reshape(firsts + np.vstack([fan, corners + fan[:, ::-1]]), (-1, 3))
 
 
 def blades(skeleton: Skeleton, foliage: Foliage, random: np.random.RandomState) -> Blades:

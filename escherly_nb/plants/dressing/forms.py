@@ -7,16 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...engine.arrays import Floats, Ints
-from ...engine.cache import cached
+from ...engine.arrays import Floats
+from ...engine.color.palette import Palette
 from ...engine.color.spaces import linear, rgb, to_oklab, to_srgb
 from ...engine.forms.drawing import Drawing, Limbs, Polygons, Strokes
 from ...engine.forms.mesh import Mesh
 from ...engine.forms.scene import Draw, Glsl, Pass, Scene, Target, backdrop, blurred, premultiplied
 from ...engine.geometry.noise import perlin
 from ...engine.geometry.outlines import Bounds, bounds_around
-from .dress import Dressed, Inked
+from .dress import Dressed, Inked, colored
 from .foliage import SUN
+from .parts import DAYLIGHT, paint_texture, plant_draws
 
 # Growth and the breeze. ``shaders/plants/motion.glsl`` does the same.
 
@@ -62,19 +63,16 @@ SLABS = 24
 """A drawing is painted in this many layers of depth, each with its wood and then its leaves."""
 
 
-@cached
-def _geometry(plant: Dressed, still: bool) -> tuple[dict[str, Floats], Ints]:
-    """Kept, so that a scene with another camera or breeze has the very same arrays."""
-    body = plant.body()
-    if still:
-        return {"anchor": body.anchor + body.offset, "tint": body.tint}, body.faces
-    vertices = {"anchor": body.anchor, "offset": body.offset, "tint": body.tint}
-    return vertices | {"age_and_leaf": np.column_stack([body.age, body.leaf])}, body.faces
+def _shadow_of(draw: Draw) -> Draw:
+    flat = Glsl.bundled("plants/shadow.frag")
+    return replace(draw, fragment=flat, vertex=draw.vertex.defining(SHADOW=1), depth_test=False)
 
 
 @dataclass(frozen=True, eq=False)
 class PlantView:
     plant: Dressed
+    paints: Floats
+    colors: Palette
     camera: Floats
     background: str
 
@@ -102,38 +100,29 @@ class PlantView:
         reaches = np.hypot(*wood.positions[:, :2].T) + wood.radii
         return float(reaches[wood.parents < 0].max())
 
-    def draw(self, still: bool = False) -> Draw:
-        """The plant's wood and leaves. A `still` one is fully grown, and needs half the memory."""
-        vertices, triangles = _geometry(self.plant, still)
-        fragment = Glsl.bundled("plants/body.frag").defining(STILL=still)
-        vertex = Glsl.bundled("plants/body.vert").defining(STILL=still)
-        return Draw(fragment, vertex, vertices, triangles=triangles, depth_test=True)
-
-    def _draws(self) -> list[Draw]:
-        return [self.draw()]
+    def _draws(self) -> tuple[list[Draw], list[Draw]]:
+        """The full ones, and the rough."""
+        return plant_draws(self.plant, False)
 
     def scene(self, growth: float, breeze: float) -> Scene:
-        draws = self._draws()
+        draws, rough = self._draws()
         on_paper = self.plant.on_paper
-        passes = [Pass("subject", draws, Target(still_scale=2, multisample=True, srgb=True))]
-        uniforms: dict[str, Any] = {"camera": self.camera, "bounds": self.bounds}
+        target = Target(still_scale=2, multisample=True, srgb=True)
+        passes = [Pass("subject", draws, target, rough=rough)]
+        textures = {"paints": paint_texture(self.paints)}
+        uniforms: dict[str, Any] = {"camera": self.camera, "bounds": self.bounds, **DAYLIGHT}
         uniforms |= {
             "growth": growth,
             "breeze": breeze,
             "furrows": not (self.plant.flat or on_paper),
         }
-        own_background = on_paper or self.background != self.plant.colors.sky
+        own_background = on_paper or self.background != self.colors.sky
         if not self._patch and own_background:
             passes.append(backdrop(self.background))
-            return Scene(passes, uniforms, still=growth, any_shape=True)
+            return Scene(passes, uniforms, textures, still=growth, any_shape=True)
 
-        flat = Glsl.bundled("plants/shadow.frag")
-        shadows = [
-            replace(d, fragment=flat, vertex=d.vertex.defining(SHADOW=1), depth_test=False)
-            for d in draws
-        ]
         sky = premultiplied(self.background)
-        colors = self.plant.colors
+        colors = self.colors
         ground, deep = linear([colors.ground, colors.stops[0]])
         dark = to_oklab(to_srgb(sky[:3]))[0] < 0.5
         uniforms |= {
@@ -146,17 +135,18 @@ class PlantView:
             "shade": 0.2 * sky[:3] if dark else 0.6 * deep + 0.15 * sky[:3],
         }
         if self._patch:
-            passes.append(Pass("shadow", shadows, Target(SHADOW_SIDE)))
+            shadows, rough_shadows = (list(map(_shadow_of, some)) for some in (draws, rough))
+            passes.append(Pass("shadow", shadows, Target(SHADOW_SIDE), rough=rough_shadows))
             passes += blurred("shadow", "soft_shadow", 0.008, SHADOW_SIDE)
         stand = Glsl.bundled("plants/stand.frag").defining(GROUND=bool(self._patch))
         passes.append(Pass("picture", [Draw(stand)]))
-        return Scene(passes, uniforms, still=growth, any_shape=True)
+        return Scene(passes, uniforms, textures, still=growth, any_shape=True)
 
     def _ground(self) -> list[Polygons]:
         """An even shadow under the crown."""
         turn = np.linspace(0, 2 * np.pi, 96)
         ring = 0.55 * self._patch * np.column_stack([np.cos(turn), np.sin(turn)])
-        shade = (*rgb(self.plant.colors.stops[0]), 0.16)
+        shade = (*rgb(self.colors.stops[0]), 0.16)
         return [Polygons([ring @ self.camera[:2, :2].T], shade)] if self._patch else []
 
     def mesh(self, moment: GrowthAndSway) -> Mesh:
@@ -165,7 +155,7 @@ class PlantView:
         return Mesh(
             moment.posed(body.anchor, body.offset, body.age, body.leaf),
             faces,
-            to_srgb(body.tint[faces].mean(axis=1)),
+            to_srgb(colored(body.shade, self.paints)[faces].mean(axis=1)),
             self.background,
             tones=None,
             camera=self.camera,
@@ -175,19 +165,21 @@ class PlantView:
         plant = self.plant
         wood = self.plant.wood
         if isinstance(plant, Inked):
-            return Drawing(plant.layers(self.camera, moment.front), self.background, self.bounds)
+            lines_and_washes = plant.layers(self.paints, self.camera, moment.front)
+            return Drawing(lines_and_washes, self.background, self.bounds)
         edges = wood.edges[plant.ages[wood.edges[:, 1], 0] < moment.front]
         nodes = edges[:, 1]
         lines = (moment.posed(wood.positions, np.zeros(3), plant.ages, 0) @ self.camera.T)[edges]
         widths = 2 * wood.radii[nodes] * moment.size(plant.ages[nodes])
-        inks = to_srgb(plant.wood_tint(nodes, np.tile(self.camera[2], (len(nodes), 1))))
+        shades = plant.wood_shades(nodes, np.tile(self.camera[2], (len(nodes), 1)))
+        inks = to_srgb(colored(shades, self.paints))
 
         opened = plant.blade_ages[:, 0] < moment.front
         anchors = plant.blades.anchors[:, None, None]
         ages = plant.blade_ages[:, None, None]
         halves = moment.posed(anchors, plant.blades.halves(plant.corners), ages, 1)[opened]
         halves = halves.reshape(-1, *halves.shape[2:]) @ self.camera.T
-        fills = to_srgb(plant.blade_tints[opened].reshape(-1, 3))
+        fills = to_srgb(colored(plant.blade_shades[opened].reshape(-1, 3), self.paints))
 
         depths = [shapes[..., 2].mean(axis=1) for shapes in (lines, halves)]
         cuts = np.linspace(-1, 1, SLABS) * abs(np.concatenate([[0], *depths])).max()

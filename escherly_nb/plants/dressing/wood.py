@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Floats, Ints
-from ...engine.geometry.functions import dot, unit
+from ...engine.geometry.functions import as_pairs, dot, unit
 from ...engine.geometry.groups import runs
 from ...engine.jit import exact_kernel
 from ..skeleton import Skeleton
@@ -112,15 +112,48 @@ DOMED_FROM = 0.0009
 COLLAR = 1.2
 
 
-class Tubes(NamedTuple):
-    """A vertex lies at its node plus its offset."""
+class Rings(NamedTuple):
+    """The rings of all the tubes that have so many `sides`, each joined to the next.
 
+    A tube begins and ends with a ring of no width, so the join to the next tube has no area.
+    """
+
+    sides: int
     nodes: Ints
-    offsets: Floats
-    faces: Ints
+    spokes: Floats
+    """From each ring's middle to its first corner."""
+    axes: Floats
+    lifts: Floats
+    """How far along its axis its middle lies from its node."""
+
+    @property
+    def turns(self) -> Floats:
+        """The cosine and sine of the angle to each corner."""
+        return as_pairs(np.exp(2j * np.pi * np.arange(self.sides) / self.sides))
+
+    def offsets(self) -> Floats:
+        """From its node to each ring's corners. ``shaders/plants/parts.glsl`` does the same."""
+        across = np.stack([self.spokes, np.cross(self.axes, self.spokes)], axis=1)
+        return (self.turns @ across + (self.lifts[:, None] * self.axes)[:, None]).reshape(-1, 3)
 
 
-def tubes(skeleton: Skeleton, sides: dict[float, int], posed: Skeleton) -> Tubes:
+def sleeve(corners: Ints) -> Ints:
+    """The triangles between rings, given as a row of vertex numbers for each."""
+    beside = np.roll(corners, -1, axis=1)
+    quads = corners[:-1], beside[:-1], beside[1:], corners[:-1], beside[1:], corners[1:]
+    return np.stack(quads, axis=-1).reshape(-1, 3)
+
+
+def closed_faces(rings: Rings) -> Ints:
+    """Those with any area. A ring of no width is one vertex, so the tubes are watertight."""
+    corners = np.arange(len(rings.nodes) * rings.sides, dtype="i4").reshape(-1, rings.sides)
+    is_end = ~rings.spokes.any(axis=1)
+    corners[is_end] = corners[is_end, :1]
+    faces = sleeve(corners)
+    return faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
+
+
+def tubes(skeleton: Skeleton, sides: dict[float, int], posed: Skeleton) -> list[Rings]:
     """Laid out for `skeleton`, but following the directions and radii of `posed`."""
     ahead = headings(skeleton)
     parents = skeleton.parents
@@ -133,67 +166,39 @@ def tubes(skeleton: Skeleton, sides: dict[float, int], posed: Skeleton) -> Tubes
     first = np.arange(len(parents))
     _carry(skeleton.order, parents, carries_on, tangent, across, first)
 
-    # A ring at each node, and one more at each end of a tube, which a thick tube's dome doubles.
+    # A tube has six parts: a tip, a dome, a collar, a ring at each node, a dome and a tip.
     body = skeleton.order[parents[skeleton.order] >= 0]
     starts = body[~carries_on[body]]
     ends = body[heir[body] == body]
     domed = skeleton.radii[first] > DOMED_FROM
     on_ground = (parents[parents] < 0) & (skeleton.positions[parents, 2] < 1e-9)
     on_ground &= ahead[:, 2] > STRAIGHT_ENOUGH
-    parts = [starts[(domed & ~on_ground)[starts]], starts, body, ends[domed[ends]]]
+    parts = [starts, starts[(domed & ~on_ground)[starts]], starts, body, ends[domed[ends]], ends]
     owner = np.concatenate(parts)
-    part = np.repeat(range(4), list(map(len, parts)))
+    part = np.repeat(range(6), list(map(len, parts)))
     by_tube = first[owner].argsort(kind="stable")
     owner = owner[by_tube]
     part = part[by_tube]
-    node = np.where(part < 2, parents[owner], owner)
+    at_start = part < 3
+    node = np.where(at_start, parents[owner], owner)
     widest = np.where(parents[node] < 0, 2, COLLAR) * posed.radii[owner]
-    radius = np.minimum(posed.radii[node], widest)[:, None]
+    radius = np.minimum(posed.radii[node], widest)
     if posed is not skeleton:
         ahead = np.where(posed.lengths[:, None] > 1e-9, headings(posed), ahead)
         tangent = unit(ahead + ahead[heir], ahead)
-    axis = np.where(part[:, None] < 2, ahead[owner], tangent[owner])
-    axis[(part == 1) & on_ground[owner]] = 0, 0, 1
-    lengthwise = axis * dot(across[owner], axis)[:, None]
-    u = unit(across[owner] - lengthwise)
-    girth, lift = np.array([[0.7, 1, 1, 0.7], [-0.7, 0, 0, 0.7]])[:, part, None] * radius
-    pole = axis * radius * np.where(part < 2, -1.0 * ~on_ground[owner], 1)[:, None]
-    frames = np.stack([girth * u, girth * np.cross(axis, u), lift * axis, pole], 1, dtype="f4")
+    axis = np.vstack([tangent, ahead])[owner + at_start * len(ahead)]
+    is_foot = at_start & on_ground[owner]
+    axis[is_foot] = 0, 0, 1
+    outward = across[owner]
+    outward = unit(outward - axis * dot(outward, axis)[:, None])
+    girth, lift = np.array([[0, 0.7, 1, 1, 0.7, 0], [-1, -0.7, 0, 0, 0.7, 1]])[:, part] * radius
+    columns = node, girth[:, None] * outward, axis, lift * ~is_foot
 
     grade = np.searchsorted(list(sides), skeleton.radii[first[owner]], "right") - 1
-    built = [
-        _skinned(node[grade == n], first[owner][grade == n], frames[grade == n], count)
-        for n, count in enumerate(sides.values())
+    return [
+        Rings(count, *(column[grade == number] for column in columns))
+        for number, count in enumerate(sides.values())
     ]
-    before = np.cumsum([0, *(len(piece.nodes) for piece in built)])
-    return Tubes(
-        np.concatenate([piece.nodes for piece in built]),
-        np.concatenate([piece.offsets for piece in built]),
-        np.concatenate([piece.faces + int(n) for piece, n in zip(built, before, strict=False)]),
-    )
-
-
-def _skinned(nodes: Ints, tube: Ints, frames: Floats, sides: int) -> Tubes:
-    """Quads between a tube's successive rings, and a fan at each of its ends."""
-    angles = np.linspace(0, 2 * np.pi, sides, endpoint=False, dtype="f4")
-    rings = np.column_stack([np.cos(angles), np.sin(angles), np.ones_like(angles)]) @ frames[:, :3]
-    nodes, here = nodes.astype("i4"), np.arange(len(nodes) * sides, dtype="i4").reshape(-1, sides)
-    beside = np.roll(here, -1, axis=1)
-    opens = np.diff(tube, prepend=-1) != 0
-    closes = np.diff(tube, append=-1) != 0
-    new_points = np.arange(2 * opens.sum(), dtype="i4")
-    poles = here.size + new_points.reshape(2, -1, 1).repeat(sides, axis=2)
-    corners = [
-        (here[~closes], beside[~closes], beside[~opens]),
-        (here[~closes], beside[~opens], here[~opens]),
-        (poles[0], beside[opens], here[opens]),
-        (poles[1], here[closes], beside[closes]),
-    ]
-    return Tubes(
-        np.concatenate([nodes.repeat(sides), nodes[opens], nodes[closes]]),
-        np.concatenate([rings.reshape(-1, 3), frames[opens, 3], frames[closes, 3]]),
-        np.concatenate([np.stack(three, axis=-1).reshape(-1, 3) for three in corners]),
-    )
 
 
 @exact_kernel()

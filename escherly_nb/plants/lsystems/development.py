@@ -18,6 +18,7 @@ from ...engine.forms.scene import Draw
 from ..dressing.dress import Dressed
 from ..dressing.foliage import Sheets
 from ..dressing.forms import GrowthAndSway, PlantView
+from ..dressing.parts import skin_draw
 from ..dressing.wood import standing
 from ..skeleton import Skeleton
 from .turtle import MOVES, POP, PUSH, Footing, Shape
@@ -54,7 +55,9 @@ class Stage:
         frames = between(lambda p: p.blades.frames)
         wood = Skeleton(positions, self.after.wood.parents, radii, self.after.wood.hues)
         blades = replace(self.after.blades, anchors=anchors, frames=frames)
-        return replace(self.after, wood=wood, blades=blades, paint=between(lambda p: p.unlit))
+        return replace(
+            self.after, wood=wood, blades=blades, own_hues=between(lambda p: p.node_hues)
+        )
 
 
 def stages(generations: Sequence[Generation], final: Dressed, fills_frame: bool) -> Iterable[Stage]:
@@ -91,13 +94,8 @@ def stages(generations: Sequence[Generation], final: Dressed, fills_frame: bool)
         else:
             blades = replace(blades, anchors=places[blades.nodes], frames=0 * blades.frames)
         wood = Skeleton(places, parents, radii, after.wood.hues)
-        paint = earlier.unlit[was]
-        yield Stage(
-            replace(
-                after, wood=wood, blades=blades, hues=0 * after.hues, paint=paint, shaded=False
-            ),
-            after,
-        )
+        before = replace(after, wood=wood, blades=blades, hues=0 * after.hues, shaded=False)
+        yield Stage(replace(before, own_hues=earlier.node_hues[was]), after)
 
 
 def _footing(shape: Shape, last: Shape, fills_frame: bool) -> Footing:
@@ -119,9 +117,7 @@ def _bare(shape: Shape, placed: Footing, final: Dressed) -> Dressed:
         wood = Skeleton(wood.positions, wood.parents, final.wood.radii[0], wood.hues)
     if not isinstance(final.blades, Sheets):
         sheets = Sheets(*(rows[:0] for rows in vars(sheets).values()))
-    return Dressed(
-        wood, sheets, final.colors, final.bark, np.zeros(len(sheets.nodes)), shaded=False
-    )
+    return Dressed(wood, sheets, final.bark, np.zeros(len(sheets.nodes)), shaded=False)
 
 
 def _starting_track(generation: Generation, earlier: Floats) -> Floats:
@@ -143,32 +139,33 @@ def _starting_track(generation: Generation, earlier: Floats) -> Floats:
 
 
 @cached
-def _earlier_vertices(stage: Stage) -> dict[str, Floats]:
-    body = stage.before.body(like=stage.after)
-    return {"earlier": body.anchor + body.offset, "earlier_tint": body.tint}
+def _draw_of(stage: Stage) -> Draw:
+    draw = skin_draw(stage.after.body())
+    before = stage.before.body(like=stage.after)
+    earlier = {"earlier": before.anchor + before.offset, "earlier_shade": before.shade}
+    vertex = draw.vertex.defining(DEVELOPS=1)
+    return replace(draw, vertex=vertex, vertices={**draw.vertices, **earlier})
 
 
 @dataclass(frozen=True, eq=False)
 class DevelopingView(PlantView):
     stages: Sequence[Stage]
 
-    def _draws(self) -> list[Draw]:
-        draws = []
-        for number, stage in enumerate(self.stages):
-            if len(stage.after.wood.edges) or len(stage.after.hues):
-                draw = PlantView(stage.after, self.camera, self.background).draw()
-                vertices = {**draw.vertices, **_earlier_vertices(stage)}
-                uniforms = {"stage": (number, len(self.stages))}
-                vertex = draw.vertex.defining(DEVELOPS=1)
-                draws.append(replace(draw, vertex=vertex, vertices=vertices, uniforms=uniforms))
-        return draws
+    def _draws(self) -> tuple[list[Draw], list[Draw]]:
+        draws = [
+            replace(_draw_of(stage), uniforms={"stage": (number, len(self.stages))})
+            for number, stage in enumerate(self.stages)
+            if len(stage.after.wood.edges) or len(stage.after.hues)
+        ]
+        return draws, draws
 
     def _at(self, moment: GrowthAndSway) -> tuple[PlantView, GrowthAndSway]:
-        if moment.time >= moment.growth or not moment.growth:
-            return PlantView(self.plant, self.camera, self.background), moment
-        number, share = divmod(len(self.stages) * max(moment.time, 0) / moment.growth, 1)
-        plant = self.stages[int(number)].at(share)
-        return PlantView(plant, self.camera, self.background), GrowthAndSway(0, 0, 0)
+        plant = self.plant
+        if moment.growth and moment.time < moment.growth:
+            number, share = divmod(len(self.stages) * max(moment.time, 0) / moment.growth, 1)
+            plant = self.stages[int(number)].at(share)
+            moment = GrowthAndSway(0, 0, 0)
+        return PlantView(plant, self.paints, self.colors, self.camera, self.background), moment
 
     def mesh(self, moment: GrowthAndSway) -> Mesh:
         view, moment = self._at(moment)

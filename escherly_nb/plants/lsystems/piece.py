@@ -4,6 +4,8 @@ import os
 import re
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -15,7 +17,7 @@ from ...engine.piece import Traits, cached_by
 from ...engine.piece.fields import Control, When
 from ...engine.read.files import decoded_text, read_file
 from ...engine.values import frozen
-from ..dressing.dress import Dressed, inked, line_width
+from ..dressing.dress import Dressed, ink_paints, inked, line_width
 from ..dressing.foliage import Blades, LeafShape, blades
 from ..dressing.forms import PlantView
 from ..dressing.wood import standing
@@ -349,7 +351,7 @@ class LSystem(Grown):
             return wood, blades(wood, self._foliage, random)
         return super()._wood_and_leaves(random)
 
-    @cached_by("look")
+    @cached_by("look", "palette")
     def _stages(self) -> list[Stage]:
         if self.generations > development.MAX_GENERATIONS:
             raise ValueError(
@@ -382,27 +384,25 @@ class LSystem(Grown):
         is_curve = not final.tapers or len(self.grow().tips) == (self.grow().parents < 0).sum()
         return list(development.stages(generations, final, is_curve))
 
-    @cached_by("look")
-    def _inked(self, paper: str, ink: str) -> tuple[Dressed, list[Stage]]:
-        def drawn(plant: Dressed) -> Dressed:
-            return inked(plant, paper, ink, width, coloured=self._dialect == "fractint")
-
+    @cached_by("look", "palette")
+    def _inked(self, coloured: bool) -> tuple[Dressed, list[Stage]]:
         width = self.line_width or line_width(self.dressed().wood)
+        drawn = partial(inked, width=width, coloured=coloured)
         stages = self._stages() if self.film == "development" else []
         return drawn(self.dressed()), [Stage(drawn(s.before), drawn(s.after)) for s in stages]
 
     @property
     def _view(self) -> PlantView:
         view = super()._view
-        plant = view.plant
-        background = view.background
         stages = self._stages() if self.film == "development" else []
         if self.shading == "ink":
-            plant, stages = self._inked(*self.colors.paper_and_ink(self.background))
+            wood = view.plant.wood
+            coloured = self._dialect == "fractint" and bool(np.ptp(wood.hues[wood.parents >= 0]))
+            plant, stages = self._inked(coloured)
+            paints = ink_paints(self.colors, *self.colors.paper_and_ink(self.background), coloured)
             background = self.colors.behind_ink(self.background)
-        if stages:
-            return DevelopingView(plant, view.camera, background, stages)
-        return PlantView(plant, view.camera, background)
+            view = replace(view, plant=plant, paints=paints, background=background)
+        return DevelopingView(**vars(view), stages=stages) if stages else view
 
     @property
     def _breeze(self) -> float:

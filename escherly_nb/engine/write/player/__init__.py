@@ -17,7 +17,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...arrays import Raster
+from ...arrays import Floats, Raster
 from ...forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ...forms.visibility import FAINT, Visibility, all_visible, union, without_hidden
 from ...gl.glsl import expand
@@ -62,8 +62,8 @@ class Packer:
     def __init__(self, earlier: "Packer | None" = None, hurried: bool = False) -> None:
         """It borrows from an `earlier` one, keeping only what it needs itself.
 
-        If `hurried` it leaves large arrays uncompressed, since that takes longer than sending them.
-        It also runs the oscillators to the still, which a browser does ten times more slowly.
+        If `hurried` it compresses less. It also runs the oscillators to the still, which a
+        browser does ten times more slowly.
         """
         self._hurried = hurried
         self.blobs: dict[str, bytes] = {}
@@ -122,43 +122,52 @@ class Packer:
         return {
             "name": step.name,
             "draws": [self._draw(draw) for draw in step.draws],
+            "rough": step.rough and [self._draw(draw) for draw in step.rough],
             "target": asdict(step.target),
             "active": np.nan_to_num(step.active).tolist(),
             "settles": -1e30 if step.once else min(step.settles, 1e30),
         }
 
     def _draw(self, draw: Draw) -> Packed:
+        def arrays(named: Mapping[str, Floats]) -> Packed:
+            return {n: self._array(rows, "f4", draw.precision.get(n)) for n, rows in named.items()}
+
+        textures = draw.textures.items()
         return {
             "vertex": self._blob("text", _source(draw.vertex)),
             "fragment": self._blob("text", _source(draw.fragment)),
-            "vertices": {name: self._array(rows, "f4") for name, rows in draw.vertices.items()},
-            "instances": {name: self._array(rows, "f4") for name, rows in draw.instances.items()},
-            "triangles": None if draw.triangles is None else self._array(draw.triangles, "u4"),
+            "vertices": arrays(draw.vertices),
+            "instances": arrays(draw.instances),
+            "triangles": None if draw.triangles is None else self._array(draw.triangles, "u4", 1),
+            "textures": {n: self._texture(one, draw.precision.get(n)) for n, one in textures},
             "uniforms": _numbers(draw.uniforms),
             "inputs": dict(draw.inputs),
             **{name: bool(getattr(draw, name)) for name in ("depth_test", "depth_write", "blend")},
         }
 
-    def _texture(self, texture: Texture) -> Packed:
+    def _texture(self, texture: Texture, step: ArrayLike | None = None) -> Packed:
         rows = texture.pixels[::-1]
         kind = "u1" if rows.dtype == np.uint8 else "f4"
         if kind == "u1" and texture.mipmaps and rows.size > 4 * PHOTOGRAPH:
             kind = "photograph"
         flags = {name: getattr(texture, name) for name in ("srgb", "repeat", "mipmaps", "nearest")}
-        return {"pixels": self._array(rows, kind), **flags}
+        return {"pixels": self._array(rows, kind, step), **flags}
 
-    def _array(self, array: NDArray[Any], kind: str) -> Packed:
+    def _array(self, array: NDArray[Any], kind: str, step: ArrayLike | None = None) -> Packed:
         """One that is still where it was in memory is not read again: forms are never altered."""
         array = np.asarray(array)
-        place = array.ctypes.data, array.shape, array.strides, array.dtype, kind
-        key, _ = self._keys.get(place) or self._known.get(place) or (self._store(array, kind), 0)
+        place = array.ctypes.data, array.shape, array.strides, array.dtype, kind, str(step)
+        known = self._keys.get(place) or self._known.get(place)
+        key = known[0] if known else self._store(array, kind, step)
         self._keys[place] = key, array  # held, so that nothing else takes its address
         self.blobs[key] = self.blobs.get(key) or self._spare[key]
         return {"key": key, "shape": list(array.shape)}
 
-    def _store(self, array: NDArray[Any], kind: str) -> str:
+    def _store(self, array: NDArray[Any], kind: str, step: ArrayLike | None) -> str:
         if kind == "photograph" and array[..., 3].min() == 255:
             return self._blob("jpeg", _jpeg(array))
+        if step is not None and array.size:
+            return self._blob(f"{kind}.steps", _in_steps(array, step))
         kind = "u1" if kind == "photograph" else kind
         return self._blob(kind, np.ascontiguousarray(array, f"<{kind}").tobytes())
 
@@ -171,9 +180,27 @@ class Packer:
     def _deflate(self, kind: str, content: bytes) -> bytes:
         if kind == "jpeg":
             return content
-        if len(content) < 200_000:
+        if len(content) < 20_000:
             return zlib.compress(content, level=6)
-        return zlib.compress(content, level=0 if self._hurried else 1)
+        if kind.endswith("steps"):  # which have no repeats worth a search, but for runs
+            compressor = zlib.compressobj(strategy=zlib.Z_RLE)
+            return compressor.compress(content) + compressor.flush()
+        return zlib.compress(content, level=1 if self._hurried else 4)
+
+
+def _in_steps(array: NDArray[Any], step: ArrayLike) -> bytes:
+    """Each column as whole steps from one row to the next, which take few bits and deflate well.
+
+    `step` has a number for each column. Those and the count of bytes in a change come first.
+    """
+    columns = np.ascontiguousarray(array.reshape(-1, np.size(step)).T)
+    steps = np.maximum(step, abs(columns).max(axis=1) / 2**30).astype("<f4")  # so that counts fit
+    counts = np.rint(columns / steps[:, None]).astype("<i4")
+    changes = np.diff(counts, prepend=np.int32(0))
+    unsigned = (changes << 1) ^ (changes >> 31)  # 0, −1, 1, −2 … become 0, 1, 2, 3 …
+    depth = math.ceil(int(unsigned.view("<u4").max()).bit_length() / 8)
+    planes = unsigned.view("u1").reshape(-1, 4).T[: depth or 1]  # all the low bytes come first
+    return np.array([len(steps), len(planes), *steps], "<f4").tobytes() + planes.tobytes()
 
 
 def _jpeg(pixels: NDArray[Any]) -> bytes:

@@ -1,11 +1,35 @@
-// Inflates what the Packer deflated. A key's suffix says what its bytes are.
+// Inflates what the Packer deflated. A key's suffixes say what its bytes are.
 const NUMBERS = { u1: Uint8Array, u4: Uint32Array, f4: Float32Array, f8: Float64Array };
 
+/** Undoes the Packer's `_in_steps`. */
+function fromSteps(buffer, Numbers) {
+  const [width, depth] = new Float32Array(buffer, 0, 2);
+  const steps = new Float32Array(buffer, 8, width);
+  const planes = new Uint8Array(buffer, 8 + 4 * width);
+  const numbers = new Numbers(planes.length / depth);
+  const rows = numbers.length / width;
+  for (let column = 0; column < width; column++) {
+    let count = 0;
+    for (let row = 0; row < rows; row++) {
+      let change = 0;
+      for (let plane = 0; plane < depth; plane++) {
+        change |= planes[plane * numbers.length + column * rows + row] << 8 * plane;
+      }
+      count = (count + (change >>> 1 ^ -(change & 1))) | 0;
+      numbers[row * width + column] = count * steps[column];
+    }
+  }
+  return numbers;
+}
+
 async function inflate(key, bytes) {
-  const [kind, blob] = [key.split(".")[1], new Blob([bytes])];
+  const [_, kind, steps] = key.split(".");
+  const blob = new Blob([bytes]);
   if (kind === "jpeg") return createImageBitmap(blob, { colorSpaceConversion: "none" });
   const whole = new Response(blob.stream().pipeThrough(new DecompressionStream("deflate")));
-  return kind in NUMBERS ? new NUMBERS[kind](await whole.arrayBuffer()) : whole[kind]();
+  if (!(kind in NUMBERS)) return whole[kind]();
+  const buffer = await whole.arrayBuffer();
+  return steps ? fromSteps(buffer, NUMBERS[kind]) : new NUMBERS[kind](buffer);
 }
 
 /** By key, reusing whatever is `known` already. */

@@ -3,14 +3,13 @@ import { Bar } from "./bar.js";
 import { Brush } from "./brush.js";
 import { add } from "./elements.js";
 import { Mouse } from "./mouse.js";
-import { Pace } from "./pace.js";
+import { Haste, Pace } from "./pace.js";
 import { Runner } from "./runner.js";
 import { networkFor } from "./network.js";
 
 const STEPPING = 25; // milliseconds of a frame that the oscillators may take
 const LONGEST_GAP = 0.5; // seconds; after a longer wait, time goes on from where it was
-const SLOW_DRAW = 100; // milliseconds; after a slower picture, the next is first drawn rough
-const [ROUGH_SCALE, SHARPEN_AFTER] = [0.4, 150];
+
 
 const insetsOf = (scene) => Object.values(scene.insets).flatMap((one) => [one, ...insetsOf(one)]);
 
@@ -33,7 +32,7 @@ export class Player {
   /** The oscillators of each inset that has any. They run, but cannot be stirred. */
   #guests = new Map();
   #glow = [0, 0, 1, 0];
-  #slow = false;
+  #haste = new Haste();
   #rough = false;
   #sharpening = null;
 
@@ -63,7 +62,7 @@ export class Player {
   /** With no scene, the still shows. */
   load(scene, arrays) {
     this.loaded = scene && { scene, arrays };
-    this.#rough = this.#slow;
+    this.#rough = this.#haste.needed;
     clearTimeout(this.#sharpening);
     if (!scene) return this.#showCanvas(false);
     this.root.style.setProperty("--aspect", scene.aspect);
@@ -88,6 +87,8 @@ export class Player {
 
   seek(time) {
     [this.time, this.behind, this.#previous] = [time, true, null];
+    this.#rough = this.#haste.needed;
+    clearTimeout(this.#sharpening);
     this.network?.seek(this.now);
     this.#wake();
   }
@@ -148,7 +149,7 @@ export class Player {
     const caughtUp = this.behind;
     this.behind = false;
     try {
-      if (moving) this.draw(this.pace.scale);
+      if (moving) this.draw(this.pace.scale, this.pace.rough);
       else this.#drawAtRest();
       this.#report("");
       if (moving) this.#wake();
@@ -162,12 +163,12 @@ export class Player {
   #drawAtRest() {
     const [rough, start] = [this.#rough, performance.now()];
     this.#rough = false;
-    this.draw(rough ? ROUGH_SCALE : 1, rough);
+    this.draw(rough ? this.#haste.scale : 1, rough);
     const { loaded } = this;
     this.runner.whenDrawn(() => {
-      if (!rough) this.#slow = performance.now() - start > SLOW_DRAW;
-      else if (loaded === this.loaded) {
-        this.#sharpening = setTimeout(() => this.#wake(), SHARPEN_AFTER);
+      this.#haste.note((performance.now() - start) / 1000, rough);
+      if (rough && loaded === this.loaded) {
+        this.#sharpening = setTimeout(() => this.#wake(), this.#haste.patience);
       }
     });
   }

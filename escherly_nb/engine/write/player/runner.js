@@ -3,10 +3,10 @@ import { matrixSide, setUniform } from "./programs.js";
 import { Resources } from "./resources.js";
 
 const ATTRIBUTES = 16;
-const ROUGH_SIDE = 384;
+
 
 export class Runner {
-  /** Whether to keep every fixed square small, and take only one sample in a pixel. */
+  /** Whether to use the rough draws, no square larger than the picture, and one sample a pixel. */
   rough = false;
 
   constructor(canvas) {
@@ -66,7 +66,7 @@ export class Runner {
     for (const step of scene.passes) {
       const { side, still_scale } = step.target;
       const finer = still && !this.rough && Math.max(...size) * still_scale <= this.largest;
-      const most = this.rough && side ? ROUGH_SIDE : this.largest;
+      const most = this.rough ? Math.max(...size) : this.largest;
       const sides = size.map((n) => Math.min((side ?? n) * (finer ? still_scale : 1), most));
       const target = { ...step.target, multisample: step.target.multisample && !this.rough };
       surfaces.set(step, resources.surface(path, { ...step, target }, sides));
@@ -78,8 +78,9 @@ export class Runner {
     for (const step of active) {
       const surface = surfaces.get(step);
       textures.set(step.name, surface.texture); // passes of one name take turns
-      if (time >= step.settles && surface.drawn === scene) continue;
-      this.#run(step.draws, surface, frame, textures);
+      if (time >= step.settles && surface.drawn === scene && surface.rough === this.rough) continue;
+      surface.rough = this.rough;
+      this.#run(this.rough && step.rough || step.draws, surface, frame, textures);
       surface.drawn = time >= step.settles ? scene : null;
     }
     const { name, target } = active.at(-1);
@@ -89,8 +90,10 @@ export class Runner {
       uniforms: { decoded: +target.srgb },
     };
     this.#run([show], screen, frame, textures);
-    // A pass that is at rest may be wanted again at any moment.
-    for (const step of scene.passes) for (const draw of step.draws) resources.program(draw);
+    // A pass that is at rest may be wanted again at any moment, and so may the other draws.
+    for (const { draws, rough } of scene.passes) {
+      for (const draw of [...draws, ...rough ?? []]) resources.program(draw);
+    }
   }
 
   #run(draws, { canvas, resolved, size }, frame, textures) {
@@ -114,9 +117,11 @@ export class Runner {
     let units = 0;
     for (const uniform of uniforms) {
       if (uniform.type === gl.SAMPLER_2D) {
-        const texture = textures.get(draw.inputs[uniform.name] ?? uniform.name);
-        if (!texture) throw new Error(`the uniform ${uniform.name} was given no value`);
-        gl.activeTexture(gl.TEXTURE0 + units);
+        gl.activeTexture(gl.TEXTURE0 + units); // first, since making a texture binds it
+        const { name } = uniform;
+        const own = draw.textures[name];
+        const texture = own ? resources.texture(own) : textures.get(draw.inputs[name] ?? name);
+        if (!texture) throw new Error(`the uniform ${name} was given no value`);
         gl.bindTexture(gl.TEXTURE_2D, texture);
         gl.uniform1i(uniform.location, units++);
       } else setUniform(gl, uniform, values[uniform.name]);

@@ -1,0 +1,138 @@
+"""A dressed plant as draws. Its rings and blades are rows of tables, which a shader builds out.
+
+An instance is a batch of rows, since a software driver spends long on each instance.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...engine.arrays import Floats, Ints
+from ...engine.cache import cached
+from ...engine.forms.scene import Draw, Glsl, Texture, table_texture
+from .dress import BOUNCE, Dressed, Skin
+from .foliage import SUN, Sheets, blade_outline, blade_triangles
+from .wood import Rings, sleeve, tubes
+
+BATCH = 256
+ROUGH_ROWS = 2500
+"""About as many blades as a rough picture has, and rings of the thinnest wood."""
+
+# The steps to which numbers may be rounded, in a plant whose longest side is 1.
+PLACE = 2**-14
+GIRTH = 2**-15
+AGE = 2**-11
+SHARE = 2**-6
+HUE = 1 / 255
+PRECISION = {
+    "places": (PLACE, PLACE, PLACE, AGE),
+    "spokes": (GIRTH, GIRTH, GIRTH, AGE),
+    "axes": (SHARE, SHARE, SHARE, GIRTH),
+    "lengths": (PLACE, PLACE, PLACE, AGE),
+    "widths": (PLACE, PLACE, PLACE, 1),
+    "shades": (HUE, SHARE, SHARE, SHARE),
+    "anchor": (PLACE,) * 3,
+    "offset": (GIRTH,) * 3,
+    "earlier": (GIRTH,) * 3,
+    "age_and_leaf": (AGE / 64, AGE / 64, 1),
+    "shade": (HUE, SHARE, SHARE),
+    "earlier_shade": (HUE, SHARE, SHARE),
+}
+DAYLIGHT = {"sun_color": SUN.sun, "sky_color": SUN.sky, "bounce": BOUNCE, "to_sun": SUN.direction}
+"""The uniforms that light a plant."""
+
+
+def paint_texture(paints: Floats) -> Texture:
+    return Texture(np.pad(paints, ((0, 0), (0, 1)))[None])
+
+
+@cached
+def plant_draws(plant: Dressed, still: bool) -> tuple[list[Draw], list[Draw]]:
+    """The full draws, and the rough. A `still` plant is fully grown, and does not sway."""
+    pairs = list(_wood(plant))
+    if isinstance(plant.blades, Sheets):
+        pairs += [(skin_draw(plant.leaf_skin(0, plant)),) * 2] * bool(len(plant.hues))
+    elif len(plant.hues):
+        pairs.append(_blades(plant))
+    full, rough = ([_defined(pair[which], still) for pair in pairs] for which in (0, 1))
+    return full, rough
+
+
+def _defined(draw: Draw, still: bool) -> Draw:
+    fragment, vertex = (one.defining(STILL=still) for one in (draw.fragment, draw.vertex))
+    return replace(draw, fragment=fragment, vertex=vertex)
+
+
+def _draw(part: str, vertices: dict[str, Floats], triangles: Ints) -> Draw:
+    shaders = (
+        Glsl.bundled("plants/body.frag"),
+        Glsl.bundled("plants/body.vert").defining(**{part: 1}),
+    )
+    return Draw(*shaders, vertices, triangles=triangles, depth_test=True, precision=PRECISION)
+
+
+def skin_draw(skin: Skin) -> Draw:
+    """For what is not made of rings or blades, and so must be sent vertex by vertex."""
+    vertices = {"anchor": skin.anchor, "offset": skin.offset, "shade": skin.shade}
+    vertices["age_and_leaf"] = np.column_stack([skin.age, skin.leaf])
+    return _draw("SKIN", vertices, skin.faces)
+
+
+def _batch(part: str, corners: Floats, rows: int, triangles: Ints) -> Draw:
+    """The same `corners` for each of so many `rows`. A vertex is its row, and then its corner."""
+    numbers = np.arange(rows).repeat(len(corners))
+    return _draw(
+        part, {"corner": np.column_stack([numbers, np.tile(corners, (rows, 1))])}, triangles
+    )
+
+
+def _wood(plant: Dressed) -> Iterator[tuple[Draw, Draw]]:
+    """Each grade of tubes, and a rough one with fewer sides and only some of the thinnest."""
+    for grade, rings in enumerate(tubes(plant.wood, plant.sides, plant.wood)):
+        if len(rings.nodes):
+            ages = plant.ages[rings.nodes]
+            columns = {
+                "places": (plant.wood.positions[rings.nodes], ages[:, 0]),
+                "spokes": (rings.spokes, ages[:, 1]),
+                "axes": (rings.axes, rings.lifts),
+                "shades": (plant.node_shades[rings.nodes], 0 * rings.lifts),
+            }
+            tables = {name: table_texture(np.column_stack(two)) for name, two in columns.items()}
+            firsts = np.arange(0, len(rings.nodes), BATCH)
+            stride = math.ceil(len(rings.nodes) / ROUGH_ROWS) if plant.tapers and not grade else 1
+            coarse = rings._replace(sides=3 + grade // 2)
+            yield (
+                replace(_sleeves(rings, firsts, 1), textures=tables),
+                replace(_sleeves(coarse, firsts[::stride], stride), textures=tables),
+            )
+
+
+def _sleeves(rings: Rings, firsts: Ints, stride: int) -> Draw:
+    triangles = sleeve(np.arange((BATCH + 1) * rings.sides).reshape(BATCH + 1, -1))
+    draw = _batch("RINGS", rings.turns, BATCH + 1, triangles)
+    return replace(draw, instances={"first": firsts}, uniforms={"stride": stride})
+
+
+def _blades(plant: Dressed) -> tuple[Draw, Draw]:
+    """All of them, and some few that are larger."""
+    blades = plant.blades
+    shades = plant.blade_shades
+    columns = {
+        "places": (blades.anchors, plant.blade_ages[:, 0]),
+        "lengths": (blades.frames[:, 0], plant.blade_ages[:, 1]),
+        "widths": (blades.frames[:, 1], 0 * plant.hues),
+        "shades": (shades[:, 0], shades[:, 1, 1]),  # the halves differ only in their sun
+    }
+    order = blades.nodes.argsort(kind="stable")  # so that each row is much like the last
+    tables = {name: table_texture(np.column_stack(two)[order]) for name, two in columns.items()}
+
+    def draw(corners: int, stride: int) -> Draw:
+        halves = np.repeat([0, 1], corners)
+        outline = np.column_stack([blade_outline(corners).reshape(-1, 2), halves])
+        batch = _batch("BLADES", outline, BATCH, blade_triangles(BATCH, corners))
+        firsts = {"first": np.arange(0, len(order) / stride, BATCH)}
+        return replace(batch, instances=firsts, uniforms={"stride": stride}, textures=tables)
+
+    return draw(plant.corners, 1), draw(3, math.ceil(len(order) / ROUGH_ROWS))
