@@ -15,6 +15,7 @@ NAMES = [
     "tilings",
     "buildings",
     "export",
+    "answers",
     "panel",
     "poster",
     "limits",

@@ -25,7 +25,8 @@ print(json.dumps([took(job, seed) for job, seed in {!r}]))
 """
 FIRST = ["es.Oscillators().render()", "es.Droste().render()", "es.ColonizedTree().render()"]
 OTHER_FIRST = {
-    "a cover": "es.BookCover().render()",
+    "a Droste": "es.Droste().render()",
+    "a tiling": "es.Tiling().render()",
     "a landscape": "es.Landscape().render()",
     "simulate": "es.kuramoto.simulate([1, 2], [0, 1])",
 }
@@ -89,14 +90,23 @@ def draw_tiles(across):
     plotted(es.Tiling(seed=7, across=across).drawing(), es.Plotter(page="A1"))
 
 
+def first_pictures():
+    """Each in a process of its own, with nothing compiled."""
+    with checked_out(os.environ.get("COMMIT", "e687fd7")) as other:
+        times = {name: both(other, [(job, 0)], cold=True) for name, job in OTHER_FIRST.items()}
+    for name, pair in times.items():
+        yield ratio(f"{name}, nothing compiled", pair)
+    yield ratio("those four together", sum(times.values()), 1.5)
+
+
 def run():
+    yield from first_pictures()
     with checked_out(os.environ.get("COMMIT", "7b19f0d")) as other:
         times = both(other, [(job, 0) for job in FIRST], cold=True)
         yield ratio("three first pictures, nothing compiled", times.sum(axis=1, keepdims=True), 2)
         for job, pair in zip(FIRST, times.T, strict=True):
             yield ratio(f"  {job}", pair[:, None])
-        for name, job in OTHER_FIRST.items():
-            yield ratio(f"{name}, nothing compiled", both(other, [(job, 0)], cold=True))
+
         for name, (job, count, least) in RACES.items():
             seeds = 0, *range(FIRST_SEED, FIRST_SEED + count)
             yield ratio(name, both(other, [(job, seed) for seed in seeds])[:, 1:], least)

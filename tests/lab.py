@@ -47,7 +47,7 @@ class Server:
 
 
 @contextmanager
-def serving(root):
+def serving(root, **environment):
     """`escherly lab`, with settings of its own."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, token = free.getsockname()[1], secrets.token_hex()
@@ -66,7 +66,7 @@ def serving(root):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", port)) == 0
 
-    with subprocess.Popen(command, env=os.environ | private, cwd=root) as process:
+    with subprocess.Popen(command, env=os.environ | private | environment, cwd=root) as process:
         try:
             eventually(listening)
             yield Server(root, f"http://127.0.0.1:{port}", token)

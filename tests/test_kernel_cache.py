@@ -46,3 +46,19 @@ def test_with_nowhere_to_write_a_kernel_still_runs():
     """Files stand where the folders would go, since a test run by root could write anywhere."""
     Path("own/__pycache__").touch(), Path("cache").touch()
     assert run(Path("cache").resolve()) == [b"1", b"0"]
+
+
+def test_a_job_is_compiled_aside_only_if_its_kernel_is_not_in_the_cache(monkeypatch, tmp_path):
+    from types import SimpleNamespace
+
+    from escherly_nb.engine import jit
+
+    started = []
+    monkeypatch.setattr(
+        jit, "Thread", lambda args, **_: SimpleNamespace(start=lambda: started.append(args))
+    )
+    kernel = SimpleNamespace(__name__="grow", stats=SimpleNamespace(cache_path=tmp_path))
+    jit.compile_aside(jit._text, kernel)
+    (tmp_path / "trees.grow-12.py311.nbi").touch()
+    jit.compile_aside(jit._text, kernel)
+    assert len(started) == 1

@@ -5,6 +5,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from types import NoneType
@@ -219,6 +220,8 @@ def _recorded(frame: Piece, name: str, folder: Path | None) -> Any:
 # Films in which fields glide from one value to the next.
 
 MAX_KEYS = 1000
+LIVE_FPS = 30
+MOST_LIVE_FRAMES = 150
 COLOR = re.compile("#[0-9a-f]{6}")
 
 
@@ -322,6 +325,13 @@ class Keyframes(Varied, Moving):
 
     def scene(self, size: Size) -> Scene:
         return filmstrip(self.raster, size, self.seconds, repeats=self.loop)
+
+    def _live_frames(self, size: Size) -> Iterable[Scene]:
+        steps = min(math.ceil(LIVE_FPS * self.seconds), MOST_LIVE_FRAMES)
+        for time in np.linspace(0, self.seconds, steps + 1) if self.piece.has_form("scene") else ():
+            piece, moment = self._at(float(time))
+            scene = piece._scene_at_moment(size)
+            yield scene if moment is None else replace(scene, still=moment)
 
 
 def _are_numbers(values: Iterable[Any]) -> bool:

@@ -171,8 +171,9 @@ class DistanceGrid:
         _mark_near_bones(bones, points, np.float32(SLACK_CELLS * self.cell), listed)
         sizes = np.zeros(len(near) + 1, int)
         sizes[1:][near] = listed.sum(axis=0)
-        return sizes.cumsum(), np.nonzero(listed.T)[1]
+        return sizes.cumsum(), np.flatnonzero(listed.T) % len(bones)
 
+    @cached_property
     def shader_inputs(self) -> tuple[dict[str, Any], dict[str, Texture]]:
         """The volume's slices lie side by side, each with the next in its green channel."""
         wide, deep, tall = self.counts

@@ -87,7 +87,7 @@ class Monitor:
         return Pass("marched", [draw], self._target(size), once=self._kept(size))
 
     def scene(self, size: Size, show: Show) -> Scene:
-        uniforms, textures = self.grid.shader_inputs()
+        uniforms, textures = map(dict, self.grid.shader_inputs)
         textures["palette"] = Texture(self.colors.lookup(), srgb=True)
         uniforms |= self._uniforms(size)
         skin = Glsl.bundled("creature/skin.frag")

@@ -12,13 +12,13 @@ from ..engine.arrays import Raster
 from ..engine.cache import cached
 from ..engine.checks import Share
 from ..engine.forms.mesh import Mesh
-from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture
+from ..engine.forms.scene import Draw, Glsl, Painted, Pass, Scene, Texture
 from ..engine.forms.visibility import Visibility
 from ..engine.gl.runner import render_scene
 from ..engine.piece import Moving, Picture, Piece, StagePlots, Traits
 from ..engine.piece.fields import Box, Control, Handle, Point, Timeline, When
 from ..engine.read.files import Input
-from ..engine.read.sizes import MAX_SIDE, Size, resolve_size, size_of
+from ..engine.read.sizes import MAX_SIDE, Size, resolve_size
 from . import sources
 from .frames import (
     DEFAULT_CORNERS,
@@ -58,6 +58,8 @@ Filter = Literal["smooth", "bilinear"]
 
 LOOP_SECONDS = 6.0
 THUMBNAIL = (256, 256)
+MEAN_SIDE = 256
+"""That of the small copy of the town from which a scene's mean colour is found."""
 
 
 class Droste(Moving):
@@ -283,11 +285,9 @@ class Droste(Moving):
             "period": self._period,
         }
 
-    def _read(
-        self, size: Size = (512, 512), time: float | None = None, largest: int = 0
-    ) -> tuple[Frame, Mipmap]:
+    def _read(self, size: Size = (512, 512), time: float | None = None) -> tuple[Frame, Mipmap]:
         """The picture as it is read for a view of `size`, and the frame on it."""
-        wanted = sources.side_and_time(self._source, size, time, largest)
+        wanted = sources.side_and_time(self._source, size, time)
         return _frame_and_mipmap(self._source, self.palette, *wanted, self._placing, self._smooth)
 
     @property
@@ -322,13 +322,17 @@ class Droste(Moving):
 
     def scene(self, size: Size, time: float | None = None) -> Scene:
         """The spiral as a scene of `size`. A moving source is fixed as it is at `time`."""
-        frame, mips = self._read(size, time, largest=max(sources.MIN_TEXTURE_SIDE, 2 * max(size)))
+        largest = max(sources.MIN_TEXTURE_SIDE, 2 * max(size))
+        wanted = sources.side_and_time(self._source, size, time, largest)
+        textures = sources.textures_of(self._source, self.palette, *wanted)
+        frame = _frame_on(textures["image"], self._placing)
         numbers = self._spiral(frame, 0)
         constants = {
             "VIEW": numbers.layout,
             "SHAPE": numbers.shape,
             "SMOOTH": self._smooth,
             "GRID": self.grid,
+            "GRADIENT": "gradient" in textures,
         }
         uniforms: dict[str, Any] = numbers._asdict() | {
             "period": self._period,
@@ -341,23 +345,24 @@ class Droste(Moving):
             uniforms |= self._nesting_uniforms(frame)
         else:
             shader = Glsl.bundled("droste/spiral.frag").defining(**constants)
-            uniforms["mean"] = mean_color(mips, numbers) / 255
-        textures = {"image": Texture(mips.picture, mipmaps=True)}
+            wanted = (MEAN_SIDE, None) if isinstance(textures["image"], Painted) else wanted
+            read, mips = _frame_and_mipmap(self._source, self.palette, *wanted, self._placing, True)
+            uniforms["mean"] = mean_color(mips, self._spiral(read, 0)) / 255
         passes = [Pass("picture", [Draw(shader)])]
 
         def shows(_: Visibility) -> dict[str, Visibility]:
-            return {"image": self._visible(frame, mips.picture)}
+            return {"image": self._visible(frame, textures["image"])}
 
         return Scene(passes, uniforms, textures, any_shape=True, shows=shows)
 
-    def _visible(self, frame: Frame, pixels: Raster) -> Visibility:
+    def _visible(self, frame: Frame, image: Texture) -> Visibility:
         """The part of the source that shows in any view, as the spiral zooms."""
         multiplier = cmath.exp(self._twist[0])
         feather = 1 if self.levels else self.feather  # the last level has no copy in it
         if self.corners:
             return round_quadrilateral(frame, np.array(self.corners), feather)
         if self.frame == "alpha" and not self.untwist:
-            return through_hole(frame, multiplier, pixels)
+            return through_hole(frame, multiplier, np.asarray(image.pixels))
         return ring(frame, multiplier, feather)
 
     def _nesting_uniforms(self, frame: Frame) -> dict[str, Any]:
@@ -444,9 +449,11 @@ def _frame_and_mipmap(
     smooth: bool,
 ) -> tuple[Frame, Mipmap]:
     pixels = sources.picture(source, palette, side, time)
+    return _frame_on(Texture(pixels), placing), mipmap(pixels, smooth)
+
+
+def _frame_on(image: Texture, placing: tuple[Shape, Point, Point]) -> Frame:
     shape, center, reach = placing
     if shape == "alpha":
-        frame = Frame.of_hole(pixels, center)
-    else:
-        frame = Frame.around(shape, size_of(pixels), center, reach)
-    return frame, mipmap(pixels, smooth)
+        return Frame.of_hole(np.asarray(image.pixels), center)
+    return Frame.around(shape, image.size, center, reach)

@@ -10,6 +10,8 @@ from ..engine.arrays import Bools, Floats, Points, Raster
 from ..engine.cache import cached
 from ..engine.color.palette import Palette, find_palette, palettes
 from ..engine.color.spaces import hex_color, rgb, to_oklab
+from ..engine.forms.drawing import Drawing
+from ..engine.forms.scene import Painted, Texture
 from ..engine.forms.visibility import FAINT, Visibility, all_visible, resized
 from ..engine.piece import Piece, aspect_of
 from ..engine.piece.fields import Point
@@ -18,6 +20,7 @@ from ..engine.read.images import is_svg, read_clip, read_image
 from ..engine.read.pixels import to_rgba
 from ..engine.read.sizes import Size, resolve_size, size_of
 from .frames import MIDDLE, Frame, Shape, homography
+from .mipmap import mipmap
 
 PaletteField = str | tuple[str, ...] | Palette | None
 
@@ -36,19 +39,21 @@ class Town:
     reach: Point = (1.0, 1.0)
 
     def render(self, side: int, palette: PaletteField) -> Raster:
-        from ..engine.plotting import rasterize_drawing
-        from .town import town
-
-        alpha = self.shape == "alpha"
-        shape: Shape = "circle" if alpha else self.shape
-        frame = Frame.around(shape, (side, side), self.center, self.reach)
-        drawing = town(frame, self.scale, find_palette(palette or TOWN_PALETTE))
-        pixels = rasterize_drawing(drawing, frame.size)
-        if alpha:
+        pixels = Painted(self.drawing(side, palette), side).pixels
+        if self.shape == "alpha":
+            frame = Frame.around("circle", (side, side), self.center, self.reach)
             x, y = (np.arange(0.5, side, dtype=np.float32) - at for at in frame.center)
             outside = np.hypot(x, y[:, None]) - max(frame.farthest / self.scale, side / 150)
             pixels[..., 3] = np.rint(255 * (outside + 0.5).clip(0, 1))
         return pixels
+
+    def drawing(self, side: int, palette: PaletteField) -> Drawing:
+        """In pixels."""
+        from .town import town
+
+        shape: Shape = "circle" if self.shape == "alpha" else self.shape
+        frame = Frame.around(shape, (side, side), self.center, self.reach)
+        return town(frame, self.scale, find_palette(palette or TOWN_PALETTE))
 
 
 Source = Input | Piece | Town
@@ -87,27 +92,57 @@ def picture(source: Source, palette: PaletteField, side: int, time: float | None
     if isinstance(source, Piece):
         piece = source.but(palette=palette) if palette else source
         return piece.render(resolve_size(side, source.aspect), time)
+    if palette:
+        pixels = picture(source, None, side, time)
+        table = _gradient(find_palette(palette)).view(np.uint32).reshape(-1)
+        grey = np.asarray(Image.fromarray(pixels).convert("L"))
+        mapped: Raster = table[grey][..., None].view(np.uint8)
+        mapped[..., 3] = pixels[..., 3]
+        return mapped
     pixels = read_image(source, time, side)
     if side:
         size = resolve_size(side, aspect_of(source))
         pixels = np.asarray(Image.fromarray(pixels).resize(size, reducing_gap=2))
-    return _gradient_mapped(pixels, find_palette(palette)) if palette else pixels
+    return pixels
 
 
-def _gradient_mapped(pixels: Raster, palette: Palette) -> Raster:
-    """A gradient map: shadows take the palette's darkest colour, and highlights its lightest."""
+def _gradient(palette: Palette) -> Raster:
+    """A row of 256 pixels, from the palette's darkest colour for shadows to its lightest."""
     stops = sorted(palette.stops, key=lambda stop: to_oklab(rgb(stop))[0])
     if palettes().get(palette.name) == palette:
         # A built-in palette loses its accent, which would blotch, and gains a shadow and a light.
         stops = [hex_color(0.3 * rgb(palette.stops[0])), *palette.stops[:-1], palette.ground]
     elif len(stops) == 1:
         stops.append(palette.ground)
-    ramp = replace(palette, stops=tuple(stops))(np.linspace(0, 1, 256))
-    table = to_rgba(ramp[None]).view(np.uint32).reshape(-1)
-    grey = np.asarray(Image.fromarray(pixels).convert("L"))
-    mapped: Raster = table[grey][..., None].view(np.uint8)
-    mapped[..., 3] = pixels[..., 3]
-    return mapped
+    return to_rgba(replace(palette, stops=tuple(stops))(np.linspace(0, 1, 256))[None])
+
+
+def textures_of(
+    source: Source, palette: PaletteField, side: int, time: float | None
+) -> dict[str, Texture]:
+    """What ``shaders/droste/image.glsl`` reads. A new palette changes little of it."""
+    if isinstance(source, Town) and source.shape != "alpha":
+        return {"image": _painted(source, palette, side)}
+    if isinstance(source, Input) and palette:
+        gradient = Texture(_gradient(find_palette(palette)))
+        return {"image": _texture(source, None, side, time, True), "gradient": gradient}
+    return {"image": _texture(source, palette, side, time, False)}
+
+
+@cached
+def _painted(town: Town, palette: PaletteField, side: int) -> Painted:
+    return Painted(town.drawing(side, palette), side)
+
+
+@cached
+def _texture(
+    source: Source, palette: PaletteField, side: int, time: float | None, grey: bool
+) -> Texture:
+    """It is made `grey` for a gradient, so that a page gives away no colour of the original."""
+    pixels = picture(source, palette, side, time)
+    if grey:
+        pixels = np.asarray(Image.fromarray(pixels).convert("LA").convert("RGBA"))
+    return Texture(mipmap(pixels, halved=False).picture, mipmaps=True)
 
 
 # Which parts of its source a Droste or a Warp can ever show. A saved page holds no others.

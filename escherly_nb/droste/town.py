@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats
+from ..engine.cache import cached
 from ..engine.color.palette import Palette
 from ..engine.color.spaces import from_oklab, rgb, to_oklab
 from ..engine.forms.drawing import Drawing, Polygons
@@ -100,9 +101,7 @@ def town(frame: Frame, scale: float, palette: Palette) -> Drawing:
     period = math.log(scale)
     size = max(0.25, min(period / HEIGHT, math.sqrt(period / HEIGHT), 1.25))
     squash = min(size, period / HEIGHT)
-    shapes = _Harbour(math.tau / size, palette).shapes(period / squash - SKYLINE)
-    flat, colors = zip(*shapes, strict=True)
-    rings = _subdivided(Rings.of(flat)[0], LONGEST_CHORD / size)
+    rings, colors = _strip(size, period / squash - SKYLINE, palette)
     along, up = rings.points.T
     angles = math.pi / 2 - along * size
     radii = frame.radius(angles) * np.exp((up - SKYLINE) * squash)
@@ -111,9 +110,14 @@ def town(frame: Frame, scale: float, palette: Palette) -> Drawing:
     )
     x, y = frame.center
     width, height = frame.size
-    return Drawing(
-        [Polygons(outlines, np.array(colors))], palette.sky, (-x, y - height, width - x, y)
-    )
+    return Drawing([Polygons(outlines, colors)], palette.sky, (-x, y - height, width - x, y))
+
+
+@cached
+def _strip(size: float, depth: float, palette: Palette) -> tuple[Rings, Floats]:
+    """The level town's outlines, cut finely enough to bend, and their colours."""
+    flat, colors = zip(*_Harbour(math.tau / size, palette).shapes(depth), strict=True)
+    return _subdivided(Rings.of(flat)[0], LONGEST_CHORD / size), np.array(colors)
 
 
 def _subdivided(rings: Rings, longest: float) -> Rings:

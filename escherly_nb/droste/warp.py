@@ -11,7 +11,7 @@ from ..engine.arrays import Floats, Points, Raster
 from ..engine.cache import cached
 from ..engine.forms.drawing import Drawing, Strokes
 from ..engine.forms.flipbook import filmstrip
-from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture
+from ..engine.forms.scene import Draw, Glsl, Pass, Scene
 from ..engine.forms.visibility import CELLS, Visibility, resized
 from ..engine.geometry.outlines import corners_of
 from ..engine.jit import kernel
@@ -142,29 +142,32 @@ class Warp(Mapped):
     def aspect(self) -> float:
         return sources.source_aspect(self.image or sources.Town())
 
-    def _mipmap(self, size: Size, time: float | None, largest: int = 0) -> Mipmap:
+    def _wanted(self, size: Size, time: float | None, largest: int = 0) -> Any:
+        """The arguments with which to ask for its picture."""
         source = self.image or sources.Town()
-        return _mipmap(source, self.palette, *sources.side_and_time(source, size, time, largest))
+        return source, self.palette, *sources.side_and_time(source, size, time, largest)
 
     def raster(self, size: Size, time: float | None = None) -> Raster:
-        return warped(self._mipmap(size, time), self.map, size, self.outside, time or 0)
+        return warped(_mipmap(*self._wanted(size, time)), self.map, size, self.outside, time or 0)
 
     def _shaded(self, size: Size) -> Scene:
-        mips = self._mipmap(size, None, largest=max(sources.MIN_TEXTURE_SIDE, 2 * max(size)))
+        largest = max(sources.MIN_TEXTURE_SIDE, 2 * max(size))
+        textures = sources.textures_of(*self._wanted(size, None, largest))
+        sides = textures["image"].size
         uniforms: dict[str, Any] = {
-            "image_size": (mips.width, mips.height),
+            "image_size": sides,
             "outside": get_args(Outside).index(self.outside),
         }
-        passes = [Pass("picture", [Draw(self._shader("droste/warp.frag"))])]
-        textures = {"image": Texture(mips.picture, mipmaps=True)}
+        shader = self._shader("droste/warp.frag").defining(GRADIENT="gradient" in textures)
+        passes = [Pass("picture", [Draw(shader)])]
         if self._map._moves or not self._has_inputs:
             return Scene(passes, uniforms, textures, any_shape=True)
 
         def shows(visible: Visibility) -> dict[str, Visibility]:
             view = resolve_size(CELLS // 2, size[0] / size[1])
-            places = _places(mips, self.map, view, self.outside, 0, range(view[1]))
+            places = _places(sides, self.map, view, self.outside, 0, range(view[1]))
             visible = resized(visible, size_of(places[0]))
-            return {"image": sampled(size_of(mips.picture), places, visible)}
+            return {"image": sampled(sides, places, visible)}
 
         # It keeps its shape, since a wider view would reach parts that a saved page leaves out.
         return Scene(passes, uniforms, textures, shows=shows)
@@ -181,7 +184,9 @@ def warped(mips: Mipmap, chain: Map, size: Size, outside: Outside, time: float =
     """The mapped picture, from four samples a pixel, each filtered by the map's local stretch."""
 
     def band(canvas: Texels, top: int, bottom: int) -> None:
-        places = _places(mips, chain, size, outside, time, range(top, bottom))
+        places = _places(
+            (int(mips.width), int(mips.height)), chain, size, outside, time, range(top, bottom)
+        )
         _gather(mips, places[0], places[1], places[2], canvas[top:bottom])
 
     threads = None if chain.written else 1  # a user's function may not be thread-safe
@@ -189,13 +194,12 @@ def warped(mips: Mipmap, chain: Map, size: Size, outside: Outside, time: float =
 
 
 def _places(
-    mips: Mipmap, chain: Map, size: Size, outside: Outside, time: float, rows: range
+    sides: Size, chain: Map, size: Size, outside: Outside, time: float, rows: range
 ) -> Floats:
     """For four samples in each pixel of these `rows`: their columns, rows and widths in the source.
 
     A sample of negative width is transparent.
     """
-    sides = float(mips.width), float(mips.height)
     unit = min(sides) / 2
     with np.errstate(all="ignore"):
         z = half_pixels(size, rows.start, rows.stop)

@@ -8,6 +8,7 @@ import gc
 import hashlib
 import os
 import re
+import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -15,7 +16,7 @@ from contextlib import contextmanager
 from functools import cache, partial, wraps
 from importlib import import_module
 from pathlib import Path
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -89,6 +90,22 @@ def _sources(source: Path) -> set[Path]:
 @cache
 def _text(file: Path) -> bytes:
     return file.read_bytes()
+
+
+def compile_aside(job: Callable[[], object], last_kernel: Any) -> None:
+    """If the `job`'s last kernel was never compiled, run the job in another process meanwhile.
+
+    numba compiles one kernel at a time. This process will find the other's in the cache.
+    """
+    folder = getattr(getattr(last_kernel, "stats", None), "cache_path", None)
+    if folder and not any(Path(folder).glob(f"*.{last_kernel.__name__}-*")):
+        script = f"from {job.__module__} import {job.__name__} as job; job()"
+        quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+        Thread(
+            target=partial(subprocess.run, **quiet),
+            args=[[sys.executable, "-P", "-c", script]],
+            daemon=True,
+        ).start()
 
 
 # The decorators that make a function a kernel.

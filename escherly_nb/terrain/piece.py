@@ -20,7 +20,7 @@ from ..engine.read.sizes import Size
 from ..engine.seeds import Stream
 from .heights import Encoding, Heights, Levels, land_from, read_heights
 from .land import LANDFORMS, HeightTile, Land, Landform
-from .planting import place_grass, place_plants
+from .planting import place_grass, place_plants, prepare_growers
 from .view import LandscapeView
 from .viewpoint import EYE_HEIGHT, Ground, Viewpoint, default_pitch, skyline_angle, viewpoint
 
@@ -156,6 +156,7 @@ class Landscape(Moving):
 
     def _site(self) -> tuple[Land, Levels, Floats, float]:
         """The land, its levels, and the camera's place and heading as the seed chooses them."""
+        prepare_growers()
         source = self.heights or (self._landform, self.seed)
         land, levels = land_from(
             source, self.encoding, self.crop, self.spacing, self.vertical_scale, self.water

@@ -1,6 +1,7 @@
 """The plants and the grass: where they stand, what they look like, and the shade they cast."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,7 +9,8 @@ import numpy as np
 from ..engine.arrays import Floats, Ints
 from ..engine.cache import cached
 from ..engine.geometry.functions import smoothstep
-from ..engine.jit import kernel
+from ..engine.jit import compile_aside, kernel
+from ..plants.colonization import _grow_children
 from ..plants.dressing.dress import Dressed
 from ..plants.dressing.foliage import LEAF, Blades
 from ..plants.piece import ColonizedTree, Grown, RepulsionPlant
@@ -151,6 +153,17 @@ def _species() -> list[list[Grown]]:
         for n in (1, 2, 3)
     ]
     return [[*oaks, *trees], [bush], [*weeds]]
+
+
+def grow_a_sapling() -> None:
+    """Which compiles the kernels of the colonized trees."""
+    ColonizedTree(attractors=50).dressed()
+
+
+@cache
+def prepare_growers() -> None:
+    """They are needed last, so on a new install they are compiled while the land is made."""
+    compile_aside(grow_a_sapling, _grow_children)
 
 
 @cached

@@ -54,15 +54,30 @@ def steps_of(outline: Points) -> Points:
     return np.concatenate([outline[1:], outline[:1]]) - outline
 
 
-@exact_kernel(allocates=True)
 def _rule_matrices(
     first: Ints, second: Ints, factors: Points, mirrored: Bools, freedom: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The rules C, with two rows for each pair of steps; C·F for the `freedom` F; and C·F·Cᵀ."""
-    n = len(freedom)
     rows = 2 * len(first)
-    columns = np.empty((rows, 3), np.int64)
-    weights = np.ones((rows, 3))
+    rules, spread = np.zeros((2, rows, 2 * len(freedom)))
+    gram = np.zeros((rows, rows))
+    terms = np.empty((rows, 3), np.int64), np.ones((rows, 3))
+    _list_terms(first, second, factors, mirrored, len(freedom), *terms)
+    _add_terms(*terms, freedom, rules, spread, gram)
+    return rules, spread, gram
+
+
+@exact_kernel()
+def _list_terms(
+    first: Ints,
+    second: Ints,
+    factors: Points,
+    mirrored: Bools,
+    n: int,
+    columns: Ints,
+    weights: Floats,
+) -> None:
+    """Write the `columns` and `weights` of each rule's three terms, for an outline of `n` steps."""
     for pair in range(len(first)):
         factor = factors[pair]
         sign = -1.0 if mirrored[pair] else 1.0
@@ -73,10 +88,14 @@ def _rule_matrices(
             columns[row, 2] = first[pair] + n
             weights[row, 1] = -factor.imag if part else -factor.real
             weights[row, 2] = -sign * factor.real if part else sign * factor.imag
-    rules = np.zeros((rows, 2 * n))
-    spread = np.zeros((rows, 2 * n))
-    gram = np.zeros((rows, rows))
-    for row in range(rows):
+
+
+@exact_kernel()
+def _add_terms(
+    columns: Ints, weights: Floats, freedom: Floats, rules: Floats, spread: Floats, gram: Floats
+) -> None:
+    n = len(freedom)
+    for row in range(len(rules)):
         for term in range(3):
             column = columns[row, term]
             weight = weights[row, term]
@@ -89,7 +108,6 @@ def _rule_matrices(
             for term in range(3):
                 gram[row, other] += weights[other, term] * spread[row, columns[other, term]]
         gram[row, row] += REDUNDANCY
-    return rules, spread, gram
 
 
 class Rules:
@@ -118,16 +136,12 @@ class Rules:
         return goal - shifts + shifts.sum() / len(goal), float(pulls @ misfits)
 
 
-@exact_kernel(allocates=True)
 def along(curve: Points, places: Floats) -> Points:
     """The points of a closed curve of equal steps at `places`, in fractions of the way round."""
-    points = np.empty(len(places), np.complex128)
-    for number in range(len(places)):
-        before, past = divmod(places[number] * len(curve), 1.0)
-        start = curve[int(before) % len(curve)]
-        end = curve[(int(before) + 1) % len(curve)]
-        points[number] = start + past * (end - start)
-    return points
+    before, past = np.divmod(places * len(curve), 1.0)
+    start = curve.take(before.astype(int), mode="wrap")
+    end = curve.take(before.astype(int) + 1, mode="wrap")
+    return start + past * (end - start)
 
 
 @cache
@@ -212,8 +226,23 @@ def best_cuts(
     """The best few that differ, each with the point at which it starts. `axis` fixes the glides."""
     plan, factors, lengths = _plan(symmetry, len(steps))
     opposed, along, halved, twice_halved, split = sums
-    scores, rows, axes = _best_from_each_start(
-        plan, factors, lengths, opposed, along, halved, twice_halved, axis or 0j
+    scores = np.full((len(steps), len(steps) // GROUP_WIDTH + 1), -np.inf)
+    rows = np.zeros(scores.shape, np.int64)
+    axes = np.ones(scores.shape, complex)
+    scratch = np.zeros(lengths.shape[1], np.int64)
+    _best_from_each_start(
+        plan,
+        factors,
+        lengths,
+        opposed,
+        along,
+        halved,
+        twice_halved,
+        axis or 0j,
+        scratch,
+        scores,
+        rows,
+        axes,
     )
     order = np.argsort(-scores.round(9), None, "stable")[
         : min(np.isfinite(scores).sum(), CONSIDERED * count)
@@ -280,7 +309,6 @@ def _plan(symmetry: Symmetry, count: int) -> tuple[Ints, Points, Ints]:
     return plan, factors, lengths
 
 
-@exact_kernel(allocates=True)
 def running_sums(steps: Points) -> tuple[Points, Points, Floats, Floats, Ints]:
     """How well k steps from point i agree with others. The first two go by [i, j, k].
 
@@ -288,11 +316,19 @@ def running_sums(steps: Points) -> tuple[Points, Points, Floats, Floats, Ints]:
     backward; as two such sides; and the length of the first of those two.
     """
     n = len(steps)
-    opposed = np.zeros((n, n, n // 2 + 1), np.complex128)
-    along = np.zeros((n, n, n // 2 + 1), np.complex128)
+    opposed, along = np.zeros((2, n, n, n // 2 + 1), complex)
     halved = np.zeros((n, n + 1))
     twice_halved = np.full((n, n + 1), -np.inf)
-    split = np.zeros((n, n + 1), np.int64)
+    sums = opposed, along, halved, twice_halved, np.zeros((n, n + 1), np.int64)
+    _run_sums(steps, *sums)
+    return sums
+
+
+@exact_kernel()
+def _run_sums(
+    steps: Points, opposed: Points, along: Points, halved: Floats, twice_halved: Floats, split: Ints
+) -> None:
+    n = len(steps)
     for i in range(n):
         for j in range(n):
             for k in range(n // 2):
@@ -311,14 +347,13 @@ def running_sums(steps: Points) -> tuple[Points, Points, Floats, Floats, Ints]:
                 if both > twice_halved[i, k]:
                     twice_halved[i, k] = both
                     split[i, k] = j
-    return opposed, along, halved, twice_halved, split
 
 
 GROUP_WIDTH = 6
 """From each start, the best cut is kept for each run of so many lengths of the first side."""
 
 
-@exact_kernel(allocates=True)
+@exact_kernel()
 def _best_from_each_start(
     plan: Ints,
     factors: Points,
@@ -328,13 +363,13 @@ def _best_from_each_start(
     halved: Floats,
     twice_halved: Floats,
     axis: complex,
-) -> tuple[Floats, Ints, Points]:
-    """By start and group: the best score, its row of `lengths`, and its glides' axis."""
+    corners: Ints,
+    scores: Floats,
+    rows: Ints,
+    axes: Points,
+) -> None:
+    """Write, by start and group: the best score, its row of `lengths`, and its glides' axis."""
     n = len(opposed)
-    scores = np.full((n, n // GROUP_WIDTH + 1), -np.inf)
-    rows = np.zeros(scores.shape, np.int64)
-    axes = np.ones(scores.shape, np.complex128)
-    corners = np.zeros(lengths.shape[1], np.int64)
     for start in range(n):
         for row in range(len(lengths)):
             at = start
@@ -364,4 +399,3 @@ def _best_from_each_start(
                 rows[start, group] = row
                 best_axis = glide / size if size else 1
                 axes[start, group] = axis if axis else best_axis
-    return scores, rows, axes

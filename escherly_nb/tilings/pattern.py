@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw
 from scipy.spatial import KDTree
 
 from ..engine.arrays import Floats, Ints, Points, Raster
+from ..engine.cache import cached
 from ..engine.color.spaces import to_linear, to_srgb
 from ..engine.forms.drawing import Drawing, Polygons, Strokes
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture, premultiplied, table_texture
@@ -262,7 +263,7 @@ class Pattern:
         pixels = min(size) / 2 * width / cell.tile_scale  # across the art, where it is plain
         wanted = pixels * (1.2 if is_plane else 1.5)
         side = int(np.clip(2 ** np.ceil(np.log2(wanted)), *ART_SIDES))
-        owners = _owners_map(cell.parts, OWNERS_SIDE * (2 if side > 2048 else 1))
+        owners = _owners_map(self.layout, OWNERS_SIDE * (2 if side > 2048 else 1))
         to_art = (motion(1 / width, -corner / width) @ cell.to_tile)[:, :2].reshape(-1, 6)
         textures = {
             **cell.textures,
@@ -283,11 +284,12 @@ class Pattern:
         return Scene([Pass("picture", [Draw(shader)])], uniforms, textures, any_shape=not stretched)
 
 
-def _owners_map(parts: Sequence[Points], side: int) -> Raster:
-    """Which of the `parts` covers each place in a cell, as the four bytes of a pixel."""
+@cached
+def _owners_map(layout: Any, side: int) -> Raster:
+    """Which of its parts covers each place in a `layout`'s cell, as the four bytes of a pixel."""
     owners = Image.new("I;16", (side, side))
     pen = ImageDraw.Draw(owners)
-    rims = [(as_pairs(part) * side).ravel().tolist() for part in parts]
+    rims = [(as_pairs(part) * side).ravel().tolist() for part in layout.cell().parts]
     for number, rim in enumerate(rims):  # so that a point just outside them all has its nearest
         pen.line(rim + rim[:2], number, width=7, joint="curve")
     for number, rim in enumerate(rims):

@@ -349,6 +349,7 @@ class Tiling(Moving):
     def _orders(self) -> tuple[int, int, int]:
         return self.orders or self.stream("orders").choose(USUAL_ORDERS[self.tile.symmetry])
 
+    @cached_by("look", "palette")
     def _layout(self) -> Geometry:
         if self.geometry == "disc":
             return _disc(self.tile, self._orders, self._motif().face)

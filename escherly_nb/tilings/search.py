@@ -1,5 +1,6 @@
 """The search for the tile that is nearest to an outline, and the finishing of what it finds."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
 
 from ..engine.arrays import Floats, Ints, Points
-from ..engine.jit import exact_kernel
+from ..engine.geometry.groups import runs
 from .fitting import Rules, along, best_cuts, hugging, on_one_thread, running_sums, slid, steps_of
 from .symmetries import Cut, Symmetry, types_for
 from .tile import (
@@ -72,23 +73,15 @@ def finished(outline: Points, cut: Cut, places: Floats, curve: Points, goal: Poi
     return None
 
 
-@exact_kernel(allocates=True)
 def _blurred_by_side(steps: Points, ends: Ints, width: float) -> Points:
     """Each side by itself, mirrored at its ends, so that no corner moves."""
     reach = int(4 * width)
-    blurred = np.zeros(len(steps), np.complex128)
-    offsets = np.arange(-reach, reach + 1)
-    weights = np.exp(-0.5 * (offsets / width) ** 2)
-    for side in range(len(ends) - 1):
-        start = ends[side]
-        length = ends[side + 1] - ends[side]
-        for step in range(length):
-            for offset in range(len(weights)):
-                other = (step + offset - reach) % (2 * length)
-                mirrored = min(other, 2 * length - 1 - other)
-                blurred[start + step] += weights[offset] * steps[start + mirrored]
-    blurred /= weights.sum()
-    return blurred
+    weights = [math.exp(-0.5 * (offset / width) ** 2) for offset in range(-reach, reach + 1)]
+    side, step = runs(np.diff(ends))
+    length = np.diff(ends)[side]
+    others = (step + np.arange(-reach, reach + 1)[:, None]) % (2 * length)
+    mirrored = np.minimum(others, 2 * length - 1 - others)
+    return (np.array(weights)[:, None] * steps[ends[side] + mirrored]).sum(axis=0) / sum(weights)
 
 
 # Escherization, after Kaplan and Salesin (2000) and Nagata and Imahori (2020).

@@ -11,7 +11,7 @@
 #define GRID 1
 #endif
 
-uniform sampler2D image;
+#include "droste/image.glsl"
 uniform vec2 image_size;  // a browser may hold it at a coarser level
 uniform vec2 center;      // from the top left
 uniform vec4 sides;       // the frame's distance from it: left, up, right, down
@@ -52,7 +52,7 @@ float level_for(float footprint) {
 
 vec4 tap(vec2 point, float level) {
     float lost = round(log2(image_size.x / float(textureSize(image, 0).x)));
-    return textureLod(image, (vec2(center.x, image_size.y - center.y) + point) / image_size, level - lost);
+    return image_at((vec2(center.x, image_size.y - center.y) + point) / image_size, level - lost);
 }
 
 vec4 read(vec2 point, float footprint) {

@@ -6,7 +6,7 @@
 #define REPEAT 1
 #define TRANSPARENT 3
 
-uniform sampler2D image;
+#include "droste/image.glsl"
 uniform vec2 image_size;  // a browser may hold it at a coarser level
 uniform int outside;
 out vec4 color;
@@ -24,8 +24,7 @@ vec4 sample_at(vec2 pixel) {
     float lost = round(log2(image_size.x / float(textureSize(image, 0).x)));
     float level = floor(log2(max(0.7 * footprint, 1.0))) - lost;
     vec2 a = 0.25 * footprint / image_size, b = vec2(a.x, -a.y);
-    return 0.25 * (textureLod(image, uv + a, level) + textureLod(image, uv - a, level)
-                   + textureLod(image, uv + b, level) + textureLod(image, uv - b, level));
+    return 0.25 * (image_at(uv + a, level) + image_at(uv - a, level) + image_at(uv + b, level) + image_at(uv - b, level));
 }
 
 void main() {

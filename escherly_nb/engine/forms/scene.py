@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from ..arrays import Floats, Ints, Raster
 from ..color.spaces import linear, to_linear
 from ..read.files import assets
-from .drawing import each_color
+from .drawing import Drawing, each_color
 
 TABLE_ROW = 1024
 QUAD = np.array([[-1.0, -1], [1, -1], [1, 1], [-1, -1], [1, 1], [-1, 1]])
@@ -74,11 +74,36 @@ class Texture:
     nearest: bool = False
     """Whether a lookup gives the nearest texel, and not a blend of four."""
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """Its width and height."""
+        return self.pixels.shape[1], self.pixels.shape[0]
+
     def __post_init__(self) -> None:
         if self.pixels.dtype != np.uint8 and (self.srgb or self.mipmaps):
             raise ValueError(
                 f"pixels: srgb and mipmaps need RGBA bytes, not {self.pixels.dtype}; give uint8"
             )
+
+
+class Painted(Texture):
+    """A square drawing, in pixels, of one layer of opaque polygons. A browser paints it itself."""
+
+    mipmaps = True
+
+    def __init__(self, drawing: Drawing, side: int) -> None:
+        self.drawing = drawing
+        self.side = side
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.side, self.side
+
+    @cached_property
+    def pixels(self) -> Raster:  # type: ignore[override]
+        from ..plotting import rasterize_drawing
+
+        return rasterize_drawing(self.drawing, (self.side, self.side))
 
 
 @dataclass(frozen=True, eq=False)

@@ -180,6 +180,10 @@ class Piece(PieceValue):
         moment = self._time_or_moment(None)
         return scene if moment is None else replace(scene, still=moment)
 
+    def _live_frames(self, size: Size) -> Iterable[Scene]:
+        """Scenes whose stills are the frames of its film, evenly spaced, if it has such."""
+        return ()
+
     def _time_or_moment(self, time: float | None) -> float | None:
         """A checked `time`. For None, the moment that the piece is stopped at, if it has one."""
         return None if time is None else finite_number("time", time)

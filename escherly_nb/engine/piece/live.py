@@ -23,12 +23,41 @@ MOST_SETTINGS = 1000
 """For all the controls that act on the same numbers."""
 MOST_BYTES = 8_000_000
 """That controls may add to a page."""
+MOST_FILM_BYTES = 1_000_000
+"""That a film's later frames may add to its first. With more, it is played from pictures."""
 
 Route = tuple[str | int, ...]
 
 
-def pack(piece: "Piece", size: Size, packer: Packer) -> Packed:
-    return packer.scene(piece._scene_at_moment(size), size[0] / size[1], piece.timeline().end)
+def pack(piece: "Piece", size: Size, packer: Packer, for_page: bool = False) -> Packed:
+    """For a page, the `packer` also notes what shows of the user's pictures."""
+    film = _film(piece, size, packer)
+    if film:
+        return film
+    scene = piece._scene_at_moment(size)
+    packed = packer.scene(scene, size[0] / size[1], piece.timeline().end)
+    if for_page and piece._has_inputs:
+        packer.note_visible(scene, all_visible(size))
+    return packed
+
+
+def _film(piece: "Piece", size: Size, packer: Packer) -> Packed | None:
+    """A first scene, and how each frame's differs from it; unless they differ by too much."""
+    timeline = piece.timeline()
+    trial = Packer(packer, hurried=True)
+    frames: list[Packed] = []
+    allowed = 0
+    for scene in () if piece._has_inputs else piece._live_frames(size):
+        frames.append(trial.scene(scene, size[0] / size[1], timeline.end))
+        allowed = allowed or trial.size + MOST_FILM_BYTES
+        if scene.oscillators or scene.insets or trial.size > allowed:
+            return None
+    if not frames:
+        return None
+    packer.blobs |= trial.blobs
+    patches = [list(_changes(frames[0], frame)) for frame in frames]
+    film = {"first": frames[0], "patches": patches, "repeats": timeline.loop_start is not None}
+    return frames[0] | {"film": film, "still": 0, "moves": True, "seconds": timeline.end}
 
 
 def packed_with_controls(
@@ -36,15 +65,8 @@ def packed_with_controls(
 ) -> Packed:
     """Controls that touch separate parts of the scene are sampled apart, and others on a grid."""
 
-    def pack_for_page(piece: "Piece") -> Packed:
-        scene = piece._scene_at_moment(size)
-        packed = packer.scene(scene, size[0] / size[1], piece.timeline().end)
-        if piece._has_inputs:
-            packer.note_visible(scene, all_visible(size))
-        return packed
-
-    scene = pack_for_page(piece)
-    allowed = sum(map(len, packer.blobs.values())) + MOST_BYTES
+    scene = pack(piece, size, packer, for_page=True)
+    allowed = packer.size + MOST_BYTES
     trials = {name: _stops(piece, name, 3) for name in names}
     groups = []
     controls: dict[str, Packed] = {}
@@ -55,9 +77,11 @@ def packed_with_controls(
         patches = {}
         for setting in progress(list(product(*map(enumerate, stops.values()))), "scene"):
             numbers, values = zip(*setting, strict=True)
-            changed = pack_for_page(piece.but(**dict(zip(group, values, strict=True))))
+            changed = pack(
+                piece.but(**dict(zip(group, values, strict=True))), size, packer, for_page=True
+            )
             patches[",".join(map(str, numbers))] = list(_changes(scene, changed))
-            if sum(map(len, packer.blobs.values())) > allowed:
+            if packer.size > allowed:
                 raise ValueError(
                     f"controls: {' and '.join(group)} cannot change live, since each value needs "
                     f"new geometry or images, past {MOST_BYTES // 10**6} MB in all; leave it out"

@@ -18,8 +18,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...arrays import Floats, Raster
-from ...forms.scene import Draw, Glsl, Pass, Scene, Texture
+from ...forms.scene import Draw, Glsl, Painted, Pass, Scene, Texture
 from ...forms.visibility import FAINT, Visibility, all_visible, union, without_hidden
+from ...geometry.outlines import laid_end_to_end
 from ...gl.glsl import expand
 from ...read.sizes import size_of
 from ..pictures import data_uri, encoded
@@ -72,6 +73,11 @@ class Packer:
         self._known = earlier._keys if earlier else {}
         self._visible: dict[str, tuple[Texture, Visibility]] = {}
 
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        return sum(map(len, self.blobs.values()))
+
     def scene(self, scene: Scene, aspect: float, seconds: float) -> Packed:
         """`seconds` is the length of the timeline."""
         still = scene.still if self._hurried else None
@@ -100,7 +106,7 @@ class Packer:
         for name, inset in scene.insets.items():
             self.note_visible(inset.scene, shown.get(name, unnamed))
         for name, texture in scene.textures.items():
-            if texture.pixels.dtype == np.uint8:
+            if not isinstance(texture, Painted) and texture.pixels.dtype == np.uint8:
                 key = self._texture(texture)["pixels"]["key"]
                 own = shown.get(name, unnamed)
                 _, earlier = self._visible.get(key, (texture, own))
@@ -146,12 +152,27 @@ class Packer:
         }
 
     def _texture(self, texture: Texture, step: ArrayLike | None = None) -> Packed:
+        if isinstance(texture, Painted):
+            return self._polygons(texture)
         rows = texture.pixels[::-1]
         kind = "u1" if rows.dtype == np.uint8 else "f4"
         if kind == "u1" and texture.mipmaps and rows.size > 4 * PHOTOGRAPH:
             kind = "photograph"
         flags = {name: getattr(texture, name) for name in ("srgb", "repeat", "mipmaps", "nearest")}
         return {"pixels": self._array(rows, kind, step), **flags}
+
+    def _polygons(self, texture: Painted) -> Packed:
+        (layer,) = texture.drawing.layers
+        points, starts = laid_end_to_end(layer.points)
+        parts = {
+            "points": self._array(points - texture.drawing.frame()[:2], "f4", (1 / 16, 1 / 16)),
+            "starts": self._array(starts, "u4", 1),
+            "colors": self._array(np.rint(255 * layer.color), "u1"),
+        }
+        background = texture.drawing.background
+        key = background + "".join(part["key"] for part in parts.values())
+        pixels = {"key": key, "shape": [texture.side, texture.side, 4]}
+        return {"pixels": pixels, "polygons": parts | {"background": background}, "mipmaps": True}
 
     def _array(self, array: NDArray[Any], kind: str, step: ArrayLike | None = None) -> Packed:
         """One that is still where it was in memory is not read again: forms are never altered."""

@@ -37,3 +37,12 @@ export async function unpack(blobs, known = {}) {
   const entry = async ([key, bytes]) => [key, known[key] ?? (await inflate(key, bytes))];
   return Object.fromEntries(await Promise.all(Object.entries(blobs).map(entry)));
 }
+
+/** A copy of a scene, with the value at the end of each of the patch's paths replaced. */
+export function patched(scene, patch) {
+  const copy = structuredClone(scene);
+  for (const [path, value] of patch) {
+    path.slice(0, -1).reduce((part, key) => part[key], copy)[path.at(-1)] = value;
+  }
+  return copy;
+}

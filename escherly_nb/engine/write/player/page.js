@@ -1,5 +1,5 @@
 // Starts a saved page. Its controls choose among scenes that were packed in advance.
-import { unpack } from "./arrays.js";
+import { patched, unpack } from "./arrays.js";
 import { add } from "./elements.js";
 import { Player } from "./player.js";
 
@@ -20,14 +20,8 @@ function addControl(parent, { name, labels, chosen, slides }, changed) {
 }
 
 /** Each group of controls has a patch, from paths to values, for every way of setting them. */
-function patched(scene, groups, inputs) {
-  const copy = structuredClone(scene);
-  for (const { names, patches } of groups) {
-    for (const [path, value] of patches[names.map((name) => inputs[name].value).join()]) {
-      path.slice(0, -1).reduce((part, key) => part[key], copy)[path.at(-1)] = value;
-    }
-  }
-  return copy;
+function chosenPatch(groups, inputs) {
+  return groups.flatMap(({ names, patches }) => patches[names.map((n) => inputs[n].value).join()]);
 }
 
 async function start(root, { show, blobs }) {
@@ -36,7 +30,7 @@ async function start(root, { show, blobs }) {
     Object.fromEntries(Object.entries(blobs).map(([key, text]) => [key, bytes(text)])),
   );
   const [{ scene, time, controls, groups }, player, inputs] = [arrays[show], new Player(root), {}];
-  const load = () => player.load(patched(scene, groups, inputs), arrays);
+  const load = () => player.load(patched(scene, chosenPatch(groups, inputs)), arrays);
   const panel = add(root, "div", "controls");
   for (const control of controls) inputs[control.name] = addControl(panel, control, load);
   const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;

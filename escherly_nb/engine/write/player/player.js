@@ -1,4 +1,5 @@
 // Plays a packed scene in an element. It draws only when it is seen and something has changed.
+import { patched } from "./arrays.js";
 import { Bar } from "./bar.js";
 import { Brush } from "./brush.js";
 import { add } from "./elements.js";
@@ -10,8 +11,13 @@ import { networkFor } from "./network.js";
 const STEPPING = 25; // milliseconds of a frame that the oscillators may take
 const LONGEST_GAP = 0.5; // seconds; after a longer wait, time goes on from where it was
 
-
 const insetsOf = (scene) => Object.values(scene.insets).flatMap((one) => [one, ...insetsOf(one)]);
+
+/** The scene whose still is a film's frame at some `time`. */
+function frameOf({ film: { first, patches, repeats }, seconds }, time) {
+  const share = repeats ? (time / seconds % 1 + 1) % 1 : Math.min(Math.max(time / seconds, 0), 1);
+  return patched(first, patches[Math.round(share * (patches.length - 1))]);
+}
 
 /** `root` holds a picture with a still in it, and then a notice; the still shows until it plays. */
 export class Player {
@@ -180,8 +186,10 @@ export class Player {
     const density = Math.min(devicePixelRatio, largest / Math.max(...sides)) * scale;
     const size = sides.map((side) => Math.max(1, Math.round(side * density)));
     this.runner.rough = rough;
-    this.runner.draw(this.loaded, size, this.now, this.#still, (scene, size, time) => {
-      if (scene !== this.loaded.scene) return { phases: this.#guests.get(scene)?.phases(time) };
+    const frame = this.loaded.scene.film && frameOf(this.loaded.scene, this.now);
+    const shown = { ...this.loaded, ...frame && { scene: frame } };
+    this.runner.draw(shown, size, frame?.still ?? this.now, this.#still, (scene, size, time) => {
+      if (scene !== shown.scene) return { phases: this.#guests.get(scene)?.phases(time) };
       const phases = this.network?.phases(time);
       const glow = phases && { escherly_brush: this.#glow };
       return { phases, uniforms: { ...this.mouse.uniforms(size), ...glow } };

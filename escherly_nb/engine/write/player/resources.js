@@ -23,6 +23,27 @@ function halved(pixels, width, height) {
   return [half, across, down];
 }
 
+/** A `Painted` texture. Each polygon is outlined too, or cracks would show between them. */
+function painted({ background, ...parts }, arrays, side) {
+  const [points, starts, colors] = ["points", "starts", "colors"].map((n) => arrays[parts[n].key]);
+  const canvas = new OffscreenCanvas(side, side);
+  const pen = canvas.getContext("2d", { willReadFrequently: true }); // which keeps it on the CPU
+  pen.lineJoin = "bevel";
+  pen.fillStyle = background;
+  pen.fillRect(0, 0, side, side);
+  for (let number = 0; number + 1 < starts.length; number++) {
+    pen.fillStyle = pen.strokeStyle = `rgb(${colors.subarray(3 * number, 3 * number + 3)})`;
+    pen.beginPath();
+    for (let at = starts[number]; at < starts[number + 1]; at++) {
+      pen.lineTo(points[2 * at], points[2 * at + 1]);
+    }
+    pen.closePath();
+    pen.fill();
+    pen.stroke();
+  }
+  return canvas;
+}
+
 export class Resources {
   #kept = new Map();
   #wanted = new Set();
@@ -67,10 +88,11 @@ export class Resources {
     });
   }
 
-  texture({ pixels: { key, shape }, srgb, repeat, mipmaps, nearest }) {
+  texture({ pixels: { key, shape }, polygons, srgb, repeat, mipmaps, nearest }) {
     return this.#keep([key, shape, srgb, repeat, mipmaps, nearest], (own) => {
       const { gl } = this;
       let [pixels, height, width, parts = 1] = [this.arrays[key], ...shape];
+      if (polygons) pixels = painted(polygons, this.arrays, width);
       // WebGL2 guarantees only 2,048 px. A picture with mipmaps can do without its finest.
       while (mipmaps && Math.max(width, height) > gl.getParameter(gl.MAX_TEXTURE_SIZE)) {
         [pixels, width, height] = halved(pixels, width, height);

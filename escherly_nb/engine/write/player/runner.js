@@ -4,7 +4,6 @@ import { Resources } from "./resources.js";
 
 const ATTRIBUTES = 16;
 
-
 export class Runner {
   /** Whether to use the rough draws, no square larger than the picture, and one sample a pixel. */
   rough = false;
