@@ -8,6 +8,7 @@ import json
 import os
 import tempfile
 from contextlib import chdir
+from itertools import cycle
 from statistics import median
 
 import escherly_nb as es
@@ -46,9 +47,9 @@ print(json.dumps(results))
 SEEDS = 7001, 7002, 7003
 
 
-def changes_of(piece):
+def changes_of(piece, palettes):
     """New palettes; then each slider of look or view, moved by a fifth; and then new seeds."""
-    changes = [{"palette": "sapphire"}, {"palette": "garnet"}]
+    changes = [{"palette": name} for name in palettes]
     for name, field in type(piece).model_fields.items():
         control = control_of(field)
         if control.role != "structure" and slides(field) and not control.hidden:
@@ -73,7 +74,9 @@ def timed(name, ours, theirs, limit, note=""):
 
 def run():
     pieces = [piece_class(kind)() for kind in os.environ.get("KINDS", "").split() or BUILT_IN]
-    jobs = [(type(piece).__name__, changes_of(piece)) for piece in pieces]
+    # Each has other palettes than the last, which might have left their pictures in the cache.
+    palettes = cycle([("sapphire", "garnet"), ("sakura", "patina")])
+    jobs = [(type(piece).__name__, changes_of(piece, next(palettes))) for piece in pieces]
     with checked_out(os.environ.get("COMMIT", "e687fd7")) as other:
         both = answers(ROOT, jobs), answers(other, jobs)
     for (name, changes), ours, theirs in zip(jobs, *both, strict=True):

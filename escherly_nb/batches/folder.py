@@ -210,6 +210,12 @@ def _check_manifest(folder: Path, manifest: str) -> None:
             record.pop("header", None)
     for part in (*dicts_within(found["fields"]), *dicts_within(wanted["fields"])):
         part.pop("format", None)  # of an inner piece's recipe
+    known = {(part.get("kind"), name) for part in dicts_within(found["fields"]) for name in part}
+    for part in dicts_within(list(wanted["fields"].values())):
+        # An inner recipe lists all its fields, so one that is missing is newer than the folder.
+        for name in [name for name in part if "kind" in part and (part["kind"], name) not in known]:
+            if not part[name]:
+                del part[name]
     if found["saved"].get("paths") is False:  # the default, which only the second release records
         del found["saved"]["paths"]
     changed = [

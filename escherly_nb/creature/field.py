@@ -19,6 +19,7 @@ from ..engine.color.spaces import rgb
 from ..engine.forms.mesh import Mesh
 from ..engine.forms.scene import Texture, table_texture
 from ..engine.jit import kernel
+from ..engine.workers import in_parallel
 
 PEDESTAL = np.array([[0.5, -0.04, 0.04], [0.42, -0.17, 0.12], [0.55, -0.32, 0.04]])
 """Three discs: the radius of each, the height of its middle, and half its thickness."""
@@ -37,10 +38,15 @@ def distance(bones: ArrayLike, points: ArrayLike) -> Floats:
     places = finite_array("points", points)
     if rows.shape[1:] != (9,) or places.shape[-1:] != (3,):
         raise ValueError("give bones as rows of 9 numbers, and points as rows of 3")
-    xyz = np.ascontiguousarray(places.reshape(-1, 3).T, np.float32)
-    distances = np.empty(xyz.shape[1], np.float32)
-    _distances(rows.astype(np.float32), xyz, np.empty((3, BATCH), np.float32), distances)
-    return distances.reshape(places.shape[:-1])
+
+    def distances_to(some: Floats) -> Floats:
+        xyz = np.ascontiguousarray(some.T, np.float32)
+        distances = np.empty(len(some), np.float32)
+        _distances(rows.astype(np.float32), xyz, np.empty((3, BATCH), np.float32), distances)
+        return distances
+
+    parts = np.split(places.reshape(-1, 3), range(64 * BATCH, places.size // 3, 64 * BATCH))
+    return np.concatenate(in_parallel(distances_to, parts)).reshape(places.shape[:-1])
 
 
 def bone_ends(bones: Floats) -> Floats:

@@ -218,6 +218,12 @@ def on_threads(job: Callable[[int], object], threads: int) -> None:
         other.result()
 
 
+def in_parallel(job: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """For a job that is mostly NumPy, SciPy or a kernel, and so lets other threads run."""
+    with ThreadPoolExecutor(core_count()) as pool:
+        return list(pool.map(job, items))
+
+
 @cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     """One for each process, since threads do not survive a fork."""

@@ -314,7 +314,7 @@ class Oscillators(Stirred):
         places = given_or(self.positions, sunflower(omega) if places is None else places)
         return OscillatorArrays(omega, theta0, graph, self.coupling, places)
 
-    @cached_by("look")
+    @cached_by("look", "palette")
     def _network(self) -> OscillatorNetwork:
         """The oscillators, cached so that a film's next frame steps on from the last."""
         model = self.model

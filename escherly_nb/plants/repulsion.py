@@ -12,7 +12,7 @@ from ..engine.arrays import Floats, Ints
 from ..engine.geometry.functions import unit
 from ..engine.geometry.groups import runs
 from ..engine.jit import exact_kernel
-from ..engine.workers import progress
+from ..engine.workers import core_count, progress
 from .skeleton import Skeleton
 
 MAX_NODES = 2_000_000
@@ -157,7 +157,8 @@ def _settle(
         tree = KDTree(samples, balanced_tree=False)
         middles = 0.6 * positions[moving] + 0.4 * positions[parents[moving]]
         wanted = min(NEIGHBORS, len(owners))
-        _, near = tree.query(middles, list(range(1, 1 + wanted)))
+        threads = core_count() if len(middles) > 1000 else 1
+        _, near = tree.query(middles, list(range(1, 1 + wanted)), workers=threads)
         push = strength if search < SPREADING_SEARCHES else 0.0
         moving_lengths = lengths[moving - first]
         moved = _sweep(positions, parents, radii, moving, owners[near], moving_lengths, push)

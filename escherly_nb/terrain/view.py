@@ -16,6 +16,7 @@ from ..engine.geometry.functions import GOLDEN_ANGLE, smoothstep
 from ..engine.geometry.noise import tileable_noise
 from ..engine.read.sizes import Size
 from ..engine.seeds import Stream
+from ..engine.workers import in_parallel
 from ..plants.dressing.dress import RAMP, paints_of
 from ..plants.dressing.foliage import SUN
 from ..plants.dressing.parts import DAYLIGHT, paint_texture
@@ -72,11 +73,12 @@ class LandscapeView:
     def _soil(self) -> Floats:
         """Eight numbers for each sample, from which ``shaders/terrain/soil.glsl`` paints it."""
         ground = self.ground
-        drift = 0.16 * ground.noise(140) + 0.13 * ground.noise(31) + 0.1 * ground.noise(5)
+        broad, middling, fine, stony = in_parallel(ground.noise, (140, 31, 5, 45))
+        drift = 0.16 * broad + 0.13 * middling + 0.1 * fine
         hue = 0.49 + drift - 0.2 * ground.alpine - 0.06 * smoothstep(4, 0, ground.above_water)
         too_far_to_draw = 0.35 + 0.65 * smoothstep(500, 2500, ground.radii)[:, None]
         sand = smoothstep(0.7, 0.15, ground.above_water)
-        brightness = 0.56 + 0.7 * drift, 1 + ground.noise(45)  # of the meadow, and of stone
+        brightness = 0.56 + 0.7 * drift, 1 + stony  # of the meadow, and of stone
         covers = ground.tree_cover * too_far_to_draw, ground.rock, ground.snow, sand
         return np.array([hue.clip(0, 0.76), *brightness, self.sunshine, *covers], "f4")
 
@@ -111,7 +113,7 @@ class LandscapeView:
             replace(draw, triangles=faces[visible[faces].any(axis=1)])
             for faces in (ground.faces, some.ravel()[grid_faces(*some.shape)])
         )
-        return full, rough
+        return full, replace(rough, uniforms={"grass_cover": 0})  # so few blades shade nothing
 
     def _grass(self, most: float = math.inf) -> Iterator[Draw]:
         """With no more than about `most` patches, whose blades are then wider."""
@@ -119,8 +121,9 @@ class LandscapeView:
         patches = self.patches
         xy = self.patches.places[:, :2].T
         soil = np.transpose([self.ground.at(channel, xy) for channel in self._soil])
+        stride = 1 + len(soil) // most
         instances = {
-            "disc": np.column_stack([patches.places, patches.radii]),
+            "disc": np.column_stack([patches.places, patches.radii * stride**0.3]),
             "tilt": np.column_stack([patches.gradients, random.uniform(0, 7, len(xy.T))]),
             "meadow_and_sun": soil[:, :4],
             "covers": soil[:, 4:],
@@ -130,7 +133,6 @@ class LandscapeView:
         x = radius * np.cos(turn)
         y = radius * np.sin(turn)
         roots = np.column_stack([x, y, *random.random_sample((2, PATCH_BLADES))])
-        stride = 1 + len(soil) // most
         kept = np.arange(len(soil)) % stride == 0
         near = np.hypot(np.hypot(*xy), self.ground.camera.altitude) < CURVED_BLADES_WITHIN
         near &= stride == 1
@@ -153,7 +155,7 @@ class LandscapeView:
         levels = np.where(plants.kinds == WEED, levels.clip(0, 2), levels)
         if rough:
             is_large = (-width_shares).argsort().argsort() < ROUGH_PLANTS
-            levels = np.where(is_large, (levels - 2).clip(0), -1)
+            levels = np.where(is_large, (levels - 2 + (plants.kinds == WEED)).clip(0), -1)
         to_sun = np.arctan2(self.ground.sun[0], -self.ground.sun[1]) - np.radians(SUN.azimuth)
         turns, shades, picks = self.random_details.numpy().uniform(-1, 1, (3, count))
         sunlit = self.ground.at(self.ground.sunlit, plants.places[:, :2].T)
@@ -190,6 +192,7 @@ class LandscapeView:
             "water": ground.land.water,
             "grass_reach": grass_reach(ground),
             "grass_cover": min(len(self.patches.radii) / 1500, 1),
+            "contrast": 1,
             "wind": wind,
             "downwind": downwind,
             "haze": haze / haze_distance,
@@ -213,7 +216,10 @@ class LandscapeView:
     def _subject(self) -> Pass:
         terrain, rough_terrain = self._terrain()
         draws = [*self._grass(), *self._plants(rough=False), terrain]
-        rough = [*self._grass(ROUGH_PATCHES), *self._plants(rough=True), rough_terrain]
+        rough_grass = (
+            replace(one, uniforms={"contrast": 0.4}) for one in self._grass(ROUGH_PATCHES)
+        )
+        rough = [*rough_grass, *self._plants(rough=True), rough_terrain]
         draws, rough = (
             [draw for draw in some if all(map(len, draw.instances.values()))]
             for some in (draws, rough)

@@ -9,7 +9,7 @@ struct Vertex {
     vec3 shade;
 };
 
-#ifdef SKIN
+#if !defined(RINGS) && !defined(BLADES)
 in vec3 anchor;
 in vec3 offset;
 in vec3 age_and_leaf;

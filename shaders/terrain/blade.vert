@@ -4,6 +4,7 @@
 
 uniform float water;
 uniform float grass_reach;
+uniform float contrast;  // between a blade and the ground
 
 in vec4 root;    // its place in the patch, and two random numbers
 in vec2 corner;  // its side, and how far up
@@ -32,7 +33,7 @@ void main() {
 
     // Dark at the root, straw at some tips; with distance, just the colour of the ground.
     vec4 paint = soil_color();
-    float detail = near * near, facing = 1.0 - 0.5 * dot(lean, sun.xy);
+    float detail = contrast * near * near, facing = 1.0 - 0.5 * dot(lean, sun.xy);
     vec3 straw = vec3(1.9, 1.35, 1.2) * dot(paint.rgb, vec3(0.3, 0.6, 0.1)) * vec3(1.0, 1.0, 0.4);
     vec3 own = mix(paint.rgb, straw, t * pow(fract(17.0 * random.y), 5.0)) * (0.55 + 0.9 * random.x);
     own = mix(paint.rgb, own * (0.04 + 1.05 * t * sqrt(t)) * (0.45 + 1.1 * tuft), detail);

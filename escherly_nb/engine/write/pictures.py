@@ -136,7 +136,8 @@ def encoded(pixels: Raster, format: str, **options: Any) -> bytes:
 
 def png_bytes(pixels: Raster) -> bytes:
     """A lightly compressed PNG for the screen, where speed matters more than size."""
-    return encoded(pixels, "PNG", compress_level=1)
+    is_opaque = pixels[..., 3:].min(initial=255) == 255
+    return encoded(pixels[..., :3] if is_opaque else pixels, "PNG", compress_level=1)
 
 
 def data_uri(image_type: str, content: bytes) -> str:

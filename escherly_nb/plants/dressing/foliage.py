@@ -9,6 +9,7 @@ import numpy as np
 from ...engine.arrays import Floats, Ints
 from ...engine.forms.mesh import Light
 from ...engine.geometry.functions import dot, smoothstep, unit
+from ...engine.workers import in_parallel
 from ..skeleton import Skeleton
 from .wood import headings
 
@@ -37,7 +38,8 @@ def transmitted(light: Light, points: Floats, shades: Floats, areas: Floats) -> 
 
 
 def openness(points: Floats, shades: Floats, areas: Floats) -> Floats:
-    return np.mean([transmitted(light, points, shades, areas) for light in SKY], axis=0)
+    shares = in_parallel(lambda light: transmitted(light, points, shades, areas), SKY)
+    return np.mean(shares, axis=0)
 
 
 # Leaves on the twigs that get light, and flowers at their tips.
