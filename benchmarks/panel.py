@@ -63,7 +63,8 @@ CHANGE = """async (panel, path) => {
 }"""
 DRAWN = """(panel) => new Promise((done) => setTimeout(() => {
     const { runner } = panel.querySelector(".escherly-player").player;
-    runner ? runner.whenDrawn(done) : done();
+    const look = () => runner.job ? setTimeout(look, 50) : runner.whenDrawn(done);
+    runner ? look() : done();
 }, 800))"""
 HEAVY = [
     "plant",

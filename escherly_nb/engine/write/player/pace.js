@@ -42,7 +42,7 @@ export class Haste {
 
   /** Milliseconds to wait before sharpening. A change that came meanwhile would wait for it. */
   get patience() {
-    return 1000 * Math.min(0.1 + this.#sharp / 4, 0.7);
+    return 1000 * Math.min(0.1 + this.#sharp / 4, 0.5);
   }
 
   note(seconds, rough) {

@@ -169,17 +169,20 @@ export class Player {
   #drawAtRest() {
     const [rough, start] = [this.#rough, performance.now()];
     this.#rough = false;
-    this.draw(rough ? this.#haste.scale : 1, rough);
     const { loaded } = this;
-    this.runner.whenDrawn(() => {
+    const drawn = () => {
       this.#haste.note((performance.now() - start) / 1000, rough);
       if (rough && loaded === this.loaded) {
         this.#sharpening = setTimeout(() => this.#wake(), this.#haste.patience);
       }
-    });
+    };
+    if (!rough && this.#haste.needed && this.runner) return this.draw(1, false, drawn);
+    this.draw(rough ? this.#haste.scale : 1, rough);
+    this.runner.whenDrawn(drawn);
   }
 
-  draw(scale = 1, rough = false) {
+  /** With something to call `afterward`, it draws gradually. */
+  draw(scale = 1, rough = false, afterward = null) {
     const { largest } = (this.runner ??= this.#newRunner());
     this.#showCanvas(true);
     const sides = [this.picture.clientWidth, this.picture.clientHeight];
@@ -193,7 +196,7 @@ export class Player {
       const phases = this.network?.phases(time);
       const glow = phases && { escherly_brush: this.#glow };
       return { phases, uniforms: { ...this.mouse.uniforms(size), ...glow } };
-    });
+    }, afterward);
     this.frames++;
   }
 

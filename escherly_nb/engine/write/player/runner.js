@@ -3,10 +3,14 @@ import { matrixSide, setUniform } from "./programs.js";
 import { Resources } from "./resources.js";
 
 const ATTRIBUTES = 16;
+const SLICE = 200_000; // corners, of which a software driver draws a few such slices in a second
 
 export class Runner {
   /** Whether to use the rough draws, no square larger than the picture, and one sample a pixel. */
   rough = false;
+
+  /** The steps that are left of a picture which is being drawn gradually. */
+  job = null;
 
   constructor(canvas) {
     const gl = canvas.getContext("webgl2", { antialias: false, depth: false });
@@ -36,20 +40,27 @@ export class Runner {
     look();
   }
 
-  /** `live` gives the phases of a scene's oscillators, and any uniforms that a person sets. */
-  draw({ scene, arrays }, size, time, still, live) {
-    const { gl, resources } = this;
-    if (gl.canvas.width !== size[0] || gl.canvas.height !== size[1]) {
-      [gl.canvas.width, gl.canvas.height] = size;
-    }
-    resources.arrays = arrays;
-    this.#play(scene, "", { canvas: null, resolved: null, size }, time, still, live);
-    resources.sweep();
+  /**
+   * `live` gives the phases of a scene's oscillators, and any uniforms that a person sets.
+   * With something to call `afterward`, it draws a slice at a time, and a later draw cuts it short.
+   */
+  draw({ scene, arrays }, size, time, still, live, afterward) {
+    this.resources.arrays = arrays;
+    const screen = { canvas: null, resolved: null, size };
+    const job = (this.job = this.#play(scene, "", screen, time, still, live));
+    const goOn = () => {
+      if (job !== this.job) return;
+      while (!job.next().done) if (afterward) return this.whenDrawn(goOn);
+      this.job = null;
+      this.resources.sweep();
+      if (afterward) this.whenDrawn(afterward);
+    };
+    goOn();
   }
 
   /** Runs a scene onto a `screen`. An inset's `path` keeps its names apart from all others. */
-  #play(scene, path, screen, time, still, live) {
-    const [{ resources }, { size }] = [this, screen];
+  *#play(scene, path, screen, time, still, live) {
+    const [{ gl, resources }, { size }] = [this, screen];
     const [textures, surfaces] = [new Map(), new Map()];
     for (const [name, texture] of Object.entries(scene.textures)) {
       textures.set(name, resources.texture(texture));
@@ -57,7 +68,7 @@ export class Runner {
     for (const [name, inset] of Object.entries(scene.insets)) {
       const sides = size.map((n, axis) => Math.min(Math.ceil(n * inset.share[axis]), this.largest));
       const surface = resources.surface(path, { name, target: {}, draws: [] }, sides);
-      this.#play(inset, `${path}${name}/`, surface, still ? inset.still : time, still, live);
+      yield* this.#play(inset, `${path}${name}/`, surface, still ? inset.still : time, still, live);
       textures.set(name, surface.texture);
     }
     const { phases, uniforms } = live(scene, size, time);
@@ -78,8 +89,8 @@ export class Runner {
       const surface = surfaces.get(step);
       textures.set(step.name, surface.texture); // passes of one name take turns
       if (time >= step.settles && surface.drawn === scene && surface.rough === this.rough) continue;
-      surface.rough = this.rough;
-      this.#run(this.rough && step.rough || step.draws, surface, frame, textures);
+      [surface.rough, surface.drawn] = [this.rough, null];
+      yield* this.#run(this.rough && step.rough || step.draws, surface, frame, textures);
       surface.drawn = time >= step.settles ? scene : null;
     }
     const { name, target } = active.at(-1);
@@ -88,28 +99,31 @@ export class Runner {
       inputs: { picture: name },
       uniforms: { decoded: +target.srgb },
     };
-    this.#run([show], screen, frame, textures);
+    if (!path && (gl.canvas.width !== size[0] || gl.canvas.height !== size[1])) {
+      [gl.canvas.width, gl.canvas.height] = size; // which clears it, and so comes last
+    }
+    yield* this.#run([show], screen, frame, textures);
     // A pass that is at rest may be wanted again at any moment, and so may the other draws.
     for (const { draws, rough } of scene.passes) {
       for (const draw of [...draws, ...rough ?? []]) resources.program(draw);
     }
   }
 
-  #run(draws, { canvas, resolved, size }, frame, textures) {
+  *#run(draws, { canvas, resolved, size }, frame, textures) {
     const { gl } = this;
     gl.bindFramebuffer(gl.FRAMEBUFFER, canvas);
     gl.viewport(0, 0, ...size);
     gl.depthMask(true);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT);
     for (const draw of draws) {
-      this.#draw(draw, { ...frame, target_size: size, ...draw.uniforms }, textures);
+      yield* this.#draw(draw, { ...frame, target_size: size, ...draw.uniforms }, textures);
     }
     if (resolved === canvas) return;
     gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, resolved);
     gl.blitFramebuffer(0, 0, ...size, 0, 0, ...size, gl.COLOR_BUFFER_BIT, gl.NEAREST);
   }
 
-  #draw(draw, values, textures) {
+  *#draw(draw, values, textures) {
     const { gl, resources } = this;
     const { program, uniforms, attributes } = resources.program(draw);
     gl.useProgram(program);
@@ -126,19 +140,27 @@ export class Runner {
       } else setUniform(gl, uniform, values[uniform.name]);
     }
     for (let location = 0; location < ATTRIBUTES; location++) gl.disableVertexAttribArray(location);
-    for (const attribute of attributes) this.#feed(attribute, draw);
+
     gl[draw.depth_test ? "enable" : "disable"](gl.DEPTH_TEST);
     gl[draw.blend ? "enable" : "disable"](gl.BLEND);
     gl.depthMask(draw.depth_write);
     const rows = (table) => Object.values(table)[0]?.shape[0] ?? 1;
-    if (draw.triangles) {
-      const [use, corners] = [gl.ELEMENT_ARRAY_BUFFER, 3 * draw.triangles.shape[0]];
-      gl.bindBuffer(use, resources.buffer(use, draw.triangles));
-      gl.drawElementsInstanced(gl.TRIANGLES, corners, gl.UNSIGNED_INT, 0, rows(draw.instances));
-    } else gl.drawArraysInstanced(gl.TRIANGLES, 0, rows(draw.vertices), rows(draw.instances));
+    const corners = draw.triangles ? 3 * draw.triangles.shape[0] : rows(draw.vertices);
+    const use = gl.ELEMENT_ARRAY_BUFFER;
+    if (draw.triangles) gl.bindBuffer(use, resources.buffer(use, draw.triangles));
+    const counts = resources.arrays[draw.vertex].includes("gl_InstanceID"); // a slice starts it again
+    const atOnce = counts ? Infinity : Math.ceil(SLICE / corners);
+    for (let first = 0; first < rows(draw.instances); first += atOnce) {
+      const count = Math.min(atOnce, rows(draw.instances) - first);
+      for (const attribute of attributes) this.#feed(attribute, draw, first);
+      if (draw.triangles) {
+        gl.drawElementsInstanced(gl.TRIANGLES, corners, gl.UNSIGNED_INT, 0, count);
+      } else gl.drawArraysInstanced(gl.TRIANGLES, 0, corners, count);
+      if (count * corners > SLICE / 4) yield;
+    }
   }
 
-  #feed({ name, type, location }, { vertices, instances }) {
+  #feed({ name, type, location }, { vertices, instances }, firstInstance) {
     const { gl } = this;
     const rows = vertices[name] ?? instances[name];
     if (!rows) return;
@@ -150,7 +172,8 @@ export class Runner {
     for (let column = 0; column < columns; column++) {
       const [place, count] = [location + column, width / columns];
       gl.enableVertexAttribArray(place);
-      gl.vertexAttribPointer(place, count, gl.FLOAT, false, 4 * width, 4 * count * column);
+      const skipped = count * column + (name in instances ? firstInstance * width : 0);
+      gl.vertexAttribPointer(place, count, gl.FLOAT, false, 4 * width, 4 * skipped);
       gl.vertexAttribDivisor(place, +(name in instances));
     }
   }
