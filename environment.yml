@@ -19,6 +19,7 @@ dependencies:
   - loky>=3.5
   - matplotlib-base>=3.11
   - moderngl>=5.12
+  - nbconvert>=7.16
   - networkx>=3.2
   - numba>=0.61
   - numpy>=2.0
@@ -47,4 +48,5 @@ dependencies:
       - icu4py>=1
       - manifold3d>=3.5.5
       - resvg-py>=0.2.5
+      - ziamath>=0.12
       - .

@@ -66,6 +66,7 @@ from .plants.piece import ColonizedTree as ColonizedTree
 from .plants.piece import Plant as Plant
 from .plants.piece import RepulsionPlant as RepulsionPlant
 from .plants.skeleton import Skeleton as Skeleton
+from .publish.embed import embed as embed
 from .shader import Shader as Shader
 from .terrain.piece import Landscape as Landscape
 from .tilings.piece import Tiling as Tiling

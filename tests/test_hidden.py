@@ -68,11 +68,15 @@ def pictures_in(path):
     else:
         files = [path.read_bytes()]
     if path.suffix == ".html":
-        for kind, text in re.findall(r'"\w{12}\.(u1|jpeg)": "(.*?)"', path.read_text()):
+        texts = dict(re.findall(r'data-escherly="(\w+)">([^<]*)', path.read_text()))
+        assert texts
+        for kind, digest in re.findall(r'"\w{12}\.(u1|jpeg)": "(\w+)"', path.read_text()):
+            text = texts[digest]
             if kind == "jpeg":
                 files.append(b64decode(text))
             else:
-                yield np.frombuffer(zlib.decompress(b64decode(text)), np.uint8).reshape(-1, 4)
+                content = zlib.decompress(b64decode(text))
+                yield np.frombuffer(content[: len(content) // 4 * 4], np.uint8).reshape(-1, 4)
     yield from (decode(file).reshape(-1, 4) for file in files)
 
 

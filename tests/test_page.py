@@ -198,12 +198,17 @@ def test_a_finger_pulls_its_region_to_pi_and_leaves_the_rest(visit, piece):
 def test_controls_reach_the_scenes_that_python_makes(visit):
     piece = es.Droste()
     names = ["zoom", "rotation", "arms", "grid"]
-    player = visit(piece.save("x.html", 300, controls=names), (300, 300))
+    player = visit(piece.save("x.html", 300, controls=names), (300, 460))
     before = frame(player)
     for name, stop in {"zoom": "2", "rotation": "3", "arms": "2"}.items():
-        player.locator(f"[name={name}]").fill(stop)
-    player.locator("[name=grid]").select_option("True")
-    shown = map(float, player.locator("output:visible").all_inner_texts())
+        player.page.locator(f"[name={name}]").fill(stop)
+    player.page.locator("[name=grid]").check()
+    shown = map(float, player.page.locator("output:visible").all_inner_texts())
+    picture, controls = (
+        player.bounding_box(),
+        player.page.locator(".escherly-controls").bounding_box(),
+    )
+    assert controls["y"] >= picture["y"] + picture["height"]
     assert difference(frame(player), before).mean() > 10
     assert off(frame(player), piece.but(**dict(zip(names, shown, strict=False)), grid=True)) < 3
 
@@ -393,8 +398,8 @@ def test_it_works_by_keyboard_alone_and_speaks_its_values(visit):
     eventually(lambda: timeline.get_attribute("aria-valuetext") == "0.2 seconds")
     keys.press("Space")  # on the timeline too
     assert player.evaluate("r => r.player.playing")
-    (lag := player.locator("[name=lag]")).press("End")
-    assert lag.get_attribute("aria-valuetext") == player.locator("output").inner_text() != "0"
+    (lag := player.page.locator("[name=lag]")).press("End")
+    assert lag.get_attribute("aria-valuetext") == player.page.locator("output").inner_text() != "0"
 
 
 @pytest.mark.browser

@@ -147,8 +147,3 @@ def test_an_array_is_copied_and_must_be_supplied_again():
 def test_a_typed_recipe_needs_no_format_at_any_depth():
     Path("x.json").write_text('{"kind": "warp", "image": {"kind": "droste", "arms": 2}}')
     assert es.load("x.json") == es.Warp(image=es.Droste(arms=2))
-
-
-def test_controls_take_names_and_refuse_ranges():
-    with pytest.raises(ValueError, match=r"controls: give a list of names, as \['arms'\]"):
-        es.Droste().save("x.html", controls={"arms": (-2, 2)})

@@ -32,6 +32,7 @@ COMMANDS = {
     "render": "save a piece, or any saved file's recipe, in any format",
     "series": "save a picture and token metadata for each of many seeds",
     "survey": "write the traits of many seeds as CSV",
+    "publish": "run a notebook and write it as one web page, or a folder of them as a site",
     "doctor": "check the OpenGL driver and the notebook widgets",
 }
 
@@ -45,7 +46,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
     command = parser.parse_args(arguments[:1]).command
-    run = {"lab": _lab, "render": _render, "series": _series, "survey": _survey, "doctor": _doctor}
+    run = {"lab": _lab, "render": _render, "series": _series, "survey": _survey}
+    run |= {"publish": _publish, "doctor": _doctor}
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: _print_error(message)
@@ -142,6 +144,22 @@ def _survey(arguments: list[str]) -> int:
         done = survey(piece, options["seeds"], executor)
     print(done.to_csv(options["output"]))
     return int(bool(done.failed))
+
+
+def _publish(arguments: list[str]) -> int:
+    from ..publish.article import CODE_CHOICES, publish
+
+    parser = _parser("publish")
+    parser.add_argument("source", type=Path, help="A notebook, or a folder of them.")
+    parser.add_argument(
+        "-o", "--output", required=True, type=Path, help="The .html file, or the site's folder."
+    )
+    parser.add_argument(
+        "--code", choices=CODE_CHOICES, default="folded", help="How code shows. By default, folded."
+    )
+    given = parser.parse_args(arguments)
+    print(publish(given.source, given.output, given.code, _print_error))
+    return 0
 
 
 def _batch_parser(command: str, output: str) -> ArgumentParser:

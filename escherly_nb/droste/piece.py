@@ -353,7 +353,7 @@ class Droste(Moving):
         def shows(_: Visibility) -> dict[str, Visibility]:
             return {"image": self._visible(frame, textures["image"])}
 
-        return Scene(passes, uniforms, textures, any_shape=True, shows=shows)
+        return Scene(passes, uniforms, textures, any_shape=True, shows=shows, pans=True)
 
     def _visible(self, frame: Frame, image: Texture) -> Visibility:
         """The part of the source that shows in any view, as the spiral zooms."""

@@ -10,7 +10,6 @@ from ..engine.arrays import Bools, Floats, Points, Raster
 from ..engine.cache import cached
 from ..engine.color.palette import Palette, find_palette, palettes
 from ..engine.color.spaces import hex_color, rgb, to_oklab
-from ..engine.forms.drawing import Drawing
 from ..engine.forms.scene import Painted, Texture
 from ..engine.forms.visibility import FAINT, Visibility, all_visible, resized
 from ..engine.piece import Piece, aspect_of
@@ -39,7 +38,7 @@ class Town:
     reach: Point = (1.0, 1.0)
 
     def render(self, side: int, palette: PaletteField) -> Raster:
-        pixels = Painted(self.drawing(side, palette), side).pixels
+        pixels = self.painted(side, palette).pixels
         if self.shape == "alpha":
             frame = Frame.around("circle", (side, side), self.center, self.reach)
             x, y = (np.arange(0.5, side, dtype=np.float32) - at for at in frame.center)
@@ -47,13 +46,14 @@ class Town:
             pixels[..., 3] = np.rint(255 * (outside + 0.5).clip(0, 1))
         return pixels
 
-    def drawing(self, side: int, palette: PaletteField) -> Drawing:
-        """In pixels."""
+    def painted(self, side: int, palette: PaletteField) -> Painted:
+        from ..engine.plotting import rasterize_drawing
         from .town import town
 
         shape: Shape = "circle" if self.shape == "alpha" else self.shape
         frame = Frame.around(shape, (side, side), self.center, self.reach)
-        return town(frame, self.scale, find_palette(palette or TOWN_PALETTE))
+        drawing = town(frame, self.scale, find_palette(palette or TOWN_PALETTE))
+        return Painted(drawing, side, rasterize_drawing)
 
 
 Source = Input | Piece | Town
@@ -131,7 +131,7 @@ def textures_of(
 
 @cached
 def _painted(town: Town, palette: PaletteField, side: int) -> Painted:
-    return Painted(town.drawing(side, palette), side)
+    return town.painted(side, palette)
 
 
 @cached

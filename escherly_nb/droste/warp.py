@@ -61,7 +61,8 @@ class Mapped(Moving):
         """Your own function cannot become a shader, so its scene is a still."""
         if not self._map._is_formula:
             return filmstrip(lambda size, _: self.render(size), size, 0)
-        return replace(self._shaded(size), moves=self._map._moves)
+        scene = self._shaded(size)
+        return replace(scene, moves=self._map._moves, pans=scene.any_shape)
 
     def _shaded(self, size: Size) -> Scene:
         raise NotImplementedError

@@ -281,7 +281,8 @@ class Pattern:
         shader = Glsl.bundled("tilings/tiling.frag").defining(
             **cell.constants, SAMPLES=1 if is_coarse else 4
         )
-        return Scene([Pass("picture", [Draw(shader)])], uniforms, textures, any_shape=not stretched)
+        passes = [Pass("picture", [Draw(shader)])]
+        return Scene(passes, uniforms, textures, any_shape=not stretched, pans=True)
 
 
 @cached

@@ -21,6 +21,7 @@ from ..engine.piece import Piece
 from ..engine.workers import WATCHER, Watcher, stop_if_cancelled
 from ..engine.write.pictures import data_uri, encoded, png_bytes
 from ..engine.write.player import script
+from ..publish.embed import embed, is_publishing
 
 # Work that a widget does off the kernel's thread, so that its controls never wait.
 
@@ -152,6 +153,16 @@ class WithStill(Closing):
         piece: Piece = self._pictured()
         return piece.stand_in(piece.inline_size)
 
+    def _embedded(self) -> Any:
+        """What stands for it in a published page."""
+        from IPython.display import Image
+
+        pictured = self._pictured()
+        if isinstance(pictured, Piece):
+            return embed(pictured)
+        still = self._still()
+        return None if still is None else Image(png_bytes(still))
+
     def _live_bundle(self) -> Bundle:
         """Colab loads a custom widget only with the metadata that anywidget gives it."""
         _, metadata = AnyWidget._repr_mimebundle_(self._custom) or ({}, {})
@@ -182,6 +193,9 @@ class WithStill(Closing):
         """JupyterLab never falls back from a widget that is gone to a picture in its output."""
         from IPython.display import display
 
+        if is_publishing():
+            display(self._embedded())
+            return
         data, metadata = self._live_bundle()
         still = self._still_bundle()
         display(data, metadata=metadata, raw=True)

@@ -16,9 +16,11 @@ from ..engine.checks import check_choice, names_in, reason
 from ..engine.piece import Piece
 from ..engine.piece.fields import Point, control_of
 from ..engine.piece.saving import stage_figure
+from ..engine.piece.stops import STAGE
 from ..engine.piece.value import expression
 from ..engine.plotting import rasterize_figure
 from ..engine.write.files import PathLike
+from ..publish.embed import Embedded, offered
 from .base import WithStill
 from .form import (
     Form,
@@ -428,6 +430,14 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
 
     def _pictured(self) -> Piece:
         return self.piece
+
+    def _embedded(self) -> Embedded:
+        """With the controls that were named, or else the main ones, so far as they can be live."""
+        names = self._names
+        if names is None:
+            names = [*(getattr(self.piece, "main_controls", ()) or visible_fields(self.piece))]
+        stages = [STAGE] if len(self.piece.stages) > 1 and self._names is None else []
+        return offered(self.piece, [*names, *stages])
 
     def _still(self) -> Raster | None:
         stage = self._stage

@@ -139,6 +139,10 @@ class Gallery(WithStill, w.VBox):  # type: ignore[misc]
     def _pictured(self) -> Survey:
         return self.survey
 
+    def _embedded(self) -> Any:
+        self.wait()
+        return super()._embedded()
+
     def _still(self) -> Raster | None:
         drawn = {seed: png for seed, png in self.grid._thumbnails if isinstance(png, bytes)}
         if not drawn:

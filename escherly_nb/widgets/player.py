@@ -22,6 +22,7 @@ from ..engine.piece.live import pack
 from ..engine.read.sizes import resolve_size
 from ..engine.write.pictures import png_bytes
 from ..engine.write.player import STYLE, Packer, script
+from ..publish.embed import Embedded, embed
 from .base import WithStill, Worker
 
 # A picture that follows a changing piece: rough at once if it is slow, and sharp at rest.
@@ -313,3 +314,6 @@ class Player(WithStill, AnyWidget):
     def _pictured(self) -> Piece:
         paused = self._turn > 1 and not self.playing and "moment" in type(self._piece).model_fields
         return self.moment() if paused else self._piece
+
+    def _embedded(self) -> Embedded:
+        return embed(self._piece, time=self.time, playing=self.playing)

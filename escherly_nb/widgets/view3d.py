@@ -1,19 +1,16 @@
 """A mesh that turns under the pointer. Only this module knows pythreejs, which is unmaintained."""
 
-import math
-
 import ipywidgets as w
 import numpy as np
 import pythreejs as three
 from matplotlib.colors import to_hex, to_rgba
 
 from ..engine.arrays import Raster
-from ..engine.forms.mesh import Camera, Mesh
+from ..engine.forms.mesh import Mesh, Orbit
 from ..engine.piece import Piece
 from ..engine.piece.base import render_mesh
+from ..publish.embed import Embedded, embed
 from .base import StillHider, WithStill
-
-MARGIN = 1.03
 
 
 def view3d(piece: Piece | Mesh, size: int = 560) -> "View3D":
@@ -32,21 +29,10 @@ def view3d(piece: Piece | Mesh, size: int = 560) -> "View3D":
 
 class View3D(WithStill, w.VBox):  # type: ignore[misc]
     def __init__(self, mesh: Mesh, size: int) -> None:
-        axes = mesh.view
-        seen = mesh.triangles.reshape(-1, 3) @ axes.T
-        middle = (seen.min(axis=0) + seen.max(axis=0)) / 2
-        radius = float(np.linalg.norm(seen - middle, axis=1).max()) or 1.0
-        reach = MARGIN * radius  # so that it is whole from every side
-        fov = mesh.camera.fov if isinstance(mesh.camera, Camera) else None
-        away = reach / math.sin(math.radians(fov / 2)) if fov else 2 * radius
-        if isinstance(mesh.camera, Camera) and mesh.camera.place is not None:
-            # An illusion in perspective holds only from there.
-            eye = axes @ mesh.camera.place
-            away = eye[2] - middle[2]
-            middle[:2] = eye[:2]
+        center, reach, away, fov = Orbit.round(mesh)
         self._mesh = mesh
         self._size = size
-        self._home = tuple((away * axes[2]).tolist())
+        self._home = tuple((away * mesh.view[2]).tolist())
 
         lens = {"near": 0.01 * away, "position": self._home, "up": (0, 0, 1)}
         if fov:
@@ -57,7 +43,7 @@ class View3D(WithStill, w.VBox):  # type: ignore[misc]
         self.controls = three.OrbitControls(controlling=self.camera)
         *color, alpha = to_rgba(mesh.background)
         scene = three.Scene(
-            children=[_solid(mesh, middle @ axes), self.camera],
+            children=[_solid(mesh, center), self.camera],
             background=to_hex((color[0], color[1], color[2])) if alpha else "white",
         )
         self.renderer = three.Renderer(
@@ -76,6 +62,9 @@ class View3D(WithStill, w.VBox):  # type: ignore[misc]
 
     def _still(self) -> Raster:
         return render_mesh(self._mesh, (self._size, self._size))
+
+    def _embedded(self) -> Embedded:
+        return embed(self._mesh)
 
     def snap_back(self) -> None:
         self.controls.target = 0, 0, 0

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -14,7 +14,7 @@ from ..read.pixels import with_alpha_multiplied
 from ..read.sizes import Size, size_of
 from ..workers import progress
 from .drawing import Drawing, Polygons, each_color
-from .mesh import Mesh
+from .mesh import Mesh, Orbit
 from .page import Line, pixels_in
 from .scene import QUAD, Draw, Glsl, Pass, Scene, Target, Texture, backdrop
 from .visibility import Visibility, resized
@@ -101,6 +101,23 @@ def flipbook(frames: Sequence[Mesh], seconds: float = 1.0, bounds: Bounds | None
     subject = Pass("subject", draws, Target(still_scale=2, multisample=True, srgb=True))
     passes = [subject, backdrop(frames[0].background)]
     return Scene(passes, uniforms, moves=len(frames) > 1, any_shape=True)
+
+
+def turntable(mesh: Mesh) -> Scene:
+    """A mesh with its light painted on, which a page's reader can turn."""
+    center, reach, away, fov = Orbit.round(mesh)
+    half = away * math.tan(math.radians(fov / 2)) / reach if fov else 1
+    uniforms: dict[str, Any] = {"camera": mesh.view, "bounds": (-half, -half, half, half)}
+    uniforms |= {"closeness": reach / away if fov else 0, "escherly_turn": (0, 0)}
+    vertices = {
+        "place": (mesh.triangles.reshape(-1, 3) - center) / reach,
+        "paint": to_linear(mesh.lit_colors()[:, :3]).repeat(3, axis=0),
+    }
+    shaders = Glsl.bundled("lib/flipbook.frag"), Glsl.bundled("lib/turntable.vert")
+    precision = {"place": (2**-13,) * 3, "paint": (2**-9,) * 3}
+    draw = Draw(*shaders, vertices, depth_test=True, precision=precision)
+    subject = Pass("subject", [draw], Target(still_scale=2, multisample=True, srgb=True))
+    return Scene([subject, backdrop(mesh.background)], uniforms, moves=False, any_shape=True)
 
 
 def _corners(mesh: Mesh, frame: int) -> Floats:

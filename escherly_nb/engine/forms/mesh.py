@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -391,3 +391,29 @@ def arrays_of(solid: Any) -> tuple[Floats, Ints]:
     """The vertices and the triangles of a manifold3d solid."""
     mesh = solid.to_mesh64()
     return np.array(mesh.vert_properties[:, :3]), mesh.tri_verts.astype(int)
+
+
+class Orbit(NamedTuple):
+    """How to walk round a mesh, so that it is whole from every side."""
+
+    center: Floats
+    reach: float
+    """The radius of a ball that holds it."""
+    away: float
+    """The distance from the centre to the eye."""
+    fov: float | None
+
+    @staticmethod
+    def round(mesh: Mesh) -> "Orbit":
+        axes = mesh.view
+        seen = mesh.triangles.reshape(-1, 3) @ axes.T
+        middle = (seen.min(axis=0) + seen.max(axis=0)) / 2
+        reach = 1.03 * (float(np.linalg.norm(seen - middle, axis=1).max()) or 1.0)
+        fov = mesh.camera.fov if isinstance(mesh.camera, Camera) else None
+        away = reach / np.sin(np.radians(fov / 2)) if fov else 2 * reach
+        if isinstance(mesh.camera, Camera) and mesh.camera.place is not None:
+            # An illusion in perspective holds only from there.
+            eye = axes @ mesh.camera.place
+            away = eye[2] - middle[2]
+            middle[:2] = eye[:2]
+        return Orbit(middle @ axes, reach, float(away), fov)

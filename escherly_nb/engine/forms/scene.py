@@ -91,7 +91,8 @@ class Painted(Texture):
 
     mipmaps = True
 
-    def __init__(self, drawing: Drawing, side: int) -> None:
+    def __init__(self, drawing: Drawing, side: int, rasterize: Callable[..., Raster]) -> None:
+        self._rasterize = rasterize
         self.drawing = drawing
         self.side = side
 
@@ -100,10 +101,8 @@ class Painted(Texture):
         return self.side, self.side
 
     @cached_property
-    def pixels(self) -> Raster:  # type: ignore[override]
-        from ..plotting import rasterize_drawing
-
-        return rasterize_drawing(self.drawing, (self.side, self.side))
+    def pixels(self) -> Raster:
+        return self._rasterize(self.drawing, self.size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,6 +180,8 @@ class Scene:
     shows: Callable[[Floats], Mapping[str, Floats]] | None = None
     """From the visibility of its picture, that of its textures and insets, by name. A saved page
     holds only their visible parts, and the whole of any that is not named."""
+    pans: bool = False
+    """Whether it goes on past its edges, so that a page's reader may drag and zoom it."""
 
 
 @dataclass(frozen=True, eq=False)

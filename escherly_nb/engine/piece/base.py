@@ -28,6 +28,7 @@ from ..write.recipes import Recipe
 from .fields import Control, Handle, Point, StillTime, Timeline
 from .pasteup import PasteUp, Placed, as_drawing, as_pixels
 from .saving import Saving, save_stage, write_pasted_pdf
+from .stops import Controls
 from .value import PieceValue, cached_by
 
 if TYPE_CHECKING:
@@ -244,7 +245,7 @@ class Piece(PieceValue):
         *,
         dpi: float | None = None,
         plotter: Plotter | bool = False,
-        controls: Iterable[str] | None = None,
+        controls: Controls | None = None,
         paths: bool = False,
     ) -> Path:
         """Write a still, a film, vectors, a mesh, a web page or the recipe.
@@ -255,7 +256,7 @@ class Piece(PieceValue):
         seconds, fps: a film's length, and its frames a second.
         dpi: the pixels to an inch, for a size that is a length.
         plotter: True or an `es.Plotter`, to make an SVG for pens.
-        controls: the names of the fields that get sliders on a web page.
+        controls: the fields that get controls on a web page: their names, or their stops by name.
         paths: with True, the recipe also names the folders that lead to each input file.
         """
         path = Path(path).expanduser()

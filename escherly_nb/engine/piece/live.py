@@ -1,26 +1,32 @@
-"""A piece packed for the browser's player, with every scene that a page's controls can reach."""
+"""Pieces packed for the browser's player, with every scene that a page's controls can reach."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain, product, starmap
-from typing import TYPE_CHECKING, Any
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import chain, product, starmap, takewhile
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
-from ..checks import suggest
-from ..color.palette import palettes
+from ..arrays import Raster
+from ..forms.flipbook import filmstrip
+from ..forms.scene import Scene
 from ..forms.visibility import all_visible
-from ..read.sizes import Size
+from ..read.sizes import Size, resolve_size, size_of
 from ..workers import progress
 from ..write.player import Packed, Packer
-from .fields import control_of, menu_of, slides, types_of
+from .stops import MOST_STOPS, STAGE, Controls, page_controls
 
 if TYPE_CHECKING:
     from .base import Piece
 
-MOST_STOPS = 61
-"""Along one slider."""
 MOST_SETTINGS = 1000
 """For all the controls that act on the same numbers."""
+FEWEST_STOPS = 5
+"""Along a slider, however much each one costs."""
+USUAL_BYTES = 600_000
+"""A slider has only as many stops as add about this much to a page."""
+OFFERED_SETTINGS = 200
+OFFERED_BYTES = 1_200_000
+"""The limits for controls that were offered, and not asked for. Any past them are left out."""
 MOST_BYTES = 8_000_000
 """That controls may add to a page."""
 MOST_FILM_BYTES = 1_000_000
@@ -34,7 +40,7 @@ def pack(piece: "Piece", size: Size, packer: Packer, for_page: bool = False) -> 
     film = _film(piece, size, packer)
     if film:
         return film
-    scene = piece._scene_at_moment(size)
+    scene = piece._scene_at_moment(size) if piece._plays() else _still_of(piece.render(size))
     packed = packer.scene(scene, size[0] / size[1], piece.timeline().end)
     if for_page and piece._has_inputs:
         packer.note_visible(scene, all_visible(size))
@@ -60,121 +66,175 @@ def _film(piece: "Piece", size: Size, packer: Packer) -> Packed | None:
     return frames[0] | {"film": film, "still": 0, "moves": True, "seconds": timeline.end}
 
 
-def packed_with_controls(
-    piece: "Piece", size: Size, names: Sequence[str], packer: Packer
-) -> Packed:
-    """Controls that touch separate parts of the scene are sampled apart, and others on a grid."""
+def _still_of(pixels: Raster) -> Scene:
+    return filmstrip(lambda *_: pixels, size_of(pixels), 0)
 
-    scene = pack(piece, size, packer, for_page=True)
-    allowed = packer.size + MOST_BYTES
-    trials = {name: _stops(piece, name, 3) for name in names}
-    groups = []
-    controls: dict[str, Packed] = {}
-    for group in _entangled(piece, size, trials):
-        affordable = int(MOST_SETTINGS ** (1 / len(group)))
-        count = max(2, min(MOST_STOPS, affordable))
-        stops = {name: _stops(piece, name, count) for name in group}
-        patches = {}
-        for setting in progress(list(product(*map(enumerate, stops.values()))), "scene"):
-            numbers, values = zip(*setting, strict=True)
-            changed = pack(
-                piece.but(**dict(zip(group, values, strict=True))), size, packer, for_page=True
+
+class Effect(NamedTuple):
+    """What a control does to the packed scenes."""
+
+    routes: set[Route]
+    """The ways to the parts that it changes."""
+    cost: int
+    """The most bytes that one of its stops adds."""
+
+    def meets(self, other: "Effect") -> bool:
+        return any(starmap(_overlap, product(self.routes, other.routes)))
+
+
+class Show:
+    """Some pictures under one set of controls.
+
+    Each setting is a *patch* to the first scenes. Controls that change separate parts of those have
+    separate patches, and others make a group with a patch for every way of setting them.
+    """
+
+    def __init__(
+        self,
+        pieces: list["Piece"],
+        size: int | Size,
+        controls: Controls | None,
+        is_offer: bool = False,
+    ) -> None:
+        """If the `controls` are only an offer, those that cannot be live are `left_out`."""
+        asked = page_controls(pieces, controls)
+        self.left_out = [control.name for control in asked if not control.has_stops]
+        if self.left_out and not is_offer:
+            name = self.left_out[0]
+            raise ValueError(
+                f"controls: a page has no slider or menu for {name!r}; give its stops, "
+                f"as controls={{{name!r}: [first, second]}}"
             )
-            patches[",".join(map(str, numbers))] = list(_changes(scene, changed))
-            if packer.size > allowed:
+        self.pieces = pieces
+        for control in asked:  # a piece that is at none of its author's stops goes to the first
+            if control.given is not None and control.place_in(control.stops()) is None:
+                self.pieces = self._with({control.name: next(iter(control.stops().values()))})
+        self.sizes = [resolve_size(size, piece.aspect) for piece in self.pieces]
+        self._is_offer = is_offer
+        self._controls = {c.name: c for c in page_controls(self.pieces, controls) if c.has_stops}
+        self._scratch = Packer()
+        self._effects = self._tried()
+        for name in list(self._effects) if is_offer else ():
+            earlier = takewhile(name.__ne__, self._effects)
+            if not self._is_affordable(self._groups([*earlier, name])[-1]):
+                self.left_out.append(name)
+                del self._effects[name], self._controls[name]
+
+    def _with(self, changes: Mapping[str, Any]) -> list["Piece"]:
+        return [
+            piece.but(**{name: value for name, value in changes.items() if name in dict(piece)})
+            for piece in self.pieces
+        ]
+
+    def _scenes(self, changes: Mapping[str, Any], packer: Packer, for_page: bool = False) -> Packed:
+        pairs = enumerate(zip(self._with(changes), self.sizes, strict=True))
+        return {str(number): pack(piece, size, packer, for_page) for number, (piece, size) in pairs}
+
+    def _tried(self) -> dict[str, Effect]:
+        """Each is tried from two places, since another's value may hide its effect at one."""
+        trials = []
+        elsewhere = {}
+        for name, control in self._controls.items():
+            if name != STAGE:
+                values = list(control.stops(3).values())
+                trials += [(name, one) for one in (values[0], values[len(values) // 2], values[-1])]
+                elsewhere[name] = next((v for v in values[1:] if v != control.now), values[0])
+        effects = dict.fromkeys(elsewhere, Effect(set(), 0))
+        for start, (name, value) in product([{}, elsewhere][: len(elsewhere)], trials):
+            with suppress(ValueError):  # some values do not go together
+                routes, cost = self._effect(start, start | {name: value})
+                effects[name] = Effect(routes | effects[name].routes, max(cost, effects[name].cost))
+        return effects
+
+    def _effect(self, start: Mapping[str, Any], end: Mapping[str, Any]) -> Effect:
+        packer = self._scratch = Packer(self._scratch, hurried=True)
+        before = self._scenes(start, packer)
+        size = packer.size
+        routes = {route for route, _ in _changes(before, self._scenes(end, packer))}
+        return Effect(routes, packer.size - size)
+
+    def _groups(self, names: Iterable[str]) -> list[list[str]]:
+        """The last name's group comes last."""
+        groups: list[list[str]] = []
+        for name in names:
+            effect = self._effects[name]
+            met = [one for one in groups if any(effect.meets(self._effects[n]) for n in one)]
+            groups = [group for group in groups if group not in met]
+            groups.append([*chain(*met), name])
+        return groups
+
+    def _stops(self, group: list[str]) -> dict[str, dict[str, Any]]:
+        """A group's sliders share the settings that its other controls leave."""
+        controls = [self._controls[name] for name in group]
+        fixed = math.prod(len(one.stops()) for one in controls if not one.is_range)
+        settings = (OFFERED_SETTINGS if self._is_offer else MOST_SETTINGS) / fixed
+        share = int(settings ** (1 / max(1, sum(one.is_range for one in controls))))
+        stops = {}
+        for control in controls:
+            affordable = USUAL_BYTES // (self._effects[control.name].cost or 1)
+            stops[control.name] = control.stops(
+                max(FEWEST_STOPS, min(MOST_STOPS, share, affordable))
+            )
+        return stops
+
+    def _is_affordable(self, group: list[str]) -> bool:
+        counts = {name: len(stops) for name, stops in self._stops(group).items()}
+        costs = {name: self._effects[name].cost for name in group}
+        copies = math.prod(counts[name] for name in group if costs[name] > max(costs.values()) / 5)
+        is_few = math.prod(counts.values()) <= 1.5 * OFFERED_SETTINGS
+        has_effect = bool(self._effects[group[-1]].routes)
+        return has_effect and is_few and copies * max(costs.values()) <= OFFERED_BYTES
+
+    def packed(self, packer: Packer) -> tuple[Packed, list[Packed]]:
+        """The scenes with their patches, and the controls."""
+        first = self._scenes({}, packer, for_page=True)
+        allowed = packer.size + MOST_BYTES
+        groups = []
+        stops: dict[str, dict[str, Any]] = {}
+        for group in self._groups(self._effects):
+            stops |= self._stops(group)
+            settings = math.prod(len(stops[name]) for name in group)
+            if settings > 5 * MOST_SETTINGS:
                 raise ValueError(
-                    f"controls: {' and '.join(group)} cannot change live, since each value needs "
-                    f"new geometry or images, past {MOST_BYTES // 10**6} MB in all; leave it out"
+                    f"controls: {' and '.join(group)} act on each other, and so need {settings:,} "
+                    f"scenes, where the limit is {5 * MOST_SETTINGS:,}; give fewer stops"
                 )
-        groups.append({"names": group, "patches": patches})
-        controls |= {name: _control(piece, name, values) for name, values in stops.items()}
-    packer.drop_hidden()
-    return {"scene": scene, "groups": groups, "controls": [controls[name] for name in names]}
+            patches: dict[str, Any] = {}
+            ways = product(*(enumerate(stops[name].values()) for name in group))
+            for setting in progress(list(ways), "scene"):
+                numbers, values = zip(*setting, strict=True)
+                key = ",".join(map(str, numbers))
+                try:
+                    changed = self._scenes(dict(zip(group, values, strict=True)), packer, True)
+                    patches[key] = list(_changes(first, changed))
+                except ValueError:  # its message might name a private file
+                    patches[key] = None
+                if packer.size > allowed:
+                    raise ValueError(
+                        f"controls: {' and '.join(group)} cannot change live, since each value "
+                        f"needs new geometry or images, past {MOST_BYTES // 10**6} MB in all; "
+                        "give fewer stops"
+                    )
+            groups.append({"names": group, "patches": patches})
+        if STAGE in self._controls:
+            stops[STAGE] = self._controls[STAGE].stops()
+        stages = [self._stage(stage, first, packer) for stage in stops.get(STAGE, {}).values()]
+        packer.drop_hidden()
+        controls = [control.packed(stops[name]) for name, control in self._controls.items()]
+        return {"scenes": first, "groups": groups, "stages": stages}, controls
 
+    def _stage(self, stage: str, first: Packed, packer: Packer) -> Packed | None:
+        """The scenes of an early stage. The last has none, since the other controls make it."""
+        from ..plotting import offscreen_figure, rasterize_figure
 
-def _current(piece: "Piece", name: str) -> Any:
-    value = getattr(piece, name)
-    return piece.traits.get(name) if value is None else value
-
-
-def _options(piece: "Piece", name: str) -> list[Any]:
-    field = type(piece).model_fields[name]
-    if name == "palette":
-        return list(palettes())
-    left_out = control_of(field).not_on_pages
-    now = getattr(piece, name)
-    return [option for option in menu_of(field) if option not in left_out or option == now]
-
-
-def _stops(piece: "Piece", name: str, count: int) -> list[Any]:
-    """A control's values, with the piece's own among them: every option, or about `count`."""
-    fields = type(piece).model_fields
-    usable = [
-        n
-        for n in fields
-        if (_options(piece, n) or slides(fields[n])) and not control_of(fields[n]).hidden
-    ]
-    if name not in usable:
-        raise ValueError(
-            f"controls: a page has no slider or menu for {name!r}; {suggest(str(name), usable)}"
-        )
-    now = _current(piece, name)
-    options = _options(piece, name)
-    if options:
-        return options if now in options else [getattr(piece, name), *options]
-    low, high, step = piece.slider(name)
-    whole = types_of(fields[name]) == [int]
-    steps = np.linspace(0, (high - low) / step, count)
-    values = low + step * np.rint(steps)
-    stops = sorted(
-        {int(v) if whole else float(f"{v:.9g}") for v in values.clip(low, high)} | {now} - {None}
-    )
-    return [None, *stops] if now is None else stops
-
-
-def _control(piece: "Piece", name: str, values: list[Any]) -> Packed:
-    def label(value: Any) -> str:
-        if isinstance(value, str | bool):
-            return str(value)
-        return f"{value:.4g}" if isinstance(value, int | float) else "as saved"
-
-    now = _current(piece, name)
-    return {
-        "name": name,
-        "labels": [label(value) for value in values],
-        "chosen": values.index(now) if now in values else 0,
-        "slides": not _options(piece, name),
-    }
-
-
-def _entangled(piece: "Piece", size: Size, trials: Mapping[str, list[Any]]) -> list[list[str]]:
-    """The controls' names, in groups that change the same parts of the scene."""
-    if len(trials) < 2:
-        return [[name] for name in trials]
-    # Each control is tried from two places, since another's value may hide its effect at one.
-    elsewhere = {
-        name: next((v for v in values[1:] + values if v != _current(piece, name)), values[0])
-        for name, values in trials.items()
-    }
-    touched: dict[str, set[Route]] = {name: set() for name in trials}
-    packer = Packer()
-    for start in piece, piece.but(**elsewhere):
-        scene = pack(start, size, packer)
-        for name, values in trials.items():
-            for value in values:
-                packer = Packer(packer)
-                changed = pack(start.but(**{name: value}), size, packer)
-                touched[name] |= {route for route, _ in _changes(scene, changed)}
-
-    def meet(one: str, other: str) -> bool:
-        return any(starmap(_overlap, product(touched[one], touched[other])))
-
-    groups: list[list[str]] = []
-    for name in trials:
-        met = [group for group in groups if any(meet(name, other) for other in group)]
-        groups = [group for group in groups if group not in met]
-        groups.append([*chain(*met), name])
-    return groups
+        scenes = dict(first)
+        for number, (piece, size) in enumerate(zip(self.pieces, self.sizes, strict=True)):
+            if stage in piece.stages[:-1]:
+                figure = offscreen_figure(size)
+                piece.plot(stage, figure.add_subplot())
+                still = _still_of(rasterize_figure(figure))
+                scenes[str(number)] = packer.scene(still, size[0] / size[1], 0)
+        return None if scenes == first else scenes
 
 
 def _overlap(one: Route, other: Route) -> bool:

@@ -1,7 +1,7 @@
 """Which of a piece's forms goes into a file of each kind, and at what size."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 import numpy as np
 
 from ..arrays import Raster
-from ..checks import check_choice, finite_number, names_in
+from ..checks import check_choice, finite_number
 from ..forms.page import Page, Part, Plotter
 from ..forms.visibility import all_visible
 from ..read.sizes import INCH, MAX_SIDE, Extent, Size, printed_size, resolve_size
@@ -20,8 +20,9 @@ from ..write.files import KeptAsideError, check_not_an_input, replacing, write_f
 from ..write.pictures import FILM_WRITERS, RECIPE_KEY, STILL_WRITERS, Footage, fitting
 from ..write.player import Packer
 from ..write.recipes import Recipe, recipe_text, sidecar, warn_of_omissions, without_folders
-from .live import packed_with_controls
+from .live import Show
 from .pasteup import as_drawing, on_paper, only_what_shows
+from .stops import Controls
 
 if TYPE_CHECKING:
     from .base import Piece
@@ -67,7 +68,7 @@ class Saving:
     fps: float = 30
     dpi: float | None = None
     plotter: Plotter | bool = False
-    controls: Iterable[str] | None = None
+    controls: Controls | None = None
     paths: bool = False
 
     def __post_init__(self) -> None:
@@ -90,11 +91,7 @@ class Saving:
             raise ValueError(f"seconds: {self.suffix} cannot hold a film; use .mp4, .webp or .gif")
         if self.controls and self.format is not WEB_PAGE:
             raise ValueError(f"controls: {self.suffix} cannot hold them; use .html")
-        if isinstance(self.controls, Mapping):
-            raise ValueError(
-                f"controls: give a list of names, as {list(self.controls)}; "
-                "each slider has the range that it has in a panel"
-            )
+
         if not isinstance(self.plotter, Plotter | bool):
             raise ValueError(f"plotter: give True or an es.Plotter, not {self.plotter!r}")
         if not self.plotter:
@@ -237,16 +234,17 @@ def _write_mesh(saving: Saving, file: BinaryIO, recipe: str) -> None:
 
 
 def _write_web_page(saving: Saving, file: BinaryIO, recipe: str) -> None:
-    from ..write.player import write_page
+    from ..write.player.pages import Picture, figure_html, page_html
 
     piece = saving.piece
     width, height = saving.pixels
-
     packer = Packer()
-    show = packed_with_controls(piece, saving.pixels, names_in(saving.controls or ()), packer)
-    show["time"] = saving.time or 0
-    still = piece.stand_in(resolve_size(FALLBACK_SIZE, width / height))
-    write_page(file, packer, show, still, str(dict(piece).get("title") or piece.label), recipe)
+    show = Show([piece], saving.pixels, saving.controls)
+    title = str(dict(piece).get("title") or piece.label)
+    still = show.pieces[0].stand_in(resolve_size(FALLBACK_SIZE, width / height))
+    picture = Picture(still, width / height, title)
+    figure = figure_html(packer, *show.packed(packer), [picture], saving.time or 0, playing=True)
+    file.write(page_html(figure, title, recipe).encode(errors="replace"))
 
 
 class Format(NamedTuple):

@@ -168,13 +168,13 @@ class Dressed:
             nodes = rings.nodes.repeat(rings.sides)
             offsets = rings.offsets()
             shades = self.wood_shades(nodes, offsets)
-            rows = self.wood.positions[nodes], offsets, self.ages[nodes], 0 * nodes, shades
-            parts.append(Skin(*rows, closed_faces(rings)))
+            rows = self.wood.positions[nodes], offsets, self.ages[nodes], np.zeros(len(nodes))
+            parts.append(Skin(*rows, shades, closed_faces(rings)))
         parts.append(self.leaf_skin(corners or self.corners, model))
         firsts = np.cumsum([0, *(len(part.leaf) for part in parts)])
         *columns, faces = zip(*parts, strict=True)
-        faces = np.concatenate(list(map(np.add, faces, firsts)), dtype="i4")
-        return Skin(*(np.concatenate(column, dtype="f4") for column in columns), faces)
+        triangles = np.concatenate(list(map(np.add, faces, firsts)), dtype="i4")
+        return Skin._make([*(np.concatenate(one, dtype="f4") for one in columns), triangles])
 
     def leaf_skin(self, corners: int, model: "Dressed") -> Skin:
         """With the triangles of a `model`, which may be itself."""

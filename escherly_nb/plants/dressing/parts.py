@@ -112,7 +112,7 @@ def _wood(plant: Dressed) -> Iterator[tuple[Draw, Draw]]:
 def _sleeves(rings: Rings, firsts: Ints, stride: int) -> Draw:
     triangles = sleeve(np.arange((BATCH + 1) * rings.sides).reshape(BATCH + 1, -1))
     draw = _batch("RINGS", rings.turns, BATCH + 1, triangles)
-    return replace(draw, instances={"first": firsts}, uniforms={"stride": stride})
+    return replace(draw, instances={"first": firsts.astype(float)}, uniforms={"stride": stride})
 
 
 def _blades(plant: Dressed) -> tuple[Draw, Draw]:

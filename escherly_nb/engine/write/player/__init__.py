@@ -1,30 +1,26 @@
-"""The WebGL2 player: its JavaScript, scenes packed for it, and the page that holds both."""
+"""The WebGL2 player: its JavaScript, and scenes packed for it."""
 
 import hashlib
 import json
 import math
 import re
 import zlib
-from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import lru_cache
-from html import escape
 from pathlib import Path
-from string import Template
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ...arrays import Floats, Raster
+from ...arrays import Floats
 from ...forms.scene import Draw, Glsl, Painted, Pass, Scene, Texture
 from ...forms.visibility import FAINT, Visibility, all_visible, union, without_hidden
 from ...geometry.outlines import laid_end_to_end
 from ...gl.glsl import expand
 from ...read.sizes import size_of
-from ..pictures import data_uri, encoded
-from ..recipes import inert
+from ..pictures import encoded
 
 FOLDER = Path(__file__).parent
 IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
@@ -94,6 +90,7 @@ class Packer:
             "still": scene.still,
             "moves": scene.moves,
             "any_shape": scene.any_shape,
+            "pans": scene.pans,
             "aspect": aspect,
             "seconds": max(seconds, scene.still),
         }
@@ -164,15 +161,14 @@ class Packer:
     def _polygons(self, texture: Painted) -> Packed:
         (layer,) = texture.drawing.layers
         points, starts = laid_end_to_end(layer.points)
-        parts = {
+        parts: Packed = {
             "points": self._array(points - texture.drawing.frame()[:2], "f4", (1 / 16, 1 / 16)),
             "starts": self._array(starts, "u4", 1),
             "colors": self._array(np.rint(255 * layer.color), "u1"),
         }
-        background = texture.drawing.background
-        key = background + "".join(part["key"] for part in parts.values())
-        pixels = {"key": key, "shape": [texture.side, texture.side, 4]}
-        return {"pixels": pixels, "polygons": parts | {"background": background}, "mipmaps": True}
+        parts["background"] = texture.drawing.background
+        pixels = {"shape": [texture.side, texture.side, 4]}
+        return {"pixels": pixels, "polygons": parts, "mipmaps": True}
 
     def _array(self, array: NDArray[Any], kind: str, step: ArrayLike | None = None) -> Packed:
         """One that is still where it was in memory is not read again: forms are never altered."""
@@ -240,34 +236,3 @@ def _numbers(uniforms: Mapping[str, ArrayLike]) -> Packed:
 def _source(shader: Glsl) -> bytes:
     lines = (line.text.strip() for line in expand(shader, "lib/webgl.glsl"))
     return "\n".join(filter(None, lines)).encode()
-
-
-# One HTML file that plays a scene, and asks nothing of a network.
-
-
-def write_page(
-    file: BinaryIO, packer: Packer, show: Packed, still: Raster | None, title: str, recipe: str
-) -> None:
-    """`show` holds the scene, its first time, and the controls with their patches."""
-    code = script(FOLDER / "page.js")
-    key = packer.json(show)
-    blobs = {name: _base64(blob) for name, blob in packer.blobs.items()}
-    page = Template((FOLDER / "page.html").read_text(encoding="utf-8")).substitute(
-        title=escape(title),
-        recipe=inert(recipe),
-        style=STYLE,
-        aspect=show["scene"]["aspect"],
-        still="" if still is None else f'<img class="escherly-still" alt="" src="{_webp(still)}">',
-        scene=json.dumps({"show": key, "blobs": blobs}),
-        script=code,
-        digest=_base64(hashlib.sha256(code.encode()).digest()),
-    )
-    file.write(page.encode(errors="replace"))
-
-
-def _base64(content: bytes) -> str:
-    return b64encode(content).decode()
-
-
-def _webp(pixels: Raster) -> str:
-    return data_uri("webp", encoded(pixels, "WEBP", quality=82))

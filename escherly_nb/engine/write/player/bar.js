@@ -19,6 +19,7 @@ export class Bar {
     };
     this.timeline.onchange = () => player.choose(false);
     this.clock = add(this.element, "span", "clock");
+    this.hint = add(this.element, "span", "advice");
     button(
       "enlarge",
       "Full screen",

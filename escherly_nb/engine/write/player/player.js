@@ -29,6 +29,10 @@ export class Player {
   closed = new AbortController();
   /** Called with the reason when it cannot play, and with "" when it can. */
   ontrouble = () => {};
+  /** Whether it gives up its WebGL context while it is off screen. */
+  frugal = false;
+  /** How a reader has moved it: x and y in its own widths and heights, and a mesh's angles. */
+  view = { zoom: 1, x: 0, y: 0, turn: 0, tilt: 0 };
   frames = 0;
   pace = new Pace();
   #visible = false;
@@ -58,6 +62,7 @@ export class Player {
       new IntersectionObserver((entries) => {
         this.#visible = entries.at(-1).isIntersecting;
         if (this.#visible) this.#wake();
+        else if (this.frugal) this.#release();
         else if (this.playing) this.onsettle();
       }),
     ];
@@ -83,6 +88,12 @@ export class Player {
     const guests = insetsOf(scene).filter((inset) => inset.oscillators);
     this.#guests = new Map(guests.map((inset) => [inset, networkFor(inset.oscillators, arrays)]));
     if (!this.network?.stirred) this.network?.seek(this.now);
+    this.#wake();
+  }
+
+  look(view) {
+    [this.view, this.#rough] = [view, this.#haste.needed];
+    clearTimeout(this.#sharpening);
     this.#wake();
   }
 
@@ -188,14 +199,20 @@ export class Player {
     const sides = [this.picture.clientWidth, this.picture.clientHeight];
     const density = Math.min(devicePixelRatio, largest / Math.max(...sides)) * scale;
     const size = sides.map((side) => Math.max(1, Math.round(side * density)));
+    const { turn, tilt } = this.view;
+    const { pans, uniforms } = this.loaded.scene;
     this.runner.rough = rough;
+    this.runner.view = pans || "escherly_turn" in uniforms ? this.view : null;
     const frame = this.loaded.scene.film && frameOf(this.loaded.scene, this.now);
     const shown = { ...this.loaded, ...frame && { scene: frame } };
     this.runner.draw(shown, size, frame?.still ?? this.now, this.#still, (scene, size, time) => {
       if (scene !== shown.scene) return { phases: this.#guests.get(scene)?.phases(time) };
       const phases = this.network?.phases(time);
       const glow = phases && { escherly_brush: this.#glow };
-      return { phases, uniforms: { ...this.mouse.uniforms(size), ...glow } };
+      return {
+        phases,
+        uniforms: { ...this.mouse.uniforms(size), ...glow, escherly_turn: [turn, tilt] },
+      };
     }, afterward);
     this.frames++;
   }
@@ -219,11 +236,17 @@ export class Player {
   #newRunner() {
     this.picture.querySelector("canvas")?.remove();
     const runner = new Runner(add(this.picture, "canvas", "canvas"));
-    runner.gl.canvas.addEventListener("webglcontextlost", () => {
-      this.runner = null;
-      this.#showCanvas(false);
-    });
+    runner.gl.canvas.addEventListener(
+      "webglcontextlost",
+      () => runner === this.runner && this.#release(),
+    );
     return runner;
+  }
+
+  #release() {
+    this.runner?.release();
+    this.runner = null;
+    this.#showCanvas(false);
   }
 
   #showCanvas(shown) {

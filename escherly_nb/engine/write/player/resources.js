@@ -89,27 +89,30 @@ export class Resources {
   }
 
   texture({ pixels: { key, shape }, polygons, srgb, repeat, mipmaps, nearest }) {
-    return this.#keep([key, shape, srgb, repeat, mipmaps, nearest], (own) => {
-      const { gl } = this;
-      let [pixels, height, width, parts = 1] = [this.arrays[key], ...shape];
-      if (polygons) pixels = painted(polygons, this.arrays, width);
-      // WebGL2 guarantees only 2,048 px. A picture with mipmaps can do without its finest.
-      while (mipmaps && Math.max(width, height) > gl.getParameter(gl.MAX_TEXTURE_SIZE)) {
-        [pixels, width, height] = halved(pixels, width, height);
-      }
-      if (pixels instanceof Float32Array) {
-        const [layout, channels] = parts === 1 ? [gl.R32F, gl.RED] : [gl.RGBA32F, gl.RGBA];
-        const texture = this.#blank(own, [width, height], layout, gl.NEAREST);
-        gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, width, height, channels, gl.FLOAT, pixels);
+    return this.#keep(
+      [key ?? JSON.stringify(polygons), shape, srgb, repeat, mipmaps, nearest],
+      (own) => {
+        const { gl } = this;
+        let [pixels, height, width, parts = 1] = [this.arrays[key], ...shape];
+        if (polygons) pixels = painted(polygons, this.arrays, width);
+        // WebGL2 guarantees only 2,048 px. A picture with mipmaps can do without its finest.
+        while (mipmaps && Math.max(width, height) > gl.getParameter(gl.MAX_TEXTURE_SIZE)) {
+          [pixels, width, height] = halved(pixels, width, height);
+        }
+        if (pixels instanceof Float32Array) {
+          const [layout, channels] = parts === 1 ? [gl.R32F, gl.RED] : [gl.RGBA32F, gl.RGBA];
+          const texture = this.#blank(own, [width, height], layout, gl.NEAREST);
+          gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, width, height, channels, gl.FLOAT, pixels);
+          return texture;
+        }
+        const blend = mipmaps ? gl.LINEAR_MIPMAP_LINEAR : gl.LINEAR;
+        const filter = nearest ? gl.NEAREST : blend;
+        const texture = this.#blank(own, [width, height], this.#layout(srgb), filter, repeat);
+        gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+        if (mipmaps) gl.generateMipmap(gl.TEXTURE_2D);
         return texture;
-      }
-      const blend = mipmaps ? gl.LINEAR_MIPMAP_LINEAR : gl.LINEAR;
-      const filter = nearest ? gl.NEAREST : blend;
-      const texture = this.#blank(own, [width, height], this.#layout(srgb), filter, repeat);
-      gl.texSubImage2D(gl.TEXTURE_2D, 0, 0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
-      if (mipmaps) gl.generateMipmap(gl.TEXTURE_2D);
-      return texture;
-    });
+      },
+    );
   }
 
   /** A long list of numbers that changes with every frame. */

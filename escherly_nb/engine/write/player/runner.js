@@ -8,6 +8,8 @@ const SLICE = 200_000; // corners, of which a software driver draws a few such s
 export class Runner {
   /** Whether to use the rough draws, no square larger than the picture, and one sample a pixel. */
   rough = false;
+  /** If a reader has moved it, the canvas is one tile of a picture that is `zoom` times as large. */
+  view = null;
 
   /** The steps that are left of a picture which is being drawn gradually. */
   job = null;
@@ -82,8 +84,9 @@ export class Runner {
       surfaces.set(step, resources.surface(path, { ...step, target }, sides));
       textures.set(step.name, surfaces.get(step).texture);
     }
-    const tile_box = [0, 0, ...size];
-    const frame = { ...scene.uniforms, ...uniforms, resolution: size, time, tile_box };
+    const { zoom = 1, x = 0, y = 0 } = !path && this.view || {};
+    const [resolution, tile_box] = [size.map((n) => n * zoom), [x * size[0], y * size[1], ...size]];
+    const frame = { ...scene.uniforms, ...uniforms, resolution, time, tile_box };
     const active = scene.passes.filter(({ active }) => active[0] <= time && time < active[1]);
     for (const step of active) {
       const surface = surfaces.get(step);

@@ -1,0 +1,230 @@
+"""A notebook, run and then written as one web page that needs no network; and a site of such."""
+
+import io
+import os
+import re
+from base64 import b64decode
+from collections.abc import Callable, Collection
+from html import escape, unescape
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote, unquote, urlsplit
+
+import nbformat
+from nbclient.exceptions import CellExecutionError, DeadKernelError
+from nbconvert import TemplateExporter
+from nbconvert.filters import Highlight2HTML
+from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbconvert.preprocessors import ExecutePreprocessor
+from PIL import Image
+from pygments.formatters import HtmlFormatter
+from ziamath.zmath import Latex
+
+from ..engine.write.files import write_file
+from ..engine.write.pictures import data_uri
+from .embed import PUBLISHING
+
+FOLDER = Path(__file__).parent
+CODE_CHOICES = "folded", "shown", "hidden"
+SIGNATURE = '<meta name="generator" content="Escherly">'
+SHARED_PART = re.compile(r'<(script|style) type="[^"]*" data-escherly="(\w+)">.*?</\1>', re.DOTALL)
+WIDGET = "application/vnd.jupyter.widget-view+json"
+EM = 24
+"""The size at which a formula is drawn. The page scales it to its own type."""
+
+
+class Article(NamedTuple):
+    title: str
+    address: str
+    picture: str
+    """Its first, as a data URI. It is empty if there is none."""
+
+
+def publish(source: Path, output: Path, code: str, say: Callable[[str], None]) -> Path:
+    """A notebook as a page, or a folder of them as a site. `say` hears what was left out."""
+    if not source.is_dir():
+        if output.suffix.lower() != ".html":
+            raise ValueError(f"{output}: a notebook is published as an .html file")
+        _publish_one(source, output, code, say, {})
+        return output
+    notebooks = sorted(path for path in source.glob("*.ipynb") if not path.name.startswith("."))
+    if not notebooks:
+        raise ValueError(f"{source}: this folder holds no notebooks")
+    pages = {path.name: f"{path.stem}.html" for path in notebooks}
+    index = output / "index.html"
+    for path in (index, *(output / name for name in pages.values())):
+        if path.exists() and SIGNATURE.encode() not in path.read_bytes():
+            raise ValueError(f"{path}: this is not a published page; choose another folder")
+    articles = [
+        _publish_one(path, output / pages[path.name], code, say, pages) for path in notebooks
+    ]
+    if index.name not in pages.values():
+        write_file(
+            index, _page(nbformat.v4.new_notebook(), title="Contents", articles=articles).encode()
+        )
+    return index
+
+
+def _publish_one(
+    source: Path, output: Path, code: str, say: Callable[[str], None], pages: dict[str, str]
+) -> Article:
+    """`pages` has the address of each notebook in the same site."""
+    notebook = _executed(source)
+    for number, cell in enumerate(notebook.cells, 1):
+        for left_out in _tidy(cell, source.resolve().parent):
+            say(f"{source.name}, cell {number}: {left_out}")
+    prose = _Prose(source, pages, say)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = prose.html_of(cell.source, cell.get("attachments"))
+        for shown in (output.data for output in cell.get("outputs", ()) if "data" in output):
+            for kind in shown.keys() & {"text/markdown", "text/latex"}:
+                shown.setdefault("text/html", prose.html_of(shown[kind], None))
+    title = prose.title or source.stem
+    seen: set[str] = set()
+
+    def once(part: re.Match[str]) -> str:
+        is_repeat = part[2] in seen
+        seen.add(part[2])
+        return "" if is_repeat else part[0]
+
+    html = SHARED_PART.sub(once, _page(notebook, title=title, code=code, in_site=bool(pages)))
+    write_file(output, html.encode(errors="replace"))
+    picture = re.search(r'src="data:image/(?:webp|png|jpeg);base64,([^"]+)', html)
+    return Article(title, quote(output.name), _webp(picture[1], 480) if picture else "")
+
+
+def _executed(source: Path) -> Any:
+    try:
+        notebook = nbformat.reads(source.read_text(encoding="utf-8-sig"), 4)
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        raise ValueError(f"{source}: this is not a Jupyter notebook") from None
+    running = []
+    executor = ExecutePreprocessor(
+        kernel_name="python3",
+        store_widget_state=False,
+        extra_arguments=["--log-level=ERROR"],
+        on_cell_execute=lambda cell, cell_index: running.append((cell_index + 1, cell.source)),
+    )
+    executor.comm_open_handlers.clear()  # so that what an Output widget would catch shows in place
+    os.environ[PUBLISHING] = "1"
+    try:
+        executor.preprocess(notebook, {"metadata": {"path": source.parent}})
+    except (CellExecutionError, DeadKernelError) as error:
+        number, text = running[-1]
+        cause = f"{error.ename}: {error.evalue}" if isinstance(error, CellExecutionError) else error
+        raise ValueError(
+            f"{source}: cell {number}, which begins {text.strip().splitlines()[0]!r}, failed, so "
+            f"its page was not written. {cause}"
+        ) from None
+    finally:
+        del os.environ[PUBLISHING]
+    return notebook
+
+
+def _tidy(cell: Any, folder: Path) -> list[str]:
+    """Drop warnings and the names of folders from a cell's outputs. It says what cannot be live."""
+
+    def without_folders(text: str) -> str:
+        for place, short in ((folder, "."), (Path.home(), "~")):
+            if place.parent != place:
+                text = re.sub(rf"(?<![\w+/]){re.escape(str(place))}(?![\w.-])", short, text)
+        return text
+
+    notes = []
+    outputs = [one for one in cell.get("outputs", ()) if one.get("name") != "stderr"]
+    for output in outputs:
+        data = output.get("data", {})
+        for holder in (output, data):
+            for kind in holder.keys() & {"text", "text/plain", "text/html", "text/markdown"}:
+                holder[kind] = without_folders(holder[kind])
+        names = output.get("metadata", {}).get("escherly_left_out")
+        if names:
+            notes.append(f"these controls cannot be live: {', '.join(names)}")
+        if WIDGET in data:
+            notes.append("a widget that needs Python is left out")
+            del data["text/plain"]
+    if cell.cell_type == "code":
+        cell.outputs = outputs
+        cell.source = without_folders(cell.source)
+    return notes
+
+
+def _webp(png: str, longest: int = 2000) -> str:
+    """A data URI that is several times smaller than that of the `png`, which is in base64."""
+    image = Image.open(io.BytesIO(b64decode(png)))
+    image.thumbnail((longest, longest))
+    file = io.BytesIO()
+    image.save(file, "WEBP", quality=88)
+    return data_uri("webp", file.getvalue())
+
+
+def _page(notebook: Any, **resources: Any) -> str:
+    exporter = TemplateExporter(
+        raw_template=(FOLDER / "article.html.j2").read_text(encoding="utf-8"),
+        template_name="base",
+        filters={"highlight_code": Highlight2HTML(), "webp": _webp, "as_text": escape},
+    )
+    light, dark = (
+        "\n".join(HtmlFormatter(style=name).get_token_style_defs(".highlight"))
+        for name in ("friendly", "github-dark")
+    )
+    style = (FOLDER / "article.css").read_text(encoding="utf-8")
+    style += f"@media (prefers-color-scheme: light) {{{light}}}"
+    style += f"@media screen and (prefers-color-scheme: dark) {{{dark}}}"
+    return exporter.from_notebook_node(notebook, resources | {"style": style})[0]
+
+
+class _Prose(IPythonRenderer):
+    """Markdown, with its formulas drawn and its pictures put into the page."""
+
+    def __init__(self, source: Path, pages: Collection[str], say: Callable[[str], None]) -> None:
+        folder = str(source.resolve().parent)
+        super().__init__(escape=False, embed_images=True, exclude_anchor_links=True, path=folder)
+        self.title = ""
+        self._pages = pages
+        self._say = lambda words: say(f"{source.name}: {words}")
+
+    def html_of(self, text: str, attachments: Any) -> str:
+        self.attachments = attachments or {}
+        html = MarkdownWithMath(renderer=self).render(text)
+        for address in re.findall(r'<img [^>]*src="((?!data:)[^"]*)', html):
+            self._say(f"the picture {address} is not in the notebook's folder, and will not show")
+        return html
+
+    def heading(self, text: str, level: int, **_: Any) -> str:
+        words = unescape(re.sub("<.*?>", "", text))
+        self.title = self.title or words
+        return f'<h{level} id="{escape(words.replace(" ", "-"))}">{text}</h{level}>\n'
+
+    def link(self, text: str, url: str, title: str | None = None) -> str:
+        """One to a file that is not published would lead nowhere, and so is plain text."""
+        parts = urlsplit(url)
+        if unquote(parts.path) in self._pages:
+            url = url.replace(".ipynb", ".html")
+        elif parts.path and not (parts.scheme or parts.netloc):
+            return text
+        return super().link(text, url, title)
+
+    def inline_math(self, body: str) -> str:
+        return self._formula(body, inline=True)
+
+    def block_math(self, body: str) -> str:
+        return f'<span class="equation">{self._formula(body, inline=False)}</span>'
+
+    def latex_environment(self, name: str, body: str) -> str:
+        return self.block_math(rf"\begin{{{name}}}{body}\end{{{name}}}")
+
+    def _formula(self, tex: str, inline: bool) -> str:
+        try:
+            formula = Latex(tex, size=EM, inline=inline, color="currentColor")
+            svg = formula.svg()
+        except Exception:  # its parser raises many kinds
+            self._say(f"the formula {tex!r} could not be read, and shows as it was typed")
+            return f"<code>{escape(tex)}</code>"
+        _, top, width, height = map(float, re.search('viewBox="(.*?)"', svg)[1].split())  # type: ignore[index]
+        place = f"width:{width / EM:.3f}em;height:{height / EM:.3f}em"
+        place += f";vertical-align:{-(top + height) / EM:.3f}em"
+        return svg.replace(
+            "<svg ", f'<svg class="math" role="img" aria-label="{escape(tex)}" style="{place}" ', 1
+        )

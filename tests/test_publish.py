@@ -1,0 +1,156 @@
+"""`escherly publish`: a notebook as one page that needs neither Python nor a network."""
+
+import re
+import runpy
+from pathlib import Path
+
+import firefox
+import nbformat
+import pytest
+from browsing import GRAB, eventually, frame, from_data_url
+from pictures import difference
+from stress import DATA
+from test_hidden import MIDDLE, holds_patch, photo
+
+from escherly_nb.cli import main
+
+pytestmark = [pytest.mark.gl, pytest.mark.notebook]
+
+
+def notebook(path, *cells):
+    """A cell that begins with # is prose."""
+    new = nbformat.v4
+    made = [(new.new_markdown_cell if one[0] == "#" else new.new_code_cell)(one) for one in cells]
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    nbformat.write(new.new_notebook(cells=made), path)
+    return str(path)
+
+
+@pytest.fixture(scope="module")
+def article(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("article")
+    source = notebook(folder / "a.ipynb", *runpy.run_path(DATA / "print_gallery.py")["CELLS"])
+    assert main(["publish", source, "-o", str(folder / "a.html")]) == 0
+    return folder / "a.html"
+
+
+MOVE = """input => {
+    input.stop = input.stop ? 0 : 1;
+    input.dispatchEvent(new Event("input"));
+}"""
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize(
+    "browser_name", ["chromium", pytest.param("firefox", marks=pytest.mark.firefox)]
+)
+def test_in_a_small_article_every_control_changes_its_figure(
+    article, visit, browser_name, tmp_path
+):
+    assert article.stat().st_size < 5_000_000
+    assert article.read_text().count("class Player") == 1
+    size = 500, 800
+    if browser_name == "chromium":
+        page = visit(article, size, offline=True).page
+        check_controls(lambda code: page.evaluate(code))
+        assert page.locator("svg.math").count() == 4
+    else:
+        with firefox.running(tmp_path) as tab:
+            tab.visit(article, size)
+            check_controls(lambda code: tab.evaluate(f"() => {code}"))
+            assert not tab.errors
+            assert tab.evaluate("() => performance.getEntriesByType('resource').length") == 0
+
+
+def check_controls(evaluate):
+    assert evaluate("document.querySelectorAll('figure').length") == 9
+    for number in range(9):
+        figure = f"document.querySelectorAll('figure')[{number}]"
+        root = f"{figure}.querySelector('.escherly-player')"
+        inputs = f"{figure}.querySelectorAll('[name]')"
+        evaluate(f"{figure}.scrollIntoView()")
+        eventually(lambda root=root: evaluate(f"{root}.player?.frames > 0"))
+        assert evaluate(f"{inputs}.length")
+        for which in range(evaluate(f"{inputs}.length")):
+            before = from_data_url(evaluate(f"({GRAB})({root})"))
+            evaluate(f"({MOVE})({inputs}[{which}])")
+            assert difference(from_data_url(evaluate(f"({GRAB})({root})")), before).mean() > 1
+
+
+@pytest.mark.browser
+def test_forty_figures_scroll_there_and_back_with_none_blank(visit):
+    cells = [f"es.play(es.Shader(palette='ember'), time={n / 9}, playing=False)" for n in range(40)]
+    assert (
+        main(["publish", notebook("a.ipynb", "import escherly_nb as es", *cells), "-o", "a.html"])
+        == 0
+    )
+    players = visit("a.html", (320, 700))
+    in_use = "all => all.filter((one) => one.player?.runner).length"
+    for player in [*players.all(), *reversed(players.all())]:
+        player.scroll_into_view_if_needed()
+        eventually(lambda player=player: "escherly-live" in player.get_attribute("class"))
+        assert frame(player)[..., :3].std() > 10
+        assert players.evaluate_all(in_use) <= 5
+    assert players.count() == 40
+
+
+def test_a_cell_that_fails_is_named_and_the_older_page_stays(capsys):
+    Path("a.html").write_text("older")
+    assert (
+        main(["publish", notebook("a.ipynb", "# Title", "1", "x = 2\nx / 0"), "-o", "a.html"]) == 2
+    )
+    assert re.search("cell 3, which begins 'x = 2', failed.*ZeroDivision", capsys.readouterr().err)
+    assert Path("a.html").read_text() == "older"
+
+
+def test_a_page_holds_no_folders_name_and_nothing_hidden(capsys):
+    Path("Clients/Acme").mkdir(parents=True)
+    picture = Path(photo(MIDDLE)).name
+    source = notebook(
+        "Clients/Acme/a.ipynb",
+        "import escherly_nb as es, ipywidgets, pathlib, warnings\nwarnings.warn(str(pathlib.Path.cwd()))",
+        f"piece = es.Droste(image=pathlib.Path('{picture}').resolve())\nprint(pathlib.Path.cwd() / 'x')",
+        "piece.save(pathlib.Path.cwd() / 'x.png', 32)",
+        "es.explore(piece, ['image', 'arms'])",
+        "ipywidgets.IntSlider()",
+    )
+    assert main(["publish", source, "-o", "a.html", "--code", "shown"]) == 0
+    said = capsys.readouterr().err
+    assert "cell 4: these controls cannot be live: image" in said
+    assert "cell 5: a widget that needs Python is left out" in said
+    text = re.sub(r"[\w+/]{200,}", "", Path("a.html").read_text())
+    assert "./x" in text
+    assert not any(name in text for name in ("Acme", "Clients", str(Path.cwd())))
+    assert not holds_patch(Path("a.html"))
+
+
+def test_a_folder_becomes_a_site_and_spares_a_page_that_is_not_ours(capsys):
+    notebook("in/1 a.ipynb", "# One <b>&</b>\n[next](2.ipynb), [notes](../notes.md)", "secret = 1")
+    notebook("in/2.ipynb", "# Two\n$\\frac{$")
+    for _ in range(2):
+        assert main(["publish", "in", "-o", "site", "--code", "hidden"]) == 0
+    index, first = (Path("site", name).read_text() for name in ("index.html", "1 a.html"))
+    assert re.findall('<a href="(.*?)">(.*?)</a>', index) == [
+        ("1%20a.html", "One &amp;"),
+        ("2.html", "Two"),
+    ]
+    assert '<a href="2.html">next</a>, notes' in first
+    assert "secret" not in first
+    Path("site/index.html").write_text("mine")
+    assert main(["publish", "in", "-o", "site"]) == 2
+    assert Path("site/index.html").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("content", "output", "message"),
+    [
+        ("{", "a.html", "not a Jupyter notebook"),
+        ("[]", "a.html", "not a Jupyter"),
+        ("", "a.ipynb", r"\.html"),
+    ],
+)
+def test_what_is_no_notebook_or_no_page_is_refused(content, output, message, capsys):
+    Path("a.ipynb").write_text(content)
+    assert main(["publish", "a.ipynb", "-o", output]) == 2
+    assert re.search(message, capsys.readouterr().err)
+    assert Path("a.ipynb").read_text() == content
