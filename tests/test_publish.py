@@ -55,7 +55,7 @@ def test_in_a_small_article_every_control_changes_its_figure(
         check_controls(lambda code: page.evaluate(code))
         assert page.locator("svg.math").count() == 4
     else:
-        with firefox.running(tmp_path) as tab:
+        with firefox.opened(tmp_path) as tab:
             tab.visit(article, size)
             check_controls(lambda code: tab.evaluate(f"() => {code}"))
             assert not tab.errors
@@ -108,9 +108,9 @@ def test_a_page_holds_no_folders_name_and_nothing_hidden(capsys):
     picture = Path(photo(MIDDLE)).name
     source = notebook(
         "Clients/Acme/a.ipynb",
-        "import escherly_nb as es, ipywidgets, pathlib, warnings\nwarnings.warn(str(pathlib.Path.cwd()))",
-        f"piece = es.Droste(image=pathlib.Path('{picture}').resolve())\nprint(pathlib.Path.cwd() / 'x')",
-        "piece.save(pathlib.Path.cwd() / 'x.png', 32)",
+        "import escherly_nb as es, ipywidgets, pathlib, warnings\nhere = pathlib.Path.cwd()",
+        f"piece = es.Droste(image=here / '{picture}')\nprint(here / 'x'), warnings.warn(str(here))",
+        "piece.save(here / 'x.png', 32)",
         "es.explore(piece, ['image', 'arms'])",
         "ipywidgets.IntSlider()",
     )

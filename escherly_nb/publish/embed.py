@@ -81,8 +81,12 @@ def embed(
 
 
 def offered(piece: Piece, names: Iterable[str]) -> Embedded:
-    """With those of the named controls that can be live."""
-    return _figure(Show([piece], SIZE, names, is_offer=True), "", None, False, "")
+    """With those of the named controls that can be live. A seed becomes a menu of a few."""
+    controls: dict[str, Any] = dict.fromkeys(names)
+    seed = dict(piece).get("seed")
+    if "seed" in controls and seed is not None:
+        controls["seed"] = list(dict.fromkeys([seed, *"12345"]))
+    return _figure(Show([piece], SIZE, controls, is_offer=True), "", None, False, "")
 
 
 def _figure(show: Show, alt: str, time: float | None, playing: bool, caption: str) -> Embedded:

@@ -18,7 +18,7 @@ es.embed(straight, {"scale": [2, 4, 16, 256]}, "A town that holds a smaller copy
 es.embed([straight, twisted], {"scale: The copy is": stops}, "One control for two pictures.")""",
     """es.embed(twisted, ["grid", "palette"], "The map keeps every angle.")""",
     """es.embed(twisted, "stage", "The steps of the construction.")""",
-    """es.embed(es.TwistedGrid(), {"scale": [16, 64, 256]}, "The grid that Escher drew by hand.")""",
+    """es.embed(es.TwistedGrid(), {"scale": [16, 64, 256]}, "The grid that Escher drew.")""",
     """es.embed(twisted, {"zoom": (1, 4), "poles": [1, 2]}, "Zooming in, with one pole or two.")""",
     """es.explore(es.Droste(frame="rectangle"), ["image", "scale"])""",
 ]

@@ -97,7 +97,10 @@ def flipbook(frames: Sequence[Mesh], seconds: float = 1.0, bounds: Bounds | None
     }
     shaders = Glsl.bundled("lib/flipbook.frag"), Glsl.bundled("lib/flipbook.vert")
     vertices = {"place": corners[:, :4], "paint": corners[:, 4:]}
-    draws = [Draw(*shaders, vertices, depth_test=True, blend=True)] if len(corners) else []
+    spans = np.ptp(places[:, :3], axis=0).clip(1e-30)
+    precision = {"place": (*spans / (2**15, 2**15, 2**22), 1), "paint": (2**-12,) * 4}
+    draw = Draw(*shaders, vertices, depth_test=True, blend=True, precision=precision)
+    draws = [draw] if len(corners) else []
     subject = Pass("subject", draws, Target(still_scale=2, multisample=True, srgb=True))
     passes = [subject, backdrop(frames[0].background)]
     return Scene(passes, uniforms, moves=len(frames) > 1, any_shape=True)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import chain, product, starmap, takewhile
+from itertools import chain, product, starmap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..arrays import Raster
@@ -24,6 +24,9 @@ FEWEST_STOPS = 5
 """Along a slider, however much each one costs."""
 USUAL_BYTES = 600_000
 """A slider has only as many stops as add about this much to a page."""
+SMALL_BYTES = 10_000
+STAGE_QUALITY = 75
+"""That of the JPEG of a stage's plot, which is never magnified."""
 OFFERED_SETTINGS = 200
 OFFERED_BYTES = 1_200_000
 """The limits for controls that were offered, and not asked for. Any past them are left out."""
@@ -114,9 +117,21 @@ class Show:
         self._controls = {c.name: c for c in page_controls(self.pieces, controls) if c.has_stops}
         self._scratch = Packer()
         self._effects = self._tried()
-        for name in list(self._effects) if is_offer else ():
-            earlier = takewhile(name.__ne__, self._effects)
-            if not self._is_affordable(self._groups([*earlier, name])[-1]):
+        if is_offer:
+            self._leave_out_the_costly()
+
+    def _leave_out_the_costly(self) -> None:
+        """Those that need no new geometry have the first claim, and then seeds and sliders."""
+
+        def claim(name: str) -> tuple[bool, bool]:
+            is_menu = not self._controls[name].is_range and name != "seed"
+            return self._effects[name].cost > SMALL_BYTES, is_menu
+
+        kept: list[str] = []
+        for name in sorted(self._effects, key=claim):
+            if self._is_affordable(self._groups([*kept, name])[-1]):
+                kept.append(name)
+            else:
                 self.left_out.append(name)
                 del self._effects[name], self._controls[name]
 
@@ -218,8 +233,9 @@ class Show:
             groups.append({"names": group, "patches": patches})
         if STAGE in self._controls:
             stops[STAGE] = self._controls[STAGE].stops()
-        stages = [self._stage(stage, first, packer) for stage in stops.get(STAGE, {}).values()]
         packer.drop_hidden()
+        packer.quality = STAGE_QUALITY
+        stages = [self._stage(stage, first, packer) for stage in stops.get(STAGE, {}).values()]
         controls = [control.packed(stops[name]) for name, control in self._controls.items()]
         return {"scenes": first, "groups": groups, "stages": stages}, controls
 

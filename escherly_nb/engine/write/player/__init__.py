@@ -63,6 +63,8 @@ class Packer:
         browser does ten times more slowly.
         """
         self._hurried = hurried
+        self.quality = 95
+        """That of its JPEGs."""
         self.blobs: dict[str, bytes] = {}
         self._spare = dict(earlier.blobs) if earlier else {}
         self._keys: dict[Any, tuple[str, object]] = {}
@@ -115,7 +117,7 @@ class Packer:
             if visible.min() < FAINT:
                 rows = without_hidden(np.asarray(texture.pixels, np.uint8), visible)[::-1]
                 kind = key.partition(".")[2]
-                content = _jpeg(rows) if kind == "jpeg" else rows.tobytes()
+                content = self._jpeg(rows) if kind == "jpeg" else rows.tobytes()
                 self.blobs[key] = self._deflate(kind, content)
 
     def json(self, value: Any) -> str:
@@ -182,11 +184,14 @@ class Packer:
 
     def _store(self, array: NDArray[Any], kind: str, step: ArrayLike | None) -> str:
         if kind == "photograph" and array[..., 3].min() == 255:
-            return self._blob("jpeg", _jpeg(array))
+            return self._blob("jpeg", self._jpeg(array))
         if step is not None and array.size:
             return self._blob(f"{kind}.steps", _in_steps(array, step))
         kind = "u1" if kind == "photograph" else kind
         return self._blob(kind, np.ascontiguousarray(array, f"<{kind}").tobytes())
+
+    def _jpeg(self, pixels: NDArray[Any]) -> bytes:
+        return encoded(pixels[..., :3], "JPEG", quality=self.quality, subsampling=0)
 
     def _blob(self, kind: str, content: bytes) -> str:
         key = f"{hashlib.sha256(content).hexdigest()[:12]}.{kind}"
@@ -218,10 +223,6 @@ def _in_steps(array: NDArray[Any], step: ArrayLike) -> bytes:
     depth = math.ceil(int(unsigned.view("<u4").max()).bit_length() / 8)
     planes = unsigned.view("u1").reshape(-1, 4).T[: depth or 1]  # all the low bytes come first
     return np.array([len(steps), len(planes), *steps], "<f4").tobytes() + planes.tobytes()
-
-
-def _jpeg(pixels: NDArray[Any]) -> bytes:
-    return encoded(pixels[..., :3], "JPEG", quality=95, subsampling=0)
 
 
 def _numbers(uniforms: Mapping[str, ArrayLike]) -> Packed:

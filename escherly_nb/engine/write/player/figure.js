@@ -63,7 +63,10 @@ function startFigure(element) {
   function load() {
     if (!show) return;
     const stage = show.stages[inputs.stage?.stop];
-    for (const input of Object.values(inputs)) input.disabled = !!stage && input !== inputs.stage;
+    for (const { name, chosen } of data.controls.filter(({ name }) => name !== "stage")) {
+      inputs[name].disabled = Boolean(stage);
+      if (stage) inputs[name].stop = chosen; // the stages are those of the first piece
+    }
     const patch = stage ? [] : chosenPatch(show.groups, inputs);
     clash.textContent = patch ? "" : "These settings do not go together.";
     figure.classList.toggle("escherly-failed", !patch);

@@ -100,7 +100,7 @@ export class Runner {
     const show = {
       ...scene.screen,
       inputs: { picture: name },
-      uniforms: { decoded: +target.srgb },
+      uniforms: { decoded: +target.srgb, resolution: size, tile_box: [0, 0, ...size] },
     };
     if (!path && (gl.canvas.width !== size[0] || gl.canvas.height !== size[1])) {
       [gl.canvas.width, gl.canvas.height] = size; // which clears it, and so comes last
