@@ -2,6 +2,8 @@
 
 import secrets
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from threading import RLock
@@ -13,12 +15,14 @@ from PIL import Image, ImageOps
 
 from ..engine.arrays import Raster
 from ..engine.checks import check_choice, names_in, reason
+from ..engine.gl.runner import NoOpenGLError, render_scene
 from ..engine.piece import Piece
 from ..engine.piece.fields import Point, control_of
 from ..engine.piece.saving import stage_figure
 from ..engine.piece.stops import STAGE
 from ..engine.piece.value import expression
 from ..engine.plotting import rasterize_figure
+from ..engine.read.sizes import resolve_size
 from ..engine.write.files import PathLike
 from ..publish.embed import Embedded, offered
 from .base import WithStill
@@ -421,7 +425,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
             return None
         handles = [] if key == card.key else card.piece._handles()
         if not handles:
-            return card.piece.stand_in(size)
+            return _thumbnail(card.piece, size)
         pixels = handles[0].picture()
         stride = max(1, max(pixels.shape) // (3 * size))
         return np.asarray(
@@ -449,6 +453,17 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
 @lru_cache(32)
 def _preset_names(kind: type[Piece]) -> list[str]:
     return list(kind.presets())
+
+
+def _thumbnail(piece: Piece, size: int) -> Raster | None:
+    """From its rough draws, if it has any, since a landscape's full ones take seconds."""
+    pixels = resolve_size(size, piece.aspect)
+    with suppress(NoOpenGLError):
+        if piece.has_form("scene") and not piece.has_form("raster"):
+            scene = piece._scene_at_moment(pixels)
+            passes = [replace(step, draws=step.rough or step.draws) for step in scene.passes]
+            return render_scene(replace(scene, passes=passes), pixels)
+    return piece.stand_in(size)
 
 
 def _render_stage(piece: Piece, stage: str, size: int) -> Raster:
