@@ -43,6 +43,12 @@ def test_an_author_gives_stops_a_range_or_labels(given, labels, chosen):
     assert (control["labels"], control["chosen"]) == (labels, chosen)
 
 
+def test_a_stop_that_is_a_file_is_labelled_without_its_folder():
+    files = [FIGURE.save(f"{folder}/a.png", 32) for folder in ("Acme", "Zenith")]
+    (control,) = controls_of(es.Droste(), {"image": [files[0], str(files[1])]})
+    assert control["labels"] == ["a.png", "a.png (2)"]
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

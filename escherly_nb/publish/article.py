@@ -189,7 +189,7 @@ class _Prose(IPythonRenderer):
         self.attachments = attachments or {}
         html = MarkdownWithMath(renderer=self).render(text)
         for address in re.findall(r'<img [^>]*src="((?!data:)[^"]*)', html):
-            self._say(f"the picture {address} is not in the notebook's folder, and will not show")
+            self._say(f"the picture {address} is not in the notebook's folder, and will not show")  # type: ignore[no-untyped-call]
         return html
 
     def heading(self, text: str, level: int, **_: Any) -> str:
@@ -220,7 +220,7 @@ class _Prose(IPythonRenderer):
             formula = Latex(tex, size=EM, inline=inline, color="currentColor")
             svg = formula.svg()
         except Exception:  # its parser raises many kinds
-            self._say(f"the formula {tex!r} could not be read, and shows as it was typed")
+            self._say(f"the formula {tex!r} could not be read, and shows as it was typed")  # type: ignore[no-untyped-call]
             return f"<code>{escape(tex)}</code>"
         _, top, width, height = map(float, re.search('viewBox="(.*?)"', svg)[1].split())  # type: ignore[index]
         place = f"width:{width / EM:.3f}em;height:{height / EM:.3f}em"

@@ -1,9 +1,11 @@
 """The controls of a page. With no Python to ask, each has a few values, which are its *stops*."""
 
+import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from itertools import islice
 from numbers import Real
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -89,7 +91,10 @@ class PageControl(NamedTuple):
         else:
             values = islice(self.given, MOST_GIVEN + 1)
             plain = (one.item() if isinstance(one, np.generic) else one for one in values)
-            stops = {_label(value, number): value for number, value in enumerate(plain, 1)}
+            stops = {}
+            for number, value in enumerate(plain, 1):
+                label = _label(value, number)
+                stops[f"{label} ({number})" if label in stops else label] = value
         if not 1 <= len(stops) <= MOST_GIVEN:
             raise ValueError(f"controls: give {self.name} from 1 to {MOST_GIVEN} stops")
         for value in stops.values():
@@ -131,6 +136,8 @@ class PageControl(NamedTuple):
 
 
 def _label(value: Any, number: int = 0) -> str:
+    if isinstance(value, str | Path) and os.path.isfile(value):  # noqa: PTH113, as it never raises
+        return Path(value).name  # its folder may be private
     if isinstance(value, str | bool):
         return str(value)
     if isinstance(value, int | float):
