@@ -84,7 +84,7 @@ MODES = {
 }
 """By kind, the fields that put a piece in each of its main modes."""
 OTHER_VALUES = {
-    "axiom": ["BAX"],
+    "axiom": ["BAX", "F[+X]X"],
     "background": ["#803020"],
     "block": [DATA / "deposit.json"],
     "constants": ["R = 2"],

@@ -186,7 +186,7 @@ def test_the_wheel_scrolls_until_the_view_is_clicked_and_a_tube_can_be_looked_do
     )
     page.mouse.up()
     lab.until("max(map(abs, view.camera.position[:2])) < 0.01")
-    assert (on_screen(canvas).min(axis=2) < 240).mean() > 0.08
+    assert (on_screen(canvas).min(axis=2) < 240).mean() > 0.05  # edge on, the wall is a hairline
 
 
 def test_a_tiles_outline_is_dragged_and_the_drag_undone(lab):

@@ -216,7 +216,8 @@ def test_a_slider_that_changes_only_uniforms_sends_only_the_scene():
     panel.player.observe(lambda change: sent.append(change.name))
     enter(panel, "zoom", 2)
     panel.player.preview.wait()
-    assert sent == ["_behind", "_scene", "_behind"]
+    assert sent == ["_behind", "_scene", "_blobs", "_behind"]
+    assert panel.player._blobs == {}
 
 
 @pytest.mark.gl

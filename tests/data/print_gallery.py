@@ -20,5 +20,5 @@ es.embed([straight, twisted], {"scale: The copy is": stops}, "One control for tw
     """es.embed(twisted, "stage", "The steps of the construction.")""",
     """es.embed(es.TwistedGrid(), {"scale": [16, 64, 256]}, "The grid that Escher drew.")""",
     """es.embed(twisted, {"zoom": (1, 4), "poles": [1, 2]}, "Zooming in, with one pole or two.")""",
-    """es.explore(es.Droste(frame="rectangle"), ["image", "scale"])""",
+    """es.explore(es.Droste(frame="rectangle"), ["image", "arms"])""",
 ]
