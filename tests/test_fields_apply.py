@@ -127,7 +127,8 @@ def other_values(piece, name):
     if name == "palette":
         return ["ember", "sapphire"]
     if menu_of(field):
-        return [option for option in menu_of(field) if option != getattr(piece, name)][:4]
+        in_use = piece._dialect if name == "dialect" else getattr(piece, name)
+        return [option for option in menu_of(field) if option != in_use][:4]
     if control_of(field).kind == "color":
         return ["#20a040"]
     if "slide" not in row:
