@@ -9,7 +9,7 @@ from PIL import Image
 import escherly_nb as es
 from escherly_nb.engine.cache import CACHE
 from escherly_nb.tilings.motifs import creature
-from escherly_nb.tilings.tile import even_curve
+from escherly_nb.tilings.outlines import even_curve
 
 from . import tilings_peer
 from .measure import Result, best, peak_memory, race

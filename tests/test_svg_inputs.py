@@ -15,7 +15,7 @@ from escherly_nb.engine.piece.base import silhouette_mask
 from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.engine.read import images as svg_reader
 from escherly_nb.engine.read.images import image_input, read_image
-from escherly_nb.tilings.piece import motif_of
+from escherly_nb.tilings.sources import motif_of
 
 FISH = Path(__file__).parent / "data" / "faults" / "fish.svg"
 FISH_AREA = 325 + 675 + 2 * (2 / 3) * 900

@@ -22,9 +22,9 @@ from escherly_nb.tilings.cutouts import HATCH_TONE, drawn_over
 from escherly_nb.tilings.disc import triangle_maps
 from escherly_nb.tilings.fitting import best_cuts, running_sums
 from escherly_nb.tilings.motifs import Mark, plan_of
-from escherly_nb.tilings.rubber import best_fitting_first, settled, through_cage, with_bolder_toes
+from escherly_nb.tilings.outlines import bent
+from escherly_nb.tilings.rubber import settled, through_cage, with_bolder_toes
 from escherly_nb.tilings.symmetries import PAIRINGS, Cut
-from escherly_nb.tilings.tile import bent
 
 TYPES = list(PAIRINGS)
 TURNS = np.linspace(0, 2 * np.pi, 200, endpoint=False)

@@ -1,2 +1,2 @@
 from .diagrams import plot_sides as plot_sides
-from .search import escherize as escherize
+from .pairs import escherize as escherize

@@ -15,7 +15,8 @@ from ..engine.arrays import Bools, Floats, Raster
 from ..engine.color.spaces import to_oklab
 from ..engine.geometry.functions import as_pairs
 from .motifs import Mark, Motif
-from .tile import blurred, even_curve, largest_of, normals_of
+from .outlines import blurred, even_curve, largest_of, normals_of
+from .sheets import cut_from_paper
 
 # What a draughtsman would add to a picture's flat tones: shade, hatching, lines and eyes.
 
@@ -183,6 +184,13 @@ FRINGE = 4
 """So many pixels at the figure's edge are mixed with its old ground, and give it no tones."""
 TONES = 6
 """The most tones that a picture gets."""
+SCRIBBLED = 100
+"""A picture with more patches than this was coloured in strokes."""
+SCRIBBLE_BLUR = 12
+"""In pixels."""
+PEN_CONTRAST = 0.2
+COLORS = 8
+"""The most that it keeps of its own colours."""
 HUE_WEIGHT = 0.45
 """How much a change of hue adds to one of lightness."""
 LEAST_TONE_STEP = 0.025
@@ -196,16 +204,41 @@ AREA_TONES = {1: 0.5, -1: 0.58}
 """Light and dark patches are toned down so far, or they would fight the tiles' colours."""
 
 
-def motif_in(pixels: Raster, largest_only: bool) -> Motif:
-    cropped, figure = _cut_out(pixels, largest_only)
+def motif_in(pixels: Raster, largest_only: bool, own_colors: bool = False) -> Motif:
+    """With `own_colors`, it has the same shape, and its marks are patches of those."""
+    cropped, figure = _cut_out(pixels if largest_only else cut_from_paper(pixels), largest_only)
     shapes = _regions_above(ndimage.gaussian_filter(figure.astype(float), 1.2), 0.5)
     if not len(shapes):
         raise ValueError("motif: the silhouette's lines are too thin to be a shape")
     shape = largest_of(shapes).simplify(0.15)
-    marks = list(_marks(_lightness(cropped, figure), figure, shape.area))
-    if marks:
+    lights = _lightness(cropped, figure)
+    marks = list(_marks(lights, figure, shape.area))
+    if len(marks) > SCRIBBLED and not largest_only:
+        marks = list(_marks(_without_scribble(lights, figure), figure, shape.area))
+    keeps_outline = bool(marks)
+    if own_colors:
+        marks = list(_patches_of_color(cropped, figure))
+    elif marks:
         marks = drawn_over(marks, shape)
-    return replace(Motif.centered(shape, marks), keeps_outline=bool(marks))
+    return replace(Motif.centered(shape, marks), keeps_outline=keeps_outline)
+
+
+def _patches_of_color(pixels: Raster, figure: Bools) -> Iterator[Mark]:
+    """The commonest colour covers the whole figure, and each later one lies within the last."""
+    core = ndimage.binary_erosion(figure) & (pixels[..., 3] > 127)
+    few = Image.fromarray(pixels[core, :3][None]).quantize(COLORS, Image.Quantize.MAXCOVERAGE, 3)
+    colors = np.reshape(few.getpalette() or [], (-1, 3)) / 255
+    order = np.argsort(-np.bincount(np.ravel(few)), kind="stable")
+    ranks = np.zeros(figure.shape, int)
+    ranks[core] = order.argsort()[np.ravel(few)]
+    nearest = ndimage.distance_transform_edt(~core, return_distances=False, return_indices=True)
+    ranks = ndimage.median_filter(ranks[tuple(nearest)], 3)
+    lights = to_oklab(colors)[:, 0]
+    for rank, number in enumerate(order):
+        tone = np.clip((lights[number] - lights[order[0]]) / TONE_REACH, -1, 1)
+        patches = _regions_above(ndimage.gaussian_filter((ranks >= rank) * 1.0, 0.7), 0.45)
+        patches = shapely.simplify(patches[shapely.area(patches) > 4], 0.25)
+        yield Mark("area", tone, shapely.multipolygons(patches).buffer(0), color=colors[number])
 
 
 def _lightness(pixels: Raster, figure: Bools) -> Floats:
@@ -230,6 +263,14 @@ def _lightness(pixels: Raster, figure: Bools) -> Floats:
     values[core] = lab[:, 0] + by_hue
     nearest = ndimage.distance_transform_edt(~core, return_distances=False, return_indices=True)
     return np.asarray(ndimage.gaussian_filter(values[tuple(nearest)], 0.9))
+
+
+def _without_scribble(lights: Floats, figure: Bools) -> Floats:
+    """With a crayon's strokes blurred into one tone, which leaves the pen's darker lines."""
+    is_pen = lights < np.median(lights[figure]) - PEN_CONTRAST
+    weights = ndimage.gaussian_filter(~is_pen * 1.0, SCRIBBLE_BLUR) + 1e-9
+    even = ndimage.gaussian_filter(~is_pen * lights, SCRIBBLE_BLUR) / weights
+    return np.where(is_pen, lights, even)
 
 
 def _marks(values: Floats, figure: Bools, area: float) -> Iterator[Mark]:

@@ -1,11 +1,16 @@
 """From a motif to its tile and its neighbours, as figures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
+import shapely
 from matplotlib.axes import Axes
 
 from ..engine.arrays import Floats
+from ..engine.forms.drawing import Drawing, Polygons, Strokes
+from ..engine.geometry.functions import as_pairs
+from ..engine.geometry.shapes import to_outlines
 from ..engine.plotting import (
     BLUE,
     GREEN,
@@ -15,10 +20,13 @@ from ..engine.plotting import (
     add_legend,
     axes_or_new,
     mark_scale,
+    plot_drawing,
 )
-from .motifs import Motif
-from .symmetries import PAIRINGS
-from .tile import Tile, moved
+from .coats import shapes_of
+from .dressing import cut_to
+from .motifs import Mark, Motif
+from .outlines import bent, moved
+from .tile import Tile
 
 GREY = "#9a9a9a55"
 PAIR_COLORS = VERMILION, BLUE, GREEN, ORANGE, PURPLE
@@ -31,9 +39,14 @@ def _finish(ax: Axes) -> Axes:
     return ax
 
 
-def plot_fit(motif: Motif, tile: Tile, ax: Axes) -> None:
-    ax.fill(*motif.shape.exterior.xy, color=GREY, linewidth=0, label="motif")
-    ax.fill(*tile.outline.T, fill=False, color=BLUE, linewidth=2 * mark_scale(ax), label="tile")
+def plot_fit(motifs: Sequence[Motif], tile: Tile, ax: Axes) -> None:
+
+    for motif, placing, outline in zip(motifs, tile.placings, tile.animals, strict=True):
+        is_first = placing is not tile.placing
+        shape = bent(motif.shape, partial(moved, placing))
+        ax.fill(*shape.exterior.xy, color=GREY, linewidth=0, label="motif" if is_first else None)
+        style = {"fill": False, "color": BLUE, "linewidth": 2 * mark_scale(ax)}
+        ax.fill(outline.real, outline.imag, label="tile" if is_first else None, **style)
     _finish(ax)
 
 
@@ -52,9 +65,28 @@ def plot_sides(tile: Tile, ax: Axes | None = None) -> Axes:
 
 def paired_sides(tile: Tile) -> Iterator[tuple[Floats, str, str | None]]:
     """Each side's points and its pair's colour; and for a pair's first, their motion's name."""
-    closed = np.vstack([tile.outline, tile.outline[:1]])
-    for pairing, color in zip(PAIRINGS[tile.symmetry], PAIR_COLORS, strict=False):
-        turn_or_shift = f"{pairing.degrees}°" if pairing.degrees else "shift"
+    closed = as_pairs(np.append(tile.points, tile.points[0]))
+    for pairing, color in zip(tile.cut.pairings, PAIR_COLORS, strict=False):
+        degrees = min(pairing.degrees, 360 - pairing.degrees)
+        turn_or_shift = f"{degrees}°" if degrees else "shift"
         name = "glide" if pairing.glide else turn_or_shift
+        if tile.cut.animals == 2 and pairing.first == 0:
+            name = "shared"
         for side, label in {pairing.second: None, pairing.first: name}.items():
             yield closed[tile.cut.corners[side] :][: tile.cut.lengths[side] + 1], color, label
+
+
+def plot_figures(motifs: Sequence[Motif], ax: Axes) -> None:
+    """Each figure as it was found in its picture, in its own colours."""
+    drawing = Drawing([], "none")
+    left = 0
+    for motif in motifs:
+        marks = cut_to(motif.shape, [Mark("area", 0, motif.shape), *motif.marks])
+        colors = [
+            mark.color if mark.color is not None else [0.7 + 0.3 * mark.tone] * 3 for mark in marks
+        ]
+        rim = shapely.get_coordinates(motif.shape)
+        layers = [Polygons(to_outlines(shapes_of(marks)), colors), Strokes([rim], BLUE, 0.012)]
+        drawing += Drawing(layers, "none").moved(left - motif.shape.bounds[0], 0)
+        left += np.ptp(rim[:, 0]) + 0.2
+    plot_drawing(drawing, ax)

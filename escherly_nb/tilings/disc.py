@@ -19,9 +19,10 @@ from ..engine.arrays import Floats, Ints, Points
 from ..engine.forms.scene import Texture, table_texture
 from ..engine.geometry.functions import as_pairs
 from ..engine.read.sizes import Extent
+from .outlines import as_complex, motion
 from .pattern import SMALLEST, Cell, Copies
 from .symmetries import MOST_COLORS, PAIRINGS, Symmetry, rotation_recolorings
-from .tile import Tile, as_complex, motion
+from .tile import Tile
 
 # The conformal map between a Euclidean triangle and a hyperbolic one, by Schwarz's functions.
 #
@@ -152,12 +153,14 @@ class Disc:
         Of three centres that are alike, the one nearest to the `face` goes in the middle.
         """
         pairings = sorted(PAIRINGS[tile.symmetry], key=lambda pairing: pairing.degrees)
-        if tile.symmetry == "IH7":
-            first = abs(tile.goal[tile.cut.corners[1::2]] - face).argmin()
-            pairings = pairings[first:] + pairings[:first]
-        turns = tile.motions[[pairing.first for pairing in pairings]]
-        a, b, _ = (as_complex(np.linalg.solve(np.eye(2) - m[:2, :2], m[:2, 2])) for m in turns)
         p, q, r = (360 // pairing.degrees for pairing in pairings)
+        if tile.symmetry == "IH7":  # whose centres are every other corner, or all three of a pair's
+            centres = tile.cut.corners[1::2] if tile.cut.animals == 1 else tile.cut.corners[:3]
+            first = abs(tile.goal[centres] - face).argmin()
+            a, b, _ = tile.points[np.roll(centres, -first)]
+        else:
+            turns = tile.motions[[pairing.first for pairing in pairings]]
+            a, b, _ = (as_complex(np.linalg.solve(np.eye(2) - m[:2, :2], m[:2, 2])) for m in turns)
         self._tile = tile
         self._orders = orders
         self._flat = (p, q, r)
@@ -179,7 +182,7 @@ class Disc:
     def _cut_by_kites(self) -> list[Wedge]:
         c = corners(self._flat)[1]
         kite = np.array([0, c.conjugate(), 1, c])
-        whole = shapely.polygons(as_pairs(self._standard(self._tile.points)))
+        whole = shapely.polygons(as_pairs(self._standard(self._tile.rim)))
 
         def within(word: Word) -> list[Wedge]:
             pane = shapely.polygons(as_pairs(_mobius(_spelled(word, self._flat_letters), kite)))
@@ -214,7 +217,7 @@ class Disc:
         for start, length, step in zip(
             tile.cut.corners, tile.cut.lengths, tile.motions, strict=True
         ):
-            here = tile.outline[start + length // 4 + np.arange(2)].T @ (0.37, 0.63)
+            here = as_pairs(tile.points)[start + length // 4 + np.arange(2)].T @ (0.37, 0.63)
             there = np.linalg.solve(step, np.append(here, 1))[:2]
             mine, theirs = (
                 self._parts[n].word for n in self._owners(as_complex(np.array([here, there])))
@@ -223,6 +226,8 @@ class Disc:
 
     def _colouring(self) -> tuple[Ints, int]:
         """How a, b and their inverses permute the colours, and the colour of the first tile."""
+        if self._tile.cut.animals == 2:  # each keeps its own colour
+            return np.zeros((4, 1), int), 0
         for a, b in rotation_recolorings(*self._orders):
             letters = np.array([a, b, a.argsort(), b.argsort()])
             changed = np.all(

@@ -1,11 +1,12 @@
 """The ways to cut an outline into a tile's sides, and the tile nearest to a goal for each cut.
 
-Koizumi and Sugihara (2011) saw that this is linear algebra. Outlines are complex numbers here.
+Koizumi and Sugihara (2011) saw that this is linear algebra. Outlines are complex numbers here. For
+two animals, outlines and goals have two rows.
 """
 
 import cmath
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -15,6 +16,7 @@ from threadpoolctl import ThreadpoolController
 
 from ..engine.arrays import Bools, Floats, Ints, Points
 from ..engine.jit import exact_kernel
+from .outlines import is_simple
 from .symmetries import PAIRINGS, Cut, Symmetry
 
 ROUGHNESS = 1.0
@@ -42,16 +44,16 @@ def on_one_thread(function: F) -> F:
 
 
 @cache
-def _freedom(count: int, roughness: float) -> Floats:
-    """(count, count): how freely the steps change together. Their sum, which is 0, does not."""
+def _freedom(count: int, roughness: float, animals: int) -> Floats:
+    """How freely an outline's `count` steps change together. Their sum, which is 0, does not."""
     harmonics = abs(np.fft.fftfreq(count, 1 / count))
     spectrum = np.sin(np.pi * harmonics / count) ** 2 / harmonics.clip(1) ** roughness
-    return np.asarray(linalg.circulant(np.fft.ifft(spectrum / spectrum.mean()).real))
+    return np.kron(np.eye(animals), linalg.circulant(np.fft.ifft(spectrum / spectrum.mean()).real))
 
 
 def steps_of(outline: Points) -> Points:
     """From each point to the next, and from the last to the first."""
-    return np.concatenate([outline[1:], outline[:1]]) - outline
+    return np.concatenate([outline[..., 1:], outline[..., :1]], axis=-1) - outline
 
 
 def _rule_matrices(
@@ -115,9 +117,8 @@ class Rules:
 
     def __init__(self, cut: Cut, roughness: float = ROUGHNESS) -> None:
         self.cut = cut
-        self.matrix, self._spread, gram = _rule_matrices(
-            *cut.partners(), _freedom(sum(cut.lengths), roughness)
-        )
+        freedom = _freedom(sum(cut.lengths) // cut.animals, roughness, cut.animals)
+        self.matrix, self._spread, gram = _rule_matrices(*cut.partners(), freedom)
         """It takes the steps' real parts and then their imaginary ones, and gives their misfits."""
         self._root = linalg.lapack.dpotrf(gram, lower=True)[0]
 
@@ -127,17 +128,20 @@ class Rules:
 
     def nearest(self, goal: Points) -> tuple[Points, float]:
         """The outline that obeys them, with the goal's middle; and what the change costs."""
-        steps = steps_of(goal)
+        steps = steps_of(goal).ravel()
         misfits = self.matrix @ np.concatenate([steps.real, steps.imag])
         pulls = linalg.lapack.dpotrs(self._root, misfits, lower=True)[0]
-        real, imaginary = (pulls @ self._spread).reshape(2, -1)
+        real, imaginary = (pulls @ self._spread).reshape(2, *goal.shape)
         changes = real + 1j * imaginary
-        shifts = changes.cumsum() - changes
-        return goal - shifts + shifts.sum() / len(goal), float(pulls @ misfits)
+        shifts = changes.cumsum(axis=-1) - changes
+        drift = shifts.sum(axis=-1, keepdims=True) / goal.shape[-1]
+        return goal - shifts + drift, float(pulls @ misfits)
 
 
 def along(curve: Points, places: Floats) -> Points:
     """The points of a closed curve of equal steps at `places`, in fractions of the way round."""
+    if curve.ndim == 2:
+        return np.array(list(map(along, curve, places)))
     before, past = np.divmod(places * len(curve), 1.0)
     start = curve.take(before.astype(int), mode="wrap")
     end = curve.take(before.astype(int) + 1, mode="wrap")
@@ -145,38 +149,47 @@ def along(curve: Points, places: Floats) -> Points:
 
 
 @cache
-def _springs(count: int) -> Floats:
+def _springs(count: int, animals: int) -> Floats:
     """Between each point and the next, and a weak one that holds each to its first place."""
-    return np.asarray(linalg.circulant([2.001, -1, *np.zeros(count - 3), -1]))
+    return np.kron(np.eye(animals), linalg.circulant([2.001, -1, *np.zeros(count - 3), -1]))
 
 
-def slid(curve: Points, places: Floats, cut: Cut, fixed_axis: bool) -> tuple[Floats, "Rules"]:
+def slid(
+    curve: Points, places: Floats, cut: Cut, fixed_axis: bool, stiffness: float = STIFFNESS
+) -> tuple[Floats, "Rules"]:
     """Better `places` on the goal for the cut's points, and its rules, with the glides' best axis.
 
     Paired sides need not be equally long on the goal, nor keep pace with each other. The points
     slide by Gauss and Newton's method, and springs between them keep any from skipping a leg.
     """
-    count = len(places)
+    count = places.shape[-1]
     first = places
     reach = 0.5 / count
-    size = abs(np.diff(curve)).sum()
-    springs = STIFFNESS * count * size**2 * _springs(count)
-    if not fixed_axis and any(pairing.glide for pairing in PAIRINGS[cut.symmetry]):
+    size = abs(np.diff(curve)).sum() / cut.animals
+    springs = stiffness * count * size**2 * _springs(count, cut.animals)
+    if not fixed_axis and any(pairing.glide for pairing in cut.pairings):
         cut = _with_best_axis(along(curve, places), cut)
     rules = Rules(cut)
     by_step = rules.matrix.reshape(-1, count)
-    by_point = rules.whitened((np.roll(by_step, 1, axis=1) - by_step).reshape(-1, 2 * count))
+    by_point = rules.whitened((np.roll(by_step, 1, axis=1) - by_step).reshape(rules.matrix.shape))
+    by_x, by_y = np.hsplit(by_point, 2)
     for _ in range(SLIDES):
-        points = along(curve, places)
-        tangents = (along(curve, places + reach) - along(curve, places - reach)) / (2 * reach)
-        slopes = by_point[:, :count] * tangents.real + by_point[:, count:] * tangents.imag
+        points = along(curve, places).ravel()
+        chords = along(curve, places + reach) - along(curve, places - reach)
+        tangents = chords.ravel() / (2 * reach)
+        slopes = by_x * tangents.real + by_y * tangents.imag
         misfits = by_point @ np.concatenate([points.real, points.imag])
-        pull = slopes.T @ misfits + springs @ (places - first)
-        places = places - linalg.lapack.dposv(slopes.T @ slopes + springs, pull)[1]
-        gaps = np.diff(places, append=places[0] + 1).clip(0.3 / count)  # they keep their order
-        spaced = (gaps.cumsum() - gaps) / gaps.sum()
-        places = spaced + (places - spaced).mean()
+        pull = slopes.T @ misfits + springs @ (places - first).ravel()
+        slides = linalg.lapack.dposv(slopes.T @ slopes + springs, pull)[1]
+        places = _in_order(places - slides.reshape(places.shape))
     return places, rules
+
+
+def _in_order(places: Floats) -> Floats:
+    """With a little room between each and the next, so that none passes another."""
+    gaps = np.diff(places, append=places[..., :1] + 1).clip(0.3 / places.shape[-1])
+    spaced = (gaps.cumsum(axis=-1) - gaps) / gaps.sum(axis=-1, keepdims=True)
+    return spaced + (places - spaced).mean(axis=-1, keepdims=True)
 
 
 def _with_best_axis(goal: Points, cut: Cut) -> Cut:
@@ -189,20 +202,26 @@ def _with_best_axis(goal: Points, cut: Cut) -> Cut:
     return cut._replace(axis=complex(cut.axis * np.exp(1j * best * turn)))
 
 
-def hugging(outline: Points, rules: Rules, outside: Callable[[Points], Floats]) -> Iterator[Points]:
-    """Outlines that share more and more area with a goal of area 1, and still obey the `rules`.
+def hugging(
+    outline: Points, rules: Rules, outside: Callable[[Points], Floats], eagerness: Any = 1
+) -> Points:
+    """As close to a goal of area 1 as it comes under the `rules`, before it would cross itself.
 
-    `outside` gives each point's distance from the goal, which is negative within it.
+    outside: gives each point's distance from the goal, which is negative within it.
+    eagerness: how hard each animal pulls, up to 1.
     """
-    wave_numbers = abs(np.fft.fftfreq(len(outline), 1 / len(outline)))
+    count = outline.shape[-1]
+    wave_numbers = abs(np.fft.fftfreq(count, 1 / count))
     ease = 1 / wave_numbers.clip(1) ** ROUGHNESS
-    after = np.roll(np.arange(len(outline)), -1)
+    after = np.roll(np.arange(count), -1)
+    steps = [outline]
     for _ in range(HUGS):
-        outward = -0.5j * (outline[after] - outline[after - 2])
+        outward = -0.5j * (outline[..., after] - outline[..., after - 2])
         gain = -outward * (np.tanh(outside(outline) / HUG_REACH) - HUG_BIAS)
         smoothed = np.fft.ifft(ease * np.fft.fft(gain))
-        outline = rules.nearest(outline + HUG_RATE * smoothed)[0]
-        yield outline
+        outline = rules.nearest(outline + HUG_RATE * eagerness * smoothed)[0]
+        steps.append(outline)
+    return next(one for one in steps[::-3] + steps[:1] if is_simple(one))
 
 
 # Every way to cut an outline into sides, scored by how well the paired sides agree already.

@@ -1,8 +1,8 @@
-"""A motif, which is an outline with marks inside it; and those marks carried onto a tile."""
+"""A motif, which is an outline with marks inside it; and the motifs of a seed's own creatures."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -11,35 +11,29 @@ import shapely
 from ..engine.arrays import Floats, Points
 from ..engine.cache import cached
 from ..engine.geometry.functions import as_pairs
-from ..engine.geometry.shapes import Shapes, areas, polygons_in
 from ..engine.read.files import read_table
 from ..engine.seeds import Stream
-from .rubber import hairs_over, moulded, settled, through_cage, with_bolder_toes
+from .outlines import as_complex, bent, largest_of, moved, plainer
+from .rubber import with_bolder_toes
 from .symmetries import Symmetry
-from .tile import Tile, as_complex, bent, largest_of, overlap_of, plainer
 
-LONGEST_STEP = 0.025
-"""Of a mark's edge before it is bent. Lengths here are in units of the root of the motif's area."""
-CAGE_STRIDE = 2
 BLEED = 0.006
-"""A figure spreads so far, so that the line round a tile hides no leg."""
+"""A figure spreads so far, so that the line round a tile hides no leg. Its area is 1."""
 MARGIN = 0.004
 """A figure keeps so far inside its tile."""
-HAIR_EDGE = 0.008
-"""A hair is drawn in ink, with a pale edge of this width to show it on a dark neighbour."""
-HAIR_EDGE_TONE = 0.85
-SPARE_TONE = -0.88
-"""What a figure that keeps its outline leaves over of its tile lies in shadow."""
 
 
 class Mark(NamedTuple):
-    kind: Literal["area", "spot", "line"]
-    """An area bends with the tile, a line bends but keeps its width, and a spot only moves."""
+    kind: Literal["area", "spot", "line", "spare"]
+    """An area bends with the tile, a line bends but keeps its width, and a spot only moves. What
+    a figure leaves over of its tile is spare."""
     tone: float
     """From −1 for ink, through 0 for the tile's own colour, to 1 for a highlight."""
     shape: Any
     """Shapely's polygon or line."""
     width: float = 0.0
+    color: Floats | None = None
+    """Its own sRGB colour, which takes the place of the tone."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +74,16 @@ class Motif:
         """The shape that a tile must hold: its silhouette, and a margin."""
         return largest_of(self.hairless | self.silhouette.buffer(MARGIN, quad_segs=2))
 
+    def placed(self, motion: Floats) -> "Motif":
+        """After a (3, 3) `motion`, which may turn, scale and mirror it."""
+        place = partial(moved, motion)
+        scale = np.hypot(*motion[:2, 0])
+        marks = [
+            mark._replace(shape=bent(mark.shape, place), width=scale * mark.width)
+            for mark in self.marks
+        ]
+        return replace(self, shape=bent(self.shape, place), marks=marks)
+
     @staticmethod
     def centered(shape: Any, marks: Sequence[Mark] = ()) -> "Motif":
         """From a `shape` and `marks` of any size and place."""
@@ -91,65 +95,6 @@ class Motif:
 
         marks = [mark._replace(shape=scaled(mark.shape), width=mark.width / size) for mark in marks]
         return Motif(scaled(shape), marks)
-
-
-@cached
-def moulded_to(tile: Tile, motif: Motif) -> Tile:
-    """The tile after it has given way where the motif's figure presses on it."""
-    points = moulded(motif.figure, tile)
-    return replace(tile, points=points, overlap=overlap_of(points, motif.shape))
-
-
-@cached
-def marks_on(tile: Tile, motif: Motif, unpulled: Tile | None = None) -> tuple[Shapes, Floats]:
-    """The motif's marks as polygons inside the tile, and their tones.
-
-    unpulled: the tile before a person reshaped it. The figure settles there, and stretches along.
-    """
-    if motif.keeps_outline:
-        cage, moved = settled(motif.figure, unpulled or tile)
-        if unpulled and unpulled is not tile:
-            moved = through_cage(moved, unpulled.points, tile.points)
-    else:
-        # Copies are contiguous, so numba needs no second version of `through_cage` for them.
-        cage = tile.goal[::CAGE_STRIDE].copy()
-        moved = tile.points[::CAGE_STRIDE].copy()
-    goal = shapely.make_valid(shapely.polygons(as_pairs(cage))).buffer(-1e-4)
-
-    def carried(points: Points) -> Points:
-        return through_cage(points, cage, moved)
-
-    def placed(mark: Mark) -> Any:
-        if mark.kind == "spot":
-            middle = complex(*mark.shape.centroid.coords[0])
-            there, beside = carried(np.array([middle, middle + 0.02]))
-            turn = (beside - there) / (abs(beside - there) or 1)
-            return bent(mark.shape, lambda points: there + turn * (points - middle))
-        if mark.kind == "line":
-            return _tapered(carried(as_complex(shapely.get_coordinates(mark.shape))), mark.width)
-        inside = areas(np.array([mark.shape.intersection(goal)]))[0]
-        return bent(inside.segmentize(LONGEST_STEP), carried).buffer(0).buffer(0.002, quad_segs=1)
-
-    shapes = areas(shapely.make_valid(np.array([placed(mark) for mark in motif.marks], object)))
-    whole = shapely.polygons(tile.outline)
-    tones = np.array([mark.tone for mark in motif.marks])
-    if motif.keeps_outline:
-        spare = whole.buffer(0.02) - placed(Mark("area", 0, motif.silhouette))
-        hairs = hairs_over(tile, motif.shape - motif.hairless, cage, moved)
-        shapes = np.append(shapes, [spare, hairs.buffer(HAIR_EDGE), hairs.buffer(-0.002)])
-        tones = np.append(tones, [SPARE_TONE, HAIR_EDGE_TONE, -1])
-    parts, owners = polygons_in(shapely.intersection(shapes, whole), 2e-6)
-    return shapely.simplify(parts, 0.0004), tones[owners]
-
-
-def _tapered(line: Points, width: float) -> Any:
-    """A brush stroke, which is widest in its middle."""
-    ahead = np.gradient(line)
-    half = 0.5j * width * ahead / (abs(ahead) + 1e-12)
-    swell = np.sin(np.linspace(0, np.pi, len(line))).clip(0)
-    half *= 0.3 + 0.8 * swell**0.6
-    there_and_back = np.append(line + half, (line - half)[::-1])
-    return shapely.polygons(as_pairs(there_and_back)).buffer(0)
 
 
 # A seed's own creature, from a body plan in ``data/creatures.toml``.
@@ -217,7 +162,7 @@ def creature(name: CreatureName, seed: str | int, symmetry: Symmetry | None) -> 
         z = z + stretch * z.conj() + (bend * (not plan.get("mirrored")) + 1j * taper) * z**2
         return as_complex(as_pairs(HALF_SIZE * z) * (facing, 1))
 
-    def moved(mark: Mark) -> Mark:
+    def posed_mark(mark: Mark) -> Mark:
         if mark.kind != "spot":
             return mark._replace(shape=bent(mark.shape, varied))
         middle = as_complex(np.array(mark.shape.centroid.coords))
@@ -225,7 +170,7 @@ def creature(name: CreatureName, seed: str | int, symmetry: Symmetry | None) -> 
 
     shape = shapely.polygons(as_pairs(varied(_path(outline, True))))
     return replace(
-        Motif.centered(shape, list(map(moved, marks))),
+        Motif.centered(shape, list(map(posed_mark, marks))),
         is_plain=True,
         keeps_outline=plan.get("keeps_outline", False),
     )

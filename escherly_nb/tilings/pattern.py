@@ -19,9 +19,12 @@ from ..engine.geometry.functions import as_pairs, smoothstep
 from ..engine.geometry.outlines import bounds_around
 from ..engine.geometry.shapes import Shapes, polygons_in, to_outlines
 from ..engine.read.sizes import Extent, Size
+from .coats import OWN_COLORS, Coat, Paints, shapes_of
 from .fitting import steps_of
+from .motifs import Mark
+from .outlines import bent, bent_points, motion
 from .symmetries import MOST_COLORS
-from .tile import Tile, bent, bent_points, motion
+from .tile import Tile
 
 # What every geometry gives: copies of the tile in the view, and a map of one cell for the shader.
 #
@@ -87,8 +90,6 @@ class Geometry(Protocol):
 
 LEAST_MARKED = 0.02
 """In a drawing, smaller tiles in the view have no marks."""
-FAINT = 0.22
-"""A pen leaves out marks with no more than this share of the boldest tone, which are shading."""
 TOLERANCE = 0.0002
 """How far a drawing's outlines may stray in the view."""
 LEAST_AREA = 1.5e-6
@@ -101,6 +102,7 @@ PLAIN_UNTIL = -0.8
 WHOLE_FROM = 0.45
 """Where it ends."""
 ART_SIDES = (256, 4096)
+WIDEST_ART = 8192
 OWNERS_SIDE = 1024
 
 
@@ -112,7 +114,7 @@ class Shown(NamedTuple):
     outlines: Points
     """(M, N), on the chart."""
     shapes: Shapes
-    """In the view."""
+    """(M, animals), in the view."""
     grown: Floats
     """For each, how far it has turned from a polygon into its animal."""
 
@@ -120,37 +122,30 @@ class Shown(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Pattern:
     tile: Tile
-    marks: Shapes
-    tones: Floats
+    marks: list[list[Mark]]
+    """For each animal."""
     layout: Geometry
-    ramps: Floats
-    """(colours, 4, 3): each one's highlight, itself, its shade and the ink."""
+    paints: Paints
     line_width: float
 
-    @property
-    def colors(self) -> Floats:
-        return self.ramps[:, 1]
-
-    @property
+    @cached_property
     def ink(self) -> Floats:
-        return self.ramps[0, 3, :]
+        return self.paints.ramps[0, 3, :]
 
-    def _toned(self, numbers: Ints, tones: Floats) -> Floats:
-        """As in tilings/tiling.frag."""
-        light, base, shade, ink = self.ramps[numbers].swapaxes(0, 1)
-        lighter, darker, darkest = (
-            share[:, None].clip(0, 1) for share in (tones, -2 * tones, -2 * tones - 1)
-        )
-        return base + lighter * (light - base) + darker * (shade - base) + darkest * (ink - shade)
+    @cached_property
+    def _coats(self) -> list[list[Coat]]:
+        """For each of the layout's colours, and each animal."""
+        bodies = shapely.polygons(as_pairs(self.tile.animals))
+        return [
+            list(map(self.paints.coat, range(number, self.paints.count), bodies, self.marks))
+            for number in range(self.layout.color_count)
+        ]
 
     @cached_property
     def mean(self) -> Floats:
         """The colour that very small tiles melt into."""
-        red, green, blue, _ = self._art(64).reshape(-1, 4).T / 255
-        tones = (green - red)[blue > 0.15]
-        numbers = np.arange(len(self.colors)).repeat(len(tones))
-        toned = self._toned(numbers, np.resize(tones, len(numbers)))
-        return to_srgb(to_linear(toned).mean(axis=0))
+        pixels = self._art(self._coats, self.ink, "none", 64)
+        return to_srgb(to_linear(pixels[pixels[..., 3] > 200, :3] / 255).mean(axis=0))
 
     def shown(self, half_size: Extent, turns: float, grown: float | None) -> Shown:
         """With every tile `grown` so far; or with None, more and more from left to right."""
@@ -165,8 +160,10 @@ class Pattern:
                 smoothstep(PLAIN_UNTIL, WHOLE_FROM, across) if grown is None else grown * shares
             )
             outlines = plain + shares * (outlines - plain)
-        shapes = copies.seen(shapely.polygons(as_pairs(outlines)))
-        near = shapely.intersects(shapely.box(*np.negative(half_size), *half_size), shapes)
+        animals = outlines.reshape(-1, self.tile.animals.shape[1])
+        shapes = copies.seen(shapely.polygons(as_pairs(animals))).reshape(len(rows), -1)
+        view = shapely.box(*np.negative(half_size), *half_size)
+        near = shapely.intersects(view, shapes).any(axis=1)
         return Shown(copies, rows[near], outlines[near], shapes[near], shares[near].mean(axis=1))
 
     def _widths(self, shown: Shown) -> Floats:
@@ -189,13 +186,13 @@ class Pattern:
         stroke = begins_stroke[drawn].cumsum() - 1
         mean_widths = np.bincount(stroke, widths[drawn]) / np.bincount(stroke)
         lines = shapely.linestrings(as_pairs(steps[drawn].ravel()), indices=stroke.repeat(2))
-        points, owner = _lines_in(_simplified(shown.copies.seen(lines)))
+        points, owner = lines_in(_simplified(shown.copies.seen(lines)))
         return Strokes(points, self.ink, mean_widths[owner])
 
-    def _marks_on(self, shown: Shown, marks: Shapes) -> tuple[Shapes, Ints, Ints]:
-        """The `marks` on every tile that is large enough; and each one's tile and mark."""
-        large = (shapely.area(shown.shapes) > LEAST_MARKED**2) & (shown.grown > 0.3)
-        tiles = np.flatnonzero(large)
+    def _marks_on(self, shown: Shown, marks: Shapes, chosen: Any) -> tuple[Shapes, Ints, Ints]:
+        """The `marks` on each `chosen` tile that is large enough; and each one's tile and mark."""
+        large = (shapely.area(shown.shapes[:, 0]) > LEAST_MARKED**2) & (shown.grown > 0.3)
+        tiles = np.flatnonzero(chosen & large)
         marks = shapely.segmentize(marks, 0.05)
         points = bent_points(marks, lambda points: shown.copies.place(points, shown.rows[tiles]))
         placed = shapely.set_coordinates(np.tile(marks, len(tiles)), points)
@@ -204,7 +201,7 @@ class Pattern:
         placed = _simplified(shown.copies.seen(placed))
         partly = shown.grown[tile] < 1
         if partly.any():
-            rims = shapely.buffer(shown.shapes, 0)
+            rims = shapely.union_all(shapely.buffer(shown.shapes, 0), axis=1)
             placed[partly] = shapely.intersection(
                 shapely.make_valid(placed[partly]), rims[tile[partly]]
             )
@@ -212,14 +209,16 @@ class Pattern:
 
     def filled(self, shown: Shown) -> list[Polygons | Strokes]:
         numbers = shown.copies.colors[shown.rows]
-        parts, tile = polygons_in(_simplified(shown.shapes))
-        layers = [Polygons(to_outlines(parts), self.colors[numbers[tile]], seal=0)]
-        if len(self.marks):
-            placed, tile, mark = self._marks_on(shown, self.marks)
-            parts, owner = polygons_in(placed, LEAST_AREA)
-            tones = self.tones[mark[owner]] * smoothstep(0.3, 0.95, shown.grown[tile[owner]])
-            colors = self._toned(numbers[tile[owner]], tones)
-            layers.append(Polygons(to_outlines(parts), colors, seal=0))
+        parts, animal = polygons_in(_simplified(shown.shapes.ravel()))
+        colors = np.array([[coat.color for coat in coats] for coats in self._coats])
+        layers = [Polygons(to_outlines(parts), colors[numbers].reshape(-1, 3)[animal], seal=0)]
+        for number, coats in enumerate(self._coats):
+            for coat in coats:
+                placed, tile, mark = self._marks_on(shown, coat.marks, numbers == number)
+                parts, owner = polygons_in(placed, LEAST_AREA)
+                strength = smoothstep(0.3, 0.95, shown.grown[tile[owner], None])
+                colors = coat._replace(colors=coat.colors[mark[owner]]).faint(strength).colors
+                layers += [Polygons(to_outlines(parts), colors, seal=0)] if len(parts) else []
         return [*layers, self._edges(shown, self._widths(shown))]
 
     def lined(self, shown: Shown) -> list[Polygons | Strokes]:
@@ -227,34 +226,49 @@ class Pattern:
         layers: list[Polygons | Strokes] = [
             self._edges(shown, np.full(shown.outlines.shape, PEN_WIDTH))
         ]
-        inner = shapely.polygons(self.tile.outline).buffer(-0.012)
-        bold = self.marks[abs(self.tones) > FAINT * abs(self.tones).max(initial=0)]
-        lines = shapely.get_parts(shapely.line_merge(shapely.boundary(bold) & inner))
-        lines = lines[shapely.length(lines) > 0.02]
+        bodies = shapely.polygons(as_pairs(self.tile.animals))
+        lines = np.concatenate(list(map(self.paints.pen_lines, bodies, self.marks)))
         if len(lines):
-            strokes, _ = _lines_in(self._marks_on(shown, lines)[0])
-            layers.insert(0, Strokes(strokes, self.colors[0], PEN_WIDTH))
+            strokes, _ = lines_in(self._marks_on(shown, lines, True)[0])
+            layers.insert(0, Strokes(strokes, self.paints.engraving_color, PEN_WIDTH))
         return layers
 
     @cached_property
     def _art_box(self) -> tuple[complex, float]:
         """The bottom left and the side of a square round the tile."""
-        left, bottom, right, top = bounds_around(self.tile.outline, 0.06)
+        left, bottom, right, top = bounds_around(as_pairs(self.tile.points), 0.06)
         side = max(right - left, top - bottom)
         return complex(left + right - side, bottom + top - side) / 2, side
 
-    def _art(self, side: int) -> Raster:
-        """The tile in blue, with its ink in red and its highlights in green."""
+    def _art(self, pages: list[list[Coat]], ink: Any, background: Any, side: int) -> Raster:
+        """Square pictures of the tile in a row, each with one of the `pages` of coats."""
         from ..engine.plotting import rasterize_drawing
 
         corner, width = self._art_box
-        rim = np.append(self.tile.outline, self.tile.outline[:1], axis=0)
-        weights = np.column_stack([-self.tones, self.tones, np.ones(len(self.tones))]).clip(0)
-        layers: list[Any] = [Polygons([rim], "blue", seal=0)]
-        layers += [Polygons(to_outlines(self.marks), weights, seal=0)] if len(self.marks) else []
-        layers.append(Strokes([rim], "red", self.line_width))
-        box = corner.real, corner.imag, corner.real + width, corner.imag + width
-        return rasterize_drawing(Drawing(layers, "black", box), (side, side))
+        rims = as_pairs(np.hstack([self.tile.animals, self.tile.animals[:, :1]]))
+        layers: list[Polygons | Strokes] = []
+        for number, coats in enumerate(pages):
+            page: list[Polygons | Strokes] = [
+                Polygons([rim, *to_outlines(coat.marks)], [coat.color, *coat.colors], seal=0)
+                for rim, coat in zip(rims, coats, strict=True)
+            ]
+            page.append(Strokes(rims, ink, self.line_width))
+            layers += Drawing(page).moved(number * width - corner.real, -corner.imag).layers
+        row = Drawing(layers, background, (0, 0, len(pages) * width, width))
+        return rasterize_drawing(row, (len(pages) * side, side))
+
+    @property
+    def _is_in_tones(self) -> bool:
+        """Whether one picture of its tones will do for every colour, and for every palette."""
+        is_special = self.paints.is_woodcut or self.paints.palette.name == OWN_COLORS
+        return self.tile.cut.animals == 1 and not is_special
+
+    def _art_in_tones(self, side: int) -> Raster:
+        """The tile with its ink in red and its highlights in green."""
+        tones = self.paints.tones(self.marks[0])
+        weights = np.column_stack([-tones, tones, np.zeros(len(tones))]).clip(0)
+        coat = Coat(np.zeros(3), shapes_of(self.marks[0]), weights)
+        return self._art([[coat]], "red", "black", side)
 
     def scene(self, size: Size, period: float, background: str, stretched: bool) -> Scene:
         cell = self.layout.cell()
@@ -264,22 +278,31 @@ class Pattern:
         wanted = pixels * (1.2 if is_plane else 1.5)
         side = int(np.clip(2 ** np.ceil(np.log2(wanted)), *ART_SIDES))
         owners = _owners_map(self.layout, OWNERS_SIDE * (2 if side > 2048 else 1))
+        if self._is_in_tones:
+            art = self._art_in_tones(side)
+        else:
+            side = min(side, WIDEST_ART // len(self._coats))
+            art = self._art(self._coats, self.ink, self.ink, side)
         to_art = (motion(1 / width, -corner / width) @ cell.to_tile)[:, :2].reshape(-1, 6)
         textures = {
             **cell.textures,
             "owners": Texture(owners),
             "copies": table_texture(np.column_stack([to_art, cell.colors, cell.colors]).ravel()),
-            "art": Texture(self._art(side) & np.array([255, 255, 0, 0], np.uint8), mipmaps=True),
+            "art": Texture(art, mipmaps=True),
         }
         uniforms = {
-            **{"ramps": np.resize(self.ramps[:, :3], (3 * MOST_COLORS, 3)), "mean": self.mean},
-            **{"ink": self.ink, "background": premultiplied(background)},
-            **{"period": period, "art_scale": cell.tile_scale / width, "stretched": stretched},
+            "ramps": np.resize(self.paints.ramps[:, :3], (3 * MOST_COLORS, 3)),
+            "mean": self.mean,
+            "ink": self.ink,
+            "background": premultiplied(background),
+            "period": period,
+            "art_scale": cell.tile_scale / width,
+            "stretched": stretched,
             **cell.uniforms,
         }
         is_coarse = is_plane and pixels * self.line_width / width > 1.5  # so lines hide the joins
         shader = Glsl.bundled("tilings/tiling.frag").defining(
-            **cell.constants, SAMPLES=1 if is_coarse else 4
+            **cell.constants, SAMPLES=1 if is_coarse else 4, IN_TONES=self._is_in_tones
         )
         passes = [Pass("picture", [Draw(shader)])]
         return Scene(passes, uniforms, textures, any_shape=not stretched, pans=True)
@@ -302,7 +325,7 @@ def _simplified(shapes: Shapes) -> Shapes:
     return shapely.simplify(shapes, TOLERANCE, preserve_topology=False)
 
 
-def _lines_in(shapes: Shapes) -> tuple[list[Floats], Ints]:
+def lines_in(shapes: Shapes) -> tuple[list[Floats], Ints]:
     """The points of every single line, and which of the `shapes` it is from."""
     parts, owners = shapely.get_parts(shapes, return_index=True)
     kept = shapely.length(parts) > 0

@@ -1,7 +1,7 @@
-"""The tiling piece, and the field that holds its motif."""
+"""The tiling piece."""
 
 import math
-import os
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from typing import Annotated, Any, Literal, Self, cast
@@ -11,77 +11,38 @@ from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
-    PlainSerializer,
-    PlainValidator,
+    field_validator,
     model_validator,
 )
 
 from ..engine.arrays import Floats, Raster
 from ..engine.cache import cached
 from ..engine.checks import Share
-from ..engine.color.spaces import hex_color
+from ..engine.color.palette import Palette, find_palette
+from ..engine.color.spaces import hex_color, lightness
 from ..engine.forms.drawing import Drawing, Polygons
 from ..engine.forms.flipbook import filmstrip
 from ..engine.forms.mesh import Mesh
 from ..engine.forms.scene import Scene
 from ..engine.geometry.shapes import polygons_in, to_outlines
-from ..engine.piece import Moving, Piece, StagePlots, Traits, cached_by, record_picture
+from ..engine.piece import Moving, Piece, StagePlots, Traits, cached_by
 from ..engine.piece.base import Framing
 from ..engine.piece.fields import BackgroundColor, Control, Seed, Slide, Timeline, When
 from ..engine.piece.pasteup import PasteUp
 from ..engine.read.files import Input, Numbers
-from ..engine.read.images import image_input, read_image
 from ..engine.read.sizes import Extent, Length, Size, resolve_size
+from .coats import OWN_COLORS, Paints
 from .disc import RADIUS, RIM, USUAL_ORDERS, Disc
-from .motifs import CHANCES, WHIRLING, CreatureName, Motif, creature, marks_on, moulded_to, plan_of
+from .dressing import Motifs, marks_on, moulded_to, tiles_for
+from .fading import WIDE, Row, faded, rows_of, shapes_in, way_of
+from .motifs import CHANCES, WHIRLING, CreatureName, Motif, creature, plan_of
+from .outlines import is_simple
+from .pairs import KEPT
 from .pattern import Geometry, Pattern, Shown
 from .plane import Lattice, Plane, RolledPlane
-from .rubber import best_fitting_first
-from .symmetries import ROTATING, Group, Symmetry, in_words, symmetry_name, tile_ramps, types_for
-from .tile import Tile, is_simple
-
-# The field that holds a tiling's motif, and the tiles that are found for it.
-
-PIECE_SIZE = 640
-
-
-def _motif(source: Any) -> Piece | Input:
-    if isinstance(source, Piece | Input):
-        return source
-    if isinstance(source, str | os.PathLike) or not (
-        np.iscomplexobj(source) or np.shape(source)[1:] == (2,)
-    ):
-        return image_input(source)
-    from .tile import checked_outline
-
-    rim = checked_outline(source).exterior
-    return Numbers.from_array(np.array(rim.coords[:-1]) + 0.0)
-
-
-MotifSource = Annotated[Any, PlainValidator(_motif), PlainSerializer(record_picture, Any)]
-
-
-@cached
-def motif_of(source: Piece | Input, largest_only: bool) -> Motif:
-    import shapely
-
-    from .cutouts import motif_in
-
-    if isinstance(source, Numbers):
-        return Motif.centered(shapely.polygons(np.asarray(source)))
-    if isinstance(source, Input):
-        return motif_in(read_image(source), largest_only)
-    bare = source.but(background="transparent") if "background" in dict(source) else source
-    return motif_in(bare.render(PIECE_SIZE), largest_only)
-
-
-@cached
-def tiles_for(motif: Motif, types: tuple[Symmetry, ...], upright: bool) -> list[Tile]:
-    from .search import nearest_tiles
-
-    tiles = nearest_tiles(motif.shape, types, upright, motif.is_plain)
-    return best_fitting_first(motif.figure, tiles) if motif.is_picture else tiles
-
+from .sources import MotifSource, PartnerSource, motif_of
+from .symmetries import ROTATING, Group, Symmetry, in_words, symmetry_name, types_for
+from .tile import Tile, solid_tile
 
 MAX_PULLS = 1000
 MOST_ORDER = 8
@@ -110,8 +71,6 @@ SymmetryName = Annotated[Literal[Symmetry, Group], BeforeValidator(symmetry_name
 Pull = Annotated[float, Field(ge=-10, le=10)]
 
 
-# The tiling piece.
-
 USUAL_ACROSS = {"plane": 3.8, "spiral": 14.0}
 PALETTES = {"coral": 3, "ember": 2, "sapphire": 2, "lagoon": 2, "patina": 2, "lantern": 2}
 PALETTES |= {"aurora": 1, "garnet": 1, "jade": 1, "sakura": 1}
@@ -131,14 +90,16 @@ class Tiling(Moving):
 
     kind = "tiling"
     _seeded_palettes = "palette", PALETTES
+    _preset_table = "tilings"
     main_controls = "seed", "motif", "creature", "geometry", "choice", "palette"
     applies = (
         When("creature", "if there is no motif", lambda tiling: tiling.motif is None),
         When("arms poles", "in the spiral", lambda tiling: tiling.geometry == "spiral"),
         When("orders", "in the disc", lambda tiling: tiling.geometry == "disc"),
         When("across upright", "outside the disc", lambda tiling: tiling.geometry != "disc"),
-        When("seamless", "in the plane", lambda tiling: tiling.geometry == "plane"),
+        When("seamless fade", "in the plane", lambda tiling: tiling.geometry == "plane"),
         When("detail line_width", "if the tiles are filled", lambda tiling: tiling.fill),
+        When("upright symmetry line_width", "with no fade", lambda tiling: not tiling.fade),
         When(
             "background",
             "to the disc, to bare lines and to a saved solid",
@@ -151,7 +112,11 @@ class Tiling(Moving):
     motif: Annotated[
         MotifSource | None, Control("Tile", upload=True, accept="image/*,.heic,.heif")
     ] = None
-    """A cut-out picture, a silhouette, a piece, or an (N, 2) outline with y up."""
+    """A cut-out picture, a photograph of a drawing, a piece, or an (N, 2) outline with y up."""
+    partner: Annotated[
+        PartnerSource | None, Control("Tile", upload=True, accept="image/*,.heic,.heif")
+    ] = None
+    """A second animal that interlocks with the first: any motif, or a creature's name."""
     largest_only: Annotated[bool, Control(hidden=True, varies=False)] = False
     """Whether a motif's figure is only its largest shape, as in recipes of format 1."""
     creature: Annotated[CreatureName | None, Control("Tile")] = None
@@ -188,6 +153,8 @@ class Tiling(Moving):
         None
     )
     """Whether plain polygons turn into the animals "across" the picture, or in "time"."""
+    fade: Annotated[Literal["down", "across"] | None, Control("Layout", varies=False)] = None
+    """Which way two animals leave the pattern. With no partner, one meets its mirror image."""
     detail: Annotated[Share, Control("Look", role="look", varies=False)] = 1.0
     """The strength of the marks inside each tile. With 0 there are none."""
     line_width: Annotated[
@@ -211,8 +178,30 @@ class Tiling(Moving):
     ] = 0.3
     """The gap between two solid tiles, in millimetres, when they are 100 mm long."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _split_pair(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """Two motifs are a motif and its partner, and a creature's name is that creature."""
+        motif = fields.get("motif")
+        if isinstance(motif, tuple | list) and len(motif) == 2 and np.ndim(motif[0]) != 1:
+            motif, partner = motif
+            fields = fields | {"motif": motif, "partner": partner}
+        if isinstance(motif, str) and motif.strip().lower() in CHANCES:
+            return fields | {"motif": None, "creature": motif.strip().lower()}
+        return fields
+
+    @field_validator("palette", mode="wrap")
+    @classmethod
+    def _allow_own_colors(cls, palette: Any, validate: Callable[[Any], Any]) -> Any:
+        is_own = isinstance(palette, str) and palette.strip().lower() == OWN_COLORS
+        return OWN_COLORS if is_own else validate(palette)
+
     @model_validator(mode="after")
     def _has_a_symmetry(self) -> Self:
+        if self.fade and (self.geometry != "plane" or self.metamorphosis or self.seamless):
+            raise ValueError("fade: this needs the plane, with no metamorphosis and not seamless")
+        if self.fade and "IH1" not in types_for(self.symmetry):
+            raise ValueError("fade: its rows are made by shifts alone, so leave out the symmetry")
         if self.seamless and (self.geometry != "plane" or self.metamorphosis == "across"):
             raise ValueError("seamless: only an even tiling of the plane repeats")
         _ = self._types
@@ -220,14 +209,44 @@ class Tiling(Moving):
 
     @model_validator(mode="after")
     def _has_one_figure(self) -> Self:
-        if isinstance(self.motif, Input):
-            self._motif()  # which says if the picture has none, or several
+        for name in "motif", "partner":
+            if isinstance(getattr(self, name), Input):
+                try:
+                    motif_of(getattr(self, name), self.largest_only, False)
+                except ValueError as error:  # the picture has no figure, or several
+                    raise ValueError(str(error).replace("motif:", f"{name}:", 1)) from None
+        if self.palette == OWN_COLORS and not self._has_pictures:
+            raise ValueError('palette: "motif" takes the colours of a picture, so give a motif')
         return self
+
+    @property
+    def _has_pictures(self) -> bool:
+        sources = self.motif, self.partner
+        return any(
+            isinstance(one, Piece | Input) and not isinstance(one, Numbers) for one in sources
+        )
+
+    @property
+    def _animals(self) -> int:
+        return 2 if self.fade or self.partner is not None else 1
+
+    @property
+    def aspect(self) -> float:
+        return WIDE if self.fade == "across" else 1.0
+
+    @property
+    def colors(self) -> Palette:
+        """The palette in use. Call it with numbers from 0 to 1 to get colours."""
+        if self.palette != OWN_COLORS:
+            return super().colors
+        marks = [mark for motif in self._motifs(True) for mark in motif.marks]
+        stops = {hex_color(mark.color) for mark in marks if mark.color is not None}
+        return replace(find_palette(tuple(sorted(stops, key=lightness))), name=OWN_COLORS)
 
     @property
     def _types(self) -> tuple[Symmetry, ...]:
         """Those that its fields allow."""
-        types = types_for(self.symmetry, self.upright)
+        types = types_for("IH1" if self.fade else self.symmetry, self.upright, self._animals)
         if self.geometry != "disc":
             return types
         if self.upright:
@@ -238,7 +257,7 @@ class Tiling(Moving):
                 f"symmetry: the disc needs three centres of rotation, which {self.symmetry} lacks; "
                 f"choose {', '.join(ROTATING)}"
             )
-        if not self.orders:
+        if not self.orders or self._animals == 2:
             return types
         with_half_turn: Symmetry = "IH21" if self.orders[1] == 3 else "IH28"
         natural: Symmetry = "IH7" if self.orders[2] > 2 else with_half_turn
@@ -258,7 +277,8 @@ class Tiling(Moving):
     @property
     def _seeded_type(self) -> Symmetry | None:
         """The one that the seed chooses for its creature, if it is to choose."""
-        if self.motif is not None or self.choice is not None or self.metamorphosis:
+        is_own_choice = self.choice is not None or self.metamorphosis or self._animals == 2
+        if self.motif is not None or is_own_choice:
             return None
         types = self._types
         plan = plan_of(self._creature)
@@ -268,32 +288,32 @@ class Tiling(Moving):
             return cast(Symmetry, self.stream("symmetry").choose(suited))
         return types[0] if len(types) == 1 else None
 
-    def _motif(self) -> Motif:
-        if self.motif is not None:
-            return motif_of(self.motif, self.largest_only)
-        return creature(self._creature, self.seed, self._seeded_type)
+    def _motifs(self, own_colors: bool = False) -> Motifs:
+        def read(source: Any) -> Motif:
+            if isinstance(source, str):
+                return creature(source, self.seed, self._seeded_type)
+            return motif_of(source, self.largest_only, own_colors)
+
+        first = read(self._creature if self.motif is None else self.motif)
+        return (first,) * self._animals if self.partner is None else (first, read(self.partner))
 
     def choices(self) -> list[Tile]:
         """The best tiles that its fields allow, best first. The motif's area is 1."""
-        return tiles_for(self.model_copy(update={"choice": 0})._motif(), self._types, self.upright)
+        motifs = self.model_copy(update={"choice": 0})._motifs()
+        return tiles_for(motifs, self._types, self.upright or bool(self.fade))
 
     @cached_by("structure")
     def _unpulled(self) -> Tile:
-        types = self._types
-        upright = self.upright
         seeded = self._seeded_type
         if seeded:
-            types = (seeded,)
-            upright = upright or "upright" in plan_of(self._creature, seeded)
-        tiles = tiles_for(self._motif(), types, upright)
-        if self.metamorphosis:  # which must not cross itself on its way
-            shares = np.linspace(0, 1, 6)[:, None]
-            tiles = [
-                t for t in tiles if all(map(is_simple, t.polygon + shares * (t.points - t.polygon)))
-            ] or tiles
+            upright = self.upright or "upright" in plan_of(self._creature, seeded)
+            return tiles_for(self._motifs(), (seeded,), upright)[0]
+        tiles = self.choices()
+        if self.metamorphosis:
+            tiles = list(filter(_grows_without_crossing, tiles)) or tiles
         tile = tiles[(self.choice or 0) % len(tiles)]
-        motif = self._motif()
-        return moulded_to(tile, motif) if motif.is_picture and not self.metamorphosis else tile
+        is_moulded = any(motif.is_picture for motif in self._motifs()) and not self.metamorphosis
+        return moulded_to(tile, self._motifs()) if is_moulded else tile
 
     @property
     def tile(self) -> Tile:
@@ -324,7 +344,11 @@ class Tiling(Moving):
         """Pulls are let go with the tile that they were made on. So is what the disc refuses."""
         start = self.pinned() if self.pulls and "geometry" in changes else self
         if changes.get("geometry", "plane") != "plane":
-            changes = {"seamless": False, **changes}
+            changes = {"seamless": False, "fade": None, **changes}
+        if changes.get("fade"):
+            changes = {"seamless": False, "metamorphosis": None, "symmetry": None, **changes}
+        if changes.get("metamorphosis") or changes.get("seamless"):
+            changes = {"fade": None, **changes}
         if changes.get("geometry") == "disc":
             fits = set(types_for(start.symmetry)) & set(ROTATING)
             changes = {"upright": False, "symmetry": start.symmetry if fits else None, **changes}
@@ -337,13 +361,17 @@ class Tiling(Moving):
         tile = self.tile
         return {
             **({"creature": self._creature} if self.motif is None else {}),
-            **{"symmetry": tile.symmetry, "group": tile.group, "overlap": round(tile.overlap, 2)},
+            "symmetry": tile.symmetry,
+            "group": tile.group,
+            "overlap": round(tile.overlap, 2),
             **({"orders": "{}, {}, {}".format(*self._orders)} if self.geometry == "disc" else {}),
             "palette": self.colors.name,
         }
 
     def slider(self, name: str) -> Slide:
-        return (0, 2 * len(self._types) - 1, 1) if name == "choice" else super().slider(name)
+        if name != "choice":
+            return super().slider(name)
+        return 0, sum(2 if self._animals == 1 else KEPT[one] for one in self._types) - 1, 1
 
     @property
     def _orders(self) -> tuple[int, int, int]:
@@ -352,7 +380,7 @@ class Tiling(Moving):
     @cached_by("look", "palette")
     def _layout(self) -> Geometry:
         if self.geometry == "disc":
-            return _disc(self.tile, self._orders, self._motif().face)
+            return _disc(self.tile, self._orders, self._motifs()[0].face)
         across = self.across or USUAL_ACROSS[self.geometry]
         if self.geometry == "spiral":
             return RolledPlane.of(_lattice(self.tile), max(across, 4), self.arms, self.poles)
@@ -364,13 +392,13 @@ class Tiling(Moving):
     @cached_by("look")
     def _pattern(self) -> Pattern:
         layout = self._layout()
-        marks, tones = marks_on(self.tile, self._motif(), self._before_pulls)
-        kept = slice(None if self.detail else 0)
-        tones = self.detail * tones[kept]
-        if self.colors.is_own:  # between its shade and the ink, a mark would mix two hues
-            tones = np.where(tones < -0.75, -1, np.maximum(tones, -0.5))
-        ramps = tile_ramps(self.colors, layout.color_count)
-        return Pattern(self.tile, marks[kept], tones, layout, ramps, self.line_width)
+        marks = marks_on(self.tile, self._motifs(self.palette == OWN_COLORS), self._before_pulls)
+        paints = Paints(self.colors, self._animals * layout.color_count, self.detail)
+        return Pattern(self.tile, marks, layout, paints, self.line_width)
+
+    def _rows(self) -> list[Row]:
+        motifs = self._motifs(self.palette == OWN_COLORS)
+        return rows_of(self.tile, motifs, self._before_pulls, str(self.fade), self.across)
 
     def timeline(self) -> Timeline:
         return Timeline(self.period, loop_start=0)
@@ -386,17 +414,24 @@ class Tiling(Moving):
 
     def tiles(self, time: float | None = None) -> list[Floats]:
         """The (N, 2) outline of each tile in view at `time`: from −1 to 1, with y up."""
+        if self.fade:
+            return to_outlines(polygons_in(shapes_in(self._rows()))[0])
         shown = self._shown((1, 1), self._time_or_moment(time))
-        return to_outlines(polygons_in(shown.shapes)[0])
+        return to_outlines(polygons_in(shown.shapes.ravel())[0])
 
     @property
     def _paper(self) -> str:
         return "none" if self.background == "transparent" else self.background or self.colors.ground
 
     def _drawing_in(self, aspect: float, time: float | None) -> Drawing:
-        pattern = self._pattern()
         is_disc = self.geometry == "disc"
         width, height = np.maximum((aspect, 1 / aspect), 1) / (RADIUS if is_disc else 1)
+        if self.fade:
+            paints = Paints(self.colors, 2, self.detail)
+            way = way_of(self.fade, self._motifs(self.palette == OWN_COLORS)[0])
+            drawing = faded(self._rows(), paints, way, (width, height), self.fill)
+            return drawing if self.fill else replace(drawing, background=self._paper)
+        pattern = self._pattern()
         half_size = (1, 1) if self.seamless else (width, height)
         shown = self._shown(half_size, time)
         bounds = (-width, -height, width, height)
@@ -432,13 +467,18 @@ class Tiling(Moving):
 
         return rasterize_drawing(self._drawing_in(size[0] / size[1], time), size)
 
+    @property
+    def _is_shaded(self) -> bool:
+        """Whether a shader can paint it, which needs every tile to be the same."""
+        return self.fill and not self.metamorphosis and not self.fade
+
     def render(self, size: int | Size = 1024, time: float | None = None) -> Raster:
-        if self.fill and not self.metamorphosis:
+        if self._is_shaded:
             return super().render(size, time)
         return self._drawn(resolve_size(size, self.aspect), self._time_or_moment(time))
 
     def scene(self, size: Size) -> Scene:
-        if self.fill and not self.metamorphosis:
+        if self._is_shaded:
             return self._pattern().scene(size, self.period, self._paper, self.seamless)
         if self.metamorphosis != "time":
             return filmstrip(lambda size, _: self._drawn(size, self.moment), size, 0)
@@ -452,16 +492,17 @@ class Tiling(Moving):
         )
 
     def mesh(self, time: float | None = None) -> Mesh:
-        """One tile as a solid, in millimetres."""
-        from .tile import solid_tile
-
-        return solid_tile(self.tile, self.clearance, tile_ramps(self.colors, 3)[0, 1], self._paper)
+        """One tile as a solid, in millimetres, and beside it any partner."""
+        colors = Paints(self.colors, 4 - self._animals, 0).ramps[:, 1]
+        return solid_tile(self.tile, self.clearance, colors, self._paper)
 
     def stage_plots(self) -> StagePlots:
         from . import diagrams
 
+        found = {"figure": lambda ax: diagrams.plot_figures(self._motifs(True), ax)}
         return {
-            "fit": lambda ax: diagrams.plot_fit(self._motif(), self.tile, ax),
+            **(found if self._has_pictures else {}),
+            "fit": lambda ax: diagrams.plot_fit(self._motifs(), self.tile, ax),
             "sides": lambda ax: diagrams.plot_sides(self.tile, ax),
             "picture": self._plot_whole,
         }
@@ -481,6 +522,12 @@ def _lattice(tile: Tile) -> Lattice:
 def _pulled(tile: Tile, pulls: tuple[tuple[float, float, float], ...]) -> Tile:
     for number, (place, x, y) in enumerate(pulls):
         tile = tile.pulled(place, complex(x, y))
-        if not is_simple(tile.points):
+        if not is_simple(tile.animals):
             raise ValueError(f"pulls: number {number} makes the outline cross itself")
     return tile
+
+
+def _grows_without_crossing(tile: Tile) -> bool:
+    """Whether it never crosses itself on its way from a polygon."""
+    ways = tile.polygon + np.linspace(0, 1, 6)[:, None] * (tile.points - tile.polygon)
+    return is_simple(ways.reshape(-1, tile.animals.shape[1]))

@@ -10,9 +10,10 @@ import shapely
 from ..engine.arrays import Floats, Ints, Points
 from ..engine.geometry.functions import as_pairs
 from ..engine.read.sizes import Extent
+from .outlines import as_complex, bent, motion, moved
 from .pattern import SMALLEST, Cell, Copies
 from .symmetries import side_recolorings
-from .tile import Tile, as_complex, bent, motion, moved
+from .tile import Tile
 
 PLANE = 0
 SPIRAL = 1
@@ -30,7 +31,7 @@ class Lattice:
 
     def __init__(self, tile: Tile) -> None:
         self.tile = tile
-        steps = side_recolorings(tile.symmetry)
+        steps = side_recolorings(tile.cut)
         self.color_count = steps.shape[1]
         motions, recolorings = _neighborhood(tile.motions, steps)
         same = (abs(motions[:, :2, :2] - np.eye(2)) < 1e-4).all(axis=(1, 2))
@@ -160,7 +161,7 @@ class Plane:
     def cell(self) -> Cell:
         motions, colors = self.lattice.around(UNIT_SQUARE)
         uniforms = {"to_cell": self._to_cell, "glide": self.glide}
-        parts = list(moved(motions, self.lattice.tile.points))
+        parts = list(moved(motions, self.lattice.tile.rim))
         scale = np.sqrt(abs(np.linalg.det(self.view)))
         return Cell(parts, np.linalg.inv(motions), colors, scale, {"GEOMETRY": PLANE}, uniforms, {})
 

@@ -4,6 +4,7 @@ The sheet is as rigid as possible, after Sorkine and Alexa (2007). Points are co
 lengths are in units of the root of the figure's area.
 """
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,23 +15,21 @@ from scipy.spatial import Delaunay
 from scipy.spatial.distance import pdist
 
 from ..engine.arrays import Floats, Ints, Points
+from ..engine.cache import cached
 from ..engine.geometry.functions import as_pairs
 from ..engine.jit import exact_kernel
 from .fitting import HUG_REACH, Rules, along, on_one_thread
-from .tile import (
-    Tile,
+from .outlines import (
     as_complex,
     blurred,
     distance_from,
     even_curve,
-    has_turned_neighbour,
     is_simple,
     largest_of,
-    moved,
     normals_of,
     signed_areas,
-    tilt_of,
 )
+from .tile import Tile, has_turned_neighbour, tilt_of
 
 # The parts of a figure that are too small for a tile to follow: its toes and its hairs.
 #
@@ -69,8 +68,8 @@ def with_bolder_toes(figure: Any) -> Any:
     return largest_of(shapely.polygons(as_pairs(bolder)).buffer(0))
 
 
-def hairs_over(tile: Tile, hairs: Any, rim: Points, settled_rim: Points) -> Any:
-    """The `hairs`, unbent, on the settled figure in this tile and in each of its neighbours."""
+def hairs_on(hairs: Any, rim: Points, settled_rim: Points) -> Any:
+    """The `hairs` of a figure with this `rim`, unbent, on the settled figure."""
     copies = []
     for hair in shapely.get_parts(hairs):
         if shapely.minimum_bounding_radius(hair) > LEAST_HAIR:
@@ -81,7 +80,7 @@ def hairs_over(tile: Tile, hairs: Any, rim: Points, settled_rim: Points) -> Any:
             before, after = (one - np.average(one, weights=weights) for one in (rim, settled_rim))
             turn = HAIR_GROWTH * np.sign(weights @ (after * before.conj()))
             placed = settled_rim[root] + turn * (outline - rim[root])
-            copies += [placed, *moved(tile.motions, placed)]
+            copies.append(placed)
     return shapely.union_all([shapely.polygons(as_pairs(copy)) for copy in copies])
 
 
@@ -123,8 +122,8 @@ OFF_THE_RIM = 7e-7 + 3e-7j
 class Rubber:
     """Springs between points on a figure's rim and inside it, which settle into a tile."""
 
-    def __init__(self, figure: Any, tile: Tile, rounds: int) -> None:
-        """It is stretched over the tile, and then relaxes for so many `rounds`."""
+    def __init__(self, figure: Any, outline: Points, goal: Points, rounds: int) -> None:
+        """It is stretched from a tile's `goal` to its `outline`, and relaxes for some `rounds`."""
         count = min(round(figure.exterior.length / RIM_SPACING), MOST_ON_RIM)
         self.rim = rim = along(even_curve(figure), np.arange(count) / count)
         rest, springs = _springs(rim)
@@ -141,14 +140,14 @@ class Rubber:
         self._grips = np.where(np.arange(len(rest)) < count, GRIP, 1e-6)
         system = self._sums @ (ends * self._stiffness[:, None]) + sparse.diags_array(self._grips)
         self._solve = splu(system.astype(complex).tocsc()).solve
-        unlike = abs(normals_of(rim)[:, None] - normals_of(tile.goal))
-        partners = (abs(rim[:, None] - tile.goal) + FACING_WEIGHT * unlike).argmin(axis=1)
+        unlike = abs(normals_of(rim)[:, None] - normals_of(goal))
+        partners = (abs(rim[:, None] - goal) + FACING_WEIGHT * unlike).argmin(axis=1)
         slides = np.arange(-SLIDING_STEPS, SLIDING_STEPS + 1)
-        self._reach = (partners[:, None] + slides) % len(tile.points)
-        on_tile = tile.points[partners]
+        self._reach = (partners[:, None] + slides) % len(outline)
+        on_tile = outline[partners]
         self.places = np.append(on_tile, through_cage(rest[count:], rim, on_tile))
         for _ in range(rounds):
-            self.relax(tile.points)
+            self.relax(outline)
 
     def _evened(self, values: Any) -> Any:
         for _ in range(EVENING_ROUNDS):
@@ -243,8 +242,7 @@ ROUNDS = 160
 """Of settling, or of moulding."""
 FITTING_ROUNDS = 30
 """Of settling before a tile is judged, or starts to give way."""
-TRIED_ON = 5
-"""How many tiles a figure tries on."""
+
 GAP_COST = 0.5
 """What counts against a tile, for the share of it that the figure leaves empty."""
 SIDEWAYS_COST = 0.01
@@ -287,58 +285,52 @@ NARROWING = 0.7
 """A neck that was narrow from the start may shrink to this share of its width."""
 
 
-def settled(figure: Any, tile: Tile) -> tuple[Points, Points]:
+@cached
+def settled(figure: Any, tile: Tile, animal: int = 0) -> tuple[Points, Points]:
     """The rim of a `figure`, which is Shapely's polygon, and where that comes to rest in a tile."""
-    rubber = Rubber(figure, tile, ROUNDS)
+    rubber = Rubber(figure, tile.animals[animal], tile.goals[animal], ROUNDS)
     rim = rubber.rim
     softness = 1 / np.sqrt(stiffness_at(rubber.rim, rubber.rim))
     for _ in range(SWELLINGS):
-        _, outward, beyond = rubber.contacts(tile.points)
+        _, outward, beyond = rubber.contacts(tile.animals[animal])
         swelling = (-beyond - NARROW_GAP).clip(0) * softness * outward
         rubber.places[: len(rim)] += blurred(swelling, SWELLING_STEPS)
     return rim, rubber.places[: len(rim)]
 
 
-def best_fitting_first(figure: Any, tiles: list[Tile]) -> list[Tile]:
-    """The first few are tried on, and sorted by how little the `figure` strains to fill them."""
-
-    def misfit(tile: Tile) -> float:
-        rubber = Rubber(figure, tile, FITTING_ROUNDS)
-        filled = signed_areas(rubber.places[: len(rubber.rim)]) / signed_areas(tile.points)
-        turning = SIDEWAYS_COST * tilt_of(tile) + TURNED_COST * has_turned_neighbour(tile)
-        return float(rubber.strain() + GAP_COST * (1 - filled) + turning)
-
-    return sorted(tiles[:TRIED_ON], key=misfit) + tiles[TRIED_ON:]
-
-
 @on_one_thread
-def moulded(figure: Any, tile: Tile) -> Points:
-    """The tile's outline once it has given way to the `figure`, so that an ear makes its notch."""
-    rubber = Rubber(figure, tile, FITTING_ROUNDS)
+def moulded(figures: Sequence[Any], tile: Tile) -> Points:
+    """The tile's outlines once they have given way to the `figures`, so that an ear has a notch."""
+    rubbers = _tried_on(figures, tile)
+    distances = list(map(distance_from, figures))
     rules = Rules(tile.cut)
-    outside = distance_from(figure)
-    outline = first = last_unpinched = tile.points
-    narrowest = min(LEAST_OPENING, NARROWING * _opening(first))
+    outlines = first = last_unpinched = tile.animals
+    narrowest = np.minimum(LEAST_OPENING, NARROWING * np.array(list(map(_opening, first))))
     for number in range(1, ROUNDS + 1):
-        touched, beyond = rubber.relax(outline)
-        pressure = np.maximum(beyond, GAP_SHARE * beyond.clip(-WIDEST_GAP))
-        push = np.bincount(touched, pressure, len(first))
-        push -= HUGGING * np.tanh(outside(outline) / HUG_REACH)
-        outward = normals_of(outline)
-        uneven = blurred(outline, 1) - outline
-        change = outline - first + YIELDING * blurred(push * outward, DENT_STEPS)
+        push = np.array(list(map(_push, rubbers, distances, outlines)))
+        outward = normals_of(outlines)
+        uneven = blurred(outlines, 1) - outlines
+        change = outlines - first + YIELDING * blurred(push * outward, DENT_STEPS)
         change += SPREADING * 1j * outward * (uneven * outward.conj()).imag
         change -= SPRING_BACK * blurred(change, BROAD_STEPS)
         change -= SMOOTHING * (change - blurred(change, RIPPLE_STEPS))
         trial = rules.nearest(first + change)[0]
-        middle = trial.mean()
-        scale = np.sqrt(signed_areas(first) / signed_areas(trial))
-        outline = middle + scale * (trial - middle)
+        middles = trial.mean(axis=1, keepdims=True)
+        scale = np.sqrt(signed_areas(first).sum() / signed_areas(trial).sum())
+        outlines = middles + scale * (trial - middles)
         if number % CHECKED_EVERY == 0:
-            if not is_simple(outline) or _opening(outline) < narrowest:
+            if not is_simple(outlines) or (list(map(_opening, outlines)) < narrowest).any():
                 break
-            last_unpinched = outline
+            last_unpinched = outlines
     return last_unpinched
+
+
+def _push(rubber: Rubber, outside: Callable[[Points], Floats], outline: Points) -> Floats:
+    """How hard the figure presses outward at each point of its `outline`, after one more step."""
+    touched, beyond = rubber.relax(outline)
+    pressure = np.maximum(beyond, GAP_SHARE * beyond.clip(-WIDEST_GAP))
+    push = np.bincount(touched, pressure, len(outline))
+    return push - HUGGING * np.tanh(outside(outline) / HUG_REACH)
 
 
 def _opening(outline: Points) -> float:
@@ -348,3 +340,18 @@ def _opening(outline: Points) -> float:
     round_it = np.minimum(one_way, places[-1] - one_way).clip(max=NECK_REACH)
     straight_across = pdist(as_pairs(outline))[one_way > 0]
     return float((straight_across / round_it[one_way > 0]).min())
+
+
+def misfit(figures: Sequence[Any], tile: Tile) -> float:
+    """How much the `figures`, one for each animal, strain to fill a tile, and leave empty."""
+    costs = []
+    for rubber, outline in zip(_tried_on(figures, tile), tile.animals, strict=True):
+        filled = signed_areas(rubber.places[: len(rubber.rim)]) / signed_areas(outline)
+        costs.append(rubber.strain() + GAP_COST * (1 - filled))
+    turning = SIDEWAYS_COST * tilt_of(tile) + TURNED_COST * has_turned_neighbour(tile)
+    return float(np.mean(costs) + turning)
+
+
+def _tried_on(figures: Sequence[Any], tile: Tile) -> list[Rubber]:
+    each = zip(figures, tile.animals, tile.goals, strict=True)
+    return [Rubber(*one, FITTING_ROUNDS) for one in each]

@@ -3,28 +3,27 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
-from numpy.typing import ArrayLike
 from scipy.ndimage import gaussian_filter1d
 
 from ..engine.arrays import Floats, Ints, Points
 from ..engine.geometry.groups import runs
 from .fitting import Rules, along, best_cuts, hugging, on_one_thread, running_sums, slid, steps_of
-from .symmetries import Cut, Symmetry, types_for
-from .tile import (
-    Tile,
-    checked_outline,
+from .outlines import (
     distance_from,
     even_curve,
     is_simple,
+    motion,
     overlap_of,
     plainer,
     signed_areas,
-    tilt_of,
 )
+from .symmetries import Cut, Symmetry
+from .tile import Tile, tilt_of
 
 # From a tile of the search's few points to a smooth one with the goal's detail.
 
@@ -41,9 +40,7 @@ DETAIL_SHARES = 0.55, 0
 def finished(outline: Points, cut: Cut, places: Floats, curve: Points, goal: Points) -> Tile | None:
     """The `outline` stands for these `places` on the `curve`, which may be a blurred `goal`."""
     cut = cut._replace(lengths=tuple(FINER * length for length in cut.lengths))
-    coarse = np.arange(len(outline) + 1)
-    fine = np.arange(len(outline) * FINER) / FINER
-    places = np.interp(fine, coarse, np.append(places, places[0] + 1))
+    places = np.apply_along_axis(_finer, -1, places)
     sides = np.repeat(np.arange(len(cut.lengths)), cut.lengths)
 
     def blurred(steps: Points, width: float) -> Points:
@@ -53,7 +50,7 @@ def finished(outline: Points, cut: Cut, places: Floats, curve: Points, goal: Poi
         return steps - (np.add.reduceat(steps, cut.corners) / cut.lengths)[sides]
 
     plain = blurred(steps_of(outline).repeat(FINER) / FINER, FINISHING_BLUR)
-    wanted = blurred(steps_of(along(curve, places)), 1.0)
+    wanted = blurred(steps_of(along(curve, places)).ravel(), 1.0)
     detail = wanted - blurred(wanted, DETAIL_SIZE)
     # Two partners cannot both have their own detail. The bolder has it, so that an ear stays whole
     # and makes a notch, where an average would halve it.
@@ -66,11 +63,16 @@ def finished(outline: Points, cut: Cut, places: Floats, curve: Points, goal: Poi
     detail[second] = factors * np.where(mirrored, detail[first].conj(), detail[first])
     change = unshifted(detail - (plain - blurred(plain, DETAIL_SIZE)))
     for share in DETAIL_SHARES:
-        steps = plain + share * change
-        points = outline[0] + steps.cumsum() - steps
+        steps = (plain + share * change).reshape(places.shape)
+        points = outline[..., :1] + steps.cumsum(axis=-1) - steps
         if is_simple(points):
-            return Tile(points, along(goal, places), cut, 0)
+            return Tile(points.ravel(), along(goal, places).ravel(), cut, 0)
     return None
+
+
+def _finer(places: Floats) -> Floats:
+    fine = np.arange(len(places) * FINER) / FINER
+    return np.interp(fine, np.arange(len(places) + 1), np.append(places, places[0] + 1))
 
 
 def _blurred_by_side(steps: Points, ends: Ints, width: float) -> Points:
@@ -110,6 +112,50 @@ FAULT_WEIGHTS = {
 """What counts against a tile's overlap in ranking it. Overlap alone would choose blunt ones."""
 
 
+Scored = tuple[float, Tile]
+"""A score that is lower for a better tile, and the tile with its overlap."""
+
+
+class Goal(NamedTuple):
+    """A shape that a tile should resemble, brought to an area of 1 round the origin."""
+
+    shape: Any
+    curve: Points
+    """Its rim in equal steps, without what is too thin to tile."""
+    outside: Callable[[Points], Floats]
+    """How far points lie outside it."""
+    middle: complex
+    size: float
+    """With the `middle`, this takes it back to where it was."""
+
+    @staticmethod
+    def of(shape: Any, is_plain: bool) -> "Goal":
+        """From a Shapely polygon. One that `is_plain` is taken as it is, the same with any GEOS."""
+        middle = complex(*shape.centroid.coords[0])
+        size = np.sqrt(shape.area)
+        shape = shapely.transform(
+            shape.normalize(), lambda points: (points - (middle.real, middle.imag)) / size
+        )
+        curve = even_curve(shape if is_plain else plainer(shape))
+        shape = shape if is_plain else shape.simplify(0.002)
+        return Goal(shape, curve, distance_from(shape), middle, size)
+
+    def rounded(self, rounding: float) -> Points:
+        """Its curve, blurred by this share of its length, and with the area that it had."""
+        curve = self.curve
+        if rounding:
+            curve = gaussian_filter1d(curve, rounding * len(curve), mode="wrap")
+        return curve * np.sqrt(signed_areas(self.curve) / signed_areas(curve))
+
+    def holding(self, tile: Tile) -> Tile:
+        """A `tile` that was found for it, taken back to where the shape was."""
+        placing = tile.placing
+        if placing is not None:
+            placing = motion(self.size, self.middle) @ placing
+        points, goal = (one * self.size + self.middle for one in (tile.points, tile.goal))
+        return replace(tile, points=points, goal=goal, placing=placing)
+
+
 class Trial(NamedTuple):
     cost: float
     places: Floats
@@ -117,55 +163,66 @@ class Trial(NamedTuple):
     outline: Points
 
 
-def escherize(outline: ArrayLike, symmetry: Any = None, *, upright: bool = False) -> list[Tile]:
-    """The tiles that are nearest to an outline, best first, with the best of each type among them.
-
-    outline: (N, 2) points in order round a shape, in either direction, with y up.
-    symmetry: one isohedral type, such as "IH4"; or a group, such as "pg". By default, all.
-    upright: whether to keep to tilings in which no tile is turned over or on its side.
-    """
-    types = types_for(symmetry, upright)
-    return nearest_tiles(checked_outline(outline), types, upright)
-
-
 @on_one_thread
-def nearest_tiles(
-    shape: Any, types: Sequence[Symmetry], upright: bool, is_plain: bool = False
-) -> list[Tile]:
-    """For a Shapely polygon. One that `is_plain` is taken as it is, the same with any GEOS."""
-    middle = complex(*shape.centroid.coords[0])
-    size = np.sqrt(shape.area)
-    shape = shapely.transform(
-        shape.normalize(), lambda points: (points - (middle.real, middle.imag)) / size
-    )
-    curve = even_curve(shape if is_plain else plainer(shape))
-    shape = shape if is_plain else shape.simplify(0.002)
-    outside = distance_from(shape)
-    scored: list[tuple[float, Tile]] = []
+def nearest_tiles(goal: Goal, types: Sequence[Symmetry], upright: bool) -> list[Tile]:
+    found: list[Scored] = []
     for rounding in ROUNDINGS:
-        missing = [one for one in types if all(tile.symmetry != one for _, tile in scored)]
+        missing = [one for one in types if all(tile.symmetry != one for _, tile in found)]
         if missing:
-            blurred = (
-                gaussian_filter1d(curve, rounding * len(curve), mode="wrap") if rounding else curve
-            )
-            blurred = blurred * np.sqrt(signed_areas(curve) / signed_areas(blurred))
-            for trials in _trials(blurred, missing, upright):
-                tiles = (
-                    finished(_hugged(one, outside), one.rules.cut, one.places, blurred, curve)
-                    for one in trials
-                )
-                found = [_scored(tile, shape) for tile in tiles if tile]
-                scored += _distinct(sorted(found, key=lambda pair: pair[0]))[:KEPT]
-    scored.sort(key=lambda pair: pair[0])
-    return [
-        replace(t, points=t.points * size + middle, goal=t.goal * size + middle) for _, t in scored
-    ]
+            curve = goal.rounded(rounding)
+            for trials in _trials(curve, missing, upright):
+                tiles = (hugged(trial, goal.outside, curve, goal.curve) for trial in trials)
+                found += distinct([scored(tile, [goal.shape]) for tile in tiles if tile])[:KEPT]
+    return [goal.holding(tile) for _, tile in sorted(found, key=itemgetter(0))]
 
 
-def _hugged(trial: Trial, outside: Callable[[Points], Floats]) -> Points:
-    """Its outline, as close to the goal as it comes before it would cross itself."""
-    steps = [trial.outline, *hugging(trial.outline, trial.rules, outside)]
-    return next(one for one in steps[::-3] + steps[:1] if is_simple(one))
+def hugged(
+    trial: Trial, outside: Callable[[Points], Floats], curve: Points, goal: Points
+) -> Tile | None:
+    """Its finished tile, once that has closed on the goal."""
+    outline = hugging(trial.outline, trial.rules, outside)
+    return finished(outline, trial.rules.cut, trial.places, curve, goal)
+
+
+def scored(tile: Tile, shapes: Sequence[Any], fault_share: float = 1) -> Scored:
+    """For the Shapely polygons that its animals stand for. The smaller overlap counts."""
+    overlap = min(map(overlap_of, tile.animals, shapes))
+
+    steps, bends, lost = np.mean(list(map(_unlikeness, tile.animals, tile.goals)), axis=0)
+    faults = {
+        "steps": steps,
+        "bends": bends,
+        "lost parts": lost,
+        "tiles on their sides": tilt_of(tile),
+        "tiles upside down": tile.motions[:, 1, 1].min() < -0.9,
+    }
+    score = fault_share * sum(FAULT_WEIGHTS[name] * size for name, size in faults.items()) - overlap
+    return score, replace(tile, overlap=overlap)
+
+
+def _unlikeness(outline: Points, whole_goal: Points) -> tuple[float, float, float]:
+    """How far its steps differ from the goal's, and its bends; and how much of the goal is lost."""
+    points = outline[::2]
+    goal = whole_goal[::2]
+    wanted = steps_of(goal)
+    strides = (np.roll(one, -5) - one for one in (points, goal))
+    bends, wanted_bends = (np.angle(np.roll(one, -6) * one.conj()) for one in strides)
+    misses = abs(goal[:, None] - points).min(axis=1)
+    return (
+        float(np.linalg.norm(steps_of(points) - wanted) / np.linalg.norm(wanted)),
+        np.average((bends - wanted_bends) ** 2, weights=abs(wanted)) ** 0.5,
+        np.average(misses**4, weights=abs(wanted)) ** 0.25,
+    )
+
+
+def distinct(found: list[Scored]) -> list[Scored]:
+    """Best first, without those whose corners are nearly a better one's. The goal's area is 1."""
+    kept: list[Scored] = []
+    for score, tile in sorted(found, key=itemgetter(0)):
+        gaps = (np.linalg.norm(tile.corners[:, None] - other.corners, axis=2) for _, other in kept)
+        if all(gap.min(axis=1).max() > 0.15 for gap in gaps):
+            kept.append((score, tile))
+    return kept
 
 
 def _trials(curve: Points, types: Sequence[Symmetry], upright: bool) -> Iterator[list[Trial]]:
@@ -193,34 +250,3 @@ def _trials(curve: Points, types: Sequence[Symmetry], upright: bool) -> Iterator
 def _solved(curve: Points, places: Floats, rules: Rules) -> Trial:
     outline, cost = rules.nearest(along(curve, places))
     return Trial(cost, places, rules, outline)
-
-
-def _scored(tile: Tile, shape: Any) -> tuple[float, Tile]:
-    """A score that is lower for a better tile, and the tile with its overlap."""
-    overlap = overlap_of(tile.points, shape)
-    points = tile.points[::2]
-    goal = tile.goal[::2]
-    steps = steps_of(points)
-    wanted = steps_of(goal)
-    strides = (np.roll(outline, -5) - outline for outline in (points, goal))
-    bends, wanted_bends = (np.angle(np.roll(one, -6) * one.conj()) for one in strides)
-    misses = abs(goal[:, None] - points).min(axis=1)
-    faults = {
-        "steps": np.linalg.norm(steps - wanted) / np.linalg.norm(wanted),
-        "bends": np.average((bends - wanted_bends) ** 2, weights=abs(wanted)) ** 0.5,
-        "lost parts": np.average(misses**4, weights=abs(wanted)) ** 0.25,
-        "tiles on their sides": tilt_of(tile),
-        "tiles upside down": tile.motions[:, 1, 1].min() < -0.9,
-    }
-    score = sum(FAULT_WEIGHTS[name] * size for name, size in faults.items()) - overlap
-    return score, replace(tile, overlap=overlap)
-
-
-def _distinct(scored: list[tuple[float, Tile]]) -> list[tuple[float, Tile]]:
-    """Without those whose corners are nearly a better one's. The goal's area is 1."""
-    kept: list[tuple[float, Tile]] = []
-    for score, tile in scored:
-        gaps = (np.linalg.norm(tile.corners[:, None] - other.corners, axis=2) for _, other in kept)
-        if all(gap.min(axis=1).max() > 0.15 for gap in gaps):
-            kept.append((score, tile))
-    return kept

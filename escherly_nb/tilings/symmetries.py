@@ -48,6 +48,16 @@ PAIRINGS: dict[Symmetry, list[Pairing]] = {
     "IH21": [*_half_turns(0), Pairing(1, 2, 120), Pairing(3, 4, 60)],
     "IH28": [*_half_turns(0), Pairing(1, 2, 90), Pairing(3, 4, 90)],
 }
+CHESSBOARDS: dict[Symmetry, list[Pairing]] = {
+    "IH1": [Pairing(0, 7), Pairing(1, 4), Pairing(2, 5), Pairing(3, 6)],
+    "IH2": [Pairing(0, 7), Pairing(1, 6, glide=1), Pairing(2, 5), Pairing(3, 4, glide=1)],
+    "IH3": [Pairing(0, 7), Pairing(1, 4), Pairing(2, 6, glide=1), Pairing(3, 5, glide=1)],
+    "IH7": [Pairing(0, 5), Pairing(1, 4, 240), Pairing(2, 3, 120)],
+}
+"""For two animals that touch only each other, by the type of tile that they make together.
+
+The first animal's sides are numbered first. Its side 0 lies against the partner's last side.
+"""
 GROUPS: dict[Symmetry, Group] = {
     **{"IH1": "p1", "IH2": "pg", "IH3": "pg", "IH4": "p2", "IH5": "pgg", "IH6": "pgg"},
     **{"IH7": "p3", "IH21": "p6", "IH28": "p4"},
@@ -87,10 +97,17 @@ def symmetry_name(given: Any) -> Symmetry | Group:
     return cast(Group, text)
 
 
-def types_for(symmetry: Any, upright: bool = False) -> tuple[Symmetry, ...]:
+def types_for(symmetry: Any, upright: bool = False, animals: int = 1) -> tuple[Symmetry, ...]:
     """The types that a `symmetry` stands for. With None, all."""
     name = None if symmetry is None else symmetry_name(symmetry)
     types = tuple(one for one, group in GROUPS.items() if name in (None, one, group))
+    if animals == 2:
+        types = tuple(one for one in types if one in CHESSBOARDS)
+    if not types:
+        raise ValueError(
+            f"symmetry: in {name} an animal would touch its own kind; for two animals, choose "
+            f"{', '.join(CHESSBOARDS)}"
+        )
     if upright:
         types = tuple(one for one in types if one in UPRIGHT)
     if not types:
@@ -105,6 +122,12 @@ class Cut(NamedTuple):
     lengths: tuple[int, ...]
     axis: complex
     """The direction of its glides, squared."""
+    animals: int = 1
+    """With 2, there are two outlines of as many steps, one after the other."""
+
+    @property
+    def pairings(self) -> list[Pairing]:
+        return (PAIRINGS if self.animals == 1 else CHESSBOARDS)[self.symmetry]
 
     @property
     def corners(self) -> Ints:
@@ -123,7 +146,7 @@ class Cut(NamedTuple):
         counts = []
         first: list[int] = []
         second: list[int] = []
-        pairings = PAIRINGS[self.symmetry]
+        pairings = self.pairings
         for one, other, _, glide in pairings:
             count = self.lengths[one] // (2 if one == other else 1)
             along = range(corners[other], corners[other + 1])
@@ -147,13 +170,15 @@ DARKEST_TILE = 0.5
 MOST_CHROMA = 0.155
 
 
-def side_recolorings(symmetry: Symmetry) -> Ints:
+def side_recolorings(cut: Cut) -> Ints:
     """(sides, colours): how the motion across each side of a tile of colour 0 permutes them."""
-    if symmetry in FIVE_SIDED:
-        return np.array(FIVE_SIDED[symmetry])
+    if cut.animals == 2:  # each keeps its own colour
+        return np.zeros((len(cut.lengths), 1), int)
+    if cut.symmetry in FIVE_SIDED:
+        return np.array(FIVE_SIDED[cut.symmetry])
     # Round a six-sided tile the other two colours alternate, and its neighbour has it as its own.
     table = np.empty((6, 3), int)
-    for first, second, *_ in PAIRINGS[symmetry]:
+    for first, second, *_ in cut.pairings:
         for side, partner in (first, second), (second, first):
             table[side, [0, 1 + partner % 2, 2 - partner % 2]] = 1 + side % 2, 0, 2 - side % 2
     return table

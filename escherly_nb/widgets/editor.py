@@ -22,9 +22,9 @@ from ..impossible.lattice import Beam, path_of, to_screen, toggled
 from ..impossible.path import PathError, beams_of, parse_path
 from ..impossible.piece import ImpossibleFigure
 from ..tilings.diagrams import paired_sides
+from ..tilings.outlines import is_simple
 from ..tilings.piece import Tiling
 from ..tilings.symmetries import ROTATING, in_words
-from ..tilings.tile import is_simple
 from .base import ERROR_STYLE, WithStill, block, show_if, small_button, word_button
 from .history import History
 from .keeping import LastState
@@ -130,7 +130,7 @@ class TileCanvas(Canvas):
 
 class TileEditor(Editing[Tiling]):
     def __init__(self, tiling: Tiling) -> None:
-        left, bottom, right, top = bounds_around(tiling.tile.outline, 0.3)
+        left, bottom, right, top = bounds_around(as_pairs(tiling.tile.points), 0.3)
         self._box = (left, -top, right - left, top - bottom)
         super().__init__(tiling, tiling, TileCanvas(), TILE_INVITATION)
 
@@ -156,7 +156,7 @@ class TileEditor(Editing[Tiling]):
         place = round(point / len(before.tile.points), 6)
         for share in SHARES:
             x, y = as_pairs(np.array(share * pull)).round(3).tolist()
-            if is_simple(before.tile.pulled(place, complex(x, y)).points):
+            if is_simple(before.tile.pulled(place, complex(x, y)).animals):
                 self._keep(before.but(pulls=(*before.pulls, (place, x, y))), gesture)
                 break
         if share < 1:
@@ -172,7 +172,7 @@ class TileEditor(Editing[Tiling]):
         self.code.value = block(expression(self.piece), "user-select:all")
         self.canvas._drawing = {
             "box": self._box,
-            "outline": tile.outline.round(4).tolist(),
+            "outline": as_pairs(tile.points).round(4).tolist(),
             "neighbors": tile.motions[:, :2].transpose(0, 2, 1).reshape(-1, 6).tolist(),
             "sides": [
                 {"points": points.round(4).tolist(), "color": color}

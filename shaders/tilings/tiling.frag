@@ -9,11 +9,12 @@
 #ifndef GEOMETRY
 #define GEOMETRY DISC
 #define SAMPLES 4
+#define IN_TONES 1
 #endif
 
 uniform sampler2D owners;  // over the cell: a row of `copies`, in red and green
 uniform sampler2D copies;  // in rows of 8: from the cell to the art, and a colour's number
-uniform sampler2D art;     // how much ink, and how much highlight
+uniform sampler2D art;     // in tones, how much ink and how much highlight; or a square for each colour
 uniform vec3 ramps[24];    // for each colour: its highlight, itself and its shade
 uniform vec3 ink, mean;
 uniform vec4 background;
@@ -67,10 +68,16 @@ vec3 light_at(vec2 z, float pixel) {
         dot(place, vec3(entry(copies, row), entry(copies, row + 1), entry(copies, row + 2))),
         dot(place, vec3(entry(copies, row + 3), entry(copies, row + 4), entry(copies, row + 5))));
     float footprint = pixel * art_scale * found.magnified;
-    vec2 tone = textureLod(art, uv, log2(footprint * float(textureSize(art, 0).x)) - (SAMPLES > 1 ? 0.6 : 0.0)).rg;
-    int ramp = 3 * ((found.recolored >> 3 * int(entry(copies, row + 6))) & 7);
-    vec3 base = ramps[ramp + 1], shade = ramps[ramp + 2];
-    vec3 srgb = base + tone.g * (ramps[ramp] - base) + min(2.0 * tone.r, 1.0) * (shade - base) + max(2.0 * tone.r - 1.0, 0.0) * (ink - shade);
+    vec2 art_size = vec2(textureSize(art, 0));
+    float level = log2(footprint * art_size.y) - (SAMPLES > 1 ? 0.6 : 0.0);
+    int number = (found.recolored >> 3 * int(entry(copies, row + 6))) & 7;
+#if IN_TONES
+    vec2 tone = textureLod(art, uv, level).rg;
+    vec3 base = ramps[3 * number + 1], shade = ramps[3 * number + 2];
+    vec3 srgb = base + tone.g * (ramps[3 * number] - base) + min(2.0 * tone.r, 1.0) * (shade - base) + max(2.0 * tone.r - 1.0, 0.0) * (ink - shade);
+#else
+    vec3 srgb = textureLod(art, vec2((uv.x + float(number)) * art_size.y / art_size.x, uv.y), level).rgb;
+#endif
     // Tiles of a few pixels would sparkle, so they melt into their mean.
     return to_linear(mix(srgb, mean, smoothstep(0.1, 0.4, footprint)));
 }

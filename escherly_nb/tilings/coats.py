@@ -1,0 +1,152 @@
+"""How an animal is painted: in the tones of one colour, in its own colours, or as a woodcut."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+import shapely
+
+from ..engine.arrays import Floats
+from ..engine.color.palette import Palette
+from ..engine.color.spaces import lightness, rgb
+from ..engine.geometry.functions import as_pairs
+from ..engine.geometry.shapes import Shapes
+from .dressing import cut_to
+from .motifs import Mark
+from .symmetries import tile_ramps
+
+OWN_COLORS = "motif"
+"""The palette that leaves a picture its own colours."""
+FAINT = 0.22
+"""A pen leaves out marks with no more than this share of the boldest tone, which are shading."""
+STRIPE_SPACING = 0.034
+"""Between a woodcut's strokes, where the animal's area is 1."""
+WIDEST_LINE = 0.024
+"""In a woodcut, a mark that is thinner than this is cut as a line, and a wider one is striped."""
+FAINTEST_LINE = 0.33
+"""A woodcut leaves out a line of a fainter tone."""
+STRIPE_GAIN = 0.4, 0.6
+"""On ink and on paper: the share of a patch that its stripes cover, for a tone of 1."""
+THINNEST_STRIPE = 0.13
+"""As a share of the spacing."""
+GREYS = (0.33, 80), (0.2, -15), (0.55, 35), (0.3, 125), (0.45, -50), (0.16, 55)
+"""For a woodcut's third colour and on: the share of ink in its stripes, and their degrees."""
+
+
+class Coat(NamedTuple):
+    color: Floats
+    """The body's."""
+    marks: Shapes
+    colors: Floats
+    """One for each of the marks."""
+
+    def faint(self, strength: Any) -> "Coat":
+        """With marks of only this `strength`, from 0 to 1."""
+        return self._replace(colors=self.color + strength * (self.colors - self.color))
+
+
+class Paints(NamedTuple):
+    """A tiling's colours, by number. With two animals, the first is dark and the second pale."""
+
+    palette: Palette
+    count: int
+    detail: float
+    """The strength of the marks."""
+
+    @property
+    def is_woodcut(self) -> bool:
+        return self.palette.name != OWN_COLORS and len(self.palette.stops) == 2
+
+    @property
+    def ramps(self) -> Floats:
+        """(colours, 4, 3): each one's highlight, itself, its shade and the ink."""
+        if self.is_woodcut:
+            ink, paper = map(rgb, sorted(self.palette.stops, key=lightness))
+            bodies = [ink] + [paper] * (self.count - 1)
+            return np.array([[paper, body, ink, ink] for body in bodies])
+        if self.count != 2:
+            return tile_ramps(self.palette, self.count)
+        ramps = tile_ramps(self.palette, 2 if self.palette.is_own else 3)
+        return ramps[ramps[:, 1].sum(axis=1).argsort()[[0, -1]]]
+
+    def tones(self, marks: list[Mark]) -> Floats:
+        tones = self.detail * np.array([mark.tone for mark in marks])
+        if self.palette.is_own:  # between its shade and the ink, a mark would mix two hues
+            return np.where(tones < -0.75, -1, np.maximum(tones, -0.5))
+        return tones
+
+    @property
+    def engraving_color(self) -> Any:
+        """For a pen's second layer, which must differ from the ink."""
+        return "grey" if self.is_woodcut else self.ramps[0, 1]
+
+    def pen_lines(self, body: Any, marks: list[Mark]) -> Shapes:
+        """The outlines of an animal's bolder `marks`, short of its own."""
+        boldness = abs(self.tones(marks))
+        bold = shapes_of(marks)[boldness > FAINT * boldness.max(initial=0)]
+        lines = shapely.get_parts(shapely.line_merge(shapely.boundary(bold) & body.buffer(-0.012)))
+        return np.asarray(lines[shapely.length(lines) > 0.02])
+
+    def coat(self, number: int, body: Any, marks: list[Mark], detail: float = 1) -> Coat:
+        """For an animal of this colour. With less `detail`, its marks are fainter or finer."""
+        light, color, shade, ink = self.ramps[number]
+        color = next((mark.color for mark in marks if mark.color is not None), color)
+        marks = marks if self.detail * detail else []
+        if self.is_woodcut:
+            marks = cut_to(body, list(_carved(number, body, marks, self.detail * detail)))
+            return Coat(color, shapes_of(marks), np.array([ink, light])[_are_pale(marks)])
+        tones = self.tones(marks)[:, None]
+        lighter, darker, darkest = np.clip([tones, -2 * tones, -2 * tones - 1], 0, 1)
+        colors = color + lighter * (light - color) + darker * (shade - color)
+        colors += darkest * (ink - shade)  # as in tilings/tiling.frag
+        for row, mark in zip(colors, marks, strict=True):
+            if mark.color is not None:
+                row[:] = color + self.detail * (mark.color - color)
+        return Coat(color, shapes_of(marks), colors).faint(detail)
+
+
+def shapes_of(marks: list[Mark]) -> Shapes:
+    return np.array([mark.shape for mark in marks], object)
+
+
+def _are_pale(marks: list[Mark]) -> Any:
+    return np.array([mark.tone > 0 for mark in marks], int)
+
+
+def _carved(number: int, body: Any, marks: list[Mark], detail: float) -> Iterator[Mark]:
+    """The `marks` in pure ink and paper, with tones of −1 and 1, for a woodcut's colour `number`.
+
+    The first colour is ink with white lines, the second is paper, and the others are striped.
+    """
+    ground = -1 if number == 0 else 1
+    if number > 1:
+        yield Mark("area", -1, _stripes(body, *GREYS[number - 2]))
+    for mark in marks:
+        width = 2 * mark.shape.area / mark.shape.length
+        if mark.kind == "spare":
+            yield mark._replace(tone=-1)
+            if number == 0:  # a white line parts the figure from its shadow
+                line = mark.shape.boundary & body.buffer(-0.012)
+                yield Mark("line", 1, line.buffer(0.005 * detail, quad_segs=2))
+        elif mark.kind == "spot":
+            yield mark._replace(tone=np.sign(mark.tone) or ground)
+        elif width < WIDEST_LINE:
+            if abs(mark.tone) > FAINTEST_LINE and (mark.tone < 0 or number == 0):
+                thinned = mark.shape.buffer((detail - 1) * width / 2, quad_segs=2)
+                yield Mark("line", -ground, thinned)
+        elif number < 2:
+            yield mark._replace(tone=ground)
+            contrast = -ground * mark.tone * detail
+            yield Mark("area", -ground, _stripes(mark.shape, STRIPE_GAIN[number] * contrast, 60))
+
+
+def _stripes(shape: Any, share: float, degrees: float) -> Any:
+    """Parallel strokes that cover this `share` of a shape."""
+    if share < THINNEST_STRIPE:
+        return shapely.Polygon()
+    way = np.exp(1j * np.radians(degrees))
+    reach = 2 * np.abs(shape.bounds).max()
+    across = STRIPE_SPACING * np.arange(-(reach // STRIPE_SPACING), reach / STRIPE_SPACING)
+    half = 0.5j * min(share, 0.7) * STRIPE_SPACING
+    corners = np.array([-reach - half, reach - half, reach + half, -reach + half])
+    return shapely.multipolygons(as_pairs(way * (1j * across[:, None] + corners))) & shape
