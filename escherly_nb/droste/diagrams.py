@@ -39,7 +39,8 @@ class Diagrams:
     alpha: complex
 
     def source(self, ax: Axes) -> None:
-        pixels = self.mips.picture.copy()
+        width, height = np.floor_divide(self.frame.size, self.frame.columns)
+        pixels = self.mips.picture[:height, :width].copy()  # the first of any close-ups
         unpremultiply(pixels.reshape(-1))
         image = Image.fromarray(pixels)
         image.thumbnail((SIDE, SIDE))

@@ -35,6 +35,8 @@ class Frame:
     """How far the edge is from the centre: left, up, right and down."""
     core: float = 0.0
     """For an alpha frame, the radius about the centre within which all is transparent."""
+    closeups: int = 1
+    """With more than one, the picture is a sheet of so many, as in ``closeups.py``."""
 
     @classmethod
     def around(cls, shape: Shape, size: Size, center: Point, reach: Point) -> "Frame":
@@ -55,6 +57,11 @@ class Frame:
         left, up, right, down = self.sides
         corner = float(np.hypot(max(left, right), max(up, down)))
         return left if self.shape == "circle" else corner
+
+    @property
+    def columns(self) -> int:
+        """Of its sheet of close-ups, which has as many rows."""
+        return math.ceil(math.sqrt(self.closeups))
 
     def radius(self, angles: Floats) -> Floats:
         """How far the edge is in each direction, anticlockwise from the right."""

@@ -271,6 +271,7 @@ def _antialias_edges(mips: Mipmap, spiral: Spiral, patch: Patch, center: Word) -
         footprint = patch.footprint[i]
         marked = depth_in_ring(spiral, point) < filter_radius(footprint)
         marked |= footprint * footprint > FADE_FROM * FADE_FROM * abs_squared(point)
+        marked |= spiral.closeups > 1  # only `across_edge` reads those
         marks[i] = marked
         any_marked |= marked
     if not any_marked:

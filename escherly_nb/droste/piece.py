@@ -2,8 +2,10 @@
 
 import cmath
 import math
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, cast
 
 import numpy as np
 from pydantic import Field, field_validator, model_validator
@@ -20,6 +22,7 @@ from ..engine.piece.fields import Box, Control, Handle, Point, Timeline, When
 from ..engine.read.files import Input
 from ..engine.read.sizes import MAX_SIDE, Size, resolve_size
 from . import sources
+from .closeups import Closeups
 from .frames import (
     DEFAULT_CORNERS,
     MASK_SIDE,
@@ -48,6 +51,7 @@ if TYPE_CHECKING:
 
 DEFAULT_SCALE = 4.0
 LEAST_SCALE = 1.01
+GALLERY_FRAME = {"frame": "rectangle", "scale": 256, "center": MIDDLE, "reach": (1, 1), "turn": 0}
 
 Reach = Annotated[float, Field(ge=0.001, le=1)]
 Offset = Annotated[float, Field(ge=-100, le=100)]
@@ -81,6 +85,7 @@ class Droste(Moving):
             "if the frame is not corners",
             lambda piece: not piece.corners,
         ),
+        When("scenery", "if there is no image", lambda piece: piece.image is None),
         When("reach", "if the frame is not alpha", lambda piece: piece.frame != "alpha"),
         When("frame", "if untwist is off", lambda piece: not piece.untwist),
         When("poles spread", "if the view is not unrolled", lambda piece: not piece.unrolled),
@@ -94,7 +99,9 @@ class Droste(Moving):
     )
 
     image: Annotated[Picture | None, Control("Picture", upload=True)] = None
-    """The picture: a still or moving file, an image, an array or a piece. By default, a town."""
+    """The picture: a still or moving file, an image, an array or a piece; or else the scenery."""
+    scenery: Annotated[Literal["town", "gallery"], Control("Picture", varies=False)] = "town"
+    """The built-in picture. The town fits any frame. The gallery fits a rectangle at scale 256."""
     frame: Annotated[Literal[Shape, "corners"], Control("Frame", varies=False)] = "circle"
     """The frame's shape. With "alpha", the copy shows through the picture's transparent hole."""
     scale: Annotated[float, Field(le=1e6), Control("Frame", (1.25, 16), 0.05)] = DEFAULT_SCALE
@@ -219,6 +226,11 @@ class Droste(Moving):
             return changed.but(scale=changed._default_scale)
         return changed
 
+    def _edited(self, changes: Mapping[str, Any]) -> Self:
+        """The gallery brings the frame that it was drawn for."""
+        fitting = GALLERY_FRAME if changes.get("scenery") == "gallery" else {}
+        return self.but(**{**fitting, **changes})
+
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
         """With an alpha frame the scale is always named, since its default depends on the hole."""
         fields = dict(super().__repr_args__())
@@ -232,7 +244,20 @@ class Droste(Moving):
             return self.but(
                 untwist=False, zoom=1, rotation=0, pan=(0, 0), grid=False, unrolled=False, moment=0
             )
+        if self.image is None and self.scenery == "gallery":
+            return sources.gallery()
         return self.image or sources.Town(self._nesting((1, 1)).scale, *self._placing)
+
+    @property
+    def _sampled(self) -> sources.Source:
+        """Its source; or close-ups of that, if it is vector art and the copy is small."""
+        source = self._source
+        scale = self._nesting((1, 1)).scale
+        is_plain = self.frame == "alpha" or self.untwist or not self._smooth
+        if scale <= DEFAULT_SCALE or is_plain or not sources.is_vector_art(source):
+            return source
+        count = math.ceil(math.log2(scale / min(self.reach)))
+        return Closeups(cast(Input | Piece, source), self._placing[1], count)
 
     @property
     def _placing(self) -> tuple[Shape, Point, Point]:
@@ -287,8 +312,8 @@ class Droste(Moving):
 
     def _read(self, size: Size = (512, 512), time: float | None = None) -> tuple[Frame, Mipmap]:
         """The picture as it is read for a view of `size`, and the frame on it."""
-        wanted = sources.side_and_time(self._source, size, time)
-        return _frame_and_mipmap(self._source, self.palette, *wanted, self._placing, self._smooth)
+        wanted = sources.side_and_time(self._sampled, size, time)
+        return _frame_and_mipmap(self._sampled, self.palette, *wanted, self._placing, self._smooth)
 
     @property
     def _smooth(self) -> bool:
@@ -323,9 +348,10 @@ class Droste(Moving):
     def scene(self, size: Size, time: float | None = None) -> Scene:
         """The spiral as a scene of `size`. A moving source is fixed as it is at `time`."""
         largest = max(sources.MIN_TEXTURE_SIDE, 2 * max(size))
-        wanted = sources.side_and_time(self._source, size, time, largest)
-        textures = sources.textures_of(self._source, self.palette, *wanted)
-        frame = _frame_on(textures["image"], self._placing)
+        source = self._sampled
+        wanted = sources.side_and_time(source, size, time, largest)
+        textures = sources.textures_of(source, self.palette, *wanted)
+        frame = _frame_on(textures["image"], self._placing, source)
         numbers = self._spiral(frame, 0)
         constants = {
             "VIEW": numbers.layout,
@@ -333,6 +359,7 @@ class Droste(Moving):
             "SMOOTH": self._smooth,
             "GRID": self.grid,
             "GRADIENT": "gradient" in textures,
+            "CLOSEUPS": frame.closeups,
         }
         uniforms: dict[str, Any] = numbers._asdict() | {
             "period": self._period,
@@ -346,7 +373,7 @@ class Droste(Moving):
         else:
             shader = Glsl.bundled("droste/spiral.frag").defining(**constants)
             wanted = (MEAN_SIDE, None) if isinstance(textures["image"], Painted) else wanted
-            read, mips = _frame_and_mipmap(self._source, self.palette, *wanted, self._placing, True)
+            read, mips = _frame_and_mipmap(source, self.palette, *wanted, self._placing, True)
             uniforms["mean"] = mean_color(mips, self._spiral(read, 0)) / 255
         passes = [Pass("picture", [Draw(shader)])]
 
@@ -449,11 +476,12 @@ def _frame_and_mipmap(
     smooth: bool,
 ) -> tuple[Frame, Mipmap]:
     pixels = sources.picture(source, palette, side, time)
-    return _frame_on(Texture(pixels), placing), mipmap(pixels, smooth)
+    return _frame_on(Texture(pixels), placing, source), mipmap(pixels, smooth)
 
 
-def _frame_on(image: Texture, placing: tuple[Shape, Point, Point]) -> Frame:
+def _frame_on(image: Texture, placing: tuple[Shape, Point, Point], source: sources.Source) -> Frame:
     shape, center, reach = placing
     if shape == "alpha":
         return Frame.of_hole(np.asarray(image.pixels), center)
-    return Frame.around(shape, image.size, center, reach)
+    frame = Frame.around(shape, image.size, center, reach)
+    return replace(frame, closeups=source.count) if isinstance(source, Closeups) else frame

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from PIL import Image
@@ -14,10 +15,11 @@ from ..engine.forms.scene import Painted, Texture
 from ..engine.forms.visibility import FAINT, Visibility, all_visible, resized
 from ..engine.piece import Piece, aspect_of
 from ..engine.piece.fields import Point
-from ..engine.read.files import Input
+from ..engine.read.files import Input, assets
 from ..engine.read.images import is_svg, read_clip, read_image
 from ..engine.read.pixels import to_rgba
 from ..engine.read.sizes import Size, resolve_size, size_of
+from .closeups import Closeups
 from .frames import MIDDLE, Frame, Shape, homography
 from .mipmap import mipmap
 
@@ -26,6 +28,11 @@ PaletteField = str | tuple[str, ...] | Palette | None
 TOWN_PALETTE = "coral"
 MAX_DRAWN_SIDE = 8192
 MIN_TEXTURE_SIDE = 2048
+CLOSEUP_SHARE = 1.25
+"""A close-up's side, as a share of the view's."""
+LEAST_CLOSEUP = 256
+MAX_SHEET_SIDE = 12288
+"""That of all the close-ups together, for a still. It takes 0.6 GB."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +63,26 @@ class Town:
         return Painted(drawing, side, rasterize_drawing)
 
 
-Source = Input | Piece | Town
+Source = Input | Piece | Town | Closeups
+
+
+@cache
+def gallery() -> Input:
+    """The built-in picture for a scale of 256, in a rectangle."""
+    return Input((assets("data") / "gallery.svg").read_bytes())
+
+
+def is_vector_art(source: Source) -> bool:
+    if isinstance(source, Piece):
+        return source._is_vector_art()
+    return isinstance(source, Input) and is_svg(source)
 
 
 def source_aspect(source: Source) -> float:
     """Width ÷ height."""
-    return 1.0 if isinstance(source, Town) else aspect_of(source)
+    if isinstance(source, Town):
+        return 1.0
+    return aspect_of(source.art if isinstance(source, Closeups) else source)
 
 
 def source_seconds(source: Source) -> float:
@@ -80,6 +101,10 @@ def side_and_time(
     if isinstance(source, Input) and not is_svg(source):
         clip = read_clip(source)
         return largest if largest < max(clip.size) else 0, time if clip.seconds else None
+    if isinstance(source, Closeups):
+        side = source.columns * max(LEAST_CLOSEUP, round(CLOSEUP_SHARE * max(size)))
+        most = min(2 * largest, MAX_DRAWN_SIDE) if largest else MAX_SHEET_SIDE
+        return min(side, most), time if isinstance(source.art, Piece) else None
     if isinstance(source, Town):
         return min(max((3 if source.scale < 8 else 6) * max(size), 768), MAX_DRAWN_SIDE), None
     return min(2 * max(size), MAX_DRAWN_SIDE), time
@@ -89,6 +114,10 @@ def side_and_time(
 def picture(source: Source, palette: PaletteField, side: int, time: float | None) -> Raster:
     if isinstance(source, Town):
         return source.render(side, palette)
+    if isinstance(source, Closeups) and isinstance(source.art, Piece) and palette:
+        return replace(source, art=source.art.but(palette=palette)).render(side, time)
+    if isinstance(source, Closeups) and not palette:
+        return source.render(side, time)
     if isinstance(source, Piece):
         piece = source.but(palette=palette) if palette else source
         return piece.render(resolve_size(side, source.aspect), time)
@@ -99,6 +128,7 @@ def picture(source: Source, palette: PaletteField, side: int, time: float | None
         mapped: Raster = table[grey][..., None].view(np.uint8)
         mapped[..., 3] = pixels[..., 3]
         return mapped
+    assert isinstance(source, Input)
     pixels = read_image(source, time, side)
     if side:
         size = resolve_size(side, aspect_of(source))
@@ -123,7 +153,8 @@ def textures_of(
     """What ``shaders/droste/image.glsl`` reads. A new palette changes little of it."""
     if isinstance(source, Town) and source.shape != "alpha":
         return {"image": _painted(source, palette, side)}
-    if isinstance(source, Input) and palette:
+    art = source.art if isinstance(source, Closeups) else source
+    if isinstance(art, Input) and palette:
         gradient = Texture(_gradient(find_palette(palette)))
         return {"image": _texture(source, None, side, time, True), "gradient": gradient}
     return {"image": _texture(source, palette, side, time, False)}
@@ -192,9 +223,11 @@ def through_hole(frame: Frame, multiplier: complex, pixels: Raster) -> Visibilit
 def _cell_middles(frame: Frame) -> Points:
     """For each cell of a visibility: its middle, in pixels from the frame's centre with y up."""
     rows, columns = all_visible(frame.size).shape
-    x = (np.arange(columns) + 0.5) / columns * frame.size[0] - frame.center[0]
-    y = frame.center[1] - (np.arange(rows) + 0.5) / rows * frame.size[1]
-    return x + 1j * y[:, None]
+    column, across = np.divmod((np.arange(columns) + 0.5) / columns * frame.columns, 1)
+    row, down = np.divmod((np.arange(rows)[:, None] + 0.5) / rows * frame.columns, 1)
+    x = across * frame.size[0] - frame.center[0]
+    y = frame.center[1] - down * frame.size[1]
+    return (x + 1j * y) / 2 ** (row * frame.columns + column)
 
 
 def sampled(size: Size, places: Floats, visible: Visibility) -> Visibility:

@@ -47,6 +47,8 @@ class Spiral(NamedTuple):
     """How many further copies a point may have to be tried in."""
     cell: Single
     """The side of the grid's outermost squares; 0 for no grid."""
+    closeups: int
+    columns: int
 
 
 def spiral(
@@ -88,6 +90,8 @@ def spiral(
         log_rim=np.float32(math.log(rim)),
         steps=math.ceil(math.log(span) / step.real),
         cell=np.float32(min(frame.size) / 16 if grid else 0),
+        closeups=frame.closeups,
+        columns=frame.columns,
     )
 
 
@@ -123,6 +127,8 @@ SAMPLE_SLOPE = np.float32(8)
 """The slope that spreads 5 or 13 samples over a pixel, on a tilted square lattice."""
 CORNERS = (ZERO, ZERO), (ONE, ZERO), (ZERO, ONE), (ONE, ONE)
 MIN_SHARE = np.float32(0.01)
+WITHIN = np.float32(0.47)
+"""A close-up is read only so far from its middle, as a share of its side."""
 EPSILON = np.float32(1e-4)
 FADE_FROM = QUARTER
 """A pixel starts to fade to the ring's mean colour once it is this share of its radius wide."""
@@ -207,6 +213,30 @@ def _tap_in_ring(mips: Mipmap, spiral: Spiral, point: Pair, side: Single) -> Wor
 
 
 @kernel(inline=True)
+def _tap_in_closeup(mips: Mipmap, spiral: Spiral, point: Pair, footprint: Single) -> Word:
+    """A bilinear sample from the closest of the close-ups that holds the point."""
+    x = spiral.center[0] + point[0]
+    y = spiral.center[1] - point[1]
+    number = 0
+    while number + 1 < spiral.closeups:
+        closer_x = TWO * x - spiral.center[0]
+        closer_y = TWO * y - spiral.center[1]
+        if max(abs(closer_x / mips.width - HALF), abs(closer_y / mips.height - HALF)) > WITHIN:
+            break
+        x = closer_x
+        y = closer_y
+        footprint *= TWO
+        number += 1
+    columns = np.float32(spiral.columns)
+    side, _ = tap_spacing(mips, footprint / columns)
+    x = clamp(x, side * columns, mips.width - side * columns)
+    y = clamp(y, side * columns, mips.height - side * columns)
+    x += np.float32(number % spiral.columns) * mips.width
+    y += np.float32(number // spiral.columns) * mips.height
+    return tap(mips, x / columns, y / columns, side)
+
+
+@kernel(inline=True)
 def across_edge(mips: Mipmap, spiral: Spiral, middle: Pair, width: Single) -> Word:
     """The mean of samples that each find their own copy. No two share a row or a column."""
     color = word(0)
@@ -222,8 +252,11 @@ def across_edge(mips: Mipmap, spiral: Spiral, middle: Pair, width: Single) -> Wo
         elif frame_distance(spiral, point) > ZERO:
             point = inward(spiral, point)
             footprint = footprint / spiral.scale
-        side, _ = tap_spacing(mips, HALF * footprint)
-        color = lerp(color, _tap_in_ring(mips, spiral, point, side), word(256 / (n + 1) + 0.5))
+        if spiral.closeups > 1:
+            found = _tap_in_closeup(mips, spiral, point, footprint)
+        else:
+            found = _tap_in_ring(mips, spiral, point, tap_spacing(mips, HALF * footprint)[0])
+        color = lerp(color, found, word(256 / (n + 1) + 0.5))
     return color
 
 

@@ -224,15 +224,16 @@ def motif_in(pixels: Raster, largest_only: bool, own_colors: bool = False) -> Mo
 
 
 def _patches_of_color(pixels: Raster, figure: Bools) -> Iterator[Mark]:
-    """The commonest colour covers the whole figure, and each later one lies within the last."""
+    """The commonest colour covers the figure. Each that is less like it lies within the last."""
     core = ndimage.binary_erosion(figure) & (pixels[..., 3] > 127)
     few = Image.fromarray(pixels[core, :3][None]).quantize(COLORS, Image.Quantize.MAXCOVERAGE, 3)
     colors = np.reshape(few.getpalette() or [], (-1, 3)) / 255
-    order = np.argsort(-np.bincount(np.ravel(few)), kind="stable")
+    commonest = colors[np.bincount(np.ravel(few)).argmax()]
+    order = np.linalg.norm(colors - commonest, axis=1).argsort()
     ranks = np.zeros(figure.shape, int)
     ranks[core] = order.argsort()[np.ravel(few)]
     nearest = ndimage.distance_transform_edt(~core, return_distances=False, return_indices=True)
-    ranks = ndimage.median_filter(ranks[tuple(nearest)], 3)
+    ranks = ranks[tuple(nearest)]
     lights = to_oklab(colors)[:, 0]
     for rank, number in enumerate(order):
         tone = np.clip((lights[number] - lights[order[0]]) / TONE_REACH, -1, 1)

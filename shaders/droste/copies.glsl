@@ -9,6 +9,7 @@
 #define SHAPE CIRCLE
 #define SMOOTH 1
 #define GRID 1
+#define CLOSEUPS 4
 #endif
 
 #include "droste/image.glsl"
@@ -47,12 +48,23 @@ float depth_in_ring(vec2 point) {
 }
 
 float level_for(float footprint) {
-    return floor(log2(max(0.7 * footprint, 1.0)));
+    return floor(log2(max(0.7 * footprint, CLOSEUPS > 1 ? 1e-9 : 1.0)));
 }
 
 vec4 tap(vec2 point, float level) {
     float lost = round(log2(image_size.x / float(textureSize(image, 0).x)));
-    return image_at((vec2(center.x, image_size.y - center.y) + point) / image_size, level - lost);
+    vec2 middle = vec2(center.x, image_size.y - center.y), uv = (middle + point) / image_size;
+#if CLOSEUPS > 1
+    // The image is a sheet of close-ups, as in escherly_nb/droste/closeups.py.
+    vec4 room = vec4(middle, image_size - middle) - 0.03 * image_size.xyxy;
+    float number = clamp(floor(-log2(largest(vec4(-point, point) / max(room, 1.0)))), 0.0, float(CLOSEUPS - 1));
+    float columns = ceil(sqrt(float(CLOSEUPS) - 0.5)), row = floor((number + 0.5) / columns);
+    level = max(level + number - log2(columns), lost);
+    vec2 margin = min(exp2(level) * columns / image_size, 0.5);
+    uv = clamp((middle + point * exp2(number)) / image_size, margin, 1.0 - margin);
+    uv = (uv + vec2(number - row * columns, columns - 1.0 - row)) / columns;
+#endif
+    return image_at(uv, level - lost);
 }
 
 vec4 read(vec2 point, float footprint) {
@@ -68,6 +80,7 @@ vec4 read(vec2 point, float footprint) {
 
 // A bilinear sample that skips texels outside the ring, which would show as a line.
 vec4 tap_in_ring(vec2 point, float level) {
+    if (CLOSEUPS > 1) return tap(point, level + 1.0);
     float side = exp2(level), total = 1e-30;
     vec2 flip = vec2(1.0, -1.0), at = (center + flip * point) / side - 0.5;
     vec4 color = vec4(0.0);
@@ -83,7 +96,7 @@ vec4 tap_in_ring(vec2 point, float level) {
 }
 
 bool near_edge(vec2 point, float footprint) {
-    return depth_in_ring(point) < 1.1 * footprint + 1.2 || footprint > 0.25 * length(point);
+    return depth_in_ring(point) < 1.1 * footprint + (CLOSEUPS > 1 ? 0.0 : 1.2) || footprint > 0.25 * length(point);
 }
 
 // The mean of samples that each find their own copy. No two share a row or a column.

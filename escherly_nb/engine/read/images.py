@@ -62,8 +62,23 @@ def is_svg(source: Input) -> bool:
 @cached
 def draw_svg(source: Input, side: int) -> Raster:
     """With a longer side of `side` pixels. It is transparent where nothing is drawn."""
+    return _drawn_by_resvg(_checked_xml(source), side)
+
+
+def draw_svg_closer(source: Input, side: int, zoom: float, center: tuple[float, float]) -> Raster:
+    """Magnified about a `center`, which is in fractions from the top left."""
+    root = ElementTree.fromstring(_checked_xml(source))
+    size = {name: root.get(name, "100%") for name in ("width", "height")}
+    root.set("overflow", "visible")  # or resvg draws all that lies round the view too
+    page = ElementTree.Element(root.tag, size)
+    lens = {"transform": f"scale({zoom})", "transform-origin": "{:%} {:%}".format(*center)}
+    ElementTree.SubElement(page, root.tag.removesuffix("svg") + "g", lens).append(root)
+    return _drawn_by_resvg(ElementTree.tostring(page), side)
+
+
+def _drawn_by_resvg(xml: bytes, side: int) -> Raster:
     command = [sys.executable, "-P", "-c", RESVG_PROGRAM, str(side)]
-    done = subprocess.run(command, input=_checked_xml(source), capture_output=True)
+    done = subprocess.run(command, input=xml, capture_output=True)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().partition("\n")[0] or "it crashed"
         raise ValueError(f"resvg could not draw this SVG ({cause}); give it as a PNG")
