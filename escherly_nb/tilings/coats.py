@@ -52,6 +52,8 @@ class Paints(NamedTuple):
     count: int
     detail: float
     """The strength of the marks."""
+    has_outlines: bool = True
+    """Whether lines part the animals. If so, the darker of two is pale enough to show them."""
 
     @property
     def is_woodcut(self) -> bool:
@@ -66,7 +68,8 @@ class Paints(NamedTuple):
             return np.array([[paper, body, ink, ink] for body in bodies])
         if self.count != 2:
             return tile_ramps(self.palette, self.count)
-        ramps = tile_ramps(self.palette, 2 if self.palette.is_own else 3)
+        count = 2 if self.palette.is_own or self.has_outlines else 3
+        ramps = tile_ramps(self.palette, count)[:count]
         return ramps[ramps[:, 1].sum(axis=1).argsort()[[0, -1]]]
 
     def tones(self, marks: list[Mark]) -> Floats:

@@ -39,6 +39,8 @@ DUSK_WIDTH = 0.2
 """Of all those lines together, where the frame's shorter side is 2."""
 ELBOW_ROOM = 1.1
 """Free animals in a row lie at least so many times their width apart."""
+ROW_ROOM = 0.14
+"""Their rows lie this share of a step further apart."""
 GHOST_DETAIL = 0.3
 """The strength of an animal's marks in its first row as the other's ground."""
 TILE_DETAIL = 0.75
@@ -116,7 +118,8 @@ def rows_of(tile: Tile, motifs: Motifs, unpulled: Tile, fade: str, across: Any) 
             columns = spacing * (np.arange(length) - (length - 1) / 2) - side * offset / 2 * (
                 1 - free
             )
-            places = columns * along + way * (heights[animal] + side * number * depth)
+            steps_out = number + ROW_ROOM * max(0, number - 1)
+            places = columns * along + way * (heights[animal] + side * steps_out * depth)
             rows.append(Row(animal, freedom, body, marks, places - middles[animal]))
     return sorted(rows, key=lambda row: row.freedom)
 

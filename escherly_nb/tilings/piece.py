@@ -427,7 +427,7 @@ class Tiling(Moving):
         is_disc = self.geometry == "disc"
         width, height = np.maximum((aspect, 1 / aspect), 1) / (RADIUS if is_disc else 1)
         if self.fade:
-            paints = Paints(self.colors, 2, self.detail)
+            paints = Paints(self.colors, 2, self.detail, has_outlines=False)
             way = way_of(self.fade, self._motifs(self.palette == OWN_COLORS)[0])
             drawing = faded(self._rows(), paints, way, (width, height), self.fill)
             return drawing if self.fill else replace(drawing, background=self._paper)

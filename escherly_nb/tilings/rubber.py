@@ -249,6 +249,8 @@ SIDEWAYS_COST = 0.01
 """What counts against a tile whose neighbours lie on their sides."""
 TURNED_COST = 0.012
 """What counts against a tile with a neighbour that is far from upright."""
+PARTNER_TURNED_COST = 0.03
+"""What counts against a pair whose second animal is upside down."""
 NARROW_GAP = 0.016
 """At the end, the rim swells into any gap that is wider than this."""
 SWELLINGS = 2
@@ -349,7 +351,8 @@ def misfit(figures: Sequence[Any], tile: Tile) -> float:
         filled = signed_areas(rubber.places[: len(rubber.rim)]) / signed_areas(outline)
         costs.append(rubber.strain() + GAP_COST * (1 - filled))
     turning = SIDEWAYS_COST * tilt_of(tile) + TURNED_COST * has_turned_neighbour(tile)
-    return float(np.mean(costs) + turning)
+    up = np.sign(as_complex(tile.placings[-1][:2, 1]))
+    return float(np.mean(costs) + turning + PARTNER_TURNED_COST * (1 - up.imag) / 2)
 
 
 def _tried_on(figures: Sequence[Any], tile: Tile) -> list[Rubber]:
