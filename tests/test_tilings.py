@@ -63,7 +63,7 @@ def check_it_tiles(piece, time=None):
 def check_neighbours_differ(piece):
     pattern = piece._pattern()
     shown = pattern.shown((1, 1), 0.3, 1)
-    colors, shapes = shown.copies.colors[shown.rows], shown.shapes
+    colors, shapes = shown.copies.colors[shown.rows], shown.shapes[:, 0]
     large = shapely.area(shapes) > 1e-3
     rims, colors = shapely.boundary(shapes[large]), colors[large]
     one, other = shapely.STRtree(rims).query(rims, "dwithin", 1e-6)
@@ -333,25 +333,29 @@ def drawn_animal(ground, body, eye, name, shapes=1):
     ids=lambda picture: picture[-1],
 )
 def test_a_picture_gives_the_tile_of_its_outline(picture):
-    wanted = es.Tiling(motif=STAR * (1, -1))._motif().shape.exterior.coords
+    wanted = es.Tiling(motif=STAR * (1, -1))._motifs()[0].shape.exterior.coords
     assert (
-        overlap(es.Tiling(motif=drawn_animal(*picture))._motif().shape.exterior.coords, wanted)
+        overlap(es.Tiling(motif=drawn_animal(*picture))._motifs()[0].shape.exterior.coords, wanted)
         > 0.98
     )
 
 
+def inked(piece):
+    return [mark.shape for mark in piece._pattern().marks[0] if mark.tone == -1]
+
+
 def test_an_eye_comes_onto_the_tile_round_and_in_its_place():
     piece = es.Tiling(motif=drawn_animal((0, 0, 0, 0), "orange", "black", "x.png"))
-    pupil = piece._pattern().marks[piece._pattern().tones == -1][-1]
+    pupil = inked(piece)[-1]
     assert 4 * np.pi * pupil.area / pupil.length**2 > 0.98
-    assert pupil.distance(piece._motif().marks[-2].shape.centroid) < 0.06
+    assert pupil.distance(piece._motifs()[0].marks[-2].shape.centroid) < 0.06
     assert es.load(piece.save("x.json")) == piece
 
 
 def test_a_figure_settles_inside_its_tile_and_keeps_its_points_sharper_than_the_tile_does():
     piece = es.Tiling(motif=STAR, symmetry="IH1")
     tile = piece.tile
-    goal, rim = settled(piece._motif().figure, tile)
+    goal, rim = settled(piece._motifs()[0].figure, tile)
     figure, room = (shapely.polygons(z[:, None].view(float)) for z in (rim, tile.points))
     assert (figure - room).area < 0.01 < 0.75 < figure.area / room.area
 
@@ -382,33 +386,33 @@ def test_a_tile_gives_way_to_its_picture_and_still_tiles(symmetry):
     check_it_tiles(piece)
 
     def distortion(tile):
-        goal, rim = settled(piece._motif().figure, tile)
+        goal, rim = settled(piece._motifs()[0].figure, tile)
         return np.log(abs(np.roll(rim, 3) - rim) / abs(np.roll(goal, 3) - goal)).std()
 
     assert distortion(piece.tile) < 0.9 * distortion(piece.choices()[0])
     assert piece.tile.overlap == pytest.approx(
-        overlap(piece.tile.outline, piece._motif().shape.exterior.coords)
+        overlap(piece.tile.outline, piece._motifs()[0].shape.exterior.coords)
     )
 
 
 def test_a_tile_never_gives_way_so_far_that_it_pinches(monkeypatch):
     monkeypatch.setattr(rubber, "YIELDING", 6)
-    motif = es.Tiling(motif=eared_animal())._motif()
+    motif = es.Tiling(motif=eared_animal())._motifs()[0]
     for tile in es.tilings.escherize(motif.shape.exterior.coords, "pgg"):
-        outline = rubber.moulded(motif.figure, tile)
+        outline = rubber.moulded([motif.figure], tile)[0]
         core = shapely.polygons(outline[:, None].view(float)).buffer(-0.005)
         assert core.geom_type == "Polygon"
         assert rubber._opening(outline) >= min(0.2, 0.7 * rubber._opening(tile.points))
 
 
 def test_a_picture_takes_the_tile_that_strains_it_least():
-    motif = es.Tiling(motif=eared_animal())._motif()
+    motif = es.Tiling(motif=eared_animal())._motifs()[0]
     best, *_, worst = es.tilings.escherize(motif.shape.exterior.coords)
-    assert best_fitting_first(motif.figure, [worst, best]) == [best, worst]
+    assert rubber.misfit([motif.figure], best) < rubber.misfit([motif.figure], worst)
 
 
 def test_cream_shows_as_lighter_on_yellow_though_its_hue_leans_the_other_way():
-    marks = es.Tiling(motif=eared_animal())._motif().marks
+    marks = es.Tiling(motif=eared_animal())._motifs()[0].marks
     whiskers = [mark for mark in marks if 0.035 < mark.shape.area < 0.05 and mark.tone > 0]
     assert any(mark.shape.area > 0.95 * mark.shape.envelope.area for mark in whiskers)
 
@@ -427,7 +431,7 @@ def moth():
 
 def tones_at(pattern, points):
     """Of the last mark that is painted over each."""
-    return np.array([[0, *pattern.tones[shapely.contains(pattern.marks, p)]][-1] for p in points])
+    return [[0, *(m.tone for m in pattern.marks[0] if m.shape.contains(p))][-1] for p in points]
 
 
 @pytest.mark.slow
@@ -435,8 +439,8 @@ def tones_at(pattern, points):
 def test_antennae_lie_whole_over_the_neighbours(symmetry):
     piece = es.Tiling(motif=moth(), symmetry=symmetry)
     check_it_tiles(piece)
-    pattern, motif = piece._pattern(), piece._motif()
-    drawn = shapely.union_all(pattern.marks[pattern.tones == -1])
+    motif = piece._motifs()[0]
+    drawn = shapely.union_all(inked(piece))
     assert drawn.area == pytest.approx((motif.shape - motif.hairless).area, rel=0.25)
     assert drawn.area > 0.01
 
@@ -445,8 +449,8 @@ def test_a_pictures_own_outline_pales_and_its_solid_body_stays_dark():
     piece = es.Tiling(motif=moth(), symmetry="IH1")
     body, wing = tones_at(piece._pattern(), shapely.points([(0, 0), (0.4, 0)]))
     assert body < -0.9 and wing > 0
-    marks = [mark for mark in piece._motif().marks if mark.kind == "area"]
-    left = shapely.Point(piece._motif().shape.bounds[0] + 0.015, 0)
+    marks = [mark for mark in piece._motifs()[0].marks if mark.kind == "area"]
+    left = shapely.Point(piece._motifs()[0].shape.bounds[0] + 0.015, 0)
     assert -0.4 < [mark.tone for mark in marks if mark.shape.contains(left)][-1] < 0
 
 
@@ -475,7 +479,7 @@ def plain_drawing(kind):
 def test_a_drawing_of_plain_shapes_tiles_with_its_marks(kind):
     piece = es.Tiling(motif=plain_drawing(kind))
     check_it_tiles(piece)
-    assert len(set(piece._pattern().tones)) > 1
+    assert len({mark.tone for mark in piece._pattern().marks[0]}) > 1
 
 
 def test_a_speck_is_an_eye_in_a_plain_picture_but_not_in_a_grainy_one():
@@ -507,18 +511,18 @@ def test_toes_are_exaggerated_and_a_plain_rim_is_left_alone():
 
 
 def test_hatching_lies_on_the_shadow_side():
-    marks = es.Tiling(motif=eared_animal())._motif().marks
+    marks = es.Tiling(motif=eared_animal())._motifs()[0].marks
     (hatching,) = (mark.shape for mark in marks if mark.tone == HATCH_TONE)
     assert len(hatching.geoms) > 20
     assert hatching.centroid.y < -0.2 and hatching.centroid.x > 0
 
 
 def test_a_picture_stays_upright_where_that_strains_it_as_little(monkeypatch):
-    motif = es.Tiling(motif=eared_animal())._motif()
+    motif = es.Tiling(motif=eared_animal())._motifs()[0]
     tiles = [es.tilings.escherize(motif.shape.exterior.coords, one)[0] for one in ("IH4", "IH1")]
     monkeypatch.setattr(rubber, "GAP_COST", 0)
     monkeypatch.setattr(rubber.Rubber, "strain", lambda _: 0)
-    assert best_fitting_first(motif.figure, tiles)[0].symmetry == "IH1"
+    assert rubber.misfit([motif.figure], tiles[1]) < rubber.misfit([motif.figure], tiles[0])
 
 
 @pytest.mark.parametrize("creature", ["bird", "lizard", "turtle"])
@@ -537,14 +541,14 @@ STENCIL = Path(__file__).parent / "data/faults/stencil.png"
 
 
 def length_over_height(piece):
-    left, bottom, right, top = piece._motif().shape.bounds
+    left, bottom, right, top = piece._motifs()[0].shape.bounds
     return (right - left) / (top - bottom)
 
 
 def test_a_stencil_gives_the_whole_fish_and_keeps_the_notch_of_its_tail():
     fish = es.Tiling(motif=STENCIL)
     assert length_over_height(fish) == pytest.approx(177 / 82, rel=0.03)
-    assert fish._motif().shape.convex_hull.area > 1.13
+    assert fish._motifs()[0].shape.convex_hull.area > 1.13
     check_it_tiles(fish)
 
 

@@ -49,7 +49,7 @@ class Paints(NamedTuple):
     """A tiling's colours, by number. With two animals, the first is dark and the second pale."""
 
     palette: Palette
-    count: int
+    color_count: int
     detail: float
     """The strength of the marks."""
     has_outlines: bool = True
@@ -64,10 +64,10 @@ class Paints(NamedTuple):
         """(colours, 4, 3): each one's highlight, itself, its shade and the ink."""
         if self.is_woodcut:
             ink, paper = map(rgb, sorted(self.palette.stops, key=lightness))
-            bodies = [ink] + [paper] * (self.count - 1)
+            bodies = [ink] + [paper] * (self.color_count - 1)
             return np.array([[paper, body, ink, ink] for body in bodies])
-        if self.count != 2:
-            return tile_ramps(self.palette, self.count)
+        if self.color_count != 2:
+            return tile_ramps(self.palette, self.color_count)
         count = 2 if self.palette.is_own or self.has_outlines else 3
         ramps = tile_ramps(self.palette, count)[:count]
         return ramps[ramps[:, 1].sum(axis=1).argsort()[[0, -1]]]

@@ -228,10 +228,11 @@ def _patches_of_color(pixels: Raster, figure: Bools) -> Iterator[Mark]:
     core = ndimage.binary_erosion(figure) & (pixels[..., 3] > 127)
     few = Image.fromarray(pixels[core, :3][None]).quantize(COLORS, Image.Quantize.MAXCOVERAGE, 3)
     colors = np.reshape(few.getpalette() or [], (-1, 3)) / 255
-    commonest = colors[np.bincount(np.ravel(few)).argmax()]
+    numbers = np.asarray(few)[0]
+    commonest = colors[np.bincount(numbers).argmax()]
     order = np.linalg.norm(colors - commonest, axis=1).argsort()
     ranks = np.zeros(figure.shape, int)
-    ranks[core] = order.argsort()[np.ravel(few)]
+    ranks[core] = order.argsort()[numbers]
     nearest = ndimage.distance_transform_edt(~core, return_distances=False, return_indices=True)
     ranks = ranks[tuple(nearest)]
     lights = to_oklab(colors)[:, 0]

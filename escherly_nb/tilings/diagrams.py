@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import Any
 
 import numpy as np
 import shapely
@@ -45,7 +46,7 @@ def plot_fit(motifs: Sequence[Motif], tile: Tile, ax: Axes) -> None:
         is_first = placing is not tile.placing
         shape = bent(motif.shape, partial(moved, placing))
         ax.fill(*shape.exterior.xy, color=GREY, linewidth=0, label="motif" if is_first else None)
-        style = {"fill": False, "color": BLUE, "linewidth": 2 * mark_scale(ax)}
+        style: dict[str, Any] = {"fill": False, "color": BLUE, "linewidth": 2 * mark_scale(ax)}
         ax.fill(outline.real, outline.imag, label="tile" if is_first else None, **style)
     _finish(ax)
 
@@ -86,7 +87,7 @@ def plot_figures(motifs: Sequence[Motif], ax: Axes) -> None:
             mark.color if mark.color is not None else [0.7 + 0.3 * mark.tone] * 3 for mark in marks
         ]
         rim = shapely.get_coordinates(motif.shape)
-        layers = [Polygons(to_outlines(shapes_of(marks)), colors), Strokes([rim], BLUE, 0.012)]
+        layers = Polygons(to_outlines(shapes_of(marks)), colors), Strokes([rim], BLUE, 0.012)
         drawing += Drawing(layers, "none").moved(left - motif.shape.bounds[0], 0)
         left += np.ptp(rim[:, 0]) + 0.2
     plot_drawing(drawing, ax)

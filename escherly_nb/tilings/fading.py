@@ -27,8 +27,10 @@ from .tile import Tile
 
 WIDE = 1.7
 """The proportions of a fade across the picture, as in *Day and Night*."""
-USUAL_COUNT = {"down": 20, "across": 26}
+USUAL_COUNT = {"down": 20, "across": 34}
 """The longest row's length, times the number of each animal's rows."""
+OVERRUN = 1.3
+"""Its middle columns are about so many times as tall as the picture."""
 FREE_SIZE = 0.96
 """A free animal's size, as a share of its tile's."""
 WIDEST = 1.1
@@ -41,7 +43,7 @@ ELBOW_ROOM = 1.1
 """Free animals in a row lie at least so many times their width apart."""
 ROW_ROOM = 0.14
 """Their rows lie this share of a step further apart."""
-GHOST_DETAIL = 0.3
+GHOST_DETAIL = 0.5
 """The strength of an animal's marks in its first row as the other's ground."""
 TILE_DETAIL = 0.75
 """Their strength in the middle rows. It grows to 1 as the animal goes free."""
@@ -85,7 +87,7 @@ def rows_of(tile: Tile, motifs: Motifs, unpulled: Tile, fade: str, across: Any) 
     way = way_of(fade, motifs[0])
     tile, along, onward = _levelled(tile, way)
     depth = (onward / way).real
-    proportion = 2 * depth / abs(along) / (1 if fade == "down" else WIDE)
+    proportion = 2 * depth / abs(along) / (1 if fade == "down" else WIDE / OVERRUN)
     longest = round(across or np.sqrt(USUAL_COUNT[fade] * proportion))
     count = max(4, round(longest / proportion))
     lengths = np.rint(np.linspace(longest, 1, count)).astype(int)
@@ -108,7 +110,7 @@ def rows_of(tile: Tile, motifs: Motifs, unpulled: Tile, fade: str, across: Any) 
         for number in range(-1, count):
             freedom = number / (count - 1)
             if freedom > 0:
-                body, marks = _freed(pose, freedom, size * upright)
+                body, marks = _freed(pose, freedom, complex(size * upright))
             else:
                 body, marks = bodies[animal], marks_on(tile, motifs, unpulled)[animal]
             free = max(freedom, 0)
@@ -152,7 +154,8 @@ def faded(rows: list[Row], paints: Paints, way: complex, half_size: Extent, fill
 
     corners = [corners_of(row.body.bounds) + as_pairs(row.shifts)[:, None] for row in rows]
     reach = MARGIN * abs(np.concatenate(corners)).max(axis=(0, 1))
-    scale = np.min(np.divide(half_size, reach))
+    scales = np.divide(half_size, reach)
+    scale = scales[0] if way.real else scales.min()  # columns run off the top and the bottom
     width, height = half_size
     layers = [layer for row in rows for layer in _layers(row, paints, fill, PEN_WIDTH / scale)]
     layers = list(Drawing(layers).scaled(scale).layers)
@@ -176,8 +179,7 @@ def _layers(row: Row, paints: Paints, fill: bool, pen: float) -> Iterator[Polygo
         return
     detail = GHOST_DETAIL if row.freedom < 0 else TILE_DETAIL + row.freedom * (1 - TILE_DETAIL)
     marks = [mark for mark in row.marks if mark.kind != "spare"]
-    if row.freedom < 0:
-        marks = [mark for mark in marks if mark.kind != "spot"]
+
     coat = paints.coat(row.animal, row.body, marks, detail)
     bodies = to_outlines(polygons_in(np.array([row.body]))[0])
     colors = np.vstack([np.tile(coat.color, (len(bodies), 1)), coat.colors])

@@ -16,7 +16,7 @@ from .fitting import along
 from .search import UPRIGHT_AXIS
 from .symmetries import CHESSBOARDS, Cut, Symmetry
 
-CORNER_PLACES = {"IH1": 20, "IH2": 13, "IH3": 13, "IH7": 20}
+CORNER_PLACES = {"IH1": 20, "IH2": 15, "IH3": 15, "IH7": 20}
 """A corner can be at one of so many places round a goal."""
 ROUGH_STEPS = 4
 """Along each side, while all cuts are compared."""

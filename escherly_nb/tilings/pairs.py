@@ -102,7 +102,7 @@ class Search(NamedTuple):
     def tiles(self, rounding: float) -> Iterator[Scored]:
         curves = partial(self._curves, self.first.rounded(rounding), self.second.rounded(rounding))
         matches = best_matches(curves(1), self.symmetry, self.upright)
-        fits = []
+        fits: list[tuple[Trial, complex]] = []
         for match in islice(matches, SOLVED[self.symmetry]):
             fits += self._solved(curves, match)
         for trial, turn in sorted(fits, key=lambda fit: fit[0].cost)[: FINISHED[self.symmetry]]:

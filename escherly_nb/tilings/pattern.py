@@ -137,7 +137,7 @@ class Pattern:
         """For each of the layout's colours, and each animal."""
         bodies = shapely.polygons(as_pairs(self.tile.animals))
         return [
-            list(map(self.paints.coat, range(number, self.paints.count), bodies, self.marks))
+            list(map(self.paints.coat, range(number, self.paints.color_count), bodies, self.marks))
             for number in range(self.layout.color_count)
         ]
 

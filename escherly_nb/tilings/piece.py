@@ -291,7 +291,7 @@ class Tiling(Moving):
     def _motifs(self, own_colors: bool = False) -> Motifs:
         def read(source: Any) -> Motif:
             if isinstance(source, str):
-                return creature(source, self.seed, self._seeded_type)
+                return creature(cast(CreatureName, source), self.seed, self._seeded_type)
             return motif_of(source, self.largest_only, own_colors)
 
         first = read(self._creature if self.motif is None else self.motif)

@@ -17,7 +17,7 @@ STEEPEST_SHADOW = 0.025
 LEAST_SHEET = 0.25
 """The least share of the photograph that the sheet covers."""
 DARKEST_SHEET = 0.3
-MOST_SATURATION = 0.4
+MOST_SATURATION = 0.6
 """Anything more colourful than this is not paper."""
 FAINTEST_INK = 0.1
 """As the share of the paper's light that it takes away."""
@@ -27,8 +27,8 @@ GAPS = 0, 0.01, 0.02, 0.035, 0.05, 0.07, 0.1
 """The widths of the gaps in a line that are bridged in turn, as shares of the drawing's size."""
 SIGNATURE = 0.15
 """A separate shape with less than this share of the figure's area is left out."""
-LEAST_FULLNESS = 0.2
-"""A pen's figure that fills less of its convex hull than this is only lines."""
+MOST_LOOSE = 0.35
+"""The most of a figure's outer line that may enclose nothing, as whiskers do."""
 
 
 def cut_from_paper(pixels: Raster) -> Raster:
@@ -37,7 +37,7 @@ def cut_from_paper(pixels: Raster) -> Raster:
         return pixels
     image = Image.fromarray(pixels[..., :3])
     image.thumbnail((SIDE, SIDE))
-    colors = np.asarray(image, np.float32) / 255
+    colors = np.asarray(image, float) / 255
     border = np.concatenate([*colors[[0, -1]], *colors.swapaxes(0, 1)[[0, -1]]])
     is_even = (abs(border - np.median(border, axis=0)).max(axis=1) < 0.005).mean() > EVEN_BORDER
     found = _sheet_in(colors)
@@ -51,7 +51,7 @@ def cut_from_paper(pixels: Raster) -> Raster:
     if ink.mean() < 0.001:
         raise ValueError("motif: this sheet is blank, or its lines are too faint to see")
     figure = _without_signature(_enclosed(ink) if is_linework else ndimage.binary_fill_holes(ink))
-    if is_linework and figure.sum() < LEAST_FULLNESS * _hull(figure).area:
+    if is_linework and _loose_share(figure) > MOST_LOOSE:
         raise ValueError(
             "motif: these lines enclose no figure. Most likely its outline has a wide gap, or runs "
             "off the sheet; close it with a dark pen"
@@ -85,7 +85,8 @@ def _sheet_in(colors: Floats) -> tuple[Bools, Bools] | None:
     rows, columns = np.indices(paper.shape)
     sheet = shapely.contains_xy(hull, columns, rows)
     rim = sheet & ~ndimage.minimum_filter(sheet, BROADEST_PEN, mode="constant")
-    is_whole = sheet.mean() > LEAST_SHEET and paper[rim].mean() > 0.6
+    is_bare = paper & (unlined - colors.min(axis=2) < 2 * FAINTEST_INK)
+    is_whole = sheet.mean() > LEAST_SHEET and is_bare[rim].mean() > 0.6
     return (paper, sheet) if is_whole and np.median(unlined[paper]) > DARKEST_SHEET else None
 
 
@@ -142,3 +143,11 @@ def _without_signature(shapes: Bools) -> Bools:
     areas = np.bincount(labels.ravel())
     areas[0] = 0
     return np.asarray((areas > SIGNATURE * areas.max())[labels])
+
+
+def _loose_share(figure: Bools) -> float:
+    """How much of the line round a `figure` has paper on both sides."""
+    body = ndimage.maximum_filter(_opened(figure, BROADEST_PEN), BROADEST_PEN)
+    rim = figure & ~ndimage.binary_erosion(figure)
+    loose = (rim & ~body).sum() / 2
+    return float(loose / (loose + (rim & body).sum()))

@@ -1,7 +1,7 @@
 """The fields that hold a tiling's animals, and the motif that is read from each."""
 
 import os
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 import numpy as np
 import shapely
@@ -33,7 +33,7 @@ def _motif(source: Any) -> Piece | Input:
 def _partner(source: Any) -> Piece | Input | CreatureName:
     name = source.strip().lower() if isinstance(source, str) else None
     if name in CHANCES:
-        return cast(CreatureName, name)
+        return name
     if name and name.isalpha() and not os.path.exists(source):  # noqa: PTH110, as it never raises
         raise ValueError(f"{source!r} is no file and no creature; {suggest(name, CHANCES)}")
     return _motif(source)
