@@ -18,7 +18,7 @@ from .symmetries import CHESSBOARDS, Cut, Symmetry
 
 CORNER_PLACES = {"IH1": 20, "IH2": 15, "IH3": 15, "IH7": 20}
 """A corner can be at one of so many places round a goal."""
-ROUGH_STEPS = 4
+ROUGH_STEPS = 5
 """Along each side, while all cuts are compared."""
 STEPS = 56
 """Round each animal, in the cuts that are chosen."""

@@ -17,11 +17,11 @@ from ..engine.arrays import Floats, Points
 from .fitting import Rules, along, hugging, on_one_thread, slid, steps_of
 from .gaps import TURN_COST, Match, best_matches
 from .outlines import bent, blurred, checked_outline, is_simple, motion, moved, signed_areas
-from .search import Goal, Scored, Trial, distinct, hugged, nearest_tiles, scored
+from .search import Goal, Scored, Trial, distinct, finished, nearest_tiles, scored
 from .symmetries import CHESSBOARDS, Symmetry, types_for
 from .tile import Tile
 
-SOLVED = {"IH1": 32, "IH2": 6, "IH3": 4, "IH7": 6}
+SOLVED = {"IH1": 32, "IH2": 6, "IH3": 8, "IH7": 6}
 """The matches that are solved, for each way that the partner faces. IH1 is most often the best."""
 FINISHED = {"IH1": 8, "IH2": 2, "IH3": 2, "IH7": 2}
 KEPT = {"IH1": 6, "IH2": 2, "IH3": 2, "IH7": 2}
@@ -31,7 +31,7 @@ STIFFNESS = 0.004
 """That of the springs between the points that slide along the goals."""
 UNTANGLINGS = 4
 """Outlines that cross themselves are blurred a little, up to so many times."""
-BALANCINGS = 2
+BALANCINGS = 3
 """The rounds in which the animal that fits worse pulls harder on the sides."""
 NUDGES = 1, 1.02, 0.98, 1 + 0.03j, 1 - 0.03j
 """After each, the second goal tries these changes to its size and its turn."""
@@ -109,7 +109,7 @@ class Search(NamedTuple):
             for _ in range(BALANCINGS):
                 trial, turn = self._balanced(trial, turn)
             goals = self._curves(self.first.curve, self.second.curve, turn)
-            tile = hugged(trial, partial(self._outside, turn), curves(turn), goals)
+            tile = finished(trial.outline, trial.rules.cut, trial.places, curves(turn), goals)
             if tile:
                 yield self._scored(tile, turn)
 

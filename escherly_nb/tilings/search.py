@@ -171,12 +171,12 @@ def nearest_tiles(goal: Goal, types: Sequence[Symmetry], upright: bool) -> list[
         if missing:
             curve = goal.rounded(rounding)
             for trials in _trials(curve, missing, upright):
-                tiles = (hugged(trial, goal.outside, curve, goal.curve) for trial in trials)
+                tiles = (_hugged(trial, goal.outside, curve, goal.curve) for trial in trials)
                 found += distinct([scored(tile, [goal.shape]) for tile in tiles if tile])[:KEPT]
     return [goal.holding(tile) for _, tile in sorted(found, key=itemgetter(0))]
 
 
-def hugged(
+def _hugged(
     trial: Trial, outside: Callable[[Points], Floats], curve: Points, goal: Points
 ) -> Tile | None:
     """Its finished tile, once that has closed on the goal."""
