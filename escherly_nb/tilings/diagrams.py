@@ -57,10 +57,19 @@ def plot_sides(tile: Tile, ax: Axes | None = None) -> Axes:
     ax: the Axes to draw into. By default, a new figure's.
     """
     ax = axes_or_new(ax)
-    for neighbor in moved(tile.motions, tile.points):
+    motions = tile.motions if tile.cut.animals == 1 else tile.motions[1:-1]  # not the shared side
+    for neighbor in moved(motions, tile.points):
         ax.fill(neighbor.real, neighbor.imag, facecolor=GREY, edgecolor="grey", linewidth=0.5)
     for points, color, label in paired_sides(tile):
         ax.plot(*points.T, color=color, linewidth=3 * mark_scale(ax), label=label)
+
+    ax.plot(
+        *tile.corners.T,
+        "ko",
+        markerfacecolor="white",
+        markersize=7 * mark_scale(ax),
+        label="corner",
+    )
     return _finish(ax)
 
 
