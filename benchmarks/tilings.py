@@ -21,6 +21,10 @@ def run():
     ours, peer = lambda: es.tilings.escherize(goal), lambda: tilings_peer.escherize(goal)
     yield race("escherizing 80 points, against NumPy", ours, [peer], at_least=10, rounds=3)
 
+    bird, fish = (even_curve(creature(name, 0, None).shape) for name in ("bird", "fish"))
+    took = best(lambda: es.tilings.escherize(bird, partner=fish), 3)
+    yield Result("escherizing a pair, in all four types", took, "s", at_most=2)
+
     def fresh(**fields):
         CACHE.clear()
         es.Tiling(**fields).render(1024)

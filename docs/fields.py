@@ -14,9 +14,11 @@ from escherly_nb.plants.piece import Grown
 PAGE = Path(__file__).with_suffix(".md")
 OPENING = """# Fields
 
-`./run fields` writes this page from the models. A default of `None` leaves the choice to the seed,
-or to the other fields. On the command line, `leaf_size` is `--leaf-size`.
+Every argument of every piece. A default of `None` leaves the choice to the seed, or to the other
+fields. On the command line, `leaf_size` is `--leaf-size`. `./run fields` writes this page.
 """
+COMMON = "seed", "moment"
+"""Fields that mean the same in most pieces, and so are described once."""
 SHARED = {es.Piece: "Every piece", Grown: "Every plant"}
 
 
@@ -33,6 +35,14 @@ def row(name, field, model):
     return "| " + " | ".join(" ".join(c.replace("``", "`").split()) for c in cells) + " |"
 
 
+def common_row(name):
+    return row(name, Grown.model_fields[name], Grown)
+
+
+def table(rows):
+    return "\n".join(["| Field | Default | Values | Is |", "|---|---|---|---|", *rows])
+
+
 def section(model, title):
     shared = {
         row(*item, base)
@@ -40,10 +50,12 @@ def section(model, title):
         if base in model.__mro__[1:]
         for item in base.model_fields.items()
     }
-    rows = [
-        line for item in model.model_fields.items() if (line := row(*item, model)) not in shared
-    ]
-    parts = ["\n".join(["| Field | Default | Values | Is |", "|---|---|---|---|", *rows])]
+    lines = {name: row(name, field, model) for name, field in model.model_fields.items()}
+    own = {name: line for name, line in lines.items() if line not in shared}
+    common = [name for name in COMMON if own.get(name) == common_row(name)]
+    parts = [table(line for name, line in own.items() if name not in common)]
+    if common:
+        parts.append(f"Also {' and '.join(f'`{name}`' for name in common)}, as in most pieces.")
     if model not in SHARED:
         parts.insert(0, inspect.getdoc(model).split("\n\n")[0].replace("``", "`"))
         if presets := ", ".join(f"`{name}`" for name in model.presets()):
@@ -53,7 +65,9 @@ def section(model, title):
 
 def text():
     pieces = {piece_class(kind): f"{piece_class(kind).__name__} (`{kind}`)" for kind in BUILT_IN}
-    return "\n".join([OPENING, *(section(*item) for item in (SHARED | pieces).items())])
+    sections = [section(*item) for item in (SHARED | pieces).items()]
+    sections.insert(1, f"## Most pieces\n\n{table(map(common_row, COMMON))}\n")
+    return "\n".join([OPENING, *sections])
 
 
 if __name__ == "__main__":

@@ -1,16 +1,30 @@
 """Rebuilds the pictures in docs/images."""
 
+import io
 import json
+import re
+import shutil
+import sys
 import tempfile
 from contextlib import chdir
 from pathlib import Path
 
+import nbformat
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 import escherly_nb as es
+from escherly_nb.cli import main
 from escherly_nb.engine.catalog import BUILT_IN, piece_class
+from escherly_nb.engine.plotting import rasterize_drawing
+from escherly_nb.engine.write.plotter import plotted
 
-IMAGES = Path(__file__).parent / "images"
+IMAGES = Path(__file__).resolve().parent / "images"
+sys.path.append(str(IMAGES.parents[1] / "tests"))
+from lab import Notebook, serving  # noqa: E402
+
+ARTICLE = """import escherly_nb as es
+es.embed([es.Droste(arms=0), es.Droste()], {"scale": [2, 4, 16]}, "Straight, and twisted.")"""
 
 
 def save_jpeg(piece, name, size):
@@ -100,3 +114,78 @@ with tempfile.TemporaryDirectory() as folder, chdir(folder):
     names = {}
     exec("\n".join([code[0], *(cell for cell in code if "edges.csv" in cell)]), names)
     names["figure"].savefig(IMAGES / "synchrony.jpg", dpi=130, pil_kwargs={"quality": 88})
+
+
+prints = re.findall(
+    r"^\| .*?\*(.*?)\*.*? \| `(es.*?)` \|", (IMAGES.parent / "prints.md").read_text("utf-8"), re.M
+)
+cells = [eval(line).render(800) for _, line in prints]
+save_jpeg(es.sheet(cells, columns=5, captions=[name for name, _ in prints]), "prints.jpg", 2400)
+pairs = [es.Tiling(creature="turtle", partner="frog", fade="down")]
+pairs += [
+    es.Tiling(creature="bird", partner="fish", palette="lagoon"),
+    es.Tiling.preset("circle-limit-iv"),
+]
+save_jpeg(es.sheet(pairs, columns=3), "pairs.jpg", 1600)
+couplings = [n / 4 for n in range(20)]
+lags = {"lag": [n / 12 for n in range(18)]}
+swept = es.kuramoto.sweep(es.kuramoto.frequencies(200), None, couplings, across=lags, duration=40)
+diagram = es.figure([swept], width="90mm", titles=[""])
+diagram.axes[0].set_title("", loc="left")
+buffer = io.BytesIO()
+diagram.savefig(buffer, dpi=200)
+things = [es.Tiling.preset("sky-and-water"), es.Droste.preset("print-gallery"), Image.open(buffer)]
+save_jpeg(es.sheet(things, columns=3, captions=[""] * 3), "things.jpg", 1800)
+tree = es.ImpossibleTree(seed=7)
+save_jpeg(
+    es.sheet([tree, tree.but(palette="midnight"), tree.but(habit="bushy")], columns=3),
+    "recipes.jpg",
+    1200,
+)
+ripple = "void main() { color = texture(tree, uv + 0.005 * sin(40.0 * uv.yx)); }"
+save_jpeg(es.sheet([tree, es.Shader(source=ripple, inputs={"tree": tree})]), "shaders.jpg", 1000)
+trefoil = es.ImpossibleFigure.preset("trefoil")
+plot = plotted(trefoil.for_pen().drawing(), es.Plotter(page="100x100mm", margin="5mm"))
+lines = es.Drawing([es.Strokes(paths, pen, 0.3) for pen, paths in plot.items()])
+exports = [trefoil, trefoil.but(shading="ink"), rasterize_drawing(lines, (800, 800))[::-1]]
+save_jpeg(es.sheet(exports, columns=3, captions=["flat", "ink", "for a pen"]), "export.jpg", 1400)
+
+with tempfile.TemporaryDirectory() as folder, chdir(folder), sync_playwright() as driver:
+    names = {"es": es, "__name__": __name__}
+    for example in re.findall(
+        r"```python\n(.*?)```", (IMAGES.parent / "own-pieces.md").read_text("utf-8"), re.S
+    ):
+        exec(example, names)
+    save_jpeg(
+        es.sheet([names[name]() for name in ("Burst", "Rosette", "Stack")], columns=3),
+        "own-pieces.jpg",
+        1200,
+    )
+
+    browser = driver.chromium.launch(
+        executable_path=shutil.which("chromium"), args=["--enable-unsafe-swiftshader"]
+    )
+
+    def photograph(page, name):
+        page.wait_for_timeout(6000)
+        page.screenshot(path=IMAGES / name, quality=85)
+
+    es.Oscillators(count=300).save("player.html", controls=["coupling", "lag", "palette"])
+    cells = [
+        nbformat.v4.new_markdown_cell(
+            "# A town inside itself\n\nEach copy is $s$ times smaller than the last."
+        )
+    ]
+    cells.append(nbformat.v4.new_code_cell(ARTICLE))
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), "article.ipynb")
+    main(["publish", "article.ipynb", "-o", "publishing.html"])
+    for name in "player", "publishing":
+        page = browser.new_page(viewport={"width": 1000, "height": 720})
+        page.goto(Path(f"{name}.html").resolve().as_uri())
+        photograph(page, f"{name}.jpg")
+        page.close()
+    with serving(Path(folder)) as server:
+        notebook = Notebook(server, browser)
+        notebook("es.explore(es.Tiling(seed=7))")
+        notebook.show_panel()
+        photograph(notebook.page, "panel.jpg")

@@ -1,4 +1,8 @@
-"""The creature's scene: its skin, the marched body, a caption, and the screen that shows them."""
+"""The creature's scene: its skin, the marched body, a caption, and the screen that shows them.
+
+A volume of 420,000 distances carries rays through open space, and gives shadows and occlusion. Near
+the skin, each cell lists its bones. Pixels with contrast get three more rays.
+"""
 
 import math
 from collections.abc import Sequence

@@ -1,4 +1,11 @@
-"""Seeds, and the named random streams that they open."""
+"""Seeds, and the named random streams that they open.
+
+A seed is stored as a string, so that JavaScript cannot round it. Numbers from 2⁶⁴ up are kept as
+hex, padded like an Art Blocks hash.
+
+Each decision draws from a stream of its own: a Mersenne Twister that is seeded with the SHA-256 of
+the stream's name and the seed.
+"""
 
 import hashlib
 import math

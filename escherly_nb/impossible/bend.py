@@ -2,6 +2,10 @@
 
 Penrose (1992) saw that an impossible figure is a set of depth differences which agree near each
 place and do not add up round a loop. Meschers (Dodik and others, 2025) computes with that.
+
+Each corner of each cube takes the depth d that minimizes Σ (d[b] − d[a] − climb)² over the cubes'
+edges, which is one sparse solve. Gaps at crossings that come out too narrow are then propped open.
+A possible figure stays straight.
 """
 
 from collections import defaultdict

@@ -3,6 +3,14 @@
 Beams are joined one by one into rigid 3D pieces. A beam whose ends already disagree in depth is
 a seam: its middle is drawn twice, once at each end's depth, and each copy is clipped to its own
 side of the screen line across the beam. Either side of that line is an ordinary 3D scene.
+
+The tests move the seams of every preset, and of trees, and require that under 0.05% of the figure's
+pixels change. These rules make that so:
+
+- At a crossing, the upper cube is the lower plus 2·(1, 1, 1).
+- No seam falls between beams that touch side on.
+- Cubes at a seam are at most 1.3 steps across.
+- Light depends on normals and screen position, never on depth.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,15 @@
-"""Space colonization (Adam Runions, Brendan Lane and Przemysław Prusinkiewicz, 2007)."""
+"""Space colonization (Adam Runions, Brendan Lane and Przemysław Prusinkiewicz, 2007).
+
+Each round, every attractor pulls on its nearest node within `influence`. Each pulled node grows a
+child one step along the sum of the unit pulls, and attractors within `kill` of a node die. Three
+rules are added to the published method:
+
+- A root with no attractor in reach first grows a straight trunk toward the nearest.
+- A node whose child won none of its attractors grows once more, toward the nearest of them, and
+  then waits. So growth always ends.
+- If growth ends with over one in 200 of the attractors beyond every node's influence, limbs grow
+  out to them, unless `reach_all` is off.
+"""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,10 @@
-"""The landscape's scene: ground and water, grass, plants, and the sky behind them."""
+"""The landscape's scene: ground and water, grass, plants, and the sky behind them.
+
+The land is sampled in a fan from the camera, so that detail follows the view. Grass is drawn in
+patches of 250 blades, only where it shows, and gives way to the ground's colour by 170 m (farther
+from high up). Plants have four levels of detail. Water is seven translucent layers, each ending
+where it meets the bed.
+"""
 
 import math
 from collections.abc import Iterator

@@ -1,4 +1,14 @@
-"""The search for the tile that is nearest to an outline, and the finishing of what it finds."""
+"""The search for the tile that is nearest to an outline, and the finishing of what it finds.
+
+1. The goal becomes 80 points, with slits closed and thin limbs fattened. Every cut of those into
+   sides is scored.
+2. The best cuts of each type are solved by least squares, in which harmonic k of the error costs k.
+3. For the cheapest, the points slide along the goal, and the tile then moves to share more area
+   with it.
+4. At 320 points the goal's detail goes back in. Of two partner sides the bolder keeps its own.
+5. Tiles are ranked by overlap, less penalties for bends that differ, for lost parts, and for
+   neighbours that lie on their sides.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,10 @@
-"""A building's route, which ends k·(1, 1, 1) from where it began, and that route in space."""
+"""A building's route, which ends k·(1, 1, 1) from where it began, and that route in space.
+
+The legs are bent along the line of sight, except where a wall's foot shows on the ground. So the
+building is one closed solid, and an ordinary depth test hides each walker rightly. The trait
+`impossible_loops` counts the independent loops with k ≠ 0 among the legs and pillars, so a pillar
+between two landings adds one.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace

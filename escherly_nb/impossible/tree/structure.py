@@ -1,4 +1,14 @@
-"""From a seed to a grown tree as cubes: its figure, trunk, regions, blooms and distances."""
+"""From a seed to a grown tree as cubes: its figure, trunk, regions, blooms and distances.
+
+Junctions lie four steps apart, inside a dome. A stem wanders through it, and offshoots fill it
+(``branches.py``). A trunk is carved out of those (``trunk.py``). A seed whose result is sparse or
+barely woven grows again.
+
+Last come the regions. A triangle closes at the far end as fruit; or a rhombus does, cutting off the
+beam inside it as three pips; or one or two far corners become flowers. The seed's own bloom must
+fit at the far end, and one that is asked for goes at the farthest place where it fits. The farthest
+cubes become leaves.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace

@@ -2,6 +2,10 @@
 
 Every point of a generation starts where its ancestor was: on the segment that its rule replaced,
 or at the bud that it grew from. From there it moves straight to its own place.
+
+Each point starts on the segment or at the bud that it came from, and moves straight to its new
+place. What a rule deletes or cuts goes at once, limbs stay straight, and ready-made leaves open in
+the last generation.
 """
 
 from collections.abc import Callable, Iterable, Sequence
