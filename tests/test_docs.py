@@ -38,9 +38,11 @@ def test_examples_run(page):
 def test_links_lead_somewhere(page):
     text = page.read_text(encoding="utf-8")
     for file, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
-        assert (target := page.parent / file if file else page).exists()
+        target = page.parent / file if file else page
+        assert target.exists()
         if heading:
-            assert f"# {heading.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+            titles = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
 
 
 @pytest.mark.slow

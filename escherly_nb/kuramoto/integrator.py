@@ -83,7 +83,6 @@ class Work(NamedTuple):
     """The whole of a state."""
     state: Floats
     whole_turns: Floats
-    """They are counted apart from the phases, so that rounding does not grow on long runs."""
     """They are counted apart from the phases, so that rounding does not grow with time."""
     trial: Floats
     slopes: Floats

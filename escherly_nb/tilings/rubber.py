@@ -308,6 +308,8 @@ def moulded(figures: Sequence[Any], tile: Tile) -> Points:
     rules = Rules(tile.cut)
     outlines = first = last_unpinched = tile.animals
     narrowest = np.minimum(LEAST_OPENING, NARROWING * np.array(list(map(_opening, first))))
+    if tile.cut.animals == 2:  # four meet at a corner, and so their tips are sharper
+        narrowest /= 4
     for number in range(1, ROUNDS + 1):
         push = np.array(list(map(_push, rubbers, distances, outlines)))
         outward = normals_of(outlines)
