@@ -5,7 +5,6 @@ import pytest
 import shapely
 import trimesh
 from pictures import difference
-from stress import DATA
 from test_tilings import STAR, TURNS, check_it_tiles, eared_animal, overlap
 
 import escherly_nb as es
@@ -15,7 +14,6 @@ from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.tilings.symmetries import CHESSBOARDS
 
 PAIR = es.Tiling(creature="bird", partner="fish")
-FISH = DATA / "faults/fish.svg"
 WOODCUT = ["#f0e8d0", "#102030"]
 EGG = np.column_stack([np.cos(TURNS), 0.6 * np.sin(TURNS)]) * 0.01 + (-3, 4)
 
@@ -59,8 +57,8 @@ def test_they_tile_the_disc(orders):
 
 @pytest.mark.slow
 def test_two_pictures_give_way_to_each_other_and_still_tile():
-    piece = es.Tiling(motif=(eared_animal(), FISH))
-    assert piece == es.Tiling(motif=eared_animal(), partner=FISH)
+    piece = es.Tiling(motif=(eared_animal(), "turtle"))
+    assert piece == es.Tiling(motif=eared_animal(), partner="turtle")
     assert not np.allclose(piece.tile.points, piece.choices()[0].points)
     check_it_tiles(piece)
     check_it_tiles(piece.but(metamorphosis="across"))

@@ -1,6 +1,8 @@
 """How an animal is painted: in the tones of one colour, in its own colours, or as a woodcut."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,7 +47,8 @@ class Coat(NamedTuple):
         return self._replace(colors=self.color + strength * (self.colors - self.color))
 
 
-class Paints(NamedTuple):
+@dataclass(frozen=True)
+class Paints:
     """A tiling's colours, by number. With two animals, the first is dark and the second pale."""
 
     palette: Palette
@@ -59,7 +62,7 @@ class Paints(NamedTuple):
     def is_woodcut(self) -> bool:
         return self.palette.name != OWN_COLORS and len(self.palette.stops) == 2
 
-    @property
+    @cached_property
     def ramps(self) -> Floats:
         """(colours, 4, 3): each one's highlight, itself, its shade and the ink."""
         if self.is_woodcut:

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from scipy.spatial import KDTree
 
 from ..engine.arrays import Floats, Ints, Points, Raster
-from ..engine.cache import cached
+from ..engine.cache import CACHE, cached
 from ..engine.color.spaces import to_linear, to_srgb
 from ..engine.forms.drawing import Drawing, Polygons, Strokes
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture, premultiplied, table_texture
@@ -268,7 +268,8 @@ class Pattern:
         tones = self.paints.tones(self.marks[0])
         weights = np.column_stack([-tones, tones, np.zeros(len(tones))]).clip(0)
         coat = Coat(np.zeros(3), shapes_of(self.marks[0]), weights)
-        return self._art([[coat]], "red", "black", side)
+        key = self.tile, tones.tobytes(), self.line_width, side  # a new palette changes none
+        return CACHE.get(Pattern, key, lambda: self._art([[coat]], "red", "black", side))
 
     def scene(self, size: Size, period: float, background: str, stretched: bool) -> Scene:
         cell = self.layout.cell()
