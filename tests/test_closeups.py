@@ -81,3 +81,11 @@ def test_no_part_of_the_print_gallery_is_empty():
 def test_a_panel_gives_the_gallery_its_frame():
     piece, _ = tried(es.Droste(), "scenery", "gallery")
     assert (piece.frame, piece.scale) == ("rectangle", 256)
+
+
+def test_a_lit_piece_keeps_its_light_at_any_scale():
+    tree = es.ImpossibleTree()
+    lit = [tree, es.ColonizedTree(), es.Layers([tree]), es.ImpossibleFigure(shading="metal")]
+    flat = [tree.but(shading="ink"), es.Tiling(), es.Text(), es.Layers([es.ImpossibleFigure()])]
+    assert all(es.Droste(image=piece, scale=9)._sampled == piece for piece in lit)
+    assert all(es.Droste(image=piece, scale=9)._sampled.count == 4 for piece in flat)

@@ -155,3 +155,10 @@ def test_own_colours_need_a_picture():
         es.Tiling(palette="motif")
     with pytest.raises(ValueError, match="not a palette"):
         es.Droste(palette="motif")
+
+
+def test_a_sheet_to_colour_has_the_drawings_own_lines_and_few_more():
+    piece = es.Tiling(motif=FAULTS / "drawing-table.jpg", fill=False)
+    pattern = piece._pattern()
+    lines = pattern.paints.pen_lines(shapely.Polygon(piece.tile.outline), pattern.marks[0])
+    assert 4 < shapely.length(lines).sum() < 14  # both sides of each line

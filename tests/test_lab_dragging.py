@@ -176,7 +176,7 @@ FOLLOWERS = {
     "Upload one, then drag the inner outline": frame_a_photograph,
     "Drag the sun to move it, or drag anywhere else": move_the_sun_and_the_view,
     "Drag a box in the panel, or its corner. Ctrl+Z": move_a_box,
-    "Drag the outline, and its partner follows": pull_the_outline,
+    "Drag the outline, and the side that fits it follows": pull_the_outline,
 }
 
 

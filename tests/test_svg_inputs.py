@@ -15,7 +15,6 @@ from escherly_nb.engine.piece.base import silhouette_mask
 from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.engine.read import images as svg_reader
 from escherly_nb.engine.read.images import image_input, read_image
-from escherly_nb.tilings.sources import motif_of
 
 FISH = Path(__file__).parent / "data" / "faults" / "fish.svg"
 FISH_AREA = 325 + 675 + 2 * (2 / 3) * 900
@@ -65,7 +64,7 @@ def red_png():
 
 def test_a_silhouette_and_a_motif_are_the_fish():
     assert silhouette_mask(image_input(FISH)).mean() == pytest.approx(FISH_AREA / 6000, rel=0.01)
-    shape = motif_of(es.Tiling(motif=FISH).motif, False).shape
+    shape = es.Tiling(motif=FISH)._motifs()[0].shape
     left, bottom, right, top = shape.bounds
     assert shape.area / (right - left) ** 2 == pytest.approx(FISH_AREA / 90**2, rel=0.03)
     assert (top - bottom) / (right - left) == pytest.approx(44 / 90, rel=0.03)

@@ -73,8 +73,9 @@ def gallery() -> Input:
 
 
 def is_vector_art(source: Source) -> bool:
+    """Whether it has vectors that look the same as its picture."""
     if isinstance(source, Piece):
-        return source._is_vector_art()
+        return source._is_vector_art() and not source._is_lit()
     return isinstance(source, Input) and is_svg(source)
 
 

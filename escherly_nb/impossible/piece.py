@@ -148,6 +148,9 @@ class ImpossibleFigure(CubePiece):
         self.but(seam="open", orbit=0, background="transparent").plot(ax=ax)
         diagrams.mark_seams(self.figure, self.placement(), ax)
 
+    def _is_lit(self) -> bool:
+        return self.shading == "metal"
+
 
 def _three_tones(palette: Palette) -> tuple[str, ...]:
     """The colours of the left, right and top faces."""

@@ -207,7 +207,7 @@ def plot_diagram(sweep: "Sweep", ax: Axes) -> None:
     cells = ax.pcolormesh(
         couplings, values, order.T, vmin=0, vmax=1, cmap="viridis", rasterized=True
     )
-    ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX)).ax.set_title("$r$", fontsize="medium")
+    ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX), label="order $r$")
     ax.set(xlabel="coupling $K$", ylabel=SYMBOLS[str(sweep.across)])
     ax.grid(False)
 

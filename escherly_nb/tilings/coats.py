@@ -88,8 +88,12 @@ class Paints:
 
     def pen_lines(self, body: Any, marks: list[Mark]) -> Shapes:
         """The outlines of an animal's bolder `marks`, short of its own."""
-        boldness = abs(self.tones(marks))
-        bold = shapes_of(marks)[boldness > FAINT * boldness.max(initial=0)]
+        marks = [mark for mark in marks if mark.kind not in ("spare", "shading")]
+        boldness = np.abs([mark.tone for mark in marks])
+        bold = shapes_of(marks)[self.detail * boldness > FAINT * boldness.max(initial=0)]
+        # Several tones of one drawn line lie within each other, and get one outline.
+        is_thin = 2 * shapely.area(bold) < WIDEST_LINE * shapely.length(bold)
+        bold = np.append(bold[~is_thin], shapely.union_all(shapely.buffer(bold[is_thin], 0)))
         lines = shapely.get_parts(shapely.line_merge(shapely.boundary(bold) & body.buffer(-0.012)))
         return np.asarray(lines[shapely.length(lines) > 0.02])
 

@@ -123,18 +123,18 @@ def _hatching(shape: Any) -> Mark:
     halves = 0.5j * HATCH_WIDTH * (1 - along)
     wedges = np.hstack([middles - halves, (middles + halves)[:, -2::-1]])
     strokes = (starts[:, None] + size * inward[:, None] * wedges)[lengths > LEAST_HATCH]
-    return Mark("area", HATCH_TONE, shapely.multipolygons(as_pairs(strokes)).buffer(0))
+    return Mark("shading", HATCH_TONE, shapely.multipolygons(as_pairs(strokes)).buffer(0))
 
 
 def _modelling(shape: Any) -> Iterator[Mark]:
     """Shade under the figure and light along its back, which make a flat picture look round."""
     size = np.sqrt(shape.area)
     lit = translate(shape, -0.02 * size, 0.06 * size).buffer(0.02 * size).buffer(-0.02 * size)
-    yield Mark("area", SHADE_TONE, shape.buffer(0.02 * size) - lit.buffer(0.012 * size))
+    yield Mark("shading", SHADE_TONE, shape.buffer(0.02 * size) - lit.buffer(0.012 * size))
     core = shape.buffer(-0.15 * size).buffer(0.2 * size).buffer(-0.11 * size)
     gleams = shapely.get_parts(core - translate(core, 0.02 * size, -0.05 * size))
     yield Mark(
-        "area", LIGHT_TONE, shapely.union_all(gleams[shapely.area(gleams) > 0.006 * shape.area])
+        "shading", LIGHT_TONE, shapely.union_all(gleams[shapely.area(gleams) > 0.006 * shape.area])
     )
 
 
@@ -182,10 +182,12 @@ PLAIN_BORDER = 0.7
 LEAST_CONTRAST = 24
 FRINGE = 4
 """So many pixels at the figure's edge are mixed with its old ground, and give it no tones."""
+PEN_FRINGE = 11
+"""In a drawing on paper, so many are the pen's outline, which the tile's own line replaces."""
 TONES = 6
 """The most tones that a picture gets."""
-SCRIBBLED = 100
-"""A picture with more patches than this was coloured in strokes."""
+SCRIBBLED = 120
+"""A figure whose patches' edges are over so many times its size was coloured in strokes."""
 SCRIBBLE_BLUR = 12
 """In pixels."""
 PEN_CONTRAST = 0.2
@@ -206,14 +208,16 @@ AREA_TONES = {1: 0.5, -1: 0.58}
 
 def motif_in(pixels: Raster, largest_only: bool, own_colors: bool = False) -> Motif:
     """With `own_colors`, it has the same shape, and its marks are patches of those."""
-    cropped, figure = _cut_out(pixels if largest_only else cut_from_paper(pixels), largest_only)
+    cut = pixels if largest_only else cut_from_paper(pixels)
+    cropped, figure = _cut_out(cut, largest_only)
     shapes = _regions_above(ndimage.gaussian_filter(figure.astype(float), 1.2), 0.5)
     if not len(shapes):
         raise ValueError("motif: the silhouette's lines are too thin to be a shape")
     shape = largest_of(shapes).simplify(0.15)
-    lights = _lightness(cropped, figure)
+    lights = _lightness(cropped, figure, FRINGE if cut is pixels else PEN_FRINGE)
     marks = list(_marks(lights, figure, shape.area))
-    if len(marks) > SCRIBBLED and not largest_only:
+    edges = sum((mark.shape & shape).length for mark in marks) / np.sqrt(shape.area)
+    if edges > SCRIBBLED and not largest_only:
         marks = list(_marks(_without_scribble(lights, figure), figure, shape.area))
     keeps_outline = bool(marks)
     if own_colors:
@@ -243,9 +247,9 @@ def _patches_of_color(pixels: Raster, figure: Bools) -> Iterator[Mark]:
         yield Mark("area", tone, shapely.multipolygons(patches).buffer(0), color=colors[number])
 
 
-def _lightness(pixels: Raster, figure: Bools) -> Floats:
+def _lightness(pixels: Raster, figure: Bools, fringe: int) -> Floats:
     """Oklab's, with hues told apart too, and with the figure's edge spread out over the ground."""
-    core = ndimage.binary_erosion(figure, iterations=FRINGE)
+    core = ndimage.binary_erosion(figure, iterations=fringe)
     core = core if core.any() else figure
     alpha = pixels[..., 3:] / np.float32(255)
     colors = pixels[..., :3] / np.float32(255)

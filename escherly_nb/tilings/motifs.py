@@ -24,9 +24,9 @@ MARGIN = 0.004
 
 
 class Mark(NamedTuple):
-    kind: Literal["area", "spot", "line", "spare"]
+    kind: Literal["area", "spot", "line", "spare", "shading"]
     """An area bends with the tile, a line bends but keeps its width, and a spot only moves. What
-    a figure leaves over of its tile is spare."""
+    a figure leaves over of its tile is spare. Shading is an area that was added to a picture."""
     tone: float
     """From −1 for ink, through 0 for the tile's own colour, to 1 for a highlight."""
     shape: Any

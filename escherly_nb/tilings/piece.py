@@ -98,7 +98,7 @@ class Tiling(Moving):
         When("orders", "in the disc", lambda tiling: tiling.geometry == "disc"),
         When("across upright", "outside the disc", lambda tiling: tiling.geometry != "disc"),
         When("seamless fade", "in the plane", lambda tiling: tiling.geometry == "plane"),
-        When("detail line_width", "if the tiles are filled", lambda tiling: tiling.fill),
+        When("line_width", "if the tiles are filled", lambda tiling: tiling.fill),
         When("upright symmetry line_width", "with no fade", lambda tiling: not tiling.fade),
         When(
             "background",
@@ -461,6 +461,9 @@ class Tiling(Moving):
 
     def for_pen(self) -> Self:
         return self.but(fill=False)
+
+    def _is_lit(self) -> bool:
+        return False
 
     def _drawn(self, size: Size, time: float | None) -> Raster:
         from ..engine.plotting import rasterize_drawing

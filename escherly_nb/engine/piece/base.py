@@ -148,6 +148,11 @@ class Piece(PieceValue):
         has_pixels = self.has_form("scene") or self.has_form("raster")
         return self.has_form("drawing") or (self.has_form("mesh") and not has_pixels)
 
+    def _is_lit(self) -> bool:
+        """Whether its picture has light or detail that its vectors lack."""
+        has_pixels = self.has_form("scene") or self.has_form("raster")
+        return has_pixels and dict(self).get("shading") != "ink"
+
     def _plays(self) -> bool:
         return self.has_form("scene") or self._is_vector_art()
 
@@ -327,6 +332,11 @@ class PastedUp(Piece):
     def _is_vector_art(self) -> bool:
         pasted = self.paste_up((1, 1))
         return all(item.is_vector_art for item in pasted if isinstance(item, Placed))
+
+    def _is_lit(self) -> bool:
+        pasted = self.paste_up((1, 1))
+        sources = [item.source for item in pasted if isinstance(item, Placed)]
+        return any(source._is_lit() for source in sources if isinstance(source, Piece))
 
     def raster(self, size: Size, time: float | None = None) -> Raster:
         return as_pixels(self.paste_up(size, time), size)
