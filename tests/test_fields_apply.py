@@ -72,6 +72,7 @@ MODES = {
         {"geometry": "disc"},
         {"motif": DATA / "faults/fish.svg", "fill": False},
         {"metamorphosis": "across"},
+        {"partner": "fish", "fade": "down"},
     ],
     "text": [{}, {"text": "Two short\nlines", "type_size": 0.2, "color": "navy"}],
     "layers": [
@@ -102,6 +103,7 @@ OTHER_VALUES = {
     "map": ["z + 0.3 / z"],
     "motif": [DISC.T],
     "orders": [(5, 4, 3), (7, 3, 2)],
+    "partner": ["frog"],
     "path": ["x5 y5 z5"],
     "piece": [es.ImpossibleFigure(path="x6 y6 z6")],
     "rules": ["X -> F[+X]F[-X]"],

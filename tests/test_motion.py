@@ -121,3 +121,13 @@ def test_a_loop_starts_as_the_true_run_and_stays_as_coherent(piece):
 def test_a_moment_picks_a_time_in_the_same_loop():
     piece = es.Oscillators(count=20, loop=2)
     assert piece.but(moment=0.7).phases_at() == pytest.approx(piece.phases_at(4.7))
+
+
+def test_a_shaders_uniforms_and_the_fields_of_its_inputs_glide():
+    source = "void main() { color = level * texture(art, uv); }"
+    first, last = ({"art": es.ImpossibleFigure(orbit=orbit)} for orbit in (0, 40))
+    shader = es.Shader(source=source, inputs=first, uniforms={"level": 0})
+    half = es.keyframes(shader, inputs=[first, last], uniforms=[{"level": 0}, {"level": 1}]).at(1)
+    assert half == shader.but(
+        inputs={"art": es.ImpossibleFigure(orbit=20)}, uniforms={"level": 0.5}
+    )

@@ -352,6 +352,8 @@ def _between(name: str, start: Any, end: Any, share: float) -> Any:
         return hex_color(from_oklab(first + share * (last - first)))
     if isinstance(start, tuple) and len(start) == len(end):
         return tuple(_between(name, *pair, share) for pair in zip(start, end, strict=True))
+    if isinstance(start, Mapping) and start.keys() == end.keys():
+        return {key: _between(name, start[key], end[key], share) for key in start}
     if isinstance(start, Value) and hasattr(start, "but"):
         return start.but(**{n: _between(n, value, getattr(end, n), share) for n, value in start})
     return start

@@ -228,7 +228,8 @@ class Droste(Moving):
 
     def _edited(self, changes: Mapping[str, Any]) -> Self:
         """The gallery brings the frame that it was drawn for."""
-        fitting = GALLERY_FRAME if changes.get("scenery") == "gallery" else {}
+        is_gallery = changes.get("scenery") == "gallery" and self.image is None
+        fitting = GALLERY_FRAME if is_gallery else {}
         return self.but(**{**fitting, **changes})
 
     def __repr_args__(self) -> list[tuple[str | None, Any]]:

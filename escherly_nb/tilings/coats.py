@@ -93,7 +93,8 @@ class Paints:
         bold = shapes_of(marks)[self.detail * boldness > FAINT * boldness.max(initial=0)]
         # Several tones of one drawn line lie within each other, and get one outline.
         is_thin = 2 * shapely.area(bold) < WIDEST_LINE * shapely.length(bold)
-        bold = np.append(bold[~is_thin], shapely.union_all(shapely.buffer(bold[is_thin], 0)))
+        joined = shapely.get_parts(shapely.union_all(shapely.buffer(bold[is_thin], 0)))
+        bold = np.append(bold[~is_thin], joined)
         lines = shapely.get_parts(shapely.line_merge(shapely.boundary(bold) & body.buffer(-0.012)))
         return np.asarray(lines[shapely.length(lines) > 0.02])
 

@@ -186,8 +186,8 @@ PEN_FRINGE = 11
 """In a drawing on paper, so many are the pen's outline, which the tile's own line replaces."""
 TONES = 6
 """The most tones that a picture gets."""
-SCRIBBLED = 120
-"""A figure whose patches' edges are over so many times its size was coloured in strokes."""
+SCRIBBLED = 55
+"""A drawing whose patches' edges are over so many times its size was coloured in strokes."""
 SCRIBBLE_BLUR = 12
 """In pixels."""
 PEN_CONTRAST = 0.2
@@ -217,7 +217,7 @@ def motif_in(pixels: Raster, largest_only: bool, own_colors: bool = False) -> Mo
     lights = _lightness(cropped, figure, FRINGE if cut is pixels else PEN_FRINGE)
     marks = list(_marks(lights, figure, shape.area))
     edges = sum((mark.shape & shape).length for mark in marks) / np.sqrt(shape.area)
-    if edges > SCRIBBLED and not largest_only:
+    if edges > SCRIBBLED and cut is not pixels:
         marks = list(_marks(_without_scribble(lights, figure), figure, shape.area))
     keeps_outline = bool(marks)
     if own_colors:

@@ -98,6 +98,11 @@ class Tiling(Moving):
         When("orders", "in the disc", lambda tiling: tiling.geometry == "disc"),
         When("across upright", "outside the disc", lambda tiling: tiling.geometry != "disc"),
         When("seamless fade", "in the plane", lambda tiling: tiling.geometry == "plane"),
+        When(
+            "detail",
+            "if an animal has marks",
+            lambda tiling: any(m.marks for m in tiling._motifs()),
+        ),
         When("line_width", "if the tiles are filled", lambda tiling: tiling.fill),
         When("upright symmetry line_width", "with no fade", lambda tiling: not tiling.fade),
         When(
