@@ -167,6 +167,7 @@ def test_both_animals_are_solids_that_lie_apart():
     areas = shapely.area(shapely.polygons(PAIR.tile.animals[..., None].view(float)))
     assert len(bodies) == 2 and all(body.is_watertight for body in bodies)
     first, second = sorted(bodies, key=lambda body: body.bounds[0, 0])
+    assert (first.extents[:2].max(), first.extents[2]) == pytest.approx((100, 6), abs=0.05)
     assert first.volume / second.volume == pytest.approx(areas[0] / areas[1], rel=0.01)
 
 
@@ -180,3 +181,13 @@ def test_either_animal_is_dragged_in_the_editor_and_they_still_tile(share):
     )
     check_it_tiles(editor.piece)
     assert editor.piece.but(fade="down").vectors().layers
+
+
+def test_a_flag_takes_a_saved_piece():
+    es.Text("S", weight=900).save("letter.json")
+    assert main(["render", "tiling", "--partner", "letter.json", "-o", "x.json"]) == 0
+    assert es.load("x.json").partner == es.Text("S", weight=900)
+
+
+def test_a_file_to_cut_can_leave_out_every_mark():
+    assert len(PAIR.but(detail=0, fill=False).vectors().layers) == 1

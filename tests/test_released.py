@@ -83,3 +83,14 @@ def test_a_released_series_goes_on():
     with ThreadPoolExecutor(1) as executor:
         result = es.series(piece, [1], "series", executor, size=16, paths=False)
     assert result.kept == ["1"]
+
+
+def test_files_of_two_animals_a_gallery_and_a_sweep_still_open():
+    folder = PINS.parent / "release-3"
+    pair = es.load(folder / "drawing-and-fish.png")
+    photo = folder / "drawing-crayon.jpg"
+    assert pair == es.Tiling(motif=photo, partner="fish", palette="motif", fade="down")
+    assert pair.traits["overlap"] == pytest.approx(0.82, abs=0.03)
+    gallery = es.load(folder / "print-gallery.png")
+    assert (gallery.scenery, gallery.frame, gallery.scale) == ("gallery", "rectangle", 256)
+    assert es.kuramoto.Sweep.load(folder / "sweep.npz").order.shape == (2, 2, 2)

@@ -353,7 +353,9 @@ def _between(name: str, start: Any, end: Any, share: float) -> Any:
     if isinstance(start, tuple) and len(start) == len(end):
         return tuple(_between(name, *pair, share) for pair in zip(start, end, strict=True))
     if isinstance(start, Mapping) and start.keys() == end.keys():
-        return {key: _between(name, start[key], end[key], share) for key in start}
+        # Nothing says that a dict's 0 or 1 must stay whole.
+        ends = {key: float(one) if type(one) is int else one for key, one in end.items()}
+        return {key: _between(name, start[key], ends[key], share) for key in start}
     if isinstance(start, Value) and hasattr(start, "but"):
         return start.but(**{n: _between(n, value, getattr(end, n), share) for n, value in start})
     return start

@@ -178,4 +178,5 @@ def solid_tile(tile: Tile, clearance: float, colors: Floats, background: str) ->
         rims.append(shapely.get_coordinates(shapely.orient_polygons(parts[0]).exterior)[:-1])
     vertices, faces = arrays_of(CrossSection(rims).extrude(THICKNESS))
     is_partner = vertices[faces[:, 0], 0] > rims[0][:, 0].max() + 1
-    return Mesh(vertices, faces, colors[is_partner.astype(int)], background, camera=Camera(0, 55))
+    paints = colors[is_partner.astype(int)]
+    return Mesh(vertices, faces, paints, background, camera=Camera(0, 55), true_to_size=True)

@@ -224,12 +224,12 @@ def _write_mesh(saving: Saving, file: BinaryIO, recipe: str) -> None:
     if not np.size(mesh.faces):
         raise ValueError("time: nothing has grown by then, so there is no mesh to save")
     longest = SOLID_SIZE if is_solid else None
-    if mesh.true_to_size:
-        if saving.size is not None:
+    if saving.size is not None:
+        if mesh.true_to_size and "height" in dict(piece):
             raise ValueError("size: this model is worked out for its own size; change its height")
-        longest = np.ptp(mesh.triangles, axis=(0, 1)).max()
-    elif saving.size is not None:
         longest = max(saving.output.millimeters)
+    elif mesh.true_to_size:
+        longest = np.ptp(mesh.triangles, axis=(0, 1)).max()
     file.write((solid_file if is_solid else mesh_file)(mesh, saving.suffix, longest, recipe))
 
 
