@@ -25,13 +25,10 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2.2
   - pillow>=11.3
-  - pillow-heif>=0.21
   - platformdirs>=4
   - pydantic>=2.11
   - pypdf>=5
   - pyproj>=3.6.1
-  - python-barcode>=0.15
-  - python-bidi>=0.6,<0.7
   - pythreejs>=2.4.2
   - rasterio>=1.4.2
   - scikit-image>=0.24
@@ -41,12 +38,15 @@ dependencies:
   - tinycss2>=1.4
   - tqdm>=4.66
   - trimesh>=4.5
-  - uharfbuzz>=0.45
   - pip
   - pip:
-      # conda-forge lacks these
+      # conda-forge lacks these, or has them for only some versions of Python
       - icu4py>=1
       - manifold3d>=3.5.5
+      - pillow-heif>=0.21
+      - python-barcode>=0.15
+      - python-bidi>=0.6,<0.7
       - resvg-py>=0.2.5
+      - uharfbuzz>=0.45
       - ziamath>=0.12
       - .
