@@ -91,7 +91,10 @@ def disagreements(lab, panel):
         seen = frame(player)
         is_marked = "escherly-behind" in player.get_attribute("class")
         wanted = render_scene(scene, seen.shape[1::-1], None)
-        if is_marked or difference(seen, wanted).mean() > 1.5:
+        # The gallery is all fine lines, which two drivers filter a little differently.
+        if is_marked or difference(seen, wanted).mean() > (
+            4 if piece.scenery == "gallery" else 1.5
+        ):
             yield "the picture is another piece's"
 
 

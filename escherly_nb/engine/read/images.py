@@ -65,6 +65,7 @@ def draw_svg(source: Input, side: int) -> Raster:
     return _drawn_by_resvg(_checked_xml(source), side)
 
 
+@cached
 def draw_svg_closer(source: Input, side: int, zoom: float, center: tuple[float, float]) -> Raster:
     """Magnified about a `center`, which is in fractions from the top left."""
     root = ElementTree.fromstring(_checked_xml(source))
