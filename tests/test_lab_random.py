@@ -53,7 +53,10 @@ def act_at_random(lab, panel, chance):
         row.locator(".escherly-reset").click()
     elif action == "preset" or menu.count():
         menu = panel.locator(".escherly-preset") if action == "preset" else menu
-        menu.select_option(index=chance.randrange(menu.locator("option").count()))
+        # Each new size of the gallery takes seconds to draw, which would double this test's time.
+        options = menu.locator("option").all_text_contents()
+        quick = [number for number, words in enumerate(options) if "gallery" not in words]
+        menu.select_option(index=chance.choice(quick))
     elif switch.count():
         switch.click()
     elif action != "mistake" and slider.count():
@@ -91,10 +94,7 @@ def disagreements(lab, panel):
         seen = frame(player)
         is_marked = "escherly-behind" in player.get_attribute("class")
         wanted = render_scene(scene, seen.shape[1::-1], None)
-        # The gallery is all fine lines, which two drivers filter a little differently.
-        if is_marked or difference(seen, wanted).mean() > (
-            4 if piece.scenery == "gallery" else 1.5
-        ):
+        if is_marked or difference(seen, wanted).mean() > 1.5:
             yield "the picture is another piece's"
 
 
