@@ -5,7 +5,6 @@ image has the pixels for that. The close-ups lie in rows from the top left. The 
 the picture, so a point is still measured in the sheet's pixels, as if the picture filled it.
 """
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -18,6 +17,7 @@ from ..engine.read.files import Input
 from ..engine.read.images import draw_svg_closer
 from ..engine.read.sizes import Size, resolve_size
 from ..engine.workers import core_count, on_threads
+from .frames import sheet_columns
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Closeups:
 
     @property
     def columns(self) -> int:
-        return math.ceil(math.sqrt(self.count))
+        return sheet_columns(self.count)
 
     def render(self, side: int, time: float | None) -> Raster:
         size = width, height = resolve_size(side // self.columns, aspect_of(self.art))

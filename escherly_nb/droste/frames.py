@@ -60,8 +60,8 @@ class Frame:
 
     @property
     def columns(self) -> int:
-        """Of its sheet of close-ups, which has as many rows."""
-        return math.ceil(math.sqrt(self.closeups))
+
+        return sheet_columns(self.closeups)
 
     def radius(self, angles: Floats) -> Floats:
         """How far the edge is in each direction, anticlockwise from the right."""
@@ -77,6 +77,11 @@ class Frame:
         edges = np.add(offsets, (*self.center, *self.center)) / (*self.size, *self.size)
         left, top, right, bottom = edges.tolist()
         return left, top, right, bottom
+
+
+def sheet_columns(closeups: int) -> int:
+    """A sheet of so many close-ups has this many columns, and as many rows."""
+    return math.ceil(math.sqrt(closeups))
 
 
 def _find_hole(alpha: Raster, center: Point) -> tuple[Point, float]:

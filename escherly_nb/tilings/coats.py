@@ -98,10 +98,15 @@ class Paints:
         lines = shapely.get_parts(shapely.line_merge(shapely.boundary(bold) & body.buffer(-0.012)))
         return np.asarray(lines[shapely.length(lines) > 0.02])
 
+    def body_color(self, number: int, marks: list[Mark]) -> Floats:
+        """The colour of this `number`, unless the animal's `marks` have colours of their own."""
+        own = (mark.color for mark in marks if mark.color is not None)
+        return next(own, self.ramps[number, 1, :])
+
     def coat(self, number: int, body: Any, marks: list[Mark], detail: float = 1) -> Coat:
         """For an animal of this colour. With less `detail`, its marks are fainter or finer."""
-        light, color, shade, ink = self.ramps[number]
-        color = next((mark.color for mark in marks if mark.color is not None), color)
+        light, _, shade, ink = self.ramps[number]
+        color = self.body_color(number, marks)
         marks = marks if self.detail * detail else []
         if self.is_woodcut:
             marks = cut_to(body, list(_carved(number, body, marks, self.detail * detail)))

@@ -30,23 +30,23 @@ WIDE = 1.7
 USUAL_COUNT = {"down": 20, "across": 34}
 """The longest row's length, times the number of each animal's rows."""
 OVERRUN = 1.3
-"""Its middle columns are about so many times as tall as the picture."""
+"""In a fade across, the middle columns are about so many times as tall as the picture."""
 FREE_SIZE = 0.96
 """A free animal's size, as a share of its tile's."""
 WIDEST = 1.1
-"""Nor is it wider than so many steps along a row."""
+"""A free animal is no wider than so many steps along its row."""
 DUSK_LINES = 16
 """Beside the animals, so many lines thicken from the one ground into the other."""
 DUSK_WIDTH = 0.2
-"""Of all those lines together, where the frame's shorter side is 2."""
+"""The width of the band of dusk lines, where the frame's shorter side is 2."""
 ELBOW_ROOM = 1.1
 """Free animals in a row lie at least so many times their width apart."""
 ROW_ROOM = 0.14
-"""Their rows lie this share of a step further apart."""
+"""Rows of free animals lie this share of a step further apart than rows of tiles."""
 GHOST_DETAIL = 0.5
 """The strength of an animal's marks in its first row as the other's ground."""
 TILE_DETAIL = 0.75
-"""Their strength in the middle rows. It grows to 1 as the animal goes free."""
+"""The strength of the marks in the middle rows. It grows to 1 as the animal goes free."""
 MARGIN = 1.07
 """The picture's size, as a multiple of that of all the animals."""
 
@@ -115,11 +115,11 @@ def rows_of(tile: Tile, motifs: Motifs, unpulled: Tile, fade: str, across: Any) 
                 body, marks = bodies[animal], marks_on(tile, motifs, unpulled)[animal]
             free = max(freedom, 0)
             width = np.ptp((as_complex(shapely.get_coordinates(body)) / along).real)
-            spacing = 1 + np.sqrt(free) * max(0, ELBOW_ROOM * width - 1) * (number > 1)
+            crowding = max(0, ELBOW_ROOM * width - 1) if number > 1 else 0
+            spacing = 1 + np.sqrt(free) * crowding
             length = lengths[abs(number)]
-            columns = spacing * (np.arange(length) - (length - 1) / 2) - side * offset / 2 * (
-                1 - free
-            )
+            off_center = side * offset / 2 * (1 - free)  # the last row stands in the middle
+            columns = spacing * (np.arange(length) - (length - 1) / 2) - off_center
             steps_out = number + ROW_ROOM * max(0, number - 1)
             places = columns * along + way * (heights[animal] + side * steps_out * depth)
             rows.append(Row(animal, freedom, body, marks, places - middles[animal]))
@@ -159,7 +159,7 @@ def faded(rows: list[Row], paints: Paints, way: complex, half_size: Extent, fill
     width, height = half_size
     layers = [layer for row in rows for layer in _layers(row, paints, fill, PEN_WIDTH / scale)]
     layers = list(Drawing(layers).scaled(scale).layers)
-    dark, pale = (paints.coat(row.animal, row.body, row.marks).color for row in rows[:2])
+    dark, pale = (paints.body_color(row.animal, row.marks) for row in rows[:2])
     if fill:
         layers.insert(0, Polygons(_night(way, half_size), dark, seal=0))
     return Drawing(layers, hex_color(pale), (-width, -height, width, height))

@@ -302,6 +302,11 @@ class Tiling(Moving):
         first = read(self._creature if self.motif is None else self.motif)
         return (first,) * self._animals if self.partner is None else (first, read(self.partner))
 
+    @property
+    def _painted_motifs(self) -> Motifs:
+        """With the marks that its palette asks for: tones, or a picture's own colours."""
+        return self._motifs(own_colors=self.palette == OWN_COLORS)
+
     def choices(self) -> list[Tile]:
         """The best tiles that its fields allow, best first. The motif's area is 1."""
         motifs = self.model_copy(update={"choice": 0})._motifs()
@@ -397,12 +402,12 @@ class Tiling(Moving):
     @cached_by("look")
     def _pattern(self) -> Pattern:
         layout = self._layout()
-        marks = marks_on(self.tile, self._motifs(self.palette == OWN_COLORS), self._before_pulls)
+        marks = marks_on(self.tile, self._painted_motifs, self._before_pulls)
         paints = Paints(self.colors, self._animals * layout.color_count, self.detail)
         return Pattern(self.tile, marks, layout, paints, self.line_width)
 
     def _rows(self) -> list[Row]:
-        motifs = self._motifs(self.palette == OWN_COLORS)
+        motifs = self._painted_motifs
         return rows_of(self.tile, motifs, self._before_pulls, str(self.fade), self.across)
 
     def timeline(self) -> Timeline:
@@ -433,7 +438,7 @@ class Tiling(Moving):
         width, height = np.maximum((aspect, 1 / aspect), 1) / (RADIUS if is_disc else 1)
         if self.fade:
             paints = Paints(self.colors, 2, self.detail, has_outlines=False)
-            way = way_of(self.fade, self._motifs(self.palette == OWN_COLORS)[0])
+            way = way_of(self.fade, self._painted_motifs[0])
             drawing = faded(self._rows(), paints, way, (width, height), self.fill)
             return drawing if self.fill else replace(drawing, background=self._paper)
         pattern = self._pattern()
