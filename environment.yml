@@ -29,6 +29,7 @@ dependencies:
   - pydantic>=2.11
   - pypdf>=5
   - pyproj>=3.6.1
+  - python-isal>=1.6
   - pythreejs>=2.4.2
   - rasterio>=1.4.2
   - scikit-image>=0.24

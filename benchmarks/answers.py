@@ -96,10 +96,10 @@ def run():
                 yield Result(f"{name}: sent for a new {field}", now, "MB", limit, note=note)
         if "seed" in times:
             yield timed(f"{name}: a new seed", *times.pop("seed"), 0.3)
-        late = [f"{f} {now:.2f}" for f, (now, then) in times.items() if now > max(0.1, then / 2)]
-        note = f"; {len(late)} of {len(times)} late: {', '.join(late)}" if late else ""
-        medians = map(median, zip(*times.values(), strict=True))
-        yield timed(f"{name}: look or view, the median", *medians, 0.1, note)
+        worst = max(times, key=lambda field: times[field][0] / max(0.1, times[field][1] / 2))
+        late = [f for f, (now, then) in times.items() if now > max(0.1, then / 2)]
+        note = f", for {worst}; {len(late)} of {len(times)} are late {' '.join(late)}"
+        yield timed(f"{name}: look or view, the worst", *times[worst], 0.1, note)
     with tempfile.TemporaryDirectory() as folder:
         page = es.ColonizedTree().save(f"{folder}/plant.html")
         yield Result("a saved page of a plant", page.stat().st_size / 1e6, "MB", 2)

@@ -247,7 +247,7 @@ def traced(creature, size):
     for _ in range(600):
         points = camera.place + along[live, None] * rays[live]
         body = creature.distance(points)
-        room = np.minimum(body, pedestal_distance(points))
+        room = np.minimum(body, pedestal_distance(*np.moveaxis(points, -1, 0)))
         alive[live], along[live] = (body < 3e-4) & (body == room), along[live] + 0.6 * room
         live = live[(room > 3e-4) & (along[live] < 20)]
     return alive.reshape(size[::-1])
@@ -303,7 +303,7 @@ def test_the_mesh_is_watertight_and_lies_on_the_field():
     assert directed.max() == 1
     assert (directed != directed.T).nnz == 0
     assert np.linalg.det(mesh.triangles).sum() > 0
-    away = np.minimum(creature.distance(mesh.vertices), pedestal_distance(mesh.vertices))
+    away = np.minimum(creature.distance(mesh.vertices), pedestal_distance(*mesh.vertices.T))
     assert abs(away).max() < 0.01
 
 

@@ -85,7 +85,9 @@ def test_leaves_keep_to_twigs_in_the_light():
     leaves = plant.blades
     assert plant.wood.radii[leaves.nodes].max() < 0.2 * plant.wood.radii.max()
     twigs = plant.wood.positions[plant.wood.tips]
-    light = openness(np.vstack([leaves.anchors, twigs]), leaves.middles, leaves.areas)
+    points = np.vstack([leaves.anchors, twigs, leaves.middles])
+    areas = np.pad(leaves.areas, (len(points) - len(leaves.areas), 0))
+    light = openness(points.T, areas)[: -len(leaves.areas)]
     assert light[: len(leaves.nodes)].mean() > light[len(leaves.nodes) :].mean()
 
 

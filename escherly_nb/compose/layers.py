@@ -314,9 +314,8 @@ class Layers(Collage):
 
     def timeline(self) -> Timeline:
         """As long as its longest layer. If all that move loop, it is their common period."""
-        runs = [
-            _timeline_of(layer.piece) for layer in self.layers if not isinstance(layer.piece, Text)
-        ]
+        runs = [_timeline_of(layer.piece) for layer in self.layers]
+        runs = [run for run in runs if not run.is_still]
         loops = [run for run in runs if run.loop_start is not None]
         if loops and any(_moves_without_looping(layer.piece) for layer in self.layers):
             loops = []

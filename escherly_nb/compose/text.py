@@ -19,7 +19,7 @@ from ..engine.forms.page import Line
 from ..engine.geometry.outlines import Bounds, corners_of
 from ..engine.piece import Traits, cached_by
 from ..engine.piece.base import PastedUp
-from ..engine.piece.fields import Color, Control, FontChoice, Weight, When
+from ..engine.piece.fields import Color, Control, FontChoice, Timeline, Weight, When
 from ..engine.piece.pasteup import PasteUp
 from ..engine.read.sizes import Extent
 from ..engine.text import Font, Row, fitted, runs_of, tidy, wrapped
@@ -334,6 +334,9 @@ class Text(PastedUp):
             left = em * block.bearing + ALIGNMENTS[self.align] * spare
             parts += mixed.set(row, em, left, top - em * baseline, self._ink)
         return parts
+
+    def timeline(self) -> Timeline:
+        return Timeline(is_still=True)
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """JupyterLab puts a ground of its own behind it, if the theme's would hide the type."""

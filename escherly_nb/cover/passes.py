@@ -33,10 +33,9 @@ EVENING = np.array([-0.008, -0.045])
 """The blue that night adds, in Oklab."""
 SUNSET = np.array([0.035, 0.085])
 """The gold that the horizon tends to, in Oklab."""
-FEW_SIDES = {0.0: 3, 0.002: 5, 0.005: 12}
-"""The sides of a tube of wood, by the radius from which it gets so many."""
 
 
+@cached
 def sky_hues(colors: Palette) -> Floats:
     """Five linear colours, from night to the horizon."""
     stops = to_oklab(colors(np.array([0, 0, 0.25, 0.5, 0.75])))
@@ -58,7 +57,6 @@ class Backlit(Dressed):
     """A plant against the evening sky, with no light to work out, and simple shapes."""
 
     corners = 3
-    sides = FEW_SIDES
 
     @cached_property
     def node_shades(self) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -199,27 +199,34 @@ def _arm(
     curl = curl * random.uniform(0.75, 1.2)
     phases = [random.uniform(0, 7) for _ in range(2)]
     places = [np.zeros(3)]
+    side = np.cross(ahead, inward)
     for step, share, at in zip(lengths, turns, t[1:], strict=True):
         places.append(places[-1] + step * ahead)
         waves = [
             wander * 3 / sizes.joints * math.sin(phase + k * at)
             for phase, k in zip(phases, (9, 13), strict=True)
         ]
-        bend, roll = np.clip([curl * share + waves[0], twist / sizes.joints + waves[1]], -1, 1)
+        bend, roll = (
+            min(max(angle, -1), 1)
+            for angle in (curl * share + waves[0], twist / sizes.joints + waves[1])
+        )
         cos = math.cos(bend)
         sin = math.sin(bend)
         ahead, inward = cos * ahead + sin * inward, cos * inward - sin * ahead
-        inward = math.cos(roll) * inward + math.sin(roll) * np.cross(ahead, inward)
+        inward, side = (
+            math.cos(roll) * inward + math.sin(roll) * side,
+            math.cos(roll) * side - math.sin(roll) * inward,
+        )
     return np.column_stack([places, sizes.arm_radius * (LEAST_RADIUS / sizes.arm_radius) ** t])
 
 
-def _on_face(flesh: Floats, skull: Floats, across: float, up: float, sunk: float = 0.0) -> Floats:
-    """The point of the skin that lies `across` and `up` from the skull's centre, `sunk` inward."""
-    outward = unit([across, -1, up])
-    depth = 0.0
+def _on_face(flesh: Floats, skull: Floats, across: Any, up: Any, sunk: Any = 0.0) -> Floats:
+    """The points of the skin that lie `across` and `up` from the skull's centre, `sunk` inward."""
+    outward = unit(np.column_stack(np.broadcast_arrays(across, -1, up)))
+    depths = np.zeros(len(outward))
     for _ in range(60):
-        depth -= 0.5 * float(distance(flesh, skull[:3] + depth * outward))
-    return skull[:3] + (depth - sunk) * outward
+        depths -= 0.5 * distance(flesh, skull[:3] + depths[:, None] * outward)
+    return skull[:3] + (depths - sunk)[:, None] * outward
 
 
 def _eyes(flesh: Floats, skull: Floats, count: int, random: Stream) -> Floats:
@@ -233,8 +240,6 @@ def _eyes(flesh: Floats, skull: Floats, count: int, random: Stream) -> Floats:
         3: [*pair, (0, 0.62, 0.78)],
         4: pair + brows,
     }
-    eyes = [
-        (*_on_face(flesh, skull, across, up, 0.42 * scale * size), scale * size)
-        for across, up, scale in layouts[count]
-    ]
-    return np.array(eyes)
+    across, up, scale = np.transpose(layouts[count])
+    radii = scale * size
+    return np.column_stack([_on_face(flesh, skull, across, up, 0.42 * radii), radii])

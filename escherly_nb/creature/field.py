@@ -19,7 +19,7 @@ from ..engine.color.spaces import rgb
 from ..engine.forms.mesh import Mesh
 from ..engine.forms.scene import Texture, table_texture
 from ..engine.jit import kernel
-from ..engine.workers import in_parallel
+from ..engine.workers import in_strips
 
 PEDESTAL = np.array([[0.5, -0.04, 0.04], [0.42, -0.17, 0.12], [0.55, -0.32, 0.04]])
 """Three discs: the radius of each, the height of its middle, and half its thickness."""
@@ -45,8 +45,7 @@ def distance(bones: ArrayLike, points: ArrayLike) -> Floats:
         _distances(rows.astype(np.float32), xyz, np.empty((3, BATCH), np.float32), distances)
         return distances
 
-    parts = np.split(places.reshape(-1, 3), range(64 * BATCH, places.size // 3, 64 * BATCH))
-    return np.concatenate(in_parallel(distances_to, parts)).reshape(places.shape[:-1])
+    return in_strips(distances_to, places.reshape(-1, 3)).reshape(places.shape[:-1])
 
 
 def bone_ends(bones: Floats) -> Floats:
@@ -54,12 +53,16 @@ def bone_ends(bones: Floats) -> Floats:
     return bones[:, :8].reshape(-1, 4)
 
 
-def pedestal_distance(points: Floats) -> Floats:
-    out = np.hypot(points[..., 0], points[..., 1])
-    up = points[..., 2]
-    discs = [(out - r + BEVEL, abs(up - middle) - half + BEVEL) for r, middle, half in PEDESTAL]
-    each = [np.hypot(x.clip(0), y.clip(0)) + np.maximum(x, y).clip(max=0) for x, y in discs]
-    return np.min(each, axis=0) - BEVEL
+def pedestal_distance(x: Floats, y: Floats, z: Floats) -> Floats:
+    out = np.hypot(x, y)
+    nearest: Any = np.inf
+    for radius, middle, half in PEDESTAL.tolist():
+        beside = out - radius + BEVEL
+        above = abs(z - middle) - half + BEVEL
+        outside = np.sqrt(beside.clip(0) ** 2 + above.clip(0) ** 2)
+        inside = np.maximum(beside, above).clip(max=0)
+        nearest = np.minimum(nearest, outside + inside)
+    return np.asarray(nearest - BEVEL)
 
 
 @kernel(inline=True)
@@ -98,9 +101,10 @@ def _distances(bones: Floats, xyz: Floats, sums: Floats, distances: Floats) -> N
         for row in bones:
             bone = (row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7])
             blend = row[8]
+            steepness = np.float32(1) / blend
             for n in range(count):
                 to_skin = bone_distance(bone, xs[n], ys[n], zs[n])  # type: ignore[arg-type]
-                share = np.float32(1) - to_skin / blend
+                share = np.float32(1) - to_skin * steepness
                 share = share * share * share if share > np.float32(0) else np.float32(0)
                 nearest[n] = to_skin if to_skin < nearest[n] else nearest[n]
                 total[n] += share
@@ -166,7 +170,8 @@ class DistanceGrid:
     @cached_property
     def solid(self) -> Floats:
         """The distance to the body or its pedestal."""
-        return np.minimum(self.body, pedestal_distance(self.points))
+        x, y, z = np.moveaxis(self.points, -1, 0)
+        return np.minimum(self.body, pedestal_distance(x[0], y[0], z[:, :1, :1]))
 
     def bone_lists(self) -> tuple[Ints, Ints]:
         """Where each node's list of bones starts, and all those lists end to end."""
@@ -177,7 +182,8 @@ class DistanceGrid:
         _mark_near_bones(bones, points, np.float32(SLACK_CELLS * self.cell), listed)
         sizes = np.zeros(len(near) + 1, int)
         sizes[1:][near] = listed.sum(axis=0)
-        return sizes.cumsum(), np.flatnonzero(listed.T) % len(bones)
+        bone, node = np.divmod(np.flatnonzero(listed), near.sum())
+        return sizes.cumsum(), bone[node.argsort(kind="stable")]
 
     @cached_property
     def shader_inputs(self) -> tuple[dict[str, Any], dict[str, Texture]]:
@@ -244,5 +250,5 @@ def creature_mesh(bones: Floats, eyes: Floats, colors: Palette, background: str)
         paint[on_eye] = rgb(colors.ground)
         paint[on_eye & (outward[:, 1] < -0.72)] = rgb(colors.stops[-1])
         paint[on_eye & (outward[:, 1] < -0.93)] = 0.05
-    paint[pedestal_distance(middles) < distance(bones, middles)] = 0.8 * rgb(colors.ground)
+    paint[pedestal_distance(*middles.T) < distance(bones, middles)] = 0.8 * rgb(colors.ground)
     return Mesh(vertices, faces, paint, background, TONES)

@@ -131,7 +131,7 @@ class Creature(Moving):
             "transactions": block.transactions,
             "theme": "light" if block.born.hour in DAYLIGHT_HOURS else "dark",
             "anomaly": "no" if block.number % 100 else "yes",
-            "weight_kg": round(DENSITY * _anatomy(block, "straight", 0).volume * sizes.blend, 1),
+            "weight_kg": round(DENSITY * _anatomy(block, "straight", 0.0).volume * sizes.blend, 1),
             "bones": len(body.flesh),
             "arms": sizes.arms,
             "joints": sizes.joints,

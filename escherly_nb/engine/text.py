@@ -246,6 +246,7 @@ class Font:
         for glyph, x, y in cluster.glyphs:
             self.shaper.draw_glyph_with_pen(glyph, TransformPen(pen, (1, 0, 0, 1, left + x, y)))
 
+    @lru_cache(maxsize=256)  # noqa: B019
     def outline(self, text: str, levels: Levels | None = None) -> "Outline":
         """At size 1, with the baseline at y = 0 and the middle of its advance at x = 0."""
         from fontTools.pens.recordingPen import RecordingPen
@@ -265,6 +266,7 @@ class Font:
             steps += [codes[verb]] * (len(places) or 1)
         return Outline((np.reshape(points, (-1, 2)) - (left / 2, 0)) / self.em, steps or None)
 
+    @lru_cache(maxsize=256)  # noqa: B019
     def rings(self, text: str, levels: Levels | None = None) -> list[Floats]:
         """The `outline` as straight-sided rings. Its curves stray by a thousandth of an em.
 

@@ -5,7 +5,7 @@ import pickle
 import signal
 import sys
 import time
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import (
     FIRST_COMPLETED,
     CancelledError,
@@ -23,6 +23,9 @@ from multiprocessing import Pipe, resource_tracker
 from threading import Thread
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
+from .arrays import Floats
 from .checks import whole_number
 
 # How far a slow job has come: a bar that appears only once it has proved slow, or a watcher.
@@ -201,6 +204,9 @@ def _run(packed: bytes, item: bytes) -> Any:
 
 # Threads for kernels that run without the GIL.
 
+STRIP_SIZE = 2**15
+"""Numbers in a strip. With fewer, the threads would spend their time waiting for the GIL."""
+
 
 def core_count(threads: int | None = None) -> int:
     """By default every core that this process may use, or ``NUMBA_NUM_THREADS``."""
@@ -218,10 +224,19 @@ def on_threads(job: Callable[[int], object], threads: int) -> None:
         other.result()
 
 
-def in_parallel(job: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def in_parallel(job: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """For a job that is mostly NumPy, SciPy or a kernel, and so lets other threads run."""
+    if len(items) == 1:
+        return [job(items[0])]
     with ThreadPoolExecutor(core_count()) as pool:
         return list(pool.map(job, items))
+
+
+def in_strips(job: Callable[..., Floats], *arrays: Floats) -> Floats:
+    """A `job` that treats each row by itself, shared among threads in strips that fit a cache."""
+    count = min(len(arrays[0]), arrays[0].size // STRIP_SIZE) or 1
+    strips = list(zip(*(np.array_split(array, count) for array in arrays), strict=True))
+    return np.concatenate(in_parallel(lambda strip: job(*strip), strips))
 
 
 @cache

@@ -317,6 +317,11 @@ class Oscillators(Stirred):
     @cached_by("look", "palette")
     def _network(self) -> OscillatorNetwork:
         """The oscillators, cached so that a film's next frame steps on from the last."""
+        start = STILL_TIME if self.phases is None else self._still_time
+        return self._unlooped().looped(self.loop, start)
+
+    @cached_by("look", "palette", "loop")
+    def _unlooped(self) -> OscillatorNetwork:
         model = self.model
         arcs = (Matrix((1, 1)) if model.graph is None else model.graph).tocoo()
         network = OscillatorNetwork(
@@ -336,8 +341,7 @@ class Oscillators(Stirred):
                 f"picture is {MAX_STEPS_A_SECOND:,}; scale the weights, as in "
                 "graph=weights / weights.max(), or narrow the spread of omega"
             )
-        network = network.through(self.phases, self._still_time)
-        return network.looped(self.loop, STILL_TIME if self.phases is None else self._still_time)
+        return network.through(self.phases, self._still_time)
 
     @property
     def _terms(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The points that a tree grows toward: clouds of them, and each one's nearest node."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from ..engine.arrays import Bools, Floats, Ints
 from ..engine.geometry.functions import smoothstep
 from ..engine.geometry.noise import perlin
 from ..engine.jit import any_int, exact_kernel
+from ..engine.workers import core_count, in_strips, on_threads
 
 DISCS = 7
 BOUGHS = 48
@@ -45,14 +47,14 @@ def stacked_discs(
 
 def clumped(points: Floats, amount: float) -> Floats:
     """Most points drawn toward the nearest of a few, which makes boughs with gaps between them."""
-    from scipy.spatial import KDTree
+    from scipy.spatial.distance import cdist
 
     centers = points[:1]
     for _ in range(BOUGHS):  # each is the farthest of a few candidates from those before it
         candidates = points[(len(centers) * 6 + np.arange(6)) % len(points)]
-        clearances = KDTree(centers).query(candidates)[0]
+        clearances = cdist(candidates, centers).min(axis=1)
         centers = np.vstack([centers, candidates[np.argmax(clearances)]])
-    nearest = KDTree(centers).query(points)[1]
+    nearest = in_strips(lambda some: cdist(some, centers, "sqeuclidean").argmin(axis=1), points)
     toward = (centers[nearest] - points) * (0.36, 0.36, 0.6)
     strays = np.arange(len(points)) % STRAY_EVERY == 0  # they draw twigs from the limbs between
     toward[strays] = 0.22 * (points.mean(axis=0) - points[strays])
@@ -103,6 +105,10 @@ NO_OWNER = -1
 DEAD = 0.0
 MAX_SQUARE = 6
 """The column of `Attractors.boxes` that holds the largest `square` in a box."""
+SHARED_FROM = 200
+"""More new nodes than this are worth a second thread."""
+EIGHTHS = np.array([(8, 11, 13, 14), (9, 10, 12, 15)])
+"""The boxes that each of two threads takes. They alternate, so that the work is even."""
 COUNT = 3
 """The column of a node's `pulls` that counts its attractors."""
 
@@ -196,20 +202,30 @@ def _may_claim(boxes: Floats, box: int, x: float, y: float, z: float) -> bool:
 
 
 def assign(
-    tree: Attractors, positions: Floats, first: int, stop: int, kill: float, pulls: Ints
+    tree: Attractors, positions: Floats, first: int, stop: int, kill: float, pulls: Sequence[Ints]
 ) -> None:
     """Hand the nodes from `first` to `stop` the attractors that are now nearest to them.
 
-    A row of `pulls` holds the sum of a node's directions to its attractors, and their count.
+    A row of ``pulls[0]`` holds the sum of a node's directions to its attractors, and their count.
+    Many nodes are shared between two threads, and the second adds its part to ``pulls[1]``.
     """
-    lists = np.empty((len(tree.boxes).bit_length() + 1, stop - first + 1), np.uint64)
-    lists[0, :-1], counts = np.arange(first, stop), np.full(len(lists), stop - first)
-    _descend(tree, positions, kill, pulls, lists, counts, np.empty(LEAF, int), np.empty(LEAF))
+    is_shared = stop - first > SHARED_FROM and len(tree.boxes) > 8 and core_count() > 1
+    tops = EIGHTHS if is_shared else np.ones((1, 1), int)
+
+    def descend(thread: int) -> None:
+        lists = np.empty((len(tree.boxes).bit_length() + 1, stop - first + 1), np.uint64)
+        lists[0, :-1] = np.arange(first, stop)
+        counts = np.full(len(lists), stop - first)
+        scratch = lists, counts, np.empty(LEAF, int), np.empty(LEAF)
+        _descend(tree, tops[thread], positions, kill, pulls[thread], *scratch)
+
+    on_threads(descend, len(tops))
 
 
 @exact_kernel()
 def _descend(
     tree: Attractors,
+    tops: Ints,
     positions: Floats,
     kill: float,
     pulls: Ints,
@@ -218,10 +234,12 @@ def _descend(
     nearest: Ints,
     squares: Floats,
 ) -> None:
-    """Row d of `lists` has the new nodes that matter to the box at depth d on the way down."""
+    """Row d of `lists` has the new nodes that matter to the box at depth d, under one of `tops`."""
     boxes = tree.boxes
     leaves = len(tree.boxes) // 2
-    box = depth = any_int(1)
+    box = tops[0]
+    done = any_int(0)
+    depth = any_int(1)
     while box:
         count = 0
         for n in range(counts[depth - 1] if boxes[box, MAX_SQUARE] > DEAD else 0):
@@ -240,11 +258,14 @@ def _descend(
             _nearest(tree, start, positions, lists[depth, :count], nearest, squares)
             largest = _reassign(tree, start, positions, nearest, squares, kill, pulls)
             boxes[box, MAX_SQUARE] = largest
-        while box & 1:
+        while box & 1 and depth > 1:
             box = box >> 1
             depth = depth - 1
             boxes[box, MAX_SQUARE] = max(boxes[2 * box, MAX_SQUARE], boxes[2 * box + 1, MAX_SQUARE])
-        box += box > 0
+        box = box + 1
+        if depth == 1:
+            done += 1
+            box = tops[done] if done < len(tops) else 0
 
 
 @exact_kernel(inline=True)

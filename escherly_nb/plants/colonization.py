@@ -152,6 +152,8 @@ class Colony:
         self.parents = parents
         self.pulls = np.zeros((self.count, 6), np.int64)
         """For each node: its summed directions, then COUNT, COUNT_AT_LAST_CHILD and TRIES."""
+        self.more_pulls = self.pulls.copy()
+        """What a second thread has still to add to those."""
 
     def rounds(self, step: float, kill: float, tropism: Floats, last: float) -> Iterator[int]:
         """Run to the end, now and then reporting how many attractors have died."""
@@ -160,10 +162,11 @@ class Colony:
         number = 0
         alive_at_start = int((self.attractors.square > DEAD).sum())
         while first < self.count and number < last:
-            assign(self.attractors, self.positions, first, self.count, kill, self.pulls)
+            sums = self.pulls, self.more_pulls
+            assign(self.attractors, self.positions, first, self.count, kill, sums)
             first, pulled = self.count, np.concatenate([pulled, np.arange(first, self.count)])
             self._make_room(len(pulled))
-            state = self.attractors, self.positions, self.parents, self.pulls
+            state = self.attractors, self.positions, self.parents, self.pulls, self.more_pulls
             self.count, kept = _grow_children(*state, pulled, first, step, tropism)
             pulled = pulled[:kept]
             number = number + 1
@@ -192,9 +195,10 @@ class Colony:
         if self.count > MAX_NODES:
             raise ValueError(f"step: the plant has passed {MAX_NODES:,} nodes; give a longer one")
         if self.count + more > len(self.parents):
-            for name in ("positions", "parents", "pulls"):
+            room = 2 * max(self.count + more, len(self.attractors.owner))
+            for name in ("positions", "parents", "pulls", "more_pulls"):
                 old = getattr(self, name)
-                new = np.zeros((2 * (self.count + more), *old.shape[1:]), old.dtype)
+                new = np.zeros((room, *old.shape[1:]), old.dtype)
                 new[: self.count] = old[: self.count]
                 setattr(self, name, new)
 
@@ -205,6 +209,7 @@ def _grow_children(
     positions: Floats,
     parents: Ints,
     pulls: Ints,
+    more_pulls: Ints,
     pulled: Ints,
     count: int,
     step: float,
@@ -217,6 +222,9 @@ def _grow_children(
     """
     kept = 0
     for node in pulled:
+        for column in range(COUNT + 1):
+            pulls[node, column] += more_pulls[node, column]
+            more_pulls[node, column] = 0
         if pulls[node, COUNT] == 0:
             continue
         pulled[kept] = node

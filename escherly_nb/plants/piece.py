@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, field_validator, model_validator
 
 from ..engine.arrays import Floats
+from ..engine.cache import cached
 from ..engine.checks import Share, finite_number
 from ..engine.forms.drawing import Drawing
 from ..engine.forms.mesh import Camera, Mesh
@@ -148,7 +149,7 @@ class Grown(Moving):
         return Dressed(wood, leaves, self.bark, hues)
 
     def _wood_and_leaves(self, random: np.random.RandomState) -> tuple[Skeleton, Blades]:
-        wood = curved(standing(self._drawable())) if self.curves else standing(self._drawable())
+        wood = _stood_up(self._drawable(), self.curves)
         return wood, blades(wood, self._foliage, random)
 
     @property
@@ -184,6 +185,11 @@ class Grown(Moving):
             plot_skeleton(self._drawable(least=0), ax, self.orbit)
 
         return {"skeleton": skeleton, **super().stage_plots()}
+
+
+@cached
+def _stood_up(skeleton: Skeleton, curves: bool) -> Skeleton:
+    return curved(standing(skeleton)) if curves else standing(skeleton)
 
 
 # The tree that grows by space colonization.

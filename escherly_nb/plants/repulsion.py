@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.arrays import Floats, Ints
+from ..engine.arrays import Bools, Floats, Ints
 from ..engine.geometry.functions import unit
 from ..engine.geometry.groups import runs
 from ..engine.jit import exact_kernel
@@ -153,22 +153,24 @@ def _settle(
     along = ((sample + 0.5) / points[run])[:, None]
     moving = np.arange(first, len(parents))
     for search in range(SEARCHES):
-        samples = along * positions[owners] + (1 - along) * positions[parents[owners]]
-        tree = KDTree(samples, balanced_tree=False)
+        ends = positions.take(owners, axis=0)
+        starts = positions.take(parents[owners], axis=0)
+        tree = KDTree(along * ends + (1 - along) * starts, balanced_tree=False, compact_nodes=False)
         middles = 0.6 * positions[moving] + 0.4 * positions[parents[moving]]
         wanted = min(NEIGHBORS, len(owners))
         threads = core_count() if len(middles) > 1000 else 1
         _, near = tree.query(middles, list(range(1, 1 + wanted)), workers=threads)
         push = strength if search < SPREADING_SEARCHES else 0.0
         moving_lengths = lengths[moving - first]
-        moved = _sweep(positions, parents, radii, moving, owners[near], moving_lengths, push)
+        moved = np.zeros(len(moving))
+        _sweep(positions, parents, radii, moving, owners[near], moving_lengths, push, moved)
         if search >= SPREADING_SEARCHES:
             moving = moving[moved > SETTLED]
             if not len(moving):
                 return
 
 
-@exact_kernel(allocates=True)
+@exact_kernel()
 def _sweep(
     positions: Floats,
     parents: Ints,
@@ -177,9 +179,9 @@ def _sweep(
     near: Ints,
     lengths: Floats,
     push: float,
-) -> Floats:
-    """Swing each moving node about its parent. Gives how far each went, in its own lengths."""
-    moved = np.zeros(len(moving))
+    moved: Floats,
+) -> None:
+    """Swing each moving node about its parent, and add how far it `moved`, in its own lengths."""
     for sweep in range(SWEEPS):
         farthest = 0.0
         for n, node in enumerate(moving):
@@ -216,7 +218,6 @@ def _sweep(
             farthest = max(farthest, np.sqrt(dot(step, step)) / length)
         if farthest < SETTLED:
             break
-    return moved
 
 
 # Where branches touch. Each is a capsule with the radius of its outer node.
@@ -236,27 +237,28 @@ def intersections(skeleton: Skeleton) -> Ints:
     near = KDTree(middles).query_ball_point(middles, 2 * reach)  # the longer finds the shorter
     others = np.concatenate([np.empty(0, int), *near]).astype(int)
     pairs = nodes[[np.repeat(np.arange(len(near)), list(map(len, near))), others]].T
-    touching = _touching(positions, skeleton.parents, skeleton.radii, pairs)
+    touching = np.zeros(len(pairs), bool)
+    _mark_touching(positions, skeleton.parents, skeleton.radii, pairs, touching)
     return np.unique(np.sort(pairs[touching], axis=1), axis=0)
 
 
-@exact_kernel(allocates=True)
-def _touching(positions: Floats, parents: Ints, radii: Floats, pairs: Ints) -> Ints:
-    touching = np.zeros(len(pairs), np.bool_)
+@exact_kernel()
+def _mark_touching(
+    positions: Floats, parents: Ints, radii: Floats, pairs: Ints, touching: Bools
+) -> None:
     for n, (i, j) in enumerate(pairs):
         if not joined(parents, i, j):
             gap, _ = closest(positions, parents, i, j)
             touching[n] = np.sqrt(dot(gap, gap)) < radii[i] + radii[j]
-    return np.flatnonzero(touching)
 
 
-@exact_kernel(inline=True, allocates=True)
+@exact_kernel(inline=True)
 def joined(parents: Ints, i: int, j: int) -> bool:
     """Whether the branches that end at nodes `i` and `j` share a node."""
     return bool(parents[i] == parents[j] or parents[i] == j or parents[j] == i)
 
 
-@exact_kernel(inline=True, allocates=True)
+@exact_kernel(inline=True)
 def between(positions: Floats, start: int, end: int) -> Vector:
     return (
         positions[end, 0] - positions[start, 0],
@@ -265,23 +267,23 @@ def between(positions: Floats, start: int, end: int) -> Vector:
     )
 
 
-@exact_kernel(inline=True, allocates=True)
+@exact_kernel(inline=True)
 def dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@exact_kernel(inline=True, allocates=True)
+@exact_kernel(inline=True)
 def plus(a: Vector, times: float, b: Vector) -> Vector:
     """The vector a + times × b."""
     return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]
 
 
-@exact_kernel(inline=True, allocates=True)
+@exact_kernel(inline=True)
 def _clamp01(share: float) -> float:
     return min(max(share, 0.0), 1.0)
 
 
-@exact_kernel(inline=True, allocates=True)
+@exact_kernel(inline=True)
 def closest(positions: Floats, parents: Ints, i: int, j: int) -> tuple[Vector, float]:
     """The shortest vector from branch `j` to branch `i`, and the share along `i` where it ends."""
     u = between(positions, parents[i], i)

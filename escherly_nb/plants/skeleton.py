@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ..engine.arrays import Floats, Ints, read_only
 from ..engine.catalog import piece_class
 from ..engine.checks import finite_array, finite_number
+from ..engine.geometry.functions import dot
 from ..engine.jit import exact_kernel
 
 if TYPE_CHECKING:
@@ -85,8 +86,12 @@ class Skeleton:
     @cached_property
     def lengths(self) -> Floats:
         """The distance from each node to its parent; 0 at a root."""
-        steps = self.positions - self.positions[self.parents]
-        return np.linalg.norm(steps, axis=1) * (self.parents >= 0)
+        return np.sqrt(dot(self.steps, self.steps)) * (self.parents >= 0)
+
+    @cached_property
+    def steps(self) -> Floats:
+        """The vector to each node from its parent. At a root it means nothing."""
+        return self.positions - self.positions.take(self.parents, axis=0)
 
     @cached_property
     def distance(self) -> Floats:

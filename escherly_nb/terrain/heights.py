@@ -228,7 +228,7 @@ def land_from(
     scale = vertical_scale
     snow_line = np.inf
     if isinstance(source, tuple):
-        heights, level = hills(source[0], Stream(source[1], "hills").numpy())
+        heights, level = hills(source[0], Stream(source[1], "hills"))
         spacing = spacing or (SPACING, SPACING)
         snow_line = SNOW_LINE
     else:

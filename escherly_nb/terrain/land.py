@@ -17,7 +17,10 @@ from ..engine.color.spaces import to_linear, to_srgb
 from ..engine.forms.mesh import Camera, Light, Mesh, grid_faces
 from ..engine.geometry.functions import smoothstep
 from ..engine.geometry.noise import perlin
+from ..engine.jit import exact_kernel
 from ..engine.read.files import Input
+from ..engine.seeds import Stream
+from ..engine.workers import in_strips
 
 # Heights in metres that know their size on the ground, and perhaps their place on the globe.
 
@@ -154,6 +157,8 @@ BED_SLOPE = 0.035
 """The slope of the bed that is dug under flat water."""
 MAX_BED_DEPTH = 12.0
 """In metres."""
+BUMPS = 70, 23, 8
+"""The widths of the bumps that are added to any land, in metres."""
 
 
 def east_north(bearings: Floats | float) -> Floats:
@@ -191,30 +196,68 @@ class Land:
     @cached_property
     def _spline(self) -> Floats:
         """The heights' cubic spline coefficients. Survey data has flat seas, so a bed is dug."""
-        from scipy.ndimage import distance_transform_edt, spline_filter
+        from scipy.ndimage import (
+            distance_transform_edt,
+            find_objects,
+            maximum_filter,
+            spline_filter,
+        )
 
         bed = self.heights
         wet = bed <= self.water
         if wet.any():
-            offshore = distance_transform_edt(wet, self.spacing[::-1]) if not wet.all() else 1e9
+            offshore = np.full(wet.shape, 1e9)
+            if not wet.all():
+                near_water = find_objects(maximum_filter(wet, 3).view(np.uint8))[0]
+                offshore[near_water] = distance_transform_edt(wet[near_water], self.spacing[::-1])
             depth = np.minimum(BED_SLOPE * offshore, MAX_BED_DEPTH)
             bed = np.where(wet, np.minimum(bed, self.water - depth), bed)
         return np.asarray(spline_filter(bed, 3, np.float32, "nearest"))
 
     def height(self, x: Floats, y: Floats) -> Floats:
         """The height at (`x`, `y`), with small bumps added. Off the map it sinks to its lowest."""
-        from scipy.ndimage import map_coordinates
-
-        x, y = np.atleast_1d(x, y)
         width, depth = self.extent
         across, down = self.spacing
-        places = [(depth / 2 - y) / down, (x + width / 2) / across]
-        z = map_coordinates(self._spline, places, float, 3, "nearest", prefilter=False)
-        past = np.maximum(abs(x) - width / 2, abs(y) - depth / 2)
         lowest = min(self._spline.min(), self.relief[0])
-        z += smoothstep(0, 0.25 * max(width, depth), past) * (lowest - z)
-        bumps = sum(0.022 * size * perlin(x / size + 0.3, y / size + size) for size in (70, 23, 8))
-        return z + bumps * smoothstep(0, 6, z - self.water)
+
+        def at(x: Floats, y: Floats) -> Floats:
+            z = np.empty(x.shape)
+            rows = (depth / 2 - y) / down
+            columns = (x + width / 2) / across
+            _cubic_spline(self._spline, rows.ravel(), columns.ravel(), z.ravel())
+            past = np.maximum(abs(x) - width / 2, abs(y) - depth / 2)
+            z += smoothstep(0, 0.25 * max(width, depth), past) * (lowest - z)
+            bumps = sum(0.022 * size * perlin(x / size + 0.3, y / size + size) for size in BUMPS)
+            return z + bumps * smoothstep(0, 6, z - self.water)
+
+        return in_strips(at, *np.atleast_1d(x, y))
+
+
+@exact_kernel()
+def _cubic_spline(spline: Floats, rows: Floats, columns: Floats, heights: Floats) -> None:
+    """What SciPy's ``map_coordinates`` gives in its mode "nearest", ten times as fast."""
+    for n in range(len(heights)):
+        top, row_weights = _spline_weights(rows[n])
+        left, column_weights = _spline_weights(columns[n])
+        total = 0.0
+        for down in range(4):
+            row = min(max(top + down, 0), spline.shape[0] - 1)
+            for across in range(4):
+                column = min(max(left + across, 0), spline.shape[1] - 1)
+                total += spline[row, column] * row_weights[down] * column_weights[across]
+        heights[n] = total
+
+
+@exact_kernel(inline=True)
+def _spline_weights(place: float) -> tuple[int, tuple[float, ...]]:
+    """The first of the four samples round a `place`, and their weights in a cubic B-spline."""
+    before = np.floor(place)
+    past = place - before
+    short = 1 - past
+    first = short * short * short * (1 / 6)
+    last = past * past * past * (1 / 6)
+    second = 2 / 3 - past * past + 3 * last
+    return int(before) - 1, (first, second, 1 - first - second - last, last)
 
 
 # The land that a seed makes: low hills around some water, rising to distant ridges.
@@ -244,11 +287,20 @@ LANDFORMS: dict[Landform, Relief] = {
 }
 
 
-def hills(landform: Landform, random: np.random.RandomState) -> tuple[Floats, float]:
+def hills(landform: Landform, stream: Stream) -> tuple[Floats, float]:
     """The heights, and the water's level."""
     shape = LANDFORMS[landform]
-    x, y = (np.indices((SIDE,) * 2) - SIDE / 2) * SPACING
-    radius = np.hypot(x, y)
+    along = (np.arange(SIDE) - SIDE / 2) * SPACING
+    x, y = np.meshgrid(along, along, indexing="ij", copy=False)
+    heights = in_strips(lambda x, y: _heights(landform, x, y, stream.numpy()), x, y)
+    random = stream.numpy()
+    _heights(landform, x[:0], y[:0], random)  # which uses up the numbers that come first
+    middle = heights[x * x + y * y < 900**2]
+    return heights, float(np.quantile(middle, random.uniform(*shape.flooded)))
+
+
+def _heights(landform: Landform, x: Floats, y: Floats, random: np.random.RandomState) -> Floats:
+    shape = LANDFORMS[landform]
 
     def noise(size: float) -> Floats:
         a, b, cos = *random.uniform(0, 999, 2), random.uniform(0.2, 0.9)
@@ -256,8 +308,9 @@ def hills(landform: Landform, random: np.random.RandomState) -> tuple[Floats, fl
         return perlin((cos * x + sin * y) / size + a, (cos * y - sin * x) / size + b)
 
     def crests(*sizes: float) -> Floats:
-        return np.asarray(sum(size * (0.3 - np.hypot(noise(size), 0.05)) for size in sizes))
+        return np.asarray(sum(size * (0.3 - np.sqrt(noise(size) ** 2 + 0.05**2)) for size in sizes))
 
+    radius = np.sqrt(x * x + y * y)
     downs = shape.downs * (105 * noise(900) + 62 * noise(410) + 21 * noise(190))
     ridges = crests(2400, 1050, 470) + 250
     if landform == "mountains":
@@ -266,8 +319,7 @@ def hills(landform: Landform, random: np.random.RandomState) -> tuple[Floats, fl
     if landform == "coast":  # a bay between headlands, where the land tilts into the sea
         seaward = x + 1500 * noise(1900) - 0.55 * abs(y)
         far = far * smoothstep(300, -1200, seaward) - 0.1 * seaward.clip(-900)
-    heights = downs + far
-    return heights, float(np.quantile(heights[radius < 900], random.uniform(*shape.flooded)))
+    return downs + far
 
 
 # The whole map as a closed solid, to turn in 3D or to print.

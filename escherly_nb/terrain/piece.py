@@ -232,12 +232,16 @@ class Landscape(Moving):
     @cached_by("look", "palette")
     def _view(self, half_angle: float) -> LandscapeView:
         bearing, height = self._sun
-        sun = Light(180 - bearing, height)
-        noise_offset = self.stream("weather").numpy().uniform(0, 99, 2)
-        ground = Ground(self.land(), self.camera(), half_angle, sun.direction, noise_offset)
+        ground = self._ground(half_angle, bearing, height)
         plants = place_plants(ground, self.plants, self.stream("plants").numpy())
         patches = place_grass(ground, self.blades, self.stream("grass").numpy())
         return LandscapeView(ground, plants, patches, self.stream("manners"))
+
+    @cached_by("structure")
+    def _ground(self, half_angle: float, sun_bearing: float, sun_height: float) -> Ground:
+        sun = Light(180 - sun_bearing, sun_height)
+        noise_offset = self.stream("weather").numpy().uniform(0, 99, 2)
+        return Ground(self.land(), self.camera(), half_angle, sun.direction, noise_offset)
 
     @property
     def framing(self) -> Framing:

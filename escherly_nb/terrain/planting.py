@@ -10,6 +10,7 @@ from ..engine.arrays import Floats, Ints
 from ..engine.cache import cached
 from ..engine.geometry.functions import smoothstep
 from ..engine.jit import compile_aside, kernel
+from ..engine.workers import in_strips
 from ..plants.colonization import _grow_children
 from ..plants.dressing.dress import Dressed
 from ..plants.dressing.foliage import LEAF, Blades
@@ -198,7 +199,7 @@ def simplified(kind: int, species: int, level: int) -> tuple[dict[str, Floats], 
     few = Blades(np.zeros(len(some), int), anchors, frames, blades.kinds[some])
     simple = Dressed(thick_wood, few, plant.bark, plant.hues[some])
     vars(simple)["light"] = plant.light[np.r_[kept, len(wood) + some]]
-    body = simple.body({0.0: 3, 0.012: 3 + level}, corners=3)
+    body = simple.body(((0.0, 3), (0.012, 3 + level)), corners=3)
     used, faces = np.unique(body.faces, return_inverse=True)
     places = (body.anchor + body.offset)[used]
     return {"point": places, "shade": body.shade[used]}, faces.reshape(-1, 3)
@@ -287,8 +288,12 @@ def mirrored_skyline(ground: Ground, canopy: Floats) -> Floats:
     """For each sample of water: the slope up to the skyline behind it, and that one's distance."""
     from scipy.ndimage import gaussian_filter1d
 
-    skyline = np.zeros((SPOKES, RINGS, 2))
-    _skylines(np.ascontiguousarray((ground.above_water + canopy).T), ground.radii, skyline)
+    def along_spokes(heights: Floats) -> Floats:
+        found = np.zeros((*heights.shape, 2))
+        _skylines(np.ascontiguousarray(heights), ground.radii, found)
+        return found
+
+    skyline = in_strips(along_spokes, (ground.above_water + canopy).T)
     # The distance jumps where one ridge passes another, which would rule lines on the water.
     skyline[..., 1] = gaussian_filter1d(skyline[..., 1], 12, axis=0)
     return skyline.swapaxes(0, 1)
@@ -296,10 +301,12 @@ def mirrored_skyline(ground: Ground, canopy: Floats) -> Floats:
 
 @kernel()
 def _skylines(above_water: Floats, radii: Floats, skyline: Floats) -> None:
+
     for spoke in range(len(above_water)):
         for ring in range(len(radii)):
+            steepest = 0.0
             for beyond in range(ring + 1, len(radii) if above_water[spoke, ring] < 3 else 0):
-                rise = above_water[spoke, beyond] / (radii[beyond] - radii[ring])
-                if rise > skyline[spoke, ring, 0]:
-                    skyline[spoke, ring, 0] = rise
+                if above_water[spoke, beyond] > steepest * (radii[beyond] - radii[ring]):
+                    steepest = above_water[spoke, beyond] / (radii[beyond] - radii[ring])
+                    skyline[spoke, ring, 0] = steepest
                     skyline[spoke, ring, 1] = radii[beyond]

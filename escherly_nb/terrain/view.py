@@ -9,7 +9,7 @@ where it meets the bed.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -68,6 +68,19 @@ def _instanced(shader: str, vertices: Any, faces: Ints, instances: Any, chosen: 
     return Draw(*shaders, vertices, rows, triangles=faces, depth_test=True, precision=PRECISION)
 
 
+@cache
+def _fan_faces(stride: int) -> Ints:
+    """The triangles between one in every `stride` of the ground's rings and spokes."""
+    some = np.arange(RINGS * SPOKES, dtype="i4").reshape(RINGS, SPOKES)[::stride, ::stride]
+    return some.ravel()[grid_faces(*some.shape)]
+
+
+def _faces_touching(visible: Bools, stride: int) -> Ints:
+    faces = _fan_faces(stride)
+    one, other, third = visible.take(faces.T)
+    return faces.compress(one | other | third, axis=0)
+
+
 @dataclass(frozen=True, eq=False)
 class LandscapeView:
     ground: Ground
@@ -89,6 +102,11 @@ class LandscapeView:
         return np.array([hue.clip(0, 0.76), *brightness, self.sunshine, *covers], "f4")
 
     @cached_property
+    def _soil_of_patches(self) -> Floats:
+        xy = self.patches.places[:, :2].T
+        return np.transpose(in_parallel(partial(self.ground.at, xy=xy), list(self._soil)))
+
+    @cached_property
     def _shade(self) -> Shade:
         return plant_shadows(self.ground, self.plants)
 
@@ -96,7 +114,7 @@ class LandscapeView:
     def sunshine(self) -> Floats:
         """The sunlight on the ground, as a share of what level ground gets in the open."""
         ground = self.ground
-        facing = (ground.normals @ ground.sun + 0.08).clip(0) / (ground.sun[2] + 0.08)
+        facing = (ground.facing_sun + 0.08).clip(0) / (ground.sun[2] + 0.08)
         return 1.35 * np.tanh(0.95 * facing) * ground.sunlit * self._shade.sunlight
 
     def _terrain(self) -> tuple[Draw, Draw]:
@@ -112,13 +130,10 @@ class LandscapeView:
         }
         vertices = {name: one.reshape(-1, RINGS * SPOKES).T for name, one in planes.items()}
         visible = ground.visible(0.5 + 0.004 * ground.radii[:, None]).ravel()
-        some = np.arange(RINGS * SPOKES).reshape(RINGS, SPOKES)[::3, ::3]
+
         shaders = Glsl.bundled("terrain/ground.frag"), Glsl.bundled("terrain/ground.vert")
         draw = Draw(*shaders, vertices, depth_test=True, precision=PRECISION)
-        full, rough = (
-            replace(draw, triangles=faces[visible[faces].any(axis=1)])
-            for faces in (ground.faces, some.ravel()[grid_faces(*some.shape)])
-        )
+        full, rough = (replace(draw, triangles=_faces_touching(visible, step)) for step in (1, 3))
         return full, replace(rough, uniforms={"grass_cover": 0})  # so few blades shade nothing
 
     def _grass(self, most: float = math.inf) -> Iterator[Draw]:
@@ -126,7 +141,7 @@ class LandscapeView:
         random = self.random_details.numpy()
         patches = self.patches
         xy = self.patches.places[:, :2].T
-        soil = np.transpose([self.ground.at(channel, xy) for channel in self._soil])
+        soil = self._soil_of_patches
         stride = 1 + len(soil) // most
         instances = {
             "disc": np.column_stack([patches.places, patches.radii * stride**0.3]),

@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..engine.arrays import Bools, Floats, Ints
-from ..engine.forms.mesh import Camera, grid_faces
-from ..engine.geometry.functions import smoothstep, unit
+from ..engine.arrays import Bools, Floats
+from ..engine.forms.mesh import Camera
+from ..engine.geometry.functions import smoothstep
 from ..engine.geometry.noise import perlin
 from .land import Land, east_north
 
@@ -171,10 +171,6 @@ class Ground:
     def z(self) -> Floats:
         return self._height(self.xy)
 
-    @cached_property
-    def faces(self) -> Ints:
-        return grid_faces(RINGS, SPOKES)
-
     def indices(self, xy: Floats) -> Floats:
         """The fractional ring and spoke of each of the places `xy`, which are (2, …)."""
         turn = (np.arctan2(xy[0], xy[1]) - np.radians(self.camera.heading) + np.pi) % (2 * np.pi)
@@ -193,14 +189,17 @@ class Ground:
         return ring_areas[:, None] / SPOKES
 
     @cached_property
-    def normals(self) -> Floats:
-        points = np.stack([*self.xy, self.z], axis=-1)
-        return unit(np.cross(np.gradient(points, axis=1), np.gradient(points, axis=0)), (0, 0, 1))
-
-    @cached_property
     def slope(self) -> Floats:
-        east, north, up = np.moveaxis(self.normals, -1, 0)
-        return np.hypot(east, north) / up
+        outward, aside = self._gradients
+        return np.sqrt(outward**2 + aside**2)
+
+    @property
+    def facing_sun(self) -> Floats:
+        """The cosine of the angle between the sun and the ground's normal."""
+        outward, aside = self._gradients
+        ahead = self.sun[:2] @ east_north(self.bearings)
+        right = self.sun[:2] @ east_north(self.bearings + np.pi / 2)
+        return (self.sun[2] - ahead * outward - right * aside) / np.sqrt(1 + self.slope**2)
 
     @cached_property
     def above_water(self) -> Floats:
@@ -216,10 +215,13 @@ class Ground:
 
     def noise(self, size: float) -> Floats:
         """Noise with features `size` metres wide. It fades where the rings are too far apart."""
-        places = self.xy + self.camera.place[:2, None, None]
-        x, y = places / size + self.noise_offset[:, None, None]
-        fade = smoothstep(0.6, 0.2, np.gradient(self.radii) / size)[:, None]
-        return perlin(x, y + size) * fade
+        fade = smoothstep(0.6, 0.2, np.gradient(self.radii) / size)
+        rings = np.count_nonzero(fade)
+        offset = self.camera.place[:2] / size + self.noise_offset + (0, size)
+        noise = np.zeros((RINGS, SPOKES))
+        x, y = self.xy[:, :rings] * (1 / size) + offset[:, None, None]
+        noise[:rings] = perlin(x, y) * fade[:rings, None]
+        return noise
 
     @cached_property
     def rock(self) -> Floats:
@@ -269,3 +271,10 @@ class Ground:
         rise = (self._height(toward) - np.maximum(self.z, self.land.water)[::4, ::4]) / steps
         lit = smoothstep(-0.06, 0.06, self.sun[2] / flat - rise.max(axis=0))
         return np.asarray(zoom(lit, 4, order=1))
+
+    @cached_property
+    def _gradients(self) -> tuple[Floats, Floats]:
+        """How steeply the ground rises away from the camera, and to the right."""
+        outward, aside = np.gradient(self.z)
+        between_spokes = self.radii[:, None] * (self.bearings[1] - self.bearings[0])
+        return outward / np.gradient(self.radii)[:, None], aside / between_spokes

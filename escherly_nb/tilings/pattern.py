@@ -143,9 +143,15 @@ class Pattern:
 
     @cached_property
     def mean(self) -> Floats:
-        """The colour that very small tiles melt into."""
-        pixels = self._art(self._coats, self.ink, "none", 64)
-        return to_srgb(to_linear(pixels[pixels[..., 3] > 200, :3] / 255).mean(axis=0))
+        """The colour that very small tiles melt into: those of all their parts, by area."""
+        bodies = shapely.polygons(as_pairs(self.tile.animals))
+        light = 0
+        for coats in self._coats:
+            for body, coat in zip(bodies, coats, strict=True):
+                areas = np.append(shapely.area(coat.marks), body.length * self.line_width / 2)
+                changes = to_linear([*coat.colors, self.ink]) - to_linear(coat.color)
+                light += body.area * to_linear(coat.color) + areas @ changes
+        return to_srgb(light / (len(self._coats) * shapely.area(bodies).sum()))
 
     def shown(self, half_size: Extent, turns: float, grown: float | None) -> Shown:
         """With every tile `grown` so far; or with None, more and more from left to right."""
@@ -316,7 +322,7 @@ def _owners_map(layout: Any, side: int) -> Raster:
     pen = ImageDraw.Draw(owners)
     rims = [(as_pairs(part) * side).ravel().tolist() for part in layout.cell().parts]
     for number, rim in enumerate(rims):  # so that a point just outside them all has its nearest
-        pen.line(rim + rim[:2], number, width=7, joint="curve")
+        pen.line(rim + rim[:2], number, width=7)
     for number, rim in enumerate(rims):
         pen.polygon(rim, number)
     return np.ascontiguousarray(np.asarray(owners, "<u4")[::-1, :, None]).view(np.uint8)

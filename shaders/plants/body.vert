@@ -15,7 +15,6 @@
 #define STILL 0
 #endif
 
-uniform mat3 camera;
 uniform vec3 sun;
 uniform float patch_radius;
 

@@ -1,6 +1,8 @@
 // One vertex of a plant, from the tables of escherly_nb/plants/dressing/parts.py or given outright.
 #include "lib/table.glsl"
 
+uniform mat3 camera;
+
 struct Vertex {
     vec3 anchor;
     vec3 offset;
@@ -9,7 +11,7 @@ struct Vertex {
     vec3 shade;
 };
 
-#if !defined(RINGS) && !defined(BLADES)
+#if !defined(RINGS) && !defined(STROKES) && !defined(BLADES)
 in vec3 anchor;
 in vec3 offset;
 in vec3 age_and_leaf;
@@ -41,6 +43,22 @@ Vertex this_vertex() {
     vec3 facing = vec3(1.0, max(dot(normal, to_sun) + 0.25, 0.0), 0.85 + 0.25 * normal.z);
     vec2 age = vec2(place.w, max(spoke.w, 1e-6));
     return Vertex(place.xyz, sqrt(stride) * offset, age, 0.0, row_of(shades, index).xyz * facing);
+}
+#endif
+
+#ifdef STROKES
+uniform sampler2D steps;
+in vec4 corner;  // its row in the batch, its end, and the cosine and sine of its angle round that
+
+Vertex this_vertex() {
+    int index = int(stride * (first + corner.x));
+    vec4 place = row_of(places, index);  // with its hue
+    vec4 limb = row_of(steps, index);    // with its radius
+    vec3 eye = vec3(0.0, 0.0, 1.0) * camera;
+    vec3 aside = normalize(cross(eye, limb.xyz + vec3(0.0, 0.0, 1e-9)));
+    vec3 offset = corner.y * limb.xyz + limb.w * (corner.z * cross(aside, eye) + corner.w * aside);
+    offset.z = max(offset.z, -place.z);  // the foot is cut off at the ground
+    return Vertex(place.xyz, sqrt(stride) * offset, vec2(0.0, 1.0), 0.0, vec3(place.w, 0.0, -1.0));
 }
 #endif
 

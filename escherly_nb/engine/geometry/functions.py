@@ -24,7 +24,9 @@ def unit(vectors: ArrayLike, otherwise: ArrayLike = 0) -> Floats:
     """The `vectors` scaled to length 1. One with no length becomes `otherwise`."""
     rows = np.asarray(vectors, float)
     lengths = np.sqrt(dot(rows, rows))[..., None]
-    return np.where(lengths > 1e-12, rows / np.maximum(lengths, 1e-12), otherwise)
+    scaled = rows / np.maximum(lengths, 1e-12)
+    has_length = lengths > 1e-12
+    return scaled if has_length.all() else np.where(has_length, scaled, otherwise)
 
 
 def as_pairs(points: Points) -> Floats:

@@ -286,6 +286,8 @@ class Timeline:
     """If it is so many separate pictures, a film of any length shows them all."""
     loop_start: float | None = None
     """If it repeats every `seconds`: the time from which it does, and at which its film starts."""
+    is_still: bool = False
+    """Whether it is known never to change, so that no other moment need be looked at."""
 
     @property
     def end(self) -> float:

@@ -50,6 +50,8 @@ def scene_of(source: "Piece | Input", size: Size) -> Scene:
         seconds = read_clip(source).seconds
     elif source.has_form("scene"):
         return source._scene_at_moment(size)
+    elif source.timeline().is_still:
+        seconds = 0
     else:
         seconds = source.timeline().seconds
         first, *later = (source.render(PROBE_SIZE, share * seconds) for share in PROBE_SHARES)

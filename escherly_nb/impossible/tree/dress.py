@@ -15,7 +15,7 @@ from ...engine.color.palette import Palette
 from ...engine.color.spaces import linear, to_linear, to_srgb
 from ...engine.forms.mesh import DAYLIGHT
 from ...engine.piece.fields import Control
-from ...engine.read.files import Numbers, read_table
+from ...engine.read.files import read_table
 from ...engine.seeds import Stream
 from ...engine.values import Value
 from ...kuramoto.network import OscillatorNetwork
@@ -165,9 +165,7 @@ def birth_times(tree: Structure) -> Floats:
 
 
 @cached
-def oscillators(
-    tree: Structure, seed: str | int, phases: Numbers | None, still: float, loop: float | None
-) -> OscillatorNetwork:
+def oscillators(tree: Structure, seed: str | int) -> OscillatorNetwork:
     """One oscillator for each cube, coupled along the tree's own edges."""
     rng = Stream(seed, "breathing").numpy()
     count = len(tree.cells)
@@ -178,10 +176,9 @@ def oscillators(
     outward = arcs[tree.distance[arcs[:, 0]] < tree.distance[arcs[:, 1]]]
     outward = outward[tree.distance[outward[:, 0]].argsort(kind="stable")]
     weights = np.full(len(arcs), COUPLING)
-    network = OscillatorNetwork(
+    return OscillatorNetwork(
         omega, theta0, tree.xy, arcs, weights, ready=GROWING[1], downstream=outward
     )
-    return network.through(phases, still).looped(loop, STILL_TIME if phases is None else still)
 
 
 # Puts a style on each region: the two poses of every cube, and when it is born.

@@ -25,6 +25,7 @@ from ...engine.piece.fields import (
     Timeline,
     When,
 )
+from ...engine.piece.value import cached_by
 from ...engine.read.sizes import Size
 from ...kuramoto.network import OscillatorNetwork, check_phases
 from ..cubes import CubePiece, Shading, invert_all, invert_part
@@ -240,11 +241,15 @@ class ImpossibleTree(CubePiece, Stirred):
             "flowers": len(tree.flowers),
         }
 
+    @cached_by("look", "palette", "loop")
+    def _dressed(self) -> Records:
+        return dress(self.grow(), self.styles, self._solid, self.stream("jewels"))
+
     def faces(self) -> Records:
         tree = self.grow()
         placement = self.placement()
         inversion = self._inversion
-        layers = dress(tree, self.styles, self._solid, self.stream("jewels"))
+        layers = self._dressed().copy()
         colors = self.trunk_color, self.branch_color, self.leaf_color, self.fruit_color
         dye(layers, tree, *colors, self.flower_color)
         # A flower's heart goes in front of its own petals.
@@ -278,8 +283,10 @@ class ImpossibleTree(CubePiece, Stirred):
             pose["opacity"] = 1
         return faces
 
+    @cached_by("look", "palette")
     def _oscillators(self) -> OscillatorNetwork:
-        return oscillators(self.grow(), self.seed, self.phases, self._still_time, self.loop)
+        network = oscillators(self.grow(), self.seed).through(self.phases, self._still_time)
+        return network.looped(self.loop, STILL_TIME if self.phases is None else self._still_time)
 
     def timeline(self) -> Timeline:
         if self.loop:

@@ -20,7 +20,7 @@ from ...engine.geometry.groups import runs
 from ...engine.write.erasing import joined_segments
 from ..skeleton import Skeleton
 from .foliage import LEAF, PETAL, SUN, Blades, Sheets, openness, transmitted
-from .wood import SIDES, closed_faces, tubes
+from .wood import SIDES, Sides, closed_faces, tubes
 
 BOUNCE = 0.2
 """The share of the skylight that reaches even the heart of a crown."""
@@ -75,7 +75,7 @@ class Dressed:
     shaded: bool = True
     """Whether its parts shade each other."""
 
-    sides: ClassVar[dict[float, int]] = SIDES
+    sides: ClassVar[Sides] = SIDES
     on_paper: ClassVar[bool] = False
     """Whether it is a drawing, with no ground, sky or furrows."""
 
@@ -107,8 +107,9 @@ class Dressed:
         if self.flat or not self.shaded:
             return np.full((len(points), 2), 0.9)
         areas = np.r_[2 * self.wood.radii * self.wood.lengths * 0.5, self.blades.areas]
-        sun = transmitted(SUN, points, points, areas)
-        sky = openness(points, points, areas)
+        xyz = points.T.copy()
+        sun = transmitted(SUN, xyz, areas)
+        sky = openness(xyz, areas)
         return np.column_stack([sun, sky])
 
     @cached_property
@@ -157,7 +158,7 @@ class Dressed:
 
     def body(
         self,
-        sides: dict[float, int] | None = None,
+        sides: Sides | None = None,
         corners: int | None = None,
         like: "Dressed | None" = None,
     ) -> Skin:
@@ -205,7 +206,7 @@ class Inked(Dressed):
     rim_of: Ints = field(kw_only=True)
     """For each node of the rims, its polygon."""
 
-    sides: ClassVar[dict[float, int]] = {0.0: 8}
+    sides: ClassVar[Sides] = ((0.0, 8),)
     on_paper = True
 
     @cached_property

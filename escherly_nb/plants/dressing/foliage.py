@@ -9,6 +9,7 @@ import numpy as np
 from ...engine.arrays import Floats, Ints
 from ...engine.forms.mesh import Light
 from ...engine.geometry.functions import dot, smoothstep, unit
+from ...engine.jit import kernel
 from ...engine.workers import in_parallel
 from ..skeleton import Skeleton
 from .wood import headings
@@ -20,25 +21,43 @@ SKY = [Light(72 * n, 25) for n in range(5)] + [Light(0, 90)]
 SUN = Light()
 
 
-def transmitted(light: Light, points: Floats, shades: Floats, areas: Floats) -> Floats:
-    """The share of a light that reaches `points`, past small `shades` of these `areas`."""
-    from scipy.ndimage import gaussian_filter, map_coordinates
+def transmitted(light: Light, points: Floats, areas: Floats) -> Floats:
+    """The share of a light that reaches (3, N) `points`, each of which shades its `areas`."""
+    from scipy.ndimage import gaussian_filter1d
 
-    points, shades = light.axes @ points.T, light.axes @ shades.T  # a row for each axis
-    both = np.hstack([points, shades])
-    low = both.min(axis=1, keepdims=True)
-    cell = (np.ptp(both, axis=1).max() or 1) / (CELLS - 1)
-    indices = np.rint((shades - low) / cell).astype(int)
-    cells = np.ravel_multi_index(tuple(indices), (CELLS,) * 3)
-    density = np.bincount(cells, areas / cell**2, CELLS**3).reshape((CELLS,) * 3)
-    density = gaussian_filter(density.astype("f4"), (0.7, 0.7, 0))
-    depth = density[..., ::-1].cumsum(axis=2)[..., ::-1] - density
-    depth = map_coordinates(depth, (points - low) / cell, order=1, mode="nearest")
-    return np.exp(-depth / 2)  # a leaf at any angle shows half its area, on average
+    places = np.einsum("ij,jn->in", light.axes, points)
+    places -= places.min(axis=1, keepdims=True)
+    cell = (places.max() or 1) / (CELLS - 1)
+    places /= cell
+    across, up, toward = np.rint(places)
+    cells = (across * CELLS + up) * CELLS + toward
+    density = np.bincount(cells.astype(int), areas / cell**2, CELLS**3).reshape((CELLS,) * 3)
+    blur = gaussian_filter1d(np.eye(CELLS), 0.7, axis=0)
+    density = (blur @ (blur @ density).swapaxes(0, 1)).swapaxes(0, 1)
+    nearer_the_light = np.tri(CELLS, k=-1)
+    depths = np.empty(points.shape[1])
+    _interpolate(density @ nearer_the_light, places, depths)
+    return np.exp(-depths / 2)  # a leaf at any angle shows half its area, on average
 
 
-def openness(points: Floats, shades: Floats, areas: Floats) -> Floats:
-    shares = in_parallel(lambda light: transmitted(light, points, shades, areas), SKY)
+@kernel()
+def _interpolate(grid: Floats, places: Floats, values: Floats) -> None:
+    """What SciPy's ``map_coordinates`` gives at its order 1, ten times as fast."""
+    for n in range(len(values)):
+        x, y, z = places[:, n]
+        i, j, k = min(int(x), CELLS - 2), min(int(y), CELLS - 2), min(int(z), CELLS - 2)
+        total = 0.0
+        for row in (i, i + 1):
+            for column in (j, j + 1):
+                line = grid[row, column]
+                along = line[k] + (z - k) * (line[k + 1] - line[k])
+                total += (1 - abs(x - row)) * (1 - abs(y - column)) * along
+        values[n] = total
+
+
+def openness(points: Floats, areas: Floats) -> Floats:
+    """The share of the whole sky that reaches them."""
+    shares = in_parallel(lambda light: transmitted(light, points, areas), SKY)
     return np.mean(shares, axis=0)
 
 
@@ -78,7 +97,8 @@ class Blades:
 
     @property
     def areas(self) -> Floats:
-        return 1.3 * np.linalg.norm(self.frames[:, :2], axis=2).prod(axis=1)
+        midrib, side, _ = self.frames.swapaxes(0, 1)
+        return 1.3 * np.sqrt(dot(midrib, midrib) * dot(side, side))
 
     @property
     def middles(self) -> Floats:
@@ -120,17 +140,24 @@ def blade_outline(corners: int) -> Floats:
 
 
 def blade_triangles(count: int, corners: int) -> Ints:
-    fan = np.column_stack([np.zeros(corners - 2, int), range(2, corners), range(1, corners - 1)])
-    firsts = 2 * corners * np.arange(count)[:, None, None]
-    return np.reshape(firsts + np.vstack([fan, corners + fan[:, ::-1]]), (-1, 3))
+    halves = fans(2 * count, corners)
+    halves[::2] = halves[::2][..., [0, 2, 1]]  # so that both face the same way
+    return halves.reshape(-1, 3)
+
+
+def fans(count: int, corners: int) -> Ints:
+    """(count, corners − 2, 3): the triangles of so many polygons, each from its first corner."""
+    fan = np.column_stack([np.zeros(corners - 2, int), range(1, corners - 1), range(2, corners)])
+    return corners * np.arange(count)[:, None, None] + fan
 
 
 def blades(skeleton: Skeleton, foliage: Foliage, random: np.random.RandomState) -> Blades:
     ahead = headings(skeleton)
     leaves = _leaves(skeleton, ahead, foliage, random)
     tips = skeleton.tips[skeleton.parents[skeleton.tips] >= 0]
-    points = np.vstack([leaves.middles, skeleton.positions[tips]])
-    sky, tip_sky = np.split(openness(points, leaves.middles, leaves.areas), [len(leaves.nodes)])
+    points = np.vstack([leaves.middles, skeleton.positions[tips]]).T.copy()
+    areas = np.pad(leaves.areas, (0, len(tips)))
+    sky, tip_sky = np.split(openness(points, areas), [len(leaves.nodes)])
     lit = random.random_sample(len(sky)) < smoothstep(0.1, 0.4, sky)
     share = min(foliage.flowers, MOST_FLOWERS / max(len(tips), 1))
     tips = tips[random.random_sample(len(tips)) < share * smoothstep(0.25, 0.6, tip_sky)]
@@ -141,7 +168,7 @@ def blades(skeleton: Skeleton, foliage: Foliage, random: np.random.RandomState) 
 
 
 def _outward(skeleton: Skeleton, points: Floats) -> Floats:
-    return unit(points - skeleton.positions.mean(axis=0), UP)
+    return unit(points - list(map(np.mean, skeleton.positions.T)), UP)
 
 
 def _framed(along: Floats, facing: Floats, length: Floats, width: float) -> Floats:
@@ -160,11 +187,12 @@ def _leaves(
     count = int(min(wanted, MOST_LEAVES)) * (foliage.shape != "none")
     nodes = twigs.searchsorted(twigs[-1] * random.random_sample(count), "right")
     back = random.random_sample((count, 1)) ** 1.5 * skeleton.lengths[nodes, None]
-    anchors = skeleton.positions[nodes] - back * ahead[nodes]
+    ahead = ahead.take(nodes, axis=0)
+    anchors = skeleton.positions.take(nodes, axis=0) - back * ahead
     outward = _outward(skeleton, anchors)
     first, second = random.uniform(-1, 1, (2, count, 3))
     droop = DROOP.get(foliage.shape, 0.15) * UP
-    along = unit(0.55 * ahead[nodes] + 0.2 * outward + unit(first) - droop, UP)
+    along = unit(0.55 * ahead + 0.2 * outward + unit(first) - droop, UP)
     facing = 0.7 * UP + 0.7 * outward + 0.6 * second
     if not skeleton.positions[:, 1].any():  # a flat plant shows its leaves as a pressed one does
         along = unit(along * (1, 0.2, 1))
@@ -254,6 +282,4 @@ class Sheets(Blades):
         cut = shapely.get_coordinates(parts, include_z=True)[:, 2].reshape(-1, 4)[:, :3]
         fanned = np.arange(2, room) < self.counts[:, None]
         fanned[hollow[simple]] = False
-        fan = np.column_stack([np.zeros(room - 2, int), range(1, room - 1), range(2, room)])
-        fans = room * np.arange(count)[:, None, None] + fan
-        return np.vstack([fans[fanned], cut.astype(int)])
+        return np.vstack([fans(count, room)[fanned], cut.astype(int)])

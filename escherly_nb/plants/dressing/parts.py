@@ -6,17 +6,21 @@ An instance is a batch of rows, since a software driver spends long on each inst
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ...engine.arrays import Floats, Ints
 from ...engine.cache import cached
 from ...engine.forms.scene import Draw, Glsl, Texture, table_texture
+from ...engine.geometry.functions import as_pairs
 from .dress import BOUNCE, Dressed, Skin
-from .foliage import SUN, Sheets, blade_outline, blade_triangles
+from .foliage import SUN, Sheets, blade_outline, blade_triangles, fans
 from .wood import Rings, sleeve, tubes
 
 BATCH = 256
+TWIG = 0.002
+"""The radius below which a silhouette's stroke needs no round ends."""
 ROUGH_ROWS = 2500
 """About as many blades as a rough picture has, and rings of the thinnest wood."""
 
@@ -30,6 +34,7 @@ PRECISION = {
     "places": (PLACE, PLACE, PLACE, AGE),
     "spokes": (GIRTH, GIRTH, GIRTH, AGE),
     "axes": (SHARE, SHARE, SHARE, GIRTH),
+    "steps": (PLACE, PLACE, PLACE, GIRTH),
     "lengths": (PLACE, PLACE, PLACE, AGE),
     "widths": (PLACE, PLACE, PLACE, 1),
     "shades": (HUE, SHARE, SHARE, SHARE),
@@ -49,14 +54,14 @@ def paint_texture(paints: Floats) -> Texture:
 
 
 @cached
-def plant_draws(plant: Dressed, still: bool) -> tuple[list[Draw], list[Draw]]:
-    """The full draws, and the rough. A `still` plant is fully grown, and does not sway."""
-    pairs = list(_wood(plant))
+def plant_draws(plant: Dressed, is_silhouette: bool) -> tuple[list[Draw], list[Draw]]:
+    """The full draws, and the rough. A silhouette is flat, fully grown and still."""
+    pairs = list(_strokes(plant) if is_silhouette else _wood(plant))
     if isinstance(plant.blades, Sheets):
         pairs += [(skin_draw(plant.leaf_skin(0, plant)),) * 2] * bool(len(plant.hues))
     elif len(plant.hues):
         pairs.append(_blades(plant))
-    full, rough = ([_defined(pair[which], still) for pair in pairs] for which in (0, 1))
+    full, rough = ([_defined(pair[which], is_silhouette) for pair in pairs] for which in (0, 1))
     return full, rough
 
 
@@ -99,7 +104,7 @@ def _wood(plant: Dressed) -> Iterator[tuple[Draw, Draw]]:
                 "axes": (rings.axes, rings.lifts),
                 "shades": (plant.node_shades[rings.nodes], 0 * rings.lifts),
             }
-            tables = {name: table_texture(np.column_stack(two)) for name, two in columns.items()}
+            tables = _tables(columns)
             firsts = np.arange(0, len(rings.nodes), BATCH)
             stride = math.ceil(len(rings.nodes) / ROUGH_ROWS) if plant.tapers and not grade else 1
             coarse = rings._replace(sides=3 + grade // 2)
@@ -115,6 +120,36 @@ def _sleeves(rings: Rings, firsts: Ints, stride: int) -> Draw:
     return replace(draw, instances={"first": firsts.astype(float)}, uniforms={"stride": stride})
 
 
+def _strokes(plant: Dressed) -> Iterator[tuple[Draw, Draw]]:
+    """Each segment as a stroke that faces the camera: the twigs, and then the limbs."""
+    wood = plant.wood
+    is_twig = wood.radii < TWIG
+    for is_chosen, end_corners in ((is_twig, 2), (~is_twig, 7)):
+        nodes = np.flatnonzero(is_chosen & (wood.parents >= 0))
+        columns = {
+            "places": (wood.positions.take(wood.parents[nodes], 0), plant.node_shades[nodes, 0]),
+            "steps": (wood.steps.take(nodes, 0), wood.radii[nodes]),
+        }
+        half_circle = 1j * np.exp(1j * np.linspace(0, np.pi, end_corners))
+        rim = as_pairs(np.append(half_circle, -half_circle))
+        outline = np.column_stack([np.repeat([0, 1], end_corners), rim])
+        batch = _batch("STROKES", outline, BATCH, fans(BATCH, len(outline)).reshape(-1, 3))
+        batch = replace(batch, textures=_tables(columns))
+        stride = math.ceil(len(nodes) / ROUGH_ROWS) if end_corners == 2 else 1
+        if len(nodes):
+            yield _one_in(1, batch, len(nodes)), _one_in(stride, batch, len(nodes))
+
+
+def _tables(columns: dict[str, tuple[Floats, Floats]], rows: Any = ...) -> dict[str, Texture]:
+    return {name: table_texture(np.column_stack(two)[rows]) for name, two in columns.items()}
+
+
+def _one_in(stride: int, batch: Draw, count: int) -> Draw:
+    """Draws one in every `stride` of so many rows."""
+    firsts = np.arange(0, count / stride, BATCH)
+    return replace(batch, instances={"first": firsts}, uniforms={"stride": stride})
+
+
 def _blades(plant: Dressed) -> tuple[Draw, Draw]:
     """All of them, and some few that are larger."""
     blades = plant.blades
@@ -126,13 +161,12 @@ def _blades(plant: Dressed) -> tuple[Draw, Draw]:
         "shades": (shades[:, 0], shades[:, 1, 1]),  # the halves differ only in their sun
     }
     order = blades.nodes.argsort(kind="stable")  # so that each row is much like the last
-    tables = {name: table_texture(np.column_stack(two)[order]) for name, two in columns.items()}
+    tables = _tables(columns, order)
 
     def draw(corners: int, stride: int) -> Draw:
         halves = np.repeat([0, 1], corners)
         outline = np.column_stack([blade_outline(corners).reshape(-1, 2), halves])
         batch = _batch("BLADES", outline, BATCH, blade_triangles(BATCH, corners))
-        firsts = {"first": np.arange(0, len(order) / stride, BATCH)}
-        return replace(batch, instances=firsts, uniforms={"stride": stride}, textures=tables)
+        return _one_in(stride, replace(batch, textures=tables), len(order))
 
     return draw(plant.corners, 1), draw(3, math.ceil(len(order) / ROUGH_ROWS))

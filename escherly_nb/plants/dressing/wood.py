@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.arrays import Floats, Ints
+from ...engine.cache import cached
 from ...engine.geometry.functions import as_pairs, dot, unit
 from ...engine.geometry.groups import runs
 from ...engine.jit import exact_kernel
@@ -24,7 +25,7 @@ def in_space(points: Floats) -> Floats:
 def footing(points: Floats, roots: Floats) -> tuple[Floats, float]:
     """The place on the ground under the middle of the `roots`, and the longest side."""
     origin = np.append(roots[:, :2].mean(axis=0), points[:, 2].min())
-    return origin, float(np.ptp(points, axis=0).max()) or 1.0
+    return origin, float(max(map(np.ptp, points.T))) or 1.0
 
 
 def standing(skeleton: Skeleton, placed: tuple[Floats, float] | None = None) -> Skeleton:
@@ -38,7 +39,7 @@ def standing(skeleton: Skeleton, placed: tuple[Floats, float] | None = None) -> 
 
 def headings(skeleton: Skeleton) -> Floats:
     """The direction in which each node left its parent; at a root, that of a child."""
-    ahead = unit(skeleton.positions - skeleton.positions[skeleton.parents], (0, 0, 1))
+    ahead = unit(skeleton.steps, (0, 0, 1))
     bases, nodes = skeleton.edges[skeleton.parents[skeleton.edges[:, 0]] < 0].T
     ahead[bases] = ahead[nodes]
     return ahead
@@ -46,16 +47,19 @@ def headings(skeleton: Skeleton) -> Floats:
 
 def heirs(skeleton: Skeleton, ahead: Floats) -> Ints:
     """The child that carries each node on: the thickest, then the straightest; else itself."""
-    bases, nodes = skeleton.edges.T
-    straightness = dot(ahead[bases], ahead[nodes])
-    leading = np.arange(len(nodes))
-    for merit in (skeleton.radii[nodes], straightness, leading):  # each settles the last one's ties
-        best = np.full(len(skeleton), -np.inf)
-        np.maximum.at(best, bases[leading], merit[leading].astype(float))
-        leading = leading[merit[leading] == best[bases[leading]]]
+    straightness = dot(ahead.take(skeleton.parents, axis=0), ahead)
     heir = np.arange(len(skeleton))
-    heir[bases[leading]] = nodes[leading]
+    _choose_heirs(skeleton.parents, skeleton.radii.copy(), straightness, heir)
     return heir
+
+
+@exact_kernel()
+def _choose_heirs(parents: Ints, radii: Floats, straightness: Floats, heir: Ints) -> None:
+    for node, base in enumerate(parents):
+        rival = heir[base]
+        is_better = (radii[node], straightness[node]) >= (radii[rival], straightness[rival])
+        if base >= 0 and (rival == base or is_better):
+            heir[base] = node
 
 
 def _eased(skeleton: Skeleton) -> Skeleton:
@@ -76,7 +80,7 @@ def curved(skeleton: Skeleton) -> Skeleton:
     ahead = headings(skeleton)
     bases, nodes = skeleton.edges.T
     heir = heirs(skeleton, ahead)
-    tangent = unit(ahead + ahead[heir], ahead)
+    tangent = unit(ahead + ahead.take(heir, axis=0), ahead)
     pieces = np.rint(skeleton.lengths[nodes] / PIECE).clip(1, MOST_PIECES)
     extra = pieces.astype(int) - 1
     edge, number = runs(extra)
@@ -106,8 +110,9 @@ def curved(skeleton: Skeleton) -> Skeleton:
 
 STRAIGHT_ENOUGH = 0.6
 """The cosine of the sharpest bend within a tube."""
-SIDES = {0.0: 3, 0.0009: 5, 0.003: 8, 0.008: 20}
-"""By the radius from which a tube gets so many."""
+Sides = tuple[tuple[float, int], ...]
+"""For each grade of tube: the least radius, and the number of sides."""
+SIDES: Sides = (0.0, 3), (0.0009, 5), (0.003, 8), (0.008, 20)
 DOMED_FROM = 0.0009
 COLLAR = 1.2
 
@@ -153,7 +158,8 @@ def closed_faces(rings: Rings) -> Ints:
     return faces[(faces != np.roll(faces, 1, axis=1)).all(axis=1)]
 
 
-def tubes(skeleton: Skeleton, sides: dict[float, int], posed: Skeleton) -> list[Rings]:
+@cached
+def tubes(skeleton: Skeleton, sides: Sides, posed: Skeleton) -> list[Rings]:
     """Laid out for `skeleton`, but following the directions and radii of `posed`."""
     ahead = headings(skeleton)
     parents = skeleton.parents
@@ -186,18 +192,19 @@ def tubes(skeleton: Skeleton, sides: dict[float, int], posed: Skeleton) -> list[
     if posed is not skeleton:
         ahead = np.where(posed.lengths[:, None] > 1e-9, headings(posed), ahead)
         tangent = unit(ahead + ahead[heir], ahead)
-    axis = np.vstack([tangent, ahead])[owner + at_start * len(ahead)]
+    axis = np.vstack([tangent, ahead]).take(owner + at_start * len(ahead), axis=0)
     is_foot = at_start & on_ground[owner]
     axis[is_foot] = 0, 0, 1
-    outward = across[owner]
+    outward = across.take(owner, axis=0)
     outward = unit(outward - axis * dot(outward, axis)[:, None])
     girth, lift = np.array([[0, 0.7, 1, 1, 0.7, 0], [-1, -0.7, 0, 0, 0.7, 1]])[:, part] * radius
     columns = node, girth[:, None] * outward, axis, lift * ~is_foot
 
-    grade = np.searchsorted(list(sides), skeleton.radii[first[owner]], "right") - 1
+    least_radii, counts = zip(*sides, strict=True)
+    grade = np.searchsorted(least_radii, skeleton.radii[first[owner]], "right") - 1
     return [
-        Rings(count, *(column[grade == number] for column in columns))
-        for number, count in enumerate(sides.values())
+        Rings(count, *(column.compress(grade == number, axis=0) for column in columns))
+        for number, count in enumerate(counts)
     ]
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from isal import isal_zlib
 from numpy.typing import ArrayLike, NDArray
 
 from ...arrays import Floats
@@ -202,12 +203,14 @@ class Packer:
     def _deflate(self, kind: str, content: bytes) -> bytes:
         if kind == "jpeg":
             return content
-        if len(content) < 20_000:
-            return zlib.compress(content, level=6)
-        if kind.endswith("steps"):  # which have no repeats worth a search, but for runs
+        if self._hurried:  # Intel's deflate is five times as quick, and about a twentieth larger
+            return isal_zlib.compress(content)
+        if (
+            kind.endswith("steps") and len(content) > 20_000
+        ):  # which have no repeats worth a search, but for runs
             compressor = zlib.compressobj(strategy=zlib.Z_RLE)
             return compressor.compress(content) + compressor.flush()
-        return zlib.compress(content, level=1 if self._hurried else 4)
+        return zlib.compress(content, level=6 if len(content) < 20_000 else 4)
 
 
 def _in_steps(array: NDArray[Any], step: ArrayLike) -> bytes:
@@ -215,10 +218,11 @@ def _in_steps(array: NDArray[Any], step: ArrayLike) -> bytes:
 
     `step` has a number for each column. Those and the count of bytes in a change come first.
     """
-    columns = np.ascontiguousarray(array.reshape(-1, np.size(step)).T)
+    columns = np.array(array.reshape(-1, np.size(step)).T, "f4", order="C")
     steps = np.maximum(step, abs(columns).max(axis=1) / 2**30).astype("<f4")  # so that counts fit
-    counts = np.rint(columns / steps[:, None]).astype("<i4")
-    changes = np.diff(counts, prepend=np.int32(0))
+    columns /= steps[:, None]
+    changes = np.rint(columns, out=columns).astype("<i4")
+    changes[:, 1:] -= changes[:, :-1].copy()
     unsigned = (changes << 1) ^ (changes >> 31)  # 0, −1, 1, −2 … become 0, 1, 2, 3 …
     depth = math.ceil(int(unsigned.view("<u4").max()).bit_length() / 8)
     planes = unsigned.view("u1").reshape(-1, 4).T[: depth or 1]  # all the low bytes come first
