@@ -52,7 +52,7 @@ def _colonized_tree(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
     if fields.get("influence") or not has_own_shape:
         return fields
     tree = definition(**fields)
-    influence = tree._influence(tree.cloud())
+    influence = tree._influence()
     return fields | {"influence": influence} if influence <= MAX_STEPS else fields
 
 

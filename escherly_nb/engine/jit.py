@@ -41,13 +41,13 @@ def cached_njit(function: Callable[..., Any], **options: Any) -> Any:
         finally:
             config.CACHE_DIR = usual
     if hasattr(kernel, "compile"):  # it is a plain function under NUMBA_DISABLE_JIT
-        kernel.compile = _collector_paused()(kernel.compile)
+        kernel.compile = collector_paused()(kernel.compile)
     return kernel
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Compiling makes millions of objects, and searching them for garbage slows it by a tenth."""
+def collector_paused() -> Iterator[None]:
+    """No search for garbage meanwhile. With numba loaded, a full one takes a third of a second."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

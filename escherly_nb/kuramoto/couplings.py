@@ -5,6 +5,7 @@ above a row of imaginary parts, which suits vector loops. Each way has the same 
 `listen` takes in everyone's waves, and then `field` gives one oscillator's sum.
 """
 
+import cmath
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -60,8 +61,9 @@ class AllToAll(NamedTuple):
 
     mean: Points
 
-    def times(self, waves: Points) -> Any:
-        return waves.mean()
+    def attractions(self, angles: Floats, turn: complex) -> Floats:
+        waves = np.exp(1j * angles)
+        return np.imag(turn * waves.mean() * waves.conj())
 
     @portable()
     def listen(self, waves: Floats, harmonic: int, moment: float, span: Span) -> None:
@@ -72,9 +74,20 @@ class AllToAll(NamedTuple):
         return self.mean[0]
 
 
-@portable(
-    "reassoc", "nnan", in_python=lambda waves: number_at(waves.mean(axis=1, keepdims=True), 0)
-)
+class Arcs(NamedTuple):
+    """A list of arcs, for NumPy. Each one's source pulls on its target."""
+
+    targets: Ints
+    sources: Ints
+    weights: Floats
+
+    def attractions(self, angles: Floats, turn: complex) -> Floats:
+        strength, shift = cmath.polar(turn)
+        pulls = self.weights * np.sin((angles + shift)[self.sources] - angles[self.targets])
+        return strength * np.bincount(self.targets, pulls, len(angles))
+
+
+@portable("reassoc", "nnan", in_python=lambda waves: complex(*waves.mean(axis=1)))
 def mean_of(waves: Floats) -> complex:
     total = 0j
     for i in each(0, waves.shape[1]):
@@ -90,13 +103,6 @@ class Sparse(NamedTuple):
     weights: Any
     """It may be empty if all are 1. They are complex if each arc has a lag of its own."""
     fields: Floats
-
-    def times(self, waves: Points) -> Points:
-        """Every field at once, in NumPy. A row's sum is the difference of two running sums."""
-        running = np.zeros(len(self.sources) + 1, complex)
-        np.cumsum(self.weights * waves.take(self.sources), out=running[1:])
-        at_starts = running.take(self.starts)
-        return at_starts[1:] - at_starts[:-1]
 
     @portable()
     def listen(self, waves: Floats, harmonic: int, moment: float, span: Span) -> None:

@@ -15,8 +15,7 @@ import numpy as np
 from ..engine.arrays import Floats, Ints, Points
 from ..engine.jit import each, portable
 from ..engine.seeds import Stream
-from .couplings import IN_NUMPY, AllToAll, DenseBatch, Span, Sparse, number_at, shared
-from .delays import Delayed
+from .couplings import IN_NUMPY, Span, number_at, shared
 
 
 class System(NamedTuple):
@@ -24,7 +23,8 @@ class System(NamedTuple):
 
     omega: Floats
     coupling: Floats
-    graph: AllToAll | Sparse | DenseBatch | Delayed
+    graph: Any
+    """One of the ways in `couplings`, or a `delays.Delayed`."""
     turns: Points
     """cₕ exp(−iα), for each harmonic h."""
     pull: Floats
@@ -85,10 +85,8 @@ def slope_of(system: System, state: Floats) -> Floats:
     """The equation in NumPy, for one run with real weights and with no pull or delay."""
     phases = state[: len(system.omega)]
     torques = system.drive
-    for multiple, turn in enumerate(system.turns, 1):
-        waves = np.exp(1j * multiple * phases)
-        fields = system.graph.times(waves)  # type: ignore[union-attr]
-        torques = torques + system.coupling * (turn * fields * waves.conj()).imag
+    for multiple, turn in enumerate(system.turns.tolist(), 1):
+        torques = torques + system.coupling * system.graph.attractions(multiple * phases, turn)
     if not system.inertia:
         return torques
     velocities = state[len(phases) :]

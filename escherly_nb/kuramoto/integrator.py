@@ -162,9 +162,9 @@ def advance(
 
 
 def _trial_in_numpy(span: Span, work: Work, size: float, weights: Floats, share: float) -> None:
-    np.add(
-        share * work.state, (size * weights) @ work.slopes[: len(weights), : span.high], work.trial
-    )
+    """Only fixed steps run in NumPy, so the `share` is 1."""
+    change = np.dot(size * weights, work.slopes[: len(weights)])
+    np.add(work.state, change[: span.high], work.trial)
 
 
 @shared(in_numpy=_trial_in_numpy)

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..engine.arrays import Floats, Ints
 from ..engine.forms.scene import LONGEST, PackArray
-from .couplings import IN_NUMPY, IN_ONE_CALL, by_rows, coupling_for
+from .couplings import IN_NUMPY, IN_ONE_CALL, Arcs, by_rows, coupling_for
 from .equation import System, noise_key, slope_of, system_for
 from .integrator import Integrator, Work, tableau
 
@@ -235,7 +235,11 @@ class OscillatorNetwork:
         return slope_of(self._system(IN_NUMPY)._replace(inertia=0.0), phases)
 
     def _system(self, threads: int) -> System:
-        graph = coupling_for(None) if self.mean_field else by_rows(*self._rows)
+        graph: Any = Arcs(*self.arcs.T.copy(), self.weights)
+        if self.mean_field:
+            graph = coupling_for(None)
+        elif threads != IN_NUMPY:
+            graph = by_rows(*self._rows)
 
         coupling = self.mean_field * len(self.omega) or 1.0
         return system_for(self.omega, [coupling], [self.seed], graph, self, np.empty(0), threads)

@@ -293,7 +293,7 @@ class ColonizedTree(Grown):
     @property
     def traits(self) -> Traits:
         crown = self._crown if self.points is None else {}
-        return super().traits | crown | {"influence": self._influence(self.cloud())}
+        return super().traits | crown | {"influence": self._influence()}
 
     def cloud(self) -> Floats:
         """The attractors' positions, as (N, 2) or (N, 3)."""
@@ -313,11 +313,13 @@ class ColonizedTree(Grown):
     def _extent(self) -> float:
         return 1.0 if self.points is None else float(np.ptp(self.cloud(), axis=0).max()) or 1.0
 
-    def _influence(self, points: Floats) -> float:
+    @cached_by("structure")
+    def _influence(self) -> float:
         from scipy.spatial import KDTree
 
         if self.influence:
             return self.influence
+        points = self.cloud()
         some = points[:: 1 + len(points) // 200]
         to_eighth_nearest = KDTree(points).query(some, [min(8, len(points))])[0]
         apart = np.median(to_eighth_nearest) / self._extent
@@ -343,7 +345,7 @@ class ColonizedTree(Grown):
         step = self.step * extent
         roots = self._roots(points, extent)
         lean = np.insert(self.tropism, 1, 0) if points.shape[1] == 3 else self.tropism
-        influence = self._influence(points) * step
+        influence = self._influence() * step
         is_own_shape = self.points is not None or self.silhouette is not None
         reach_all = is_own_shape and self.influence is None
         kill = self.kill * step

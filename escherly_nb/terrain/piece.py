@@ -1,6 +1,7 @@
 """The landscape piece."""
 
 import math
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -21,7 +22,7 @@ from ..engine.seeds import Stream
 from .heights import Encoding, Heights, Levels, land_from, read_heights
 from .land import LANDFORMS, HeightTile, Land, Landform
 from .planting import place_grass, place_plants, prepare_growers
-from .view import LandscapeView
+from .view import LandscapeView, Planted
 from .viewpoint import EYE_HEIGHT, Ground, Viewpoint, default_pitch, skyline_angle, viewpoint
 
 if TYPE_CHECKING:
@@ -231,11 +232,9 @@ class Landscape(Moving):
 
     @cached_by("look", "palette")
     def _view(self, half_angle: float) -> LandscapeView:
-        bearing, height = self._sun
-        ground = self._ground(half_angle, bearing, height)
-        plants = place_plants(ground, self.plants, self.stream("plants").numpy())
-        patches = place_grass(ground, self.blades, self.stream("grass").numpy())
-        return LandscapeView(ground, plants, patches, self.stream("manners"))
+        planted = _planted(self._ground(half_angle, *self._sun), self.plants, self.seed)
+        patches = place_grass(planted.ground, self.blades, self.stream("grass").numpy())
+        return LandscapeView(planted, patches, self.stream("manners"))
 
     @cached_by("structure")
     def _ground(self, half_angle: float, sun_bearing: float, sun_height: float) -> Ground:
@@ -275,3 +274,11 @@ class Landscape(Moving):
 @cached
 def _cached_viewpoint(land: Land, seed: str | int) -> tuple[Floats, float]:
     return viewpoint(land, Stream(seed, "viewpoint").numpy())
+
+
+@cached
+def _planted(ground: Ground, count: int, seed: str | int) -> Planted:
+    random = Stream(seed, "plants").numpy()
+    with ThreadPoolExecutor(1) as helper:
+        helper.submit(lambda: ground.sunlit)  # which is needed later
+        return Planted(ground, place_plants(ground, count, random))

@@ -9,7 +9,7 @@ where it meets the bed.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -82,14 +82,14 @@ def _faces_touching(visible: Bools, stride: int) -> Ints:
 
 
 @dataclass(frozen=True, eq=False)
-class LandscapeView:
+class Planted:
+    """The ground under its plants' shadows."""
+
     ground: Ground
     plants: Plants
-    patches: Patches
-    random_details: Stream
 
     @cached_property
-    def _soil(self) -> Floats:
+    def soil(self) -> Floats:
         """Eight numbers for each sample, from which ``shaders/terrain/soil.glsl`` paints it."""
         ground = self.ground
         broad, middling, fine, stony = in_parallel(ground.noise, (140, 31, 5, 45))
@@ -102,11 +102,6 @@ class LandscapeView:
         return np.array([hue.clip(0, 0.76), *brightness, self.sunshine, *covers], "f4")
 
     @cached_property
-    def _soil_of_patches(self) -> Floats:
-        xy = self.patches.places[:, :2].T
-        return np.transpose(in_parallel(partial(self.ground.at, xy=xy), list(self._soil)))
-
-    @cached_property
     def _shade(self) -> Shade:
         return plant_shadows(self.ground, self.plants)
 
@@ -117,15 +112,16 @@ class LandscapeView:
         facing = (ground.facing_sun + 0.08).clip(0) / (ground.sun[2] + 0.08)
         return 1.35 * np.tanh(0.95 * facing) * ground.sunlit * self._shade.sunlight
 
-    def _terrain(self) -> tuple[Draw, Draw]:
+    @cached_property
+    def draws(self) -> tuple[Draw, Draw]:
         """The full draw, and the rough, which has every third ring and spoke."""
         ground = self.ground
         polar = np.broadcast_arrays(ground.radii[:, None], ground.bearings, ground.z)
         skyline = np.moveaxis(mirrored_skyline(ground, self._shade.canopy), -1, 0)
         planes = {
             "polar": np.array(polar),
-            "meadow_and_sun": self._soil[:4],
-            "covers": self._soil[4:],
+            "meadow_and_sun": self.soil[:4],
+            "covers": self.soil[4:],
             "surroundings": np.array([*skyline, ground.tree_cover]),
         }
         vertices = {name: one.reshape(-1, RINGS * SPOKES).T for name, one in planes.items()}
@@ -135,6 +131,26 @@ class LandscapeView:
         draw = Draw(*shaders, vertices, depth_test=True, precision=PRECISION)
         full, rough = (replace(draw, triangles=_faces_touching(visible, step)) for step in (1, 3))
         return full, replace(rough, uniforms={"grass_cover": 0})  # so few blades shade nothing
+
+
+@dataclass(frozen=True, eq=False)
+class LandscapeView:
+    planted: Planted
+    patches: Patches
+    random_details: Stream
+
+    @property
+    def ground(self) -> Ground:
+        return self.planted.ground
+
+    @property
+    def plants(self) -> Plants:
+        return self.planted.plants
+
+    @cached_property
+    def _soil_of_patches(self) -> Floats:
+        xy = self.patches.places[:, :2].T
+        return np.transpose([self.ground.at(channel, xy) for channel in self.planted.soil])
 
     def _grass(self, most: float = math.inf) -> Iterator[Draw]:
         """With no more than about `most` patches, whose blades are then wider."""
@@ -235,7 +251,7 @@ class LandscapeView:
 
     @cached_property
     def _subject(self) -> Pass:
-        terrain, rough_terrain = self._terrain()
+        terrain, rough_terrain = self.planted.draws
         draws = [*self._grass(), *self._plants(rough=False), terrain]
         rough_grass = (
             replace(one, uniforms={"contrast": 0.4}) for one in self._grass(ROUGH_PATCHES)

@@ -16,6 +16,7 @@ from anywidget import AnyWidget
 from ..engine.arrays import Floats, Raster
 from ..engine.checks import finite_number, reason
 from ..engine.forms.scene import Oscillating
+from ..engine.jit import collector_paused
 from ..engine.piece import Piece
 from ..engine.piece.fields import Point
 from ..engine.piece.live import pack
@@ -298,6 +299,7 @@ class Player(WithStill, AnyWidget):
     def _is_live(self, piece: Piece) -> bool:
         return piece._plays() if self._makes_scenes else piece.has_form("scene")
 
+    @collector_paused()
     def _state(self, piece: Piece, paint: Callable[[int], Raster] | None, size: int) -> TraitValues:
         if paint or not self._is_live(piece):
             return {"_scene": None, "value": png_bytes((paint or piece.render)(size))}
