@@ -7,7 +7,6 @@ from pydantic import BaseModel
 
 import escherly_nb as es
 from escherly_nb.engine.catalog import BUILT_IN, piece_class
-from escherly_nb.engine.piece.fields import conditions_of
 from escherly_nb.engine.piece.value import allowed_values
 from escherly_nb.plants.piece import Grown
 
@@ -15,10 +14,12 @@ PAGE = Path(__file__).with_suffix(".md")
 OPENING = """# Fields
 
 Every argument of every piece. A default of `None` leaves the choice to the seed, or to the other
-fields. On the command line, `leaf_size` is `--leaf-size`. `./run fields` writes this page.
+fields. On the command line, `leaf_size` is `--leaf-size`. Under a table, "also" names any fields
+of [most pieces](#most-pieces) that it has, and "only" says when a field has an effect.
 """
-COMMON = "seed", "moment"
+COMMON = "seed", "moment", "background"
 """Fields that mean the same in most pieces, and so are described once."""
+
 SHARED = {es.Piece: "Every piece", Grown: "Every plant"}
 
 
@@ -26,36 +27,43 @@ def values(field):
     return ", ".join(allowed_values(field, "`{}`".format))
 
 
-def row(name, field, model):
+def listed(names):
+    *others, last = (f"`{name}`" for name in names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def row(name, field):
     default = field.get_default(call_default_factory=True)
     text = repr(default) if not isinstance(default, BaseModel) else f"{type(default).__name__}()"
     cells = [f"`{name}`", f"`{text}`" if len(text) < 34 else "An example", values(field)]
-    only = [when.where for limited, when in conditions_of(model) if limited == name]
-    cells.append(field.description + f" It applies only {', and '.join(only)}." * bool(only))
+    cells.append(field.description)
     return "| " + " | ".join(" ".join(c.replace("``", "`").split()) for c in cells) + " |"
 
 
 def common_row(name):
-    return row(name, Grown.model_fields[name], Grown)
+    return row(name, Grown.model_fields[name])
 
 
 def table(rows):
-    return "\n".join(["| Field | Default | Values | Is |", "|---|---|---|---|", *rows])
+    return "\n".join(["| Field | Default | Values | Meaning |", "|---|---|---|---|", *rows])
 
 
 def section(model, title):
     shared = {
-        row(*item, base)
+        row(*item)
         for base in SHARED
         if base in model.__mro__[1:]
         for item in base.model_fields.items()
     }
-    lines = {name: row(name, field, model) for name, field in model.model_fields.items()}
+    lines = {name: row(name, field) for name, field in model.model_fields.items()}
     own = {name: line for name, line in lines.items() if line not in shared}
     common = [name for name in COMMON if own.get(name) == common_row(name)]
     parts = [table(line for name, line in own.items() if name not in common)]
-    if common:
-        parts.append(f"Also {' and '.join(f'`{name}`' for name in common)}, as in most pieces.")
+    notes = [f"- Also {listed(common)}."] if common else []
+    for when in vars(model).get("applies", ()):
+        names = when.names.split()
+        notes.append(f"- {listed(names)}: only {when.where}.")
+    parts += ["\n".join(notes)] if notes else []
     if model not in SHARED:
         parts.insert(0, inspect.getdoc(model).split("\n\n")[0].replace("``", "`"))
         if presets := ", ".join(f"`{name}`" for name in model.presets()):

@@ -195,7 +195,7 @@ class BookCover(Moving):
     ink_limit: Annotated[
         float, Field(ge=200, le=400), Control("Press", step=5, unit="%", varies=False)
     ] = INK_LIMIT
-    """With a profile, the most that the four inks add up to anywhere, in percent."""
+    """The most that the four inks add up to anywhere, in percent."""
     fold_margin: Annotated[
         Length, Field(ge=0, le=10), Control("Press", step=0.1, unit="mm", varies=False)
     ] = 1.6

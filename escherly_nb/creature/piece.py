@@ -53,7 +53,7 @@ class Creature(Moving):
     )
 
     seed: Seed = "0"
-    """The seed from which a block is invented, if `block` is not given."""
+    """The seed from which a block is invented."""
     block: Annotated[BlockField | None, Control("Seed", upload=True, accept=".json,.txt")] = None
     """An Ethereum block as JSON: a file, text or a dict. The recipe keeps only a summary."""
     bend: Annotated[float, Field(ge=-1, le=1), Control("Body")] = 0.0

@@ -2,6 +2,9 @@
 
 Unicode's bidirectional algorithm gives each character of a paragraph a level, which is odd if the
 character reads from right to left. A passage that is nested in another has a higher level.
+
+A paragraph reads in the direction of its first letter. Begin it with U+200F to make it read from
+right to left.
 """
 
 import io

@@ -195,7 +195,7 @@ class Oscillators(Stirred):
     graph: Annotated[Graph, Control("Network")] = "hexagonal"
     """The coupling graph: a built-in one's name, a matrix, a networkx graph, a table or a file."""
     count: Annotated[int | None, Field(ge=1, le=1_000_000), Control("Network", (16, 6000))] = None
-    """Roughly the number of oscillators. It is ignored if you give your own graph or arrays."""
+    """Roughly the number of oscillators."""
     coupling: Annotated[float, Field(ge=-1000, le=1000), Control("Network", (0, 4), 0.02)] = 1.0
     """The coupling K: the strength of each edge, or of them all together when all-to-all."""
     lag: Annotated[

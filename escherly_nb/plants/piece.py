@@ -248,7 +248,7 @@ class ColonizedTree(Grown):
     roots: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
     """Where the tree starts: one point or several. By default, under the attractors' middle."""
     stems: Annotated[int, Field(ge=1, le=100), Control("Growth", (1, 9))] = 1
-    """The number of stems that rise from the ground. It is ignored when roots are given."""
+    """The number of stems that rise from the ground."""
     step: Annotated[float, Field(ge=1e-4, le=1), Control("Growth", (0.004, 0.04), 0.001)] = 0.008
     """The length of a segment, as a fraction of the attractors' extent."""
     influence: Annotated[Steps | None, Control("Growth", (2, 60), 0.5)] = None

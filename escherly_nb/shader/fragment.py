@@ -1,4 +1,8 @@
-"""From a user's GLSL to a whole shader: scanning its text, Shadertoy's format, and the prelude."""
+"""From a user's GLSL to a whole shader: scanning its text, Shadertoy's format, and the prelude.
+
+Numbers and vectors that are declared without a value start at 0, as in WebGL. Arrays, structs and
+declarations inside a macro do not. A source that declares one of our names for itself keeps it.
+"""
 
 import json
 import re

@@ -63,7 +63,7 @@ class Landscape(Moving):
     seed: Seed = "0"
     """The seed of every random choice: a whole number, a hash, or any text."""
     landform: Annotated[Landform | None, Control("Land")] = None
-    """The kind of land that the seed makes. It is ignored when heights are given."""
+    """The kind of land that the seed makes."""
     heights: Annotated[
         Heights | None,
         Control("Land", upload=True, accept=".hgt,.tif,.tiff,.asc,.dem,.zip,.gz,image/*"),

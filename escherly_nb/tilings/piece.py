@@ -125,7 +125,7 @@ class Tiling(Moving):
     largest_only: Annotated[bool, Control(hidden=True, varies=False)] = False
     """Whether a motif's figure is only its largest shape, as in recipes of format 1."""
     creature: Annotated[CreatureName | None, Control("Tile")] = None
-    """The kind of animal that the seed draws, if there is no motif."""
+    """The kind of animal that the seed draws."""
     symmetry: Annotated[SymmetryName | None, Control("Tile", words=in_words)] = None
     """How the tile's sides fit each other: an isohedral type, or a wallpaper group."""
     choice: Annotated[int | None, Field(ge=0, le=99), Control("Tile", (0, 17))] = None
@@ -151,7 +151,7 @@ class Tiling(Moving):
     poles: Annotated[int, Field(ge=1, le=2), Control("Layout", role="look", varies=False)] = 1
     """The number of points that a spiral winds into."""
     orders: Annotated[Orders | None, Control("Layout", varies=False)] = None
-    """In the disc, how many tiles meet at each centre of rotation: (4, 3, 3), or (7, 3) and a 2."""
+    """How many tiles meet at each centre of rotation, such as (4, 3, 3). (7, 3) means (7, 3, 2)."""
     seamless: Annotated[bool, Control("Layout", role="look", varies=False)] = False
     """Whether the plane's picture repeats without a join, for fabric or wallpaper."""
     metamorphosis: Annotated[Literal["across", "time"] | None, Control("Layout", varies=False)] = (

@@ -1,4 +1,10 @@
-"""A studio around a piece's picture: controls, history, variations and saving."""
+"""A studio around a piece's picture: controls, history, variations and saving.
+
+Python owns the state: a history of pieces, and any typed text that was refused. The browser sends
+actions, and gets back the whole form as plain data from ``form.py``, which ``rows.js`` draws. No
+value is bound in both directions, so controls cannot echo or disagree. Messages are worked out from
+that state each time, and never set and cleared. ``keeping.py`` holds what outlives a kernel.
+"""
 
 import secrets
 from collections.abc import Callable, Iterable

@@ -2,6 +2,17 @@
 
 A pass draws into a target that bears its name. A shader reads an earlier pass, a texture or a
 uniform by declaring that name. The last active pass is the picture, in sRGB with straight alpha.
+
+WebGL2 guarantees 16 attributes, 8-bit targets, 4 samples, clipping by ``discard``, and textures of
+2,048 px; the player halves a larger one that has mipmaps. Linear light is stored in sRGB targets.
+The tests compile each shader as WebGL2, and draw each piece again with ``pow``, ``sqrt``, ``clamp``
+and ``smoothstep`` giving nonsense where GLSL leaves them undefined.
+
+Pictures are drawn in tiles, so shaders work in the whole picture's coordinates, from
+``lib/pixel.glsl``. A pass that is read at other pixels, such as a blur, has a fixed square target.
+
+A software driver runs both sides of a branch, so what a piece never uses is left out with
+`Glsl.defining`. Only ``discard`` skips work for some pixels.
 """
 
 import math

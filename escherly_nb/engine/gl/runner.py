@@ -1,4 +1,8 @@
-"""Runs a scene in OpenGL: the one context, what is loaded onto the card, and tiled rendering."""
+"""Runs a scene in OpenGL: the one context, what is loaded onto the card, and tiled rendering.
+
+All OpenGL calls run on one thread. Jupyter calls widgets back on others, where a framebuffer
+silently reads as zeros. Up to 16 scenes stay on the card, under a budget that is half the cache's.
+"""
 
 import math
 import os

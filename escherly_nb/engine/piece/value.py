@@ -91,8 +91,11 @@ def _in_order(model: Any) -> list[tuple[str, FieldInfo]]:
 
 def allowed_values(field: FieldInfo, quoted: Callable[[Any], str] = repr) -> list[str]:
     """Its choices and its limits, each as a few characters."""
-    limits = [f"{BOUNDS[key]} {limit:,.8g}" for key, limit in limits_of(field).items()]
-    return [*map(quoted, choices_of(field)), *limits]
+    limits = {key: f"{limit:,.8g}" for key, limit in limits_of(field).items()}
+    ranges = [f"{BOUNDS[key]} {limit}" for key, limit in limits.items()]
+    if limits.keys() == {"ge", "le"}:
+        ranges = [" to ".join(limits.values())]
+    return [*map(quoted, choices_of(field)), *ranges]
 
 
 def with_parameters(model: Any) -> str:

@@ -1,4 +1,8 @@
-"""A drawing as strokes for a pen, without what is painted over or drawn twice."""
+"""A drawing as strokes for a pen, without what is painted over or drawn twice.
+
+A stroke wider than two pens is drawn as a shape, unless the drawing's strokes are all of one width.
+Then each is a single line, so that a Koch curve is one stroke.
+"""
 
 from dataclasses import dataclass, replace
 from functools import cached_property

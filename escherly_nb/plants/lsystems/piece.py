@@ -128,7 +128,7 @@ class LSystem(Grown):
     line_width: Annotated[
         float | None, Field(gt=0, le=0.1), Control("Look", (0.0005, 0.012), role="look")
     ] = None
-    """In ink, a line's width as a fraction of the plant's size. By default, more are finer."""
+    """A line's width, as a fraction of the plant's size. By default it suits their number."""
     film: Annotated[
         Literal["outward", "development"], Control("View", role="look", varies=False)
     ] = "outward"
@@ -211,6 +211,12 @@ class LSystem(Grown):
         **fields: Any,
     ) -> Self:
         """An entry of one of Fractint's ``.l`` files, in ink.
+
+        ``Angle n`` is 360°/n, case does not matter, and rules for one symbol join up. ``F`` draws
+        and ``G`` moves along the heading that ``+``, ``-`` and ``|`` turn. ``D`` and ``M`` do so
+        along a second heading, which ``/30`` turns, as does a backslash. ``!`` swaps left and
+        right; ``@.5``, ``@I2`` and ``@Q2`` scale the step; and ``C3``, ``<1`` and ``>1`` pick among
+        16 colours of the palette.
 
         path_or_text: the file, or its text.
         name: the entry's, in either case. It may be left out if there is only one.

@@ -1,4 +1,12 @@
-"""The WebGL2 player: its JavaScript, and scenes packed for it."""
+"""The WebGL2 player: its JavaScript, and scenes packed for it.
+
+A scene travels as JSON that names its arrays and shaders by digest. Each is sent once, and a view
+asks for any that it lacks. Three things keep them small:
+
+- Colours are uniforms or a small table, so a new palette changes no geometry.
+- A plant is tables of rings and blades, which a vertex shader builds out.
+- A draw's `precision` says how finely each array need be sent.
+"""
 
 import hashlib
 import json
