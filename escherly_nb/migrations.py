@@ -16,7 +16,7 @@ Fields = dict[str, Any]
 Migration = Callable[[Any, Recipe, Fields], Fields]
 
 NARROW_SPINE = 7
-"""In millimetres. On a wider one, type is too small to come near the folds."""
+"""The width of a narrow spine, in millimetres. On a wider one, type cannot come near the folds."""
 BLACK_SHADER = "void main() { color = vec4(0.0, 0.0, 0.0, 1.0); }"
 
 

@@ -46,7 +46,7 @@ def seed_list(piece: Piece, seeds: Iterable[Any]) -> list[str]:
 
 
 def parse_seeds(text: str) -> Iterable[str | int]:
-    """From a command line: seeds and ranges such as ``3,7,100:200``."""
+    """The seeds in text from a command line, such as ``3,7,100:200``."""
     for word in filter(str.strip, text.split(",")):
         ends = re.fullmatch(r"\s*(-?\d+)\s*:\s*(-?\d+)\s*", word)
         if ends:

@@ -137,7 +137,7 @@ def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:
 
 
 def _color(handle: Any) -> str:
-    """That of a legend's line, patch or dot."""
+    """The colour of a legend's line, patch or dot."""
     from matplotlib.colors import to_hex
 
     colors = handle.get_facecolor() if hasattr(handle, "get_facecolor") else handle.get_color()

@@ -226,7 +226,7 @@ COLOR = re.compile("#[0-9a-f]{6}")
 
 
 def _ease_name(name: Any) -> Any:
-    """So that "ease_in", "in" and "ease-in" are the same."""
+    """An easing's full name, so that "ease_in", "in" and "ease-in" are the same."""
     if not isinstance(name, str):
         return name
     name = re.sub("[_ ]", "-", name.strip().lower())

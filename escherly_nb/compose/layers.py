@@ -111,9 +111,9 @@ def with_seed(value: Any, seed: str | int) -> Any:
 # Pieces and images laid over each other, each in its box.
 
 MAX_LAYERS = 256
-"""In all, counting those of any nested Layers."""
+"""The most layers in all, counting those of any nested Layers."""
 MAX_DEPTH = 6
-"""Of Layers inside Layers."""
+"""How deep Layers may lie inside Layers."""
 MAX_ASPECT = 100
 LEAST_SIDE = 1e-4
 LONGEST_COMMON_LOOP = 60
@@ -269,7 +269,8 @@ class Layers(Collage):
 
     @property
     def traits(self) -> Traits:
-        """With a `seed`, also those of each piece that it grows, from the outermost inward.
+        """The number of layers. With a `seed`, also the traits of each piece that it grows,
+        outermost first.
 
         The second such piece's end in ``_2``, the third's in ``_3``, and so on.
         """
@@ -313,7 +314,10 @@ class Layers(Collage):
         return placed
 
     def timeline(self) -> Timeline:
-        """As long as its longest layer. If all that move loop, it is their common period."""
+        """A film lasts as long as the longest layer.
+
+        If all that move loop, it lasts their common period.
+        """
         runs = [_timeline_of(layer.piece) for layer in self.layers]
         runs = [run for run in runs if not run.is_still]
         loops = [run for run in runs if run.loop_start is not None]

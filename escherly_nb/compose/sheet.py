@@ -36,7 +36,7 @@ from .layers import Collage
 
 MAX_CELLS = 1024
 MAX_DEPTH = 7
-"""Of sheets inside sheets."""
+"""How deep sheets may lie inside sheets."""
 GUTTER = 0.03
 """The gap between cells, as a fraction of a cell's width."""
 CAPTION = 0.09
@@ -134,7 +134,8 @@ class Sheet(Collage):
 
 
 def _shortened(caption: str, font: Font, ems: float) -> str:
-    """On one line, with the middle left out if it is too long: hashes differ at both ends."""
+    """The caption on one line, with the middle left out if it is too long: hashes differ at both
+    ends."""
     whole = text = " ".join(caption.split())
     keep = min(len(whole) // 2, 40)
     while font.width(text) > ems and keep:

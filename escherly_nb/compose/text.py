@@ -36,13 +36,16 @@ MISSING = "¤"
 POINTS = 100
 """The size at which a formula is laid out."""
 X_HEIGHT = 0.46
-"""Of the formulas' font, in ems."""
+"""The height of the small letters of the formulas' font, in ems."""
 
 _parsing = Lock()
 
 
 class SetFormula(NamedTuple):
-    """In ems, from the left end of its baseline."""
+    """A formula that has been set in type.
+
+    Its places are in ems, from the left end of its baseline.
+    """
 
     width: float
     ascent: float
@@ -91,7 +94,7 @@ class MixedText:
     font: Font
     formulas: dict[str, SetFormula]
     scale: float
-    """Of the formulas, so that their small letters are as tall as the font's."""
+    """The size of the formulas, so that their small letters are as tall as the font's."""
 
     @staticmethod
     def read(source: str, font: Font, math_fonts: str) -> "MixedText":
@@ -117,7 +120,7 @@ class MixedText:
         return list(filter(None, re.split(f"([{chr(FIRST_STAND_IN)}-\U0010ffff])", line)))
 
     def width(self, line: str) -> float:
-        """In ems."""
+        """The width of a `line`, in ems."""
         return sum(
             self.scale * self.formulas[run].width if run in self.formulas else self.font.width(run)
             for run in self._parts(line)

@@ -14,7 +14,7 @@ MODULE = 0.33
 """The width of the thinnest bar, in millimetres, as are all the lengths here."""
 PANEL = 42.0, 31.0
 FIRST_BAR = 6.2
-"""From the panel's left edge."""
+"""The distance from the panel's left edge."""
 BARS = 4.1, 26.95
 """The heights of the bars' foot and top."""
 GUARD_DROP = 1.65

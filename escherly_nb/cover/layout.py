@@ -35,7 +35,7 @@ class Composition(NamedTuple):
     middle: float
     """How far up the front the window's middle is."""
     half_size: tuple[float | None, float | None]
-    """Of the window, in the layout's units. With None it runs off the page."""
+    """Half the window's width and height, in the layout's units. With None it runs off the page."""
     seen: tuple[float, float]
     """The part of the back's evening that the window shows: how far its middle is above the
     horizon, and half its height. Both are shares of the back's height."""
@@ -88,9 +88,9 @@ CAP_HEIGHT = 0.65
 MEASURE = 0.78
 """The share of the front's width that type may take."""
 LEAST_SPINE_TYPE = 1.8
-"""In millimetres: about 5 points."""
+"""The smallest type on a spine, in millimetres. It is about 5 points."""
 LEAST_BLURB_TYPE = 2.8
-"""About 8 points."""
+"""The smallest type of a blurb, in millimetres. It is about 8 points."""
 BLURB_TOP = 0.92
 """Where a blurb starts, as a share of the back's height."""
 BLURB_FOOT = 0.62
@@ -108,7 +108,7 @@ class TypeBlock(NamedTuple):
     rows: list[Row]
     size: float
     leading: float
-    """From one baseline to the next, in ems."""
+    """The distance from one baseline to the next, in ems."""
 
     @property
     def height(self) -> float:
@@ -128,7 +128,7 @@ class Layout:
 
     @property
     def margin(self) -> float:
-        """From the sheet's edge to the cut."""
+        """The distance from the sheet's edge to the cut."""
         return self.bleed + self.slug
 
     @property
@@ -158,7 +158,7 @@ class Layout:
         return self.from_spine(-(self.spine + self.width) / 2)
 
     def front(self, up: float) -> tuple[float, float]:
-        """On the front's middle line, a share of the way up."""
+        """The point on the front's middle line, a share of the way up."""
         return self.from_spine((self.spine + self.width) / 2), self.margin + up * self.height
 
     @property
@@ -189,7 +189,7 @@ class Layout:
         return np.asarray(within)
 
     def heading(self, font: Font, title: str, subtitle: str, inks: tuple[str, str]) -> list[Line]:
-        """The two as one block, above the window."""
+        """The title and the subtitle as one block, above the window."""
         above = self._fit(font, title, 0.1, 0.15 if subtitle else 0.22)
         below = self._fit(font, subtitle, min(0.042, 0.6 * above.size / self.unit), 0.055)
         gap = 0.4 * above.size * bool(title and subtitle)
@@ -203,7 +203,7 @@ class Layout:
         return self._stacked(font, block, middle + block.height / 2, ink)
 
     def blurb(self, font: Font, text: str, ink: str) -> list[Line]:
-        """At the top of the back, as large as leaves the tree its room."""
+        """The blurb's lines, at the top of the back, as large as leaves the tree its room."""
         measure = 0.76 * min(self.width, 1.4 * self.unit)
         size = max(0.027 * self.unit, LEAST_BLURB_TYPE)
         above_barcode = (BARCODE_MARGIN + PANEL[1] + 3) / self.height

@@ -22,13 +22,14 @@ from ..engine.piece.fields import Point
 from ..engine.piece.pasteup import Placed
 from ..engine.read.sizes import Size, size_of
 from ..plants.dressing.dress import RAMP, Dressed, unlit
-from ..plants.dressing.parts import DAYLIGHT, paint_texture, plant_draws
+from ..plants.dressing.parts import DAYLIGHT, TWIG, paint_texture, plant_draws
 from .layout import Layout, Veil
 
 # The colours of the sky, and the tree against it.
 
 LIGHTNESS = 0.2, 0.31, 0.48, 0.7, 0.9
-"""Of night, the zenith, the middle sky, the low sky and the horizon, whatever the palette."""
+"""The lightness of night, the zenith, the middle sky, the low sky and the horizon, whatever the
+palette."""
 EVENING = np.array([-0.008, -0.045])
 """The blue that night adds, in Oklab."""
 SUNSET = np.array([0.035, 0.085])
@@ -60,7 +61,8 @@ class Backlit(Dressed):
 
     @cached_property
     def node_shades(self) -> Floats:
-        return unlit(np.exp(-self.wood.radii / 0.002))  # the sky shines round a thin twig
+        """The sky shines round a twig, so the thinner wood takes the paler of the paints."""
+        return unlit(np.exp(-self.wood.radii / TWIG))
 
     @cached_property
     def blade_shades(self) -> Floats:
@@ -108,7 +110,7 @@ VEIL_FADES = (0.52, 0.7), (0.3, 0.175)
 @dataclass(frozen=True, eq=False)
 class Front:
     paper: Floats
-    """In linear light."""
+    """The paper's colour, in linear light."""
     keyline: str
     picture: Placed | None
     veils: tuple[Veil, Veil]

@@ -349,7 +349,10 @@ class BookCover(Moving):
         return hex_color(night), hex_color(0.85 * middle)
 
     def _inks(self, on_dark: bool) -> tuple[str, str]:
-        """Those in use. A press gets black or bare paper, which need no plates in register."""
+        """The two inks in use.
+
+        A press gets black or bare paper, which need no plates in register.
+        """
         plain = "#ffffff" if on_dark else BLACK
         first, second = (plain, plain) if self.profile else self._own_inks(on_dark)
         inks = [self.ink or first, self.second_ink or self.ink or second]

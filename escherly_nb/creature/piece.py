@@ -23,7 +23,7 @@ from .field import DistanceGrid, distance
 from .monitor import Monitor, Show, framing_camera
 
 SKIN_PALETTES = dict.fromkeys(list(FIRST_PALETTES)[:10], 1)
-"""From jade to lagoon. Saved seeds depend on their order."""
+"""The palettes from jade to lagoon. Saved seeds depend on their order."""
 DAYLIGHT_HOURS = range(6, 18)
 DENSITY = 1000
 """Kilograms in a cubic metre of creature, as of water."""

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 HUES = 720
 SHADES = 256
 LIGHTNESS = 0.16, 0.75, 0.99
-"""In Oklab: at a zero, at modulus 1 and at a pole."""
+"""The lightness in Oklab at a zero, at modulus 1 and at a pole."""
 CHROMA = 0.127
 """The most chroma that every hue can have."""
 POSITIVE_HUE = math.radians(25)
@@ -153,7 +153,8 @@ class DomainColoring(Mapped):
         }
 
     def _plot_whole(self, ax: "Axes") -> None:
-        """With axes, and a legend that is the same colouring of every phase and modulus."""
+        """Plot the picture with axes, and a legend that is the same colouring of every phase and
+        modulus."""
         x, y = self.center
         reach = self.radius
         extent = x - reach, x + reach, y - reach, y + reach

@@ -169,7 +169,10 @@ MOST_SHRINK = 1000
 
 
 class Nesting(NamedTuple):
-    """In the picture's pixels from the fixed point, with y up."""
+    """How a picture holds its copy.
+
+    Lengths are the picture's pixels from the fixed point, with y up.
+    """
 
     scale: float
     spin: float = 0.0
@@ -188,6 +191,7 @@ def homography(corners: Floats) -> Floats:
 
 
 def fixed_point(corners: Floats) -> Point:
+    """The point that the copies shrink toward, if the first copy has these `corners`."""
     values, vectors = np.linalg.eig(homography(corners))
     x, y, weight = vectors[:, abs(values).argmax()].real
     return float(np.clip(x / weight, 0, 1)), float(np.clip(y / weight, 0, 1))

@@ -307,7 +307,7 @@ STEPS |= {"tile": tile, "twist": twist, "mobius": mobius, "power": power}
 
 
 def parse_map(text: str) -> Map:
-    """From text such as ``"z + 0.2 / z >> log >> twist(4)"``, which is read and never run."""
+    """A map from text such as ``"z + 0.2 / z >> log >> twist(4)"``, which is read and never run."""
     if len(text) > MAX_LENGTH:
         raise ValueError(f"map: this has {len(text):,} characters, and the limit is {MAX_LENGTH:,}")
     steps = []

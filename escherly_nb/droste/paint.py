@@ -44,7 +44,8 @@ PATCH = PATCH_WIDTH * PATCH_HEIGHT
 MAX_FOOTPRINT = np.float32(4)
 """The largest squared footprint, in radians squared. Past it a pixel covers the whole ring."""
 MEAN_SAMPLES = 100
-"""About the samples along each side of the grid from which the ring's mean colour is found."""
+"""About the number of the the samples along each side of the grid from which the ring's mean
+colour is found."""
 
 
 class Patch(NamedTuple):
@@ -104,7 +105,10 @@ def _paint(
     center: Word | None,
     holes: bool | None,
 ) -> None:
-    """Without the colour of the `center`, it is bilinear."""
+    """Paint the rows from `first` to `end`.
+
+    Without the colour of the `center`, sampling is bilinear.
+    """
     height, width = canvas.shape
     for top in range(first, end, PATCH_HEIGHT):
         for left in range(0, width, PATCH_WIDTH):

@@ -63,7 +63,7 @@ Filter = Literal["smooth", "bilinear"]
 LOOP_SECONDS = 6.0
 THUMBNAIL = (256, 256)
 MEAN_SIDE = 256
-"""That of the small copy of the town from which a scene's mean colour is found."""
+"""The side of the small copy of the town from which a scene's mean colour is found."""
 
 
 class Droste(Moving):
@@ -258,11 +258,12 @@ class Droste(Moving):
         if scale <= DEFAULT_SCALE or is_plain or not sources.is_vector_art(source):
             return source
         count = math.ceil(math.log2(scale / min(self.reach)))
-        return Closeups(cast(Input | Piece, source), self._placing[1], count)
+        _, center, _ = self._placing
+        return Closeups(cast(Input | Piece, source), center, count)
 
     @property
     def _placing(self) -> tuple[Shape, Point, Point]:
-        """The frame's shape, centre and reach. A twisted picture is read right to its edges."""
+        """The frame's shape, centre and reach. To untwist a picture, all of it is needed."""
         if self.corners or self.frame == "corners":
             return "rectangle", fixed_point(np.array(self.corners)), (1, 1)
         return (

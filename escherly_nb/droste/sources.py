@@ -32,7 +32,7 @@ CLOSEUP_SHARE = 1.25
 """A close-up's side, as a share of the view's."""
 LEAST_CLOSEUP = 256
 MAX_SHEET_SIDE = 12288
-"""That of all the close-ups together, for a still. It takes 0.6 GB."""
+"""The longest side of all the close-ups together, for a still. It takes 0.6 GB."""
 
 
 @dataclass(frozen=True)

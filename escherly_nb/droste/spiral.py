@@ -133,7 +133,7 @@ EPSILON = np.float32(1e-4)
 FADE_FROM = QUARTER
 """A pixel starts to fade to the ring's mean colour once it is this share of its radius wide."""
 FADE_TO = ONE
-"""At this share it has wholly faded."""
+"""The share at which a copy has wholly faded."""
 GRID_LINES = (word(0xFF20_2020), np.float32(0.011)), (word(0xFFFF_FFFF), np.float32(0.005))
 
 

@@ -57,7 +57,7 @@ class Term(NamedTuple):
     """Its index in the text."""
 
     def value(self, variables: Mapping[str, Any], operations: Operations) -> Any:
-        """For whole arrays of the `variables` at once."""
+        """The term's value, for whole arrays of the `variables` at once."""
         if not self.operands:
             return variables[self.head] if isinstance(self.head, str) else self.head
         with np.errstate(all="ignore"):

@@ -113,7 +113,8 @@ def compile_aside(job: Callable[[], object], last_kernel: Any) -> None:
 
 F = TypeVar("F", bound=Callable[..., Any])
 any_int: Any = np.int64
-"""For a constant that is passed to a kernel, which numba would otherwise compile again for it."""
+"""Wrap a constant in this to pass it to a kernel, or numba would compile the kernel again for
+it."""
 OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
@@ -149,7 +150,7 @@ def _compiler(inline: bool, **options: Any) -> Callable[[F], F]:
 _portables: dict[Any, Any] = {}
 """For each function that Python calls: what is compiled in its place, and with which options."""
 _introduced: set[Any] = set()
-"""Those that numba has been told of."""
+"""The portable functions that numba has been told of."""
 
 
 def portable(

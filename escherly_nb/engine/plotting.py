@@ -167,7 +167,10 @@ def fitted_legend(make: Callable[..., "Legend"], entries: int, pixels: float) ->
 
 
 def add_legend(ax: "Axes", dot_area: float | None = None) -> None:
-    """Under the Axes and its labels. Its dots get `dot_area`, in square points, if one is given."""
+    """Add a legend under the Axes and its labels.
+
+    Its dots get `dot_area`, in square points, if one is given.
+    """
     from matplotlib.transforms import ScaledTranslation
 
     entries = len(ax.get_legend_handles_labels()[0])

@@ -62,7 +62,7 @@ def levels_of(paragraph: str) -> Levels:
 
 
 def runs_of(line: str, levels: Levels) -> list[TextRun]:
-    """From left to right."""
+    """A line's runs of one direction and script, from left to right."""
     runs = []
     characters = zip(line, levels, _scripts(line), strict=True)
     for (level, _), group in groupby(characters, lambda character: character[1:]):
@@ -127,7 +127,7 @@ class Font:
     @staticmethod
     @cached
     def of(source: Input | str | None, weight: float | None = None, /) -> "Font":
-        """From a file, an installed family's name, or None for the bundled font."""
+        """The font from a file, an installed family's name, or None for the bundled font."""
         if source is None:
             return Font(_read(assets("data") / BUNDLED_FONT), BUNDLED_NAME, weight)
         if isinstance(source, str):
@@ -222,7 +222,7 @@ class Font:
         return _clusters(self, text, levels)
 
     def width(self, text: str) -> float:
-        """In ems."""
+        """The width of the `text`, in ems."""
         return sum(cluster.advance for cluster in self.clusters(text)) / self.em
 
     def ink(self, text: str, levels: Levels | None = None) -> Bounds:
@@ -238,12 +238,13 @@ class Font:
         return bounds_around(np.divide(corners, self.em), 0)
 
     def ink_height(self, text: str) -> float:
-        """From the lowest tail to the highest mark, in ems: lines this far apart cannot touch."""
+        """The distance from the lowest tail to the highest mark, in ems: lines this far apart
+        cannot touch."""
         _, bottom, _, top = self.ink(text.replace("\n", " "))
         return top - bottom
 
     def draw(self, cluster: Cluster, pen: Any, left: int = 0) -> None:
-        """Into one of fontTools' pens, in the font's units."""
+        """Draw a cluster into one of fontTools' pens, in the font's units."""
         from fontTools.pens.transformPen import TransformPen
 
         for glyph, x, y in cluster.glyphs:
@@ -251,7 +252,8 @@ class Font:
 
     @lru_cache(maxsize=256)  # noqa: B019
     def outline(self, text: str, levels: Levels | None = None) -> "Outline":
-        """At size 1, with the baseline at y = 0 and the middle of its advance at x = 0."""
+        """The text's outline at size 1, with the baseline at y = 0 and the middle of its advance
+        at x = 0."""
         from fontTools.pens.recordingPen import RecordingPen
         from matplotlib.path import Path as Outline
 
@@ -371,11 +373,11 @@ class Row(NamedTuple):
 
 class Measured(Protocol):
     def width(self, text: str) -> float:
-        """In ems."""
+        """The width of the `text`, in ems."""
 
 
 def tidy(text: Any) -> Any:
-    """With accents composed, one kind of line break, and no stray spaces."""
+    """The text with accents composed, one kind of line break, and no stray spaces."""
     if not isinstance(text, str):
         return text
     composed = unicodedata.normalize("NFC", text).replace(BYTE_ORDER_MARK, "")
@@ -429,5 +431,5 @@ def wrapped(font: Measured, text: str, width: float) -> list[Row]:
 
 
 def _ended(text: str) -> str:
-    """As it shows at the end of a line."""
+    """A word as it shows at the end of a line."""
     return text[:-1] + "-" if text.endswith(SOFT_HYPHEN) else text.rstrip()

@@ -209,7 +209,8 @@ STRIP_SIZE = 2**15
 
 
 def core_count(threads: int | None = None) -> int:
-    """By default every core that this process may use, or ``NUMBA_NUM_THREADS``."""
+    """The number of threads: by default every core that this process may use, or
+    ``NUMBA_NUM_THREADS``."""
     import numba
 
     default = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
@@ -225,7 +226,10 @@ def on_threads(job: Callable[[int], object], threads: int) -> None:
 
 
 def in_parallel(job: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """For a job that is mostly NumPy, SciPy or a kernel, and so lets other threads run."""
+    """The `job`'s result for each item, on threads.
+
+    That helps if it is mostly NumPy, SciPy or a kernel.
+    """
     if len(items) == 1:
         return [job(items[0])]
     with ThreadPoolExecutor(core_count()) as pool:

@@ -123,7 +123,7 @@ def face_triangles(faces: Records, pose: Records, closed: bool = False) -> tuple
 
 
 def _posed(faces: Records, pose: Records, cuts: int) -> Floats:
-    """With no `cuts`, a face is only two triangles."""
+    """The faces' triangles in a pose. With no `cuts`, a face is only two triangles."""
     frames = FACE_AXES[faces["face"].astype(int)]
     axis = faces["axis"][:, None]
     angle = pose["angle"][:, None, None]

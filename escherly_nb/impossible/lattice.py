@@ -116,7 +116,10 @@ class Figure:
         z = [0] * len(a)
 
         def climb(cube: int, other: int) -> int:
-            """Only a vertical step changes both coordinates."""
+            """The height gained by a step between two cubes.
+
+            Only a vertical step changes both coordinates.
+            """
             return int(a[cube] - a[other]) if b[cube] != b[other] else 0
 
         for root in range(len(a)):
@@ -160,7 +163,7 @@ class Figure:
 
     @property
     def impossible_loops(self) -> list[list[int]]:
-        """Those of `loops` that do not close in space."""
+        """The `loops` that do not close in space."""
         return [loop for loop, gap in self.loops if gap]
 
 

@@ -166,7 +166,7 @@ def _dense_product(matrix: Floats, table: Floats, product: Floats) -> None:
 
 
 class SparseBatch(DenseBatch):
-    """The same for a `Sparse` matrix."""
+    """Runs side by side, as in `DenseBatch`, but on a `Sparse` matrix."""
 
     @portable()
     def listen(self, waves: Floats, harmonic: int, moment: float, span: Span) -> None:

@@ -31,11 +31,11 @@ class Delayed(NamedTuple):
     table: Any
     """The `history` of each harmonic, flat, and seen in the type of the weights."""
     planes: Floats
-    """The same again, seen as planes."""
+    """The `history` once more, seen as planes."""
     ahead: Points
     """(harmonics, nodes, ticks): the far taps' sums."""
     product: Any
-    """The same, seen in the type of the weights."""
+    """The array `ahead`, seen in the type of the weights."""
     next_sum: Ints
     """For each harmonic, the tick at which `ahead` runs out."""
     ticks_in_a_step: int
@@ -75,7 +75,8 @@ def delayed(
     step: float,
     ticks: int,
 ) -> Delayed:
-    """For a SciPy `matrix` with `delays` on its arcs. With one row, it acts on the mean wave.
+    """The delayed coupling for a SciPy `matrix` with `delays` on its arcs. With one row, it acts on
+    the mean wave.
 
     ticks: how many there are in a `step`. With 1, waves are interpolated along a line, and with 2
         along a cubic.

@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 PHASE_COLORS: dict[str, Any] = {"cmap": "twilight_shifted", "clim": (0, 2 * np.pi)}
 MOST_SHOWN = 1000
-"""Times or nodes in a picture of a run."""
+"""The most times, or nodes, in a picture of a run."""
 MOST_NAMES = 12
-"""Along an axis of nodes. Twice as many points may be named."""
+"""The most names along an axis of nodes. Twice as many points may be named."""
 BAR_BOX = 1.03, 0, 0.04, 1
 SYMBOLS = {
     "lag": r"lag $\alpha$",

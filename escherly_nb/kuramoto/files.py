@@ -150,7 +150,10 @@ def _read_cells(content: bytes) -> Any:
 
 
 def _as_numbers(texts: Any) -> Any:
-    """A column's. A comma marks decimals, unless every one of them could mark thousands."""
+    """A column of text as numbers.
+
+    A comma marks decimals, unless every one of them could mark thousands.
+    """
     import pandas
 
     is_clear = not texts[texts.str.contains(",")].str.fullmatch(THOUSANDS).all()

@@ -162,7 +162,7 @@ def advance(
 
 
 def _trial_in_numpy(span: Span, work: Work, size: float, weights: Floats, share: float) -> None:
-    """Only fixed steps run in NumPy, so the `share` is 1."""
+    """What `_set_trial` does, in NumPy. Only fixed steps run there, so the `share` is 1."""
     change = np.dot(size * weights, work.slopes[: len(weights)])
     np.add(work.state, change[: span.high], work.trial)
 

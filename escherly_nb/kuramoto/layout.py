@@ -153,7 +153,8 @@ def _majorized(places: Points, distances: Floats) -> Points:
 
 
 def _parted(places: Floats, room: float, rounds: int) -> Floats:
-    """With the crowded nodes pushed apart, until they are about `room` from each other."""
+    """The places with the crowded nodes pushed apart, until they are about `room` from each
+    other."""
     for _ in range(rounds):
         gaps, nearest = KDTree(places).query(places, [2, 3, 4])
         shares = (room / np.clip(gaps, 0.05 * room, room) - 1)[..., None]

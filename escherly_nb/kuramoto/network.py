@@ -67,7 +67,7 @@ class LoopClosure:
         return min(1.0, self.seconds / 2)
 
     def bend(self, time: float) -> Floats:
-        """At a `time` within the period."""
+        """What is added to the phases at a `time` within the period."""
         late = max(0.0, 1 - (self.seconds - time) / self.easing)
         return self.gaps * time / self.seconds + self.kinks * self.easing * late**2 * (late - 1)
 
@@ -98,10 +98,10 @@ class OscillatorNetwork:
     inertia: float = 0.0
     harmonics: tuple[float, ...] = (1.0,)
     velocities: Floats = field(default_factory=lambda: np.empty(0))
-    """Those at `start`. There are none without inertia."""
+    """The velocities at `start`. There are none without inertia."""
     noise: float = 0.0
     seed: str | int = 0
-    """That of the noise."""
+    """The seed of the noise."""
     _latest: list[tuple[int, Floats]] = field(default_factory=list, init=False, repr=False)
 
     @cached_property
@@ -122,7 +122,7 @@ class OscillatorNetwork:
         return float(self.omega.mean())
 
     def through(self, phases: Any, time: float) -> Self:
-        """The same oscillators with `phases` at `time`, if any are given.
+        """A copy of these oscillators that has `phases` at `time`, if any are given.
 
         With inertia they then move as fast as they would without it.
         """
@@ -153,7 +153,10 @@ class OscillatorNetwork:
         return replace(period, loop=LoopClosure(seconds, gaps, kinks))
 
     def phases_at(self, time: float) -> Floats:
-        """The same whatever was asked before; quickest when times come in order."""
+        """The phases at a `time`.
+
+        Asking for times in order is quickest, but any order gives the same.
+        """
         if self.loop:
             within = round((time - self.start) % self.loop.seconds, 9) % self.loop.seconds
             return (self._run_for(within)[: len(self.omega)] + self.loop.bend(within)) % (2 * np.pi)
@@ -214,7 +217,10 @@ class OscillatorNetwork:
         return end.state
 
     def _stepped(self, state: Floats, done: int, time: float) -> tuple[Floats, Work]:
-        """From the state after `done` steps: that after the last whole one, and all at `time`."""
+        """Step on from a `state` after `done` steps.
+
+        Gives the state at the last whole step, and all at `time`.
+        """
         whole = math.floor(time / self.step + 1e-6)
         # For a tree's few steps, NumPy takes less time and memory than loading numba would.
         visits = len(self.harmonics) * (len(state) + len(self.arcs)) * (whole - done)

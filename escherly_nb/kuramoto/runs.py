@@ -53,7 +53,7 @@ class Result:
     parameters: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The arguments that made it, with the seed among them, but not the graph."""
     _files: Sequence[Path] = field(default=(), repr=False)
-    """Those that it was made from."""
+    """The files that it was made from."""
 
     def _columns(self) -> dict[str, Any]:
         raise NotImplementedError

@@ -46,7 +46,7 @@ class Sweep(Result):
     across: str | None = None
     """The name of the second parameter."""
     values: Any = None
-    """Those of the second parameter."""
+    """The values of the second parameter."""
     seeds: Sequence[Any] | None = None
 
     @property

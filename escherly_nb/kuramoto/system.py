@@ -107,11 +107,12 @@ def checked_theta0(theta0: ArrayLike, nodes: Nodes = None) -> Floats:
 
 
 MAX_BYTES = 4e9
-"""For the stored states of a run, and for the history that its delays need."""
+"""The limit for the stored states of a run, and for the history that its delays need."""
 DEFAULT_DT = 0.01
 STABLE_STEP = {"euler": 0.5, "rk4": 2.0}
 ACCURATE_STEP = {"euler": 0.05, "rk4": 0.5, "dop853": 6.0}
-"""Both are steps times the quickest rate at which a disturbance can swing or die away."""
+"""Both tables give a step's length times the quickest rate at which a disturbance can swing or
+fade."""
 WARN_ABOVE_STEPS = 10_000_000
 WORK_PER_THREAD = 3e5
 """The fewest visits to an oscillator or an edge, in a stage, that are worth another thread."""
@@ -255,7 +256,10 @@ class Setup:
     def integrator(
         self, couplings: Any, seeds: Any, state: Floats, step: float, threads: int | None
     ) -> Integrator:
-        """For runs side by side. Each has its coupling, its seed, and a column of the `state`."""
+        """An integrator for runs side by side.
+
+        Each has its coupling, its seed, and a column of the `state`.
+        """
 
         if self.has_delay:
             matrix = Matrix([[1.0]]) if self.matrix is None else self.matrix

@@ -109,7 +109,7 @@ def from_the_side(points: Floats, orbit: float) -> Floats:
 
 
 def plot_skeleton(skeleton: Skeleton, ax: Axes, orbit: float = 0.0) -> None:
-    """In its own coordinates, so that more can be drawn over it."""
+    """Plot a skeleton in its own coordinates, so that more can be drawn over it."""
     points = from_the_side(skeleton.positions, orbit)
     widths = 2 * skeleton.radii
     strokes = Strokes(points[skeleton.edges], rcParams["text.color"], widths[skeleton.edges[:, 1]])

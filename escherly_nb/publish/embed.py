@@ -81,7 +81,10 @@ def embed(
 
 
 def offered(piece: Piece, names: Iterable[str]) -> Embedded:
-    """With those of the named controls that can be live. A seed becomes a menu of a few."""
+    """A figure with those of the named controls that can be live.
+
+    A seed becomes a menu of a few.
+    """
     controls: dict[str, Any] = dict.fromkeys(names)
     seed = dict(piece).get("seed")
     if "seed" in controls and seed is not None:

@@ -156,7 +156,7 @@ def fill_voids(heights: ArrayLike) -> Floats:
 BED_SLOPE = 0.035
 """The slope of the bed that is dug under flat water."""
 MAX_BED_DEPTH = 12.0
-"""In metres."""
+"""The greatest depth of that bed, in metres."""
 BUMPS = 70, 23, 8
 """The widths of the bumps that are added to any land, in metres."""
 

@@ -139,7 +139,7 @@ def place_grass(ground: Ground, blades: int, random: np.random.RandomState) -> P
 LEVELS = {0.0: (26, 0.03), 0.012: (90, 0.014), 0.028: (600, 0.006), 0.08: (7000, 0.0012)}
 """Levels of detail, by a plant's share of the picture's width: (leaves, thinnest radius kept)."""
 PETALS = "#ffffff", "#ffd23c"
-"""Those of the second and third weeds. The first has the palette's accent."""
+"""The petals of the second and third weeds. The first has the palette's accent."""
 LEAFY: dict[str, Any] = {"leaves": "round", "leaf_size": 0.02, "foliage": 1.5}
 
 
@@ -157,7 +157,7 @@ def _species() -> list[list[Grown]]:
 
 
 def grow_a_sapling() -> None:
-    """Which compiles the kernels of the colonized trees."""
+    """Growing it compiles the kernels of the colonized trees."""
     ColonizedTree(attractors=50).dressed()
 
 

@@ -84,7 +84,10 @@ def _is_header(file: Path) -> bool:
 
 
 def _band_notes_beside(path: Path) -> bytes:
-    """Only the first band's scale, offset, nodata and unit, since the rest may name other files."""
+    """A band's scale, offset, nodata and unit from an .aux.xml file.
+
+    The rest of that may name other files.
+    """
     file = path.with_name(path.name + BAND_NOTES)
     first_band = file.read_bytes().partition(b"</PAMRasterBand>")[0] if _is_header(file) else b""
     tags = re.finditer(rb"<(Scale|Offset|NoDataValue|UnitType)\b[^>]*>[^<]*</\1>", first_band)
@@ -378,7 +381,8 @@ def _georeferenced(bands: Floats, dataset: Any, prj: str) -> HeightGrid:
 
 
 def _looks_like_degrees(bands: Floats, xs: list[float], ys: list[float], cell: float) -> bool:
-    """For a file that names no unit: as metres, it would be finer or steeper than any land."""
+    """Whether a file that names no unit is in degrees: as metres, it would be finer or steeper
+    than any land."""
     on_globe = xs[0] >= -180.1 and xs[1] <= 360.1 and ys[0] >= -90.1 and ys[1] <= 90.1
     relief = np.fmax.reduce(bands, None) - np.fmin.reduce(bands, None)
     return bool(on_globe and (cell < 0.01 or (cell < 1 and relief > 3 * (xs[1] - xs[0]))))

@@ -153,7 +153,8 @@ class LandscapeView:
         return np.transpose([self.ground.at(channel, xy) for channel in self.planted.soil])
 
     def _grass(self, most: float = math.inf) -> Iterator[Draw]:
-        """With no more than about `most` patches, whose blades are then wider."""
+        """The draws of grass, with no more than about `most` patches, whose blades are then
+        wider."""
         random = self.random_details.numpy()
         patches = self.patches
         xy = self.patches.places[:, :2].T

@@ -22,7 +22,7 @@ OWN_COLORS = "motif"
 FAINT = 0.22
 """A pen leaves out marks with no more than this share of the boldest tone, which are shading."""
 STRIPE_SPACING = 0.034
-"""Between a woodcut's strokes, where the animal's area is 1."""
+"""The distance between a woodcut's strokes, where the animal's area is 1."""
 WIDEST_LINE = 0.024
 """In a woodcut, a mark that is thinner than this is cut as a line, and a wider one is striped."""
 FAINTEST_LINE = 0.33
@@ -30,7 +30,7 @@ FAINTEST_LINE = 0.33
 STRIPE_GAIN = 0.4, 0.6
 """On ink and on paper: the share of a patch that its stripes cover, for a tone of 1."""
 THINNEST_STRIPE = 0.13
-"""As a share of the spacing."""
+"""The thinnest stripe, as a share of the spacing."""
 GREYS = (0.33, 80), (0.2, -15), (0.55, 35), (0.3, 125), (0.45, -50), (0.16, 55)
 """For a woodcut's third colour and on: the share of ink in its stripes, and their degrees."""
 
@@ -43,7 +43,7 @@ class Coat(NamedTuple):
     """One for each of the marks."""
 
     def faint(self, strength: Any) -> "Coat":
-        """With marks of only this `strength`, from 0 to 1."""
+        """A copy with marks of only this `strength`, from 0 to 1."""
         return self._replace(colors=self.color + strength * (self.colors - self.color))
 
 
@@ -83,7 +83,7 @@ class Paints:
 
     @property
     def engraving_color(self) -> Any:
-        """For a pen's second layer, which must differ from the ink."""
+        """The colour for a pen's second layer, which must differ from the ink."""
         return "grey" if self.is_woodcut else self.ramps[0, 1]
 
     def pen_lines(self, body: Any, marks: list[Mark]) -> Shapes:
@@ -104,7 +104,10 @@ class Paints:
         return next(own, self.ramps[number, 1, :])
 
     def coat(self, number: int, body: Any, marks: list[Mark], detail: float = 1) -> Coat:
-        """For an animal of this colour. With less `detail`, its marks are fainter or finer."""
+        """The coat for an animal of this colour.
+
+        With less `detail`, its marks are fainter or finer.
+        """
         light, _, shade, ink = self.ramps[number]
         color = self.body_color(number, marks)
         marks = marks if self.detail * detail else []

@@ -54,7 +54,7 @@ HATCH_BEND = 0.4
 OUTLINED_SHARE = 0.85
 """A dark patch along this share of the rim is the picture's own outline."""
 OUTLINE_TONE = -0.4
-"""Such a patch is at least this dark."""
+"""A patch that is the picture's own outline is at least this dark."""
 LIGHTENING = 0.2
 """How much paler the tones of a picture with its own outline become."""
 SOLID_WIDTH = 1.5
@@ -85,7 +85,8 @@ def _within_own_outline(marks: list[Mark], shape: Any) -> Any:
 
 
 def _lightened(marks: list[Mark], shape: Any) -> list[Mark]:
-    """With paler patches, since a picture's own outline would merge with its tile's line."""
+    """The marks with paler patches, since a picture's own outline would merge with its tile's
+    line."""
     return [
         mark._replace(tone=LIGHTENING + 0.9 * mark.tone) if mark.kind == "area" else mark
         for mark in [Mark("area", 0, shape.buffer(9)), *marks]
@@ -189,7 +190,7 @@ TONES = 6
 SCRIBBLED = 55
 """A drawing whose patches' edges are over so many times its size was coloured in strokes."""
 SCRIBBLE_BLUR = 12
-"""In pixels."""
+"""How far a crayon's strokes are blurred, in pixels."""
 PEN_CONTRAST = 0.2
 COLORS = 8
 """The most that it keeps of its own colours."""
@@ -207,7 +208,7 @@ AREA_TONES = {1: 0.5, -1: 0.58}
 
 
 def motif_in(pixels: Raster, largest_only: bool, own_colors: bool = False) -> Motif:
-    """With `own_colors`, it has the same shape, and its marks are patches of those."""
+    """The motif in a picture. With `own_colors`, its marks are patches of the picture's colours."""
     cut = pixels if largest_only else cut_from_paper(pixels)
     cropped, figure = _cut_out(cut, largest_only)
     shapes = _regions_above(ndimage.gaussian_filter(figure.astype(float), 1.2), 0.5)
@@ -272,7 +273,8 @@ def _lightness(pixels: Raster, figure: Bools, fringe: int) -> Floats:
 
 
 def _without_scribble(lights: Floats, figure: Bools) -> Floats:
-    """With a crayon's strokes blurred into one tone, which leaves the pen's darker lines."""
+    """The figure's tones, with a crayon's strokes blurred into one tone, which leaves the pen's
+    darker lines."""
     is_pen = lights < np.median(lights[figure]) - PEN_CONTRAST
     weights = ndimage.gaussian_filter(~is_pen * 1.0, SCRIBBLE_BLUR) + 1e-9
     even = ndimage.gaussian_filter(~is_pen * lights, SCRIBBLE_BLUR) / weights
@@ -364,7 +366,8 @@ def _as_one(shapes: Bools) -> Bools:
 
 
 def _joined(shapes: Bools, reach: float) -> Bools:
-    """With each gap between two `shapes` filled, where a disc of radius `reach` does not fit."""
+    """The shapes with each gap between two `shapes` filled, where a disc of radius `reach` does
+    not fit."""
     margin = int(reach) + 2
     labels, count = ndimage.label(
         np.pad(ndimage.binary_fill_holes(shapes), margin), np.ones((3, 3))

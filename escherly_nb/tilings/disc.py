@@ -80,7 +80,7 @@ class Interpolated:
 
 @cache
 def triangle_maps(flat: Orders, curved: Orders) -> tuple[Interpolated, Interpolated]:
-    """From the `flat` triangle to the `curved` one, and back."""
+    """The maps from the `flat` triangle to the `curved` one, and back."""
     radii = np.linspace(0, 1, RINGS + 1)[1:-1, None]
     turns = np.exp(1j * np.linspace(1e-9, np.pi - 1e-9, SPOKES))
     near_a, near_b, near_c = (radii**order for order in flat)  # even on the flat triangle
@@ -106,7 +106,7 @@ RIM = 0.008
 """The width of the line round the disc, in the picture."""
 TABLE_SIDE = 48
 Word = tuple[int, ...]
-"""Of the letters 0 to 3, which stand for a, b, a⁻¹ and b⁻¹."""
+"""A word of the letters 0 to 3, which stand for a, b, a⁻¹ and b⁻¹."""
 
 
 class Wedge(NamedTuple):
@@ -176,7 +176,7 @@ class Disc:
         self.color_count = self._color_letters.shape[1]
 
     def _standard(self, points: Points) -> Points:
-        """With A at 0 and B at 1."""
+        """The points, moved so that A is at 0 and B at 1."""
         return (points - self._origin) / self._unit
 
     def _cut_by_kites(self) -> list[Wedge]:
@@ -249,7 +249,7 @@ class Disc:
 
     @cached_property
     def _area(self) -> float:
-        """Of a tile, in the hyperbolic plane."""
+        """The area of a tile, in the hyperbolic plane."""
         return 2 * np.pi * (1 - sum(1 / order for order in self._orders))
 
     def _spread(self, first: Points, recoloring: Ints, smallest: float) -> tuple[Points, Ints]:

@@ -25,7 +25,7 @@ Motifs = tuple[Motif, ...]
 TRIED_ON = 5
 """How many tiles a picture tries on."""
 LONGEST_STEP = 0.025
-"""Of a mark's edge before it is bent."""
+"""The longest step of a mark's edge before it is bent."""
 CAGE_STRIDE = 2
 HAIR_EDGE = 0.008
 """A hair is drawn in ink, with a pale edge of this width to show it on a dark neighbour."""

@@ -59,7 +59,7 @@ class Row(NamedTuple):
     """Shapely's polygon."""
     marks: list[Mark]
     shifts: Points
-    """Where its copies go."""
+    """The places where its copies go."""
 
 
 def _levelled(tile: Tile, way: complex) -> tuple[Tile, complex, complex]:
@@ -150,7 +150,7 @@ def shapes_in(rows: list[Row]) -> Any:
 
 
 def faded(rows: list[Row], paints: Paints, way: complex, half_size: Extent, fill: bool) -> Drawing:
-    """In a frame of this `half_size`. With no `fill`, it has only lines."""
+    """The fade as a drawing, in a frame of this `half_size`. With no `fill`, it has only lines."""
 
     corners = [corners_of(row.body.bounds) + as_pairs(row.shifts)[:, None] for row in rows]
     reach = MARGIN * abs(np.concatenate(corners)).max(axis=(0, 1))

@@ -34,12 +34,15 @@ HUG_REACH = 0.03
 HUG_BIAS = 0.05
 """A push outward, which keeps thin limbs from pinching."""
 REDUNDANCY = 1e-11
-"""In some types the rules imply that the outline closes, and this keeps them solvable."""
+"""A tiny term that keeps the rules solvable where some follow from the others."""
 F = TypeVar("F")
 
 
 def on_one_thread(function: F) -> F:
-    """On matrices this small, NumPy's and SciPy's threads only spin against each other."""
+    """Run a function on one thread.
+
+    On matrices this small, more threads only get in each other's way.
+    """
     return cast(F, ThreadpoolController().wrap(limits=1, user_api="blas")(function))
 
 
@@ -52,7 +55,7 @@ def _freedom(count: int, roughness: float, animals: int) -> Floats:
 
 
 def steps_of(outline: Points) -> Points:
-    """From each point to the next, and from the last to the first."""
+    """The steps from each point to the next, and from the last to the first."""
     return np.concatenate([outline[..., 1:], outline[..., :1]], axis=-1) - outline
 
 
@@ -120,22 +123,26 @@ class Rules:
         freedom = _freedom(sum(cut.lengths) // cut.animals, roughness, cut.animals)
         self.matrix, self._spread, gram = _rule_matrices(*cut.partners(), freedom)
         """It takes the steps' real parts and then their imaginary ones, and gives their misfits."""
-        self._root = linalg.lapack.dpotrf(gram, lower=True)[0]
+        self._cholesky = linalg.lapack.dpotrf(gram, lower=True)[0]
+        """The Cholesky factor of the rules' Gram matrix. LAPACK is called directly, for speed."""
 
     def whitened(self, misfits: Floats) -> Floats:
-        """Scaled so that their sum of squares is the cost of mending them."""
-        return linalg.lapack.dtrtrs(self._root, misfits, lower=True)[0]
+        """The `misfits`, scaled so that their sum of squares is the cost of mending them."""
+        return linalg.lapack.dtrtrs(self._cholesky, misfits, lower=True)[0]
 
     def nearest(self, goal: Points) -> tuple[Points, float]:
-        """The outline that obeys them, with the goal's middle; and what the change costs."""
+        """The outline nearest to the `goal` that obeys the rules, and what that change costs.
+
+        This is least squares with a Lagrange multiplier for each rule. The middle stays put.
+        """
         steps = steps_of(goal).ravel()
         misfits = self.matrix @ np.concatenate([steps.real, steps.imag])
-        pulls = linalg.lapack.dpotrs(self._root, misfits, lower=True)[0]
-        real, imaginary = (pulls @ self._spread).reshape(2, *goal.shape)
+        multipliers = linalg.lapack.dpotrs(self._cholesky, misfits, lower=True)[0]
+        real, imaginary = (multipliers @ self._spread).reshape(2, *goal.shape)
         changes = real + 1j * imaginary
         shifts = changes.cumsum(axis=-1) - changes
         drift = shifts.sum(axis=-1, keepdims=True) / goal.shape[-1]
-        return goal - shifts + drift, float(pulls @ misfits)
+        return goal - shifts + drift, float(multipliers @ misfits)
 
 
 def along(curve: Points, places: Floats) -> Points:
@@ -150,7 +157,8 @@ def along(curve: Points, places: Floats) -> Points:
 
 @cache
 def _springs(count: int, animals: int) -> Floats:
-    """Between each point and the next, and a weak one that holds each to its first place."""
+    """The matrix of springs between each point and the next, and a weak one that holds each to
+    its first place."""
     return np.kron(np.eye(animals), linalg.circulant([2.001, -1, *np.zeros(count - 3), -1]))
 
 
@@ -186,7 +194,7 @@ def slid(
 
 
 def _in_order(places: Floats) -> Floats:
-    """With a little room between each and the next, so that none passes another."""
+    """The places, with a little room between each and the next, so that none passes another."""
     gaps = np.diff(places, append=places[..., :1] + 1).clip(0.3 / places.shape[-1])
     spaced = (gaps.cumsum(axis=-1) - gaps) / gaps.sum(axis=-1, keepdims=True)
     return spaced + (places - spaced).mean(axis=-1, keepdims=True)
@@ -205,7 +213,8 @@ def _with_best_axis(goal: Points, cut: Cut) -> Cut:
 def hugging(
     outline: Points, rules: Rules, outside: Callable[[Points], Floats], eagerness: Any = 1
 ) -> Points:
-    """As close to a goal of area 1 as it comes under the `rules`, before it would cross itself.
+    """An outline that is as close to a goal of area 1 as it comes under the `rules`, before it
+    would cross itself.
 
     outside: gives each point's distance from the goal, which is negative within it.
     eagerness: how hard each animal pulls, up to 1.

@@ -19,7 +19,7 @@ from .symmetries import CHESSBOARDS, Cut, Symmetry
 CORNER_PLACES = {"IH1": 20, "IH2": 15, "IH3": 15, "IH7": 20}
 """A corner can be at one of so many places round a goal."""
 ROUGH_STEPS = 5
-"""Along each side, while all cuts are compared."""
+"""The number of steps along each side, while all cuts are compared."""
 STEPS = 56
 """Round each animal, in the cuts that are chosen."""
 ALIKE = 0.07
@@ -27,7 +27,7 @@ ALIKE = 0.07
 TURN_COST = {False: 0.005, True: 0.3}
 """What counts against a partner that is turned, by whether both should stand upright."""
 SLOPE_COST = 0.15
-"""If they should, this counts against sloping rows."""
+"""The cost of rows that slope, where they should be level."""
 
 
 class Match(NamedTuple):

@@ -41,7 +41,7 @@ class Motif:
     shape: Any
     """Shapely's polygon, of area 1 and with its middle at the origin."""
     marks: Sequence[Mark] = ()
-    """In painting order."""
+    """The marks, in painting order."""
     keeps_outline: bool = False
     """Whether its own outline shows inside the tile's."""
     is_plain: bool = False
@@ -75,7 +75,7 @@ class Motif:
         return largest_of(self.hairless | self.silhouette.buffer(MARGIN, quad_segs=2))
 
     def placed(self, motion: Floats) -> "Motif":
-        """After a (3, 3) `motion`, which may turn, scale and mirror it."""
+        """A copy after a (3, 3) `motion`, which may turn, scale and mirror it."""
         place = partial(moved, motion)
         scale = np.hypot(*motion[:2, 0])
         marks = [
@@ -86,7 +86,7 @@ class Motif:
 
     @staticmethod
     def centered(shape: Any, marks: Sequence[Mark] = ()) -> "Motif":
-        """From a `shape` and `marks` of any size and place."""
+        """A motif from a `shape` and `marks` of any size and place."""
         middle = np.array(shape.centroid.coords[0])
         size = np.sqrt(shape.area)
 
@@ -111,7 +111,8 @@ CHANCES: dict[CreatureName, int] = {
     "frog": 2,
 }
 WHIRLING: dict[CreatureName, int] = {"fish": 4, "bird": 4, "lizard": 3, "butterfly": 2, "turtle": 2}
-"""Those that look well from every side, for the disc. Released seeds depend on both tables."""
+"""The creatures that look well from every side, for the disc. Released seeds depend on both
+tables."""
 MIDDLE = 50 + 50j
 HALF_SIZE = 50
 STRETCH = 0.1
@@ -123,13 +124,13 @@ POSE_VARIETY = 0.2
 GRID = 5, 35, 65, 95
 """The x and y at which a pose's bends are given."""
 SAMPLES = 8
-"""Along a path, from each of its points to the next."""
+"""The samples along a path, from each of its points to the next."""
 EYE = (-1.0, 1.18), (1.0, 1.0), (-1.0, 0.58)
 """The tone and the radius of its rim, its white and its pupil."""
 
 
 def plan_of(name: CreatureName, symmetry: Symmetry | None = None) -> dict[str, Any]:
-    """In its pose for that `symmetry`, if it has one."""
+    """A creature's plan, in its pose for that `symmetry`, if it has one."""
     plan = dict(read_table("creatures")[name])
     pose = plan.get("poses", {}).get(symmetry)
     return plan | {"variety": POSE_VARIETY} | pose if pose else plan

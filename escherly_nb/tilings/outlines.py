@@ -46,7 +46,7 @@ def motion(factor: complex, shift: complex, mirrored: bool = False) -> Floats:
 
 
 def signed_areas(outlines: Points) -> Floats:
-    """Of one outline, or of each row. It is positive for one that runs anticlockwise."""
+    """The area of one outline, or of each row. It is positive for one that runs anticlockwise."""
     spokes = outlines - outlines[..., :1]
     return (spokes.conj() * np.roll(spokes, -1, axis=-1)).imag.sum(axis=-1) / 2
 
@@ -175,7 +175,7 @@ def _thin_parts(shape: Any, radius: float, reach: float) -> Any:
 
 
 def plainer(shape: Any) -> Any:
-    """Without hairs, or slits that no neighbour could fill; and with fatter limbs."""
+    """The shape without hairs, or slits that no neighbour could fill; and with fatter limbs."""
     shape = shape.simplify(0.001)
     rest = shapely.get_parts(shape - _thin_parts(shape, WHISKER, 3).buffer(1e-6))
     if len(rest) and shapely.area(rest).max() > 0.95:  # or else they are its legs, or its neck

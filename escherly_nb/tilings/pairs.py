@@ -28,13 +28,13 @@ KEPT = {"IH1": 6, "IH2": 2, "IH3": 2, "IH7": 2}
 ROUNDINGS = 0, 0.02, 0.06
 """If every tile of a type crosses itself, the goals are blurred by each share of their rims."""
 STIFFNESS = 0.004
-"""That of the springs between the points that slide along the goals."""
+"""The stiffness of the springs between the points that slide along the goals."""
 UNTANGLINGS = 4
 """Outlines that cross themselves are blurred a little, up to so many times."""
 BALANCINGS = 3
 """The rounds in which the animal that fits worse pulls harder on the sides."""
 NUDGES = 1, 1.02, 0.98, 1 + 0.03j, 1 - 0.03j
-"""After each, the second goal tries these changes to its size and its turn."""
+"""After each round, the second goal tries these changes to its size and its turn."""
 FAULT_SHARE = 0.25
 """Two animals have less overlap to spare than one, so their other faults count for only so much."""
 MOST_TURN = 0.35
@@ -90,7 +90,10 @@ def nearest_pairs(
 
 
 class Search(NamedTuple):
-    """Throughout, a `turn` is the complex factor that turns and scales the second goal."""
+    """The search for a pair's tiles.
+
+    A `turn` is the complex factor that turns and scales the second goal.
+    """
 
     first: Goal
     second: Goal

@@ -41,10 +41,11 @@ class Copies(NamedTuple):
     """
 
     place: Callable[[Points, Ints], Points]
-    """From (N,) points of the tile and the numbers of M copies, to (M, N) points of the chart."""
+    """A function from (N,) points of the tile and the numbers of M copies, to (M, N) points of
+    the chart."""
     colors: Ints
     to_view: Callable[[Points], Points] = np.asarray
-    """From points of the chart."""
+    """A function from points of the chart to points of the view."""
     unseen: Any = None
     """Shapely's polygon round the point of the chart that goes to infinity, if there is one."""
 
@@ -81,7 +82,8 @@ class Geometry(Protocol):
     def color_count(self) -> int: ...
 
     def copies(self, half_size: Extent, turns: float) -> Copies:
-        """At least those within `half_size` of the middle, after so many `turns` of its loop."""
+        """At least the copies within `half_size` of the middle, after so many `turns` of the
+        loop."""
 
     def cell(self) -> Cell: ...
 
@@ -100,7 +102,7 @@ PEN_WIDTH = 0.004
 PLAIN_UNTIL = -0.8
 """Where a metamorphosis begins, across the view."""
 WHOLE_FROM = 0.45
-"""Where it ends."""
+"""Where a metamorphosis ends, across the view."""
 ART_SIDES = (256, 4096)
 WIDEST_ART = 8192
 OWNERS_SIDE = 1024
@@ -112,18 +114,18 @@ class Shown(NamedTuple):
     copies: Copies
     rows: Ints
     outlines: Points
-    """(M, N), on the chart."""
+    """(M, N): the tiles' outlines, on the chart."""
     shapes: Shapes
-    """(M, animals), in the view."""
+    """(M, animals): the animals' polygons, in the view."""
     grown: Floats
-    """For each, how far it has turned from a polygon into its animal."""
+    """How far each tile has turned from a polygon into its animal."""
 
 
 @dataclass(frozen=True, eq=False)
 class Pattern:
     tile: Tile
     marks: list[list[Mark]]
-    """For each animal."""
+    """The marks for each animal."""
     layout: Geometry
     paints: Paints
     line_width: float
@@ -134,7 +136,7 @@ class Pattern:
 
     @cached_property
     def _coats(self) -> list[list[Coat]]:
-        """For each of the layout's colours, and each animal."""
+        """A coat for each of the layout's colours, and each animal."""
         bodies = shapely.polygons(as_pairs(self.tile.animals))
         return [
             list(map(self.paints.coat, range(number, self.paints.color_count), bodies, self.marks))
@@ -154,7 +156,8 @@ class Pattern:
         return to_srgb(light / (len(self._coats) * shapely.area(bodies).sum()))
 
     def shown(self, half_size: Extent, turns: float, grown: float | None) -> Shown:
-        """With every tile `grown` so far; or with None, more and more from left to right."""
+        """The tiles in view, with every tile `grown` so far; or with None, more and more from
+        left to right."""
         copies = self.layout.copies(half_size, turns)
         rows = np.arange(len(copies.colors))
         outlines = copies.place(self.tile.points, rows)
@@ -173,7 +176,10 @@ class Pattern:
         return Shown(copies, rows[near], outlines[near], shapes[near], shares[near].mean(axis=1))
 
     def _widths(self, shown: Shown) -> Floats:
-        """(M, N): of the line along each step of each outline, which is magnified with the tile."""
+        """(M, N): the line's width along each step of each outline.
+
+        It is magnified with the tile.
+        """
         placed = shown.copies.to_view(shown.copies.place(self.tile.points, shown.rows))
         scales = abs(np.roll(placed, -1, axis=1) - placed) / abs(steps_of(self.tile.points))
         return self.line_width * scales

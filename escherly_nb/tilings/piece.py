@@ -74,7 +74,7 @@ Pull = Annotated[float, Field(ge=-10, le=10)]
 USUAL_ACROSS = {"plane": 3.8, "spiral": 14.0}
 PALETTES = {"coral": 3, "ember": 2, "sapphire": 2, "lagoon": 2, "patina": 2, "lantern": 2}
 PALETTES |= {"aurora": 1, "garnet": 1, "jade": 1, "sakura": 1}
-"""Those that a seed chooses from: their dark, middle and accent colours stand apart."""
+"""The palettes that a seed chooses from: their dark, middle and accent colours stand apart."""
 METAMORPHOSIS_ACROSS = 8.0
 METAMORPHOSIS_FRAMES = 48
 
@@ -250,7 +250,7 @@ class Tiling(Moving):
 
     @property
     def _types(self) -> tuple[Symmetry, ...]:
-        """Those that its fields allow."""
+        """The symmetries that its fields allow."""
         types = types_for("IH1" if self.fade else self.symmetry, self.upright, self._animals)
         if self.geometry != "disc":
             return types
@@ -304,7 +304,8 @@ class Tiling(Moving):
 
     @property
     def _painted_motifs(self) -> Motifs:
-        """With the marks that its palette asks for: tones, or a picture's own colours."""
+        """The motifs with the marks that its palette asks for: tones, or a picture's own
+        colours."""
         return self._motifs(own_colors=self.palette == OWN_COLORS)
 
     def choices(self) -> list[Tile]:

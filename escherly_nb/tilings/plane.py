@@ -93,7 +93,8 @@ def _neighborhood(steps: Floats, recolorings: Ints) -> tuple[Floats, Ints]:
 
 
 def _shortest_basis(translations: Points) -> Points:
-    """By Lagrange's reduction, from the two that span the least area."""
+    """The two shortest translations, by Lagrange's reduction, from the two that span the least
+    area."""
     areas = {
         pair: abs((pair[0].conjugate() * pair[1]).imag) for pair in combinations(translations, 2)
     }
@@ -118,7 +119,7 @@ class Plane:
 
     @staticmethod
     def plain(lattice: Lattice, across: float) -> "Plane":
-        """With about so many tiles `across` the view, gliding sideways if it can."""
+        """The plane with about so many tiles `across` the view, gliding sideways if it can."""
         numbers, vectors = lattice.vectors(1)
         glide = numbers[np.argmax(vectors.real / abs(vectors) ** 1.5)]
         return Plane(lattice, np.eye(2) * across / 2, glide)
@@ -172,7 +173,8 @@ class RolledPlane(Plane):
 
     @staticmethod
     def of(lattice: Lattice, around: float, arms: int, poles: int) -> "RolledPlane":
-        """With about so many tiles `around` a pole, where a turn crosses so many `arms`."""
+        """The spiral with about so many tiles `around` a pole, where a turn crosses so many
+        `arms`."""
         along = np.arange(-40, 41)
         lengths = abs(along * lattice.basis[0] + arms * lattice.basis[1])
         allowed = np.flatnonzero((along >= 0) & (lengths > 0.7 * around))

@@ -87,9 +87,9 @@ def hairs_on(hairs: Any, rim: Points, settled_rim: Points) -> Any:
 # A figure as a sheet of rubber, which bends to fit an outline but keeps its ears and toes.
 
 RIM_SPACING = 0.03
-"""Between the points on the sheet's rim."""
+"""The distance between the points on the sheet's rim."""
 SPACING = 0.075
-"""Between the points inside it."""
+"""The distance between the points inside it."""
 MOST_ON_RIM = 480
 """The most points that the rim gets."""
 EVENING_ROUNDS = 3
@@ -103,7 +103,7 @@ SUCTION = 1.0
 MOST_PULL = 0.03
 """The farthest that a gap draws the rim in one step."""
 SIZE_KEEPING = 0.92
-"""From 0, where parts shrink and swell freely, to 1, where they do so all alike."""
+"""How alike the parts shrink and swell: from 0 for freely, to 1 for all alike."""
 FEATURE_STEPS = 4
 """A feature, such as an ear, is what stands out of the rim when that is blurred so far."""
 FEATURE_HEIGHT = 0.012
@@ -239,9 +239,9 @@ def through_cage(points: Points, cage: Points, moved: Points) -> Points:
 # Points are complex numbers, and lengths are in units of the root of the figure's area.
 
 ROUNDS = 160
-"""Of settling, or of moulding."""
+"""The rounds of settling, or of moulding."""
 FITTING_ROUNDS = 30
-"""Of settling before a tile is judged, or starts to give way."""
+"""The rounds of settling before a tile is judged, or starts to give way."""
 
 GAP_COST = 0.5
 """What counts against a tile, for the share of it that the figure leaves empty."""
@@ -280,7 +280,7 @@ RIPPLE_STEPS = 2
 CHECKED_EVERY = 8
 """The rounds between two checks for a pinch."""
 NECK_REACH = 0.15
-"""In that check, a longer way round the outline counts as only so long."""
+"""In the check for a narrow neck, a longer way round the outline counts as only so long."""
 LEAST_OPENING = 0.2
 """Moulding stops before a neck or a tip is this narrow."""
 NARROWING = 0.7

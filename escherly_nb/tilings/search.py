@@ -44,7 +44,8 @@ FINISHING_BLUR = 2.0
 DETAIL_SIZE = 5.0
 """The goal's detail is whatever is smaller than so many steps."""
 DETAIL_SHARES = 0.55, 0
-"""Of the detail that is put back: the first with which the outline does not cross itself."""
+"""The shares of the detail to put back. The first with which the outline does not cross itself
+is used."""
 
 
 def finished(outline: Points, cut: Cut, places: Floats, curve: Points, goal: Points) -> Tile | None:
@@ -108,7 +109,7 @@ FINISHED = 3
 KEPT = 2
 """The tiles of each type that are kept."""
 SCREENING_BLUR = 1.5
-"""In steps."""
+"""The blur of the goal while cuts are screened, in steps."""
 ROUNDINGS = 0, 0.01, 0.025, 0.06, 0.15, 0.3
 """If every tile of a type crosses itself, the goal is blurred by each share of its rim in turn."""
 UPRIGHT_AXIS = -1 + 0j
@@ -136,11 +137,14 @@ class Goal(NamedTuple):
     """How far points lie outside it."""
     middle: complex
     size: float
-    """With the `middle`, this takes it back to where it was."""
+    """The goal's first size. With the `middle`, this takes it back to where it was."""
 
     @staticmethod
     def of(shape: Any, is_plain: bool) -> "Goal":
-        """From a Shapely polygon. One that `is_plain` is taken as it is, the same with any GEOS."""
+        """A goal from a Shapely polygon.
+
+        One that `is_plain` is taken as it is, the same with any GEOS.
+        """
         middle = complex(*shape.centroid.coords[0])
         size = np.sqrt(shape.area)
         shape = shapely.transform(
@@ -195,7 +199,10 @@ def _hugged(
 
 
 def scored(tile: Tile, shapes: Sequence[Any], fault_share: float = 1) -> Scored:
-    """For the Shapely polygons that its animals stand for. The smaller overlap counts."""
+    """A tile's score against the polygons that its animals stand for.
+
+    The smaller overlap counts.
+    """
     overlap = min(map(overlap_of, tile.animals, shapes))
 
     steps, bends, lost = np.mean(list(map(_unlikeness, tile.animals, tile.goals)), axis=0)

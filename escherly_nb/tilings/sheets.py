@@ -20,7 +20,7 @@ DARKEST_SHEET = 0.3
 MOST_SATURATION = 0.6
 """Anything more colourful than this is not paper."""
 FAINTEST_INK = 0.1
-"""As the share of the paper's light that it takes away."""
+"""The faintest ink, as the share of the paper's light that it takes away."""
 INK_SHARE = 0.4
 """A line with less than this share of the boldest one's strength is ruling or a crease."""
 GAPS = 0, 0.01, 0.02, 0.035, 0.05, 0.07, 0.1
@@ -61,7 +61,7 @@ def cut_from_paper(pixels: Raster) -> Raster:
 
 
 def _opened(mask: Bools, width: int) -> Bools:
-    """Without any part that is thinner than this `width`."""
+    """The mask without any part that is thinner than this `width`."""
     return np.asarray(ndimage.grey_opening(mask, (width, width)))
 
 
@@ -91,7 +91,10 @@ def _sheet_in(colors: Floats) -> tuple[Bools, Bools] | None:
 
 
 def _evenly_lit(colors: Floats, paper: Bools) -> Floats:
-    """With white paper everywhere. The light on the figure is taken from the paper round it."""
+    """The photograph with white paper everywhere.
+
+    The light on the figure is taken from the paper round it.
+    """
     unlined = ndimage.grey_closing(colors, (BROADEST_PEN, BROADEST_PEN, 1))
     is_bare = paper & (unlined - colors < 0.08).all(axis=2)
     is_bare = ndimage.minimum_filter(is_bare, 3)
@@ -103,7 +106,7 @@ def _evenly_lit(colors: Floats, paper: Bools) -> Floats:
 
 
 def _squared_up(colors: Floats, sheet: Bools) -> tuple[Floats, Bools]:
-    """As if seen from straight above, where all four of the `sheet`'s corners show."""
+    """The sheet as if seen from straight above, where all four of the `sheet`'s corners show."""
     hull = _hull(sheet)
     points = shapely.get_coordinates(hull)
     corners = points[(points @ [[-1, -1, 1, 1], [-1, 1, 1, -1]]).argmax(axis=0)]

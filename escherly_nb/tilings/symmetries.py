@@ -54,7 +54,8 @@ CHESSBOARDS: dict[Symmetry, list[Pairing]] = {
     "IH3": [Pairing(0, 7), Pairing(1, 4), Pairing(2, 6, glide=1), Pairing(3, 5, glide=1)],
     "IH7": [Pairing(0, 5), Pairing(1, 4, 240), Pairing(2, 3, 120)],
 }
-"""For two animals that touch only each other, by the type of tile that they make together.
+"""The pairings of sides for two animals that touch only each other, by the type of their joint
+tile.
 
 The first animal's sides are numbered first. Its side 0 lies against the partner's last side.
 """

@@ -42,7 +42,7 @@ class Tile:
 
     @property
     def outline(self) -> Floats:
-        """(N, 2), anticlockwise, in the goal's place."""
+        """The (N, 2) outline, anticlockwise, in the goal's place."""
         return as_pairs(self.animals[0])
 
     @property
@@ -90,7 +90,10 @@ class Tile:
         return as_pairs(self.points[self.cut.corners])
 
     def reshaped(self, animals: Points) -> Self:
-        """With these rows of outlines. A partner is moved up to touch, and its goal with it."""
+        """A copy with these rows of outlines.
+
+        A partner is moved up to touch, and its goal with it.
+        """
         shifts = animals[0, 0] - animals[:, :1]
 
         placing = None if self.placing is None else motion(1, shifts[1, 0]) @ self.placing
@@ -120,7 +123,8 @@ class Tile:
         return self.cut.straightened(self.points)
 
     def pulled(self, place: float, pull: complex) -> Self:
-        """With the point at `place`, a fraction of the way along its points, moved by `pull`."""
+        """A copy with the point at `place`, a fraction of the way along its points, moved by
+        `pull`."""
         count = self.animals.shape[1]
         rules = _pulling_rules(self.cut)
         animal, point = divmod(round(place * len(self.points)) % len(self.points), count)
@@ -136,7 +140,8 @@ class Tile:
 
 
 def tilt_of(tile: Tile) -> float:
-    """From 0, if its neighbours are all upright or upside down, to 1, if one lies on its side."""
+    """A tile's tilt: from 0, if its neighbours are all upright or upside down, to 1, if one lies
+    on its side."""
     return float(abs(tile.motions[:, 0, 1]).max())
 
 
@@ -155,7 +160,7 @@ def _pulling_rules(cut: Cut) -> Rules:
 WIDTH = 100.0
 """The tile's longer side, in millimetres."""
 THICKNESS = 6.0
-"""In millimetres."""
+"""A solid tile's thickness, in millimetres."""
 
 
 def solid_tile(tile: Tile, clearance: float, colors: Floats, background: str) -> Mesh:

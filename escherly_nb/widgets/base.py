@@ -243,7 +243,7 @@ def show_if(widget: w.Widget, shown: object) -> None:
     widget.layout.display = None if shown else "none"
 
 
-def block(text: str, style: str = "") -> str:
+def text_html(text: str, style: str = "") -> str:
     # MathJax leaves <pre> alone, so a $ in the text stays a $.
     wrap = "white-space:pre-wrap;word-break:normal;overflow-wrap:anywhere"
     return f'<pre style="{wrap};line-height:1.4;margin:2px 0;{style}">{escape(text)}</pre>'

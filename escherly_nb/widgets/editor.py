@@ -25,7 +25,7 @@ from ..tilings.diagrams import paired_sides
 from ..tilings.outlines import is_simple
 from ..tilings.piece import Tiling
 from ..tilings.symmetries import ROTATING, in_words
-from .base import ERROR_STYLE, WithStill, block, show_if, small_button, word_button
+from .base import ERROR_STYLE, WithStill, show_if, small_button, text_html, word_button
 from .history import History
 from .keeping import LastState
 from .player import Player
@@ -121,7 +121,7 @@ NO_DISC = (
     "whose symmetry is IH7, IH21 or IH28."
 )
 SHARES = np.linspace(1, 0, 10, endpoint=False)
-"""Of a pull, tried in turn until the outline does not cross itself."""
+"""The shares of a pull that are tried in turn, until the outline does not cross itself."""
 
 
 class TileCanvas(Canvas):
@@ -146,7 +146,7 @@ class TileEditor(Editing[Tiling]):
         try:
             self._drag(message["point"], complex(*message["pull"]), message["gesture"])
         except ValueError as error:
-            self.message.value = block(str(error), ERROR_STYLE)
+            self.message.value = text_html(str(error), ERROR_STYLE)
         finally:
             self.canvas.send({})  # which asks for the next
 
@@ -160,7 +160,7 @@ class TileEditor(Editing[Tiling]):
                 self._keep(before.but(pulls=(*before.pulls, (place, x, y))), gesture)
                 break
         if share < 1:
-            self.message.value = block(
+            self.message.value = text_html(
                 "Any further, and the outline would cross itself.", ERROR_STYLE
             )
 
@@ -168,8 +168,8 @@ class TileEditor(Editing[Tiling]):
         tile = self.piece.tile
         self._last.keep(self.piece)
         if tile.symmetry not in ROTATING:
-            self.message.value = block(NO_DISC.format(in_words(tile.symmetry)))
-        self.code.value = block(expression(self.piece), "user-select:all")
+            self.message.value = text_html(NO_DISC.format(in_words(tile.symmetry)))
+        self.code.value = text_html(expression(self.piece), "user-select:all")
         self.canvas._drawing = {
             "box": self._box,
             "outline": as_pairs(tile.points).round(4).tolist(),
@@ -189,7 +189,7 @@ class TileEditor(Editing[Tiling]):
 # Drawing an impossible figure on its lattice.
 
 LEAST_SIDE = 15.0
-"""Of the lattice that shows, in steps."""
+"""The least side of the lattice that shows, in steps."""
 MARGIN = 2
 """The steps that show round a figure."""
 FIGURE_INVITATION = "Drag from dot to dot to lay a beam, and along a beam to rub it out."
@@ -266,15 +266,15 @@ class Editor(Editing[tuple[Beam, ...]]):
                 self.player.preview.show(_no_figure)
                 self.code.value = ""
                 faults, advice = _fault(self.beams)
-                self.message.value = block(f"Not yet a figure: {advice}", ERROR_STYLE)
+                self.message.value = text_html(f"Not yet a figure: {advice}", ERROR_STYLE)
         else:
             cells = piece.figure.cells + self.beams[0].start
             loops = [cells[[*loop, loop[0]]].tolist() for loop in piece.figure.impossible_loops]
             if loops:
                 count = "1 impossible loop" if len(loops) == 1 else f"{len(loops)} impossible loops"
-                self.message.value = block(f"{count}, marked in yellow.")
+                self.message.value = text_html(f"{count}, marked in yellow.")
             self._shown = piece
-            self.code.value = block(expression(piece), "user-select:all")
+            self.code.value = text_html(expression(piece), "user-select:all")
             self.player.show(piece)
             self._renew_still()
         marks = _marks("fault", faults, "#e5393566", 1.1)

@@ -200,7 +200,10 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         }
 
     def _record(self, piece: Piece, gesture: str | None, note: str = "", asked: Any = None) -> None:
-        """With the fields that were `asked` to change, it notes any others that were dropped."""
+        """Add a piece to the history.
+
+        Given the fields that were `asked` to change, note any that were dropped.
+        """
         before = self._history.start_of(gesture).piece
         lost = "" if asked is None else dropped(before, piece, asked)
         self._history.add(Card(piece, note or changes(before, piece), lost), gesture)
@@ -442,7 +445,8 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         return self.piece
 
     def _embedded(self) -> Embedded:
-        """With the controls that were named, or else the main ones, so far as they can be live."""
+        """A live figure, with the controls that were named, or else the main ones, so far as
+        they can be live."""
         names = self._names
         if names is None:
             names = [*(getattr(self.piece, "main_controls", ()) or visible_fields(self.piece))]
@@ -462,7 +466,8 @@ def _preset_names(kind: type[Piece]) -> list[str]:
 
 
 def _thumbnail(piece: Piece, size: int) -> Raster | None:
-    """From its rough draws, if it has any, since a landscape's full ones take seconds."""
+    """A small picture, from its rough draws, if it has any, since a landscape's full ones take
+    seconds."""
     pixels = resolve_size(size, piece.aspect)
     with suppress(NoOpenGLError):
         if piece.has_form("scene") and not piece.has_form("raster"):

@@ -100,7 +100,7 @@ def _is_always_nested(field: FieldInfo) -> bool:
 
 
 def _title(path: str, part: Value) -> str:
-    """Such as "Leaf style", or "Layer 2: Text" for the second layer."""
+    """A fold's title, such as "Leaf style", or "Layer 2: Text" for the second layer."""
     name, _, key = path.replace("_", " ").partition(".")
     shown = part if isinstance(part, Piece) else getattr(part, "piece", None)
     what = getattr(shown, "label", None) or getattr(shown, "short_path", None)
@@ -211,7 +211,7 @@ def typed(piece: Piece, path: str, text: str) -> Any:
 
 
 def _number(text: str) -> float:
-    """From "2e4", "1/3", "40%", "0,5" or "1,000,000"."""
+    """A number from "2e4", "1/3", "40%", "0,5" or "1,000,000"."""
     if re.fullmatch(r"[1-9]\d{0,2}([, _]\d{3})+", text):
         return float(re.sub(r"\D", "", text))
     above, _, below = text.replace(",", ".").replace("%", "/100").partition("/")

@@ -17,7 +17,7 @@ from ..engine.checks import reason
 from ..engine.workers import stop_if_cancelled
 from ..engine.write.pictures import png_bytes
 from ..engine.write.player import script
-from .base import ERROR_STYLE, WithStill, Worker, block, show_if, small_button, word_button
+from .base import ERROR_STYLE, WithStill, Worker, show_if, small_button, text_html, word_button
 from .explore import Panel
 from .history import Card
 from .keeping import Picks
@@ -116,8 +116,10 @@ class Gallery(WithStill, w.VBox):  # type: ignore[misc]
         self.grid._picks = list(self.picks)
         self.clear.description = status["clear"]
         show_if(self.clear, status["clear"])
-        code = block(f"picks = {self.picks!r}", "user-select:all") if self.picks else ""
-        self.message.value = code + block(status["note"]) + block(status["fault"], ERROR_STYLE)
+        code = text_html(f"picks = {self.picks!r}", "user-select:all") if self.picks else ""
+        self.message.value = (
+            code + text_html(status["note"]) + text_html(status["fault"], ERROR_STYLE)
+        )
         self._renew_still()
         if self.panel:
             self.panel._refresh()

@@ -116,7 +116,7 @@ VARIATIONS = 9
 
 class Variations:
     def __init__(self, piece: Piece, names: Iterable[str], show: Callable[[Any], None]) -> None:
-        """Only the fields with these `names` vary."""
+        """`names` are the only fields that vary."""
         self.cards: list[Card] = []
         self.worker = Worker(lambda error: self._refresh(reason(error)))
         self._show = show

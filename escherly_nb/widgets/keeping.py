@@ -43,7 +43,7 @@ class Picks:
         self._start = start
         self._cards: list[Card] = []
         self._stamp: object = None
-        """That of the file as we last read or wrote it."""
+        """The time and size of the file as we last read or wrote it."""
         self._cleared: list[Card] = []
         self._exported: set[Path] = set()
         """Other files whose picks are all here, and so may be written over."""
@@ -152,7 +152,10 @@ class LastState(Worker):
         self._path = user_state_path("escherly") / folder / f"{prefix}-{name_for(start)}.json"
 
     def keep(self, piece: Piece) -> None:
-        """Only the fields that have changed are written, so no large input is copied."""
+        """Write a piece's state.
+
+        Only the fields that have changed are written, so no large input is copied.
+        """
         changed = {name for name, value in piece if value != getattr(self._start, name)}
 
         def write() -> None:
@@ -170,7 +173,7 @@ class LastState(Worker):
         return None
 
     def keep_data(self, data: Any) -> None:
-        """For a state that is no piece, but plain JSON."""
+        """Write a state that is no piece, but plain JSON."""
         self.submit(lambda: write_file(self._path, json.dumps({"data": data}).encode()))
 
     def data(self) -> Any:

@@ -37,7 +37,11 @@ Paint = Callable[[int], TraitValues]
 
 
 class Preview(Worker):
-    """With each picture it puts whether that is ``_behind``, and any ``fault`` that keeps it so."""
+    """Draws pictures on a thread.
+
+    Each is put with ``_behind``, which says whether a newer one is wanted, and ``fault``, which
+    says why that could not be drawn.
+    """
 
     def __init__(self, size: int, put: Callable[[TraitValues], None]) -> None:
         super().__init__(lambda _: None)
@@ -83,7 +87,7 @@ class Preview(Worker):
 # A piece's picture in a notebook: live on the viewer's own graphics card, where it has a scene.
 
 SIZE = 900
-"""Of a still, and the size for which a scene's textures are made."""
+"""The size of a still, and the size for which a scene's textures are made."""
 SLOW = 0.25
 """Seconds. After a scene that took longer to make, the next is first made small."""
 
@@ -137,7 +141,7 @@ class Player(WithStill, AnyWidget):
     """Whether the picture is not yet that of the piece."""
     _scene = t.Any().tag(sync=True)
     _blobs = t.Dict().tag(sync=True)
-    """Those of the scene's arrays that were not sent before. A view asks for any that it lacks."""
+    """The scene's arrays that were not sent before. A view asks for any that it lacks."""
     _cue = t.Dict().tag(sync=True)
     """All that a view needs in order to show the same moment, even after the page is reloaded."""
     _draggable = t.Bool().tag(sync=True)
@@ -262,7 +266,8 @@ class Player(WithStill, AnyWidget):
 
     @property
     def phases(self) -> Floats | None:
-        """Those of the oscillators at `time`, from 0 to 2π; None until a browser has shown them."""
+        """The phases of the oscillators at `time`, from 0 to 2π; None until a browser has shown
+        them."""
         seen = self._seen_of_this_run()
         return np.frombuffer(seen.phases, "<f8") if seen and seen.time == self._now else None
 

@@ -11,7 +11,7 @@ from PIL import Image
 
 from ..engine.arrays import Raster
 from ..engine.checks import check_choice, reason
-from .base import ERROR_STYLE, StillHider, WithStill, block
+from .base import ERROR_STYLE, StillHider, WithStill, text_html
 
 
 def interact(draw: Callable[..., Any], /, **ranges: tuple[float, ...]) -> "Sliders":
@@ -58,7 +58,9 @@ class Sliders(WithStill, w.VBox):  # type: ignore[misc]
             self._image.value = self._png()
             self.message.value = ""
         except Exception as error:  # nobody would see it in the log
-            self.message.value = block(f"This picture is out of date. {reason(error)}", ERROR_STYLE)
+            self.message.value = text_html(
+                f"This picture is out of date. {reason(error)}", ERROR_STYLE
+            )
         self._renew_still()
 
     def _pictured(self) -> str:

@@ -216,7 +216,7 @@ def _parse_line(line: str, one_each: bool) -> list[str]:
 
 INK_LIGHTNESS = 0.24
 LEAST_CONTRAST = 0.2
-"""In lightness, between a user's ink and its paper."""
+"""The least difference in lightness between a user's ink and its paper."""
 PAPER_LIGHTNESS = 0.9
 """A user's colour that is lighter than this may be the ground."""
 PAPER_CHROMA = 0.08

@@ -22,7 +22,8 @@ from ..geometry.outlines import (
 )
 
 SEAL = 0.001
-"""Of the picture: the outline in its own colour that keeps cracks from showing round a polygon."""
+"""The width of the outline that keeps cracks from showing round a polygon, as a share of the
+picture."""
 
 
 class ComplexMap(ABC):
@@ -39,7 +40,7 @@ class Polygons:
     color: Any = "black"
     """One matplotlib colour, or one for each polygon."""
     seal: float = 1.0
-    """Times the usual width of the outline that keeps cracks from showing in SVG and PDF."""
+    """A factor on the width of the outline that keeps cracks from showing in SVG and PDF."""
 
     def __post_init__(self) -> None:
         finite_number("seal", self.seal, at_least=0)
@@ -75,7 +76,7 @@ class Strokes:
     """One (points, 2) array for each stroke."""
     color: Any = "black"
     width: ArrayLike = 0.01
-    """In the drawing's own units, so that it scales with the picture."""
+    """The strokes' width, in the drawing's own units, so that it scales with the picture."""
 
     def __post_init__(self) -> None:
         widths = real_array("width", self.width)
@@ -109,7 +110,7 @@ class Drawing:
         return replace(fitted, bounds=(0, 0, *size))
 
     def fitted(self, box: Bounds, flipped: bool = False) -> "Drawing":
-        """With its frame centred in `box` and as large as fits; upside down if `flipped`."""
+        """A copy with its frame centred in `box` and as large as fits; upside down if `flipped`."""
         (low, high), (start, end) = np.reshape([self.frame(), box], (2, 2, 2)).astype(float)
         scale = ((end - start) / (high - low)).min() * np.array([1, -1 if flipped else 1])
         return self.transformed(np.diag(scale), (start + end) / 2 - (low + high) / 2 * scale)
@@ -119,7 +120,10 @@ class Drawing:
         return self.transformed(np.eye(2), finite_array("x and y", (x, y)))
 
     def scaled(self, factor: ArrayLike) -> "Drawing":
-        """About the origin, by one `factor` or one for each axis. Strokes widen to match."""
+        """A copy that is scaled about the origin, by one `factor` or one for each axis.
+
+        Strokes widen to match.
+        """
         return self.transformed(np.eye(2) * finite_array("factor", factor))
 
     def rotated(self, degrees: float) -> "Drawing":
@@ -130,7 +134,8 @@ class Drawing:
         )
 
     def transformed(self, matrix: Floats, shift: Floats | float = 0) -> "Drawing":
-        """With each point p at ``p @ matrix + shift``, for a (2, 2) `matrix` and a (2,) `shift`."""
+        """A copy with each point p at ``p @ matrix + shift``, for a (2, 2) `matrix` and a (2,)
+        `shift`."""
 
         def changed(layer: Polygons | Strokes) -> Polygons | Strokes:
             if isinstance(layer.points, np.ndarray):
@@ -148,7 +153,8 @@ class Drawing:
         return Drawing([changed(layer) for layer in self.layers], self.background, bounds)
 
     def mapped(self, function: Callable[[Floats], ArrayLike] | ComplexMap) -> "Drawing":
-        """Through a `function` from (N, 2) points to as many, or a map from `es.droste`.
+        """A copy that is sent through a `function` from (N, 2) points to as many, or a map from
+        `es.droste`.
 
         Edges bend with it, and each stroke widens as much as the map magnifies there. The frame
         is found afresh.
@@ -190,7 +196,8 @@ class Drawing:
         return replace(self, layers=[cut(layer) for layer in self.layers if len(layer.points)])
 
     def __add__(self, other: "Drawing") -> "Drawing":
-        """On this one's background, unless that is transparent, in a frame that holds both."""
+        """Both drawings, on this one's background, unless that is transparent, in a frame that
+        holds both."""
         if not isinstance(other, Drawing):
             return NotImplemented
         bounds = None
@@ -201,7 +208,7 @@ class Drawing:
         return Drawing([*self.layers, *other.layers], background, bounds)
 
     def __radd__(self, nothing: int) -> "Drawing":
-        """So that `sum` works."""
+        """Adding a drawing to 0 gives the drawing, so that `sum` works."""
         return self if nothing == 0 else NotImplemented
 
 

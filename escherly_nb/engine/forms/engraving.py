@@ -42,15 +42,15 @@ class Facets:
     """What to engrave. Each array has a row for each triangle."""
 
     triangles: Floats
-    """As the camera sees them: right, up and nearness."""
+    """The triangles as the camera sees them: right, up and nearness."""
     normals: Floats
-    """As the eye should read them. They set the lines' direction and weight."""
+    """The normals as the eye should read them. They set the lines' direction and weight."""
     ties: Ints
     """Triangles with one number and one normal are outlined together."""
     darkness: Floats
     """A factor on the share that lines cover."""
     solids: ArrayLike = -1
-    """Those with one number from 0 up are a rounded or folded solid, whose creases are thin."""
+    """Triangles with one number from 0 up are a rounded or folded solid, whose creases are thin."""
     anchors: ArrayLike = 0.0
     """A point that one of its lines passes through."""
     shades: ArrayLike = 0.0
@@ -88,7 +88,7 @@ class Engraver:
         return self.bounds[0], self.bounds[3], 1.4 * self._side
 
     def uniforms(self) -> dict[str, Any]:
-        """For cubes/ink.frag."""
+        """The uniforms for cubes/ink.frag."""
         return {
             "ink": rgb(self.ink),
             "white_line": self.is_on_dark,

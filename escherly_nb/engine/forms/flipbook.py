@@ -163,7 +163,7 @@ FINER = 2
 class Decal(NamedTuple):
     pixels: Image.Image
     corners: Floats
-    """In the order of QUAD."""
+    """The corners, in the order of QUAD."""
 
 
 def quad_around(box: Bounds) -> Floats:

@@ -188,7 +188,8 @@ LEVEL = 1e-5
 
 
 def visible(seen: Floats, colors: Floats, ties: Ints | None = None) -> Polygons:
-    """From (T, 3, 3) triangles as right, up and nearness, with their sRGB colours and alpha.
+    """What shows of (T, 3, 3) triangles, which are given as right, up and nearness, with sRGB and
+    alpha.
 
     Triangles with one number in `ties` and one colour are drawn as one, whatever their depths.
     In any one plane they must not overlap.

@@ -79,7 +79,7 @@ class Camera(Bearing):
 
     @property
     def focal_length(self) -> float:
-        """In halves of the picture's side; infinite if it is orthographic."""
+        """The focal length in halves of the picture's side; infinite if it is orthographic."""
         return 1 / math.tan(math.radians(self.fov) / 2) if self.fov else math.inf
 
     def seen(self, points: ArrayLike) -> Floats:
@@ -106,7 +106,7 @@ class Light(Bearing):
     sun: tuple[float, float, float] = (0.85, 0.78, 0.62)
     """Its linear red, green and blue on a surface that faces it."""
     sky: tuple[float, float, float] = (0.52, 0.58, 0.68)
-    """The same from the whole sky."""
+    """The linear red, green and blue that come from the whole sky."""
 
     def mixed(self, sun: ArrayLike, sky: ArrayLike) -> Floats:
         """The linear light (…, 3) from these shares of the `sun` and of the `sky`."""
@@ -160,7 +160,7 @@ class Mesh:
     """Coloured triangles. Each operation gives a new mesh, and ``a + b`` holds both."""
 
     vertices: ArrayLike
-    """(V, 3)."""
+    """(V, 3) points."""
     faces: ArrayLike
     """(T, 3) vertex indices, anticlockwise seen from outside."""
     color: Any = "silver"
@@ -174,7 +174,7 @@ class Mesh:
     """The three `tones`; those with dark lines on its creases; its `light`; or an engraving.
     By default it is lit if it has a light, and otherwise flat."""
     light: Light | None = None
-    """For lit shading. By default a sun high on the camera's left."""
+    """The light for lit shading. By default a sun high on the camera's left."""
     true_to_size: bool = False
     """Whether it is in millimetres, and would be wrong at any other size."""
 
@@ -184,7 +184,7 @@ class Mesh:
 
     @property
     def _colors(self) -> Floats:
-        """(T, 4), unshaded."""
+        """(T, 4): each triangle's colour and alpha, unshaded."""
         count = len(np.asarray(self.faces))
         given = each_color(self.color)
         if count and len(given) not in (1, count):
@@ -284,7 +284,10 @@ class Mesh:
         return Drawing(engraver.layers(facets), self.background, bounds)
 
     def mapped(self, function: Callable[[Floats], ArrayLike]) -> "Mesh":
-        """With its vertices, as one (V, 3) array, sent through `function`. A mirror is allowed."""
+        """A copy with its vertices, as one (V, 3) array, sent through `function`.
+
+        A mirror is allowed.
+        """
         points = finite_array("vertices", self.vertices)
         moved = finite_array("function", function(points.copy()))
         if moved.shape != points.shape:
@@ -302,11 +305,12 @@ class Mesh:
         return self.mapped(lambda points: points + finite_array("x, y and z", (x, y, z)))
 
     def scaled(self, factor: ArrayLike) -> "Mesh":
-        """About the origin, by one `factor` or one for each axis."""
+        """A copy that is scaled about the origin, by one `factor` or one for each axis."""
         return self.mapped(lambda points: points * finite_array("factor", factor))
 
     def rotated(self, degrees: float, axis: ArrayLike = (0, 0, 1)) -> "Mesh":
-        """By `degrees` about the origin, anticlockwise as seen from the tip of the `axis`."""
+        """A copy that is turned by `degrees` about the origin, anticlockwise as seen from the
+        tip of the `axis`."""
         from scipy.spatial.transform import Rotation
 
         axis = finite_array("axis", axis)
@@ -329,7 +333,10 @@ class Mesh:
         )
 
     def __add__(self, other: "Mesh") -> "Mesh":
-        """With this one's background and camera. Shading that differs is painted on."""
+        """Both meshes, with this one's background and camera.
+
+        Shading that differs is painted on.
+        """
         if not isinstance(other, Mesh):
             return NotImplemented
         alike = all(getattr(self, n) == getattr(other, n) for n in ("tones", "shading", "light"))
@@ -344,7 +351,7 @@ class Mesh:
         return both if alike else replace(both, tones=None, shading="flat")
 
     def __radd__(self, nothing: int) -> "Mesh":
-        """So that `sum` works."""
+        """Adding a mesh to 0 gives the mesh, so that `sum` works."""
         return self if nothing == 0 else NotImplemented
 
 
@@ -352,7 +359,7 @@ class Mesh:
 
 INK = 0.133, 0.133, 0.165, 1.0
 WIDTH = 0.005
-"""Of the mesh's longer side on the screen."""
+"""A line's width, as a share of the mesh's longer side on the screen."""
 SMOOTH = np.cos(np.radians(25))
 """Faces whose normals agree better than this get no line between them."""
 LIFT = 2.5

@@ -24,7 +24,7 @@ class Line:
     text: str
     font: Font
     size: float
-    """Of the em."""
+    """The size of the type's em."""
     at: tuple[float, float]
     """The middle of its baseline."""
     color: str
@@ -65,7 +65,8 @@ class Slot:
 
     @staticmethod
     def fitted(aspect: float | None, box: Bounds, fit: Fit = "contain") -> "Slot":
-        """For a picture of this width ÷ height, or with None for one that takes any shape."""
+        """The slot for a picture of this width ÷ height, or with None for one that takes any
+        shape."""
         left, bottom, right, top = box
         width, height = size = frame = right - left, top - bottom
         if aspect:
@@ -107,7 +108,8 @@ Part = Drawing | Line | Group | Raster
 
 
 def pixels_in(extent: Extent, density: float) -> Size:
-    """At `density` pixels to a unit, or less if a side would be past the limit."""
+    """An extent's width and height in pixels, at `density` pixels to a unit, or less if a side
+    would be past the limit."""
     density = min(density, MAX_SIDE / max(extent))
     return max(1, round(extent[0] * density)), max(1, round(extent[1] * density))
 
@@ -119,7 +121,10 @@ def marks_in(drawing: Drawing, frame: Extent) -> list[Polygons | Strokes]:
 
 
 def flattened(parts: Sequence[Part], frame: Extent) -> Drawing:
-    """As one drawing, with type as outlines. The parts must hold no raster and no mask."""
+    """The parts as one drawing, with type as outlines.
+
+    The parts must hold no raster and no mask.
+    """
     background = parts[0].background if isinstance(parts[0], Drawing) else "none"
     layers: list[Polygons | Strokes] = []
     for part in parts:
@@ -155,7 +160,7 @@ class Page:
     """A size on paper, in millimetres."""
 
     size: Extent
-    """With the bleed and the slug."""
+    """The width and height, with the bleed and the slug."""
     dpi: float
     bleed: float = 0.0
     """How far the picture runs past the cut."""

@@ -47,7 +47,7 @@ class Oscillating(Protocol):
     def phases_at(self, time: float) -> Floats: ...
 
     def through(self, phases: Any, time: float) -> Self:
-        """The same oscillators, with these `phases` at `time`."""
+        """A copy of these oscillators that has these `phases` at `time`."""
 
     def packed(self, pack: PackArray, still: float | None) -> dict[str, Any]:
         """What the browser steps. With the time of a `still`, it need not step all the way."""
@@ -63,7 +63,10 @@ class Glsl:
     """Text to put first, without shifting the line numbers in errors."""
 
     def defining(self, **constants: int) -> "Glsl":
-        """With `constants` as ``#define``s. A software driver runs both sides of an ``if``."""
+        """A copy with `constants` as ``#define``s.
+
+        A software driver runs both sides of an ``if``.
+        """
         lines = "\n".join(f"#define {name} {int(value)}" for name, value in constants.items())
         return replace(self, prelude=Glsl(lines, "constants", self.prelude))
 
@@ -136,7 +139,7 @@ class Draw:
     blend: bool = False
     """Lay premultiplied colour over what is there, instead of replacing it."""
     textures: Mapping[str, Texture] = field(default_factory=dict)
-    """Those that it alone reads."""
+    """The textures that it alone reads."""
     precision: Mapping[str, ArrayLike] = field(default_factory=dict)
     """For any of its attributes or textures: the step to which each column may be rounded on
     its way to a browser. The coarser it is, the less there is to send."""

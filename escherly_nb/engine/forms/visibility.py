@@ -17,7 +17,7 @@ from .page import Slot, pixels_in
 Visibility = Floats
 
 CELLS = 1024
-"""Along the longer side of a whole page."""
+"""The number of cells along the longer side of a whole page."""
 FAINT = 0.02
 """Anything less visible than this counts as hidden. A mask's black is seldom quite black."""
 MARGIN = 2
@@ -59,7 +59,7 @@ def without_hidden(pixels: Raster, visible: Visibility) -> Raster:
 
 
 def in_slot(visible: Visibility, page: Extent, slot: Slot) -> tuple[Visibility, Visibility]:
-    """From the visibility of a `page`: that of a slot's mask, and that of the frame in the slot."""
+    """The visibility of a slot's mask and of the frame in that slot, given that of the `page`."""
     size = _pane_size(visible, page, slot)
     of_mask = _cut_out(visible, page, slot.corners, size) * slot.opacity
     of_pane = of_mask * slot.mask(size) / 255 if slot.mask else of_mask
@@ -83,7 +83,8 @@ def cover(visible: Visibility, page: Extent, slot: Slot, alpha: Callable[[Size],
 
 
 def cover_at(visible: Visibility, page: Extent, corners: Floats, opacity: Floats) -> None:
-    """The same, behind a picture at these `corners`, anticlockwise from its bottom left."""
+    """Lessen the visibility behind a picture at these `corners`, anticlockwise from its bottom
+    left."""
     window, values = _laid_on(visible, page, corners, opacity)
     visible[window] *= 1 - values
 

@@ -17,7 +17,7 @@ Bounds = tuple[float, float, float, float]
 
 
 def corners_of(bounds: Bounds) -> Floats:
-    """(4, 2), anticlockwise from the bottom left."""
+    """A box's (4, 2) corners, anticlockwise from the bottom left."""
     return np.asarray(bounds, float)[[[0, 1], [2, 1], [2, 3], [0, 3]]]
 
 
@@ -68,7 +68,7 @@ class Rings:
 
     @cached_property
     def edges(self) -> Floats:
-        """(N, 4): from each point to the next."""
+        """(N, 4): the segment from each point to the next."""
         return np.hstack([self.points, self.points[self.following]])
 
     @property

@@ -67,7 +67,8 @@ def clipped(outlines: Outlines, window: Floats, filled: bool) -> tuple[list[Floa
 
 
 def triangulated(outlines: Outlines, widths: ArrayLike | None, grid: float) -> tuple[Floats, Ints]:
-    """(T, 3, 2) anticlockwise triangles that fill polygons, or strokes of `widths`; and whose."""
+    """(T, 3, 2) anticlockwise triangles that fill polygons, or strokes of `widths`; and each
+    one's shape."""
     if widths is None:
         shapes = from_outlines(outlines)
     else:
@@ -94,7 +95,7 @@ def polygons_in(shapes: Shapes, least: float = 0.0) -> tuple[Shapes, Ints]:
 
 
 def areas(shapes: Shapes) -> Shapes:
-    """Without the stray lines and points that cutting leaves."""
+    """The shapes without the stray lines and points that cutting leaves."""
     parts, owners = polygons_in(shapes)
     whole = np.full(len(shapes), shapely.MultiPolygon(), object)
     return shapely.multipolygons(parts, indices=owners, out=whole) if len(parts) else whole

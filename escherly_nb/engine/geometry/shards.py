@@ -336,7 +336,7 @@ def _clip(shard: Floats, size: int, a: float, b: float, c: float, out: Floats) -
 
 @exact_kernel(inline=True)
 def _thickness(shard: Floats, size: int) -> float:
-    """About its area over its length."""
+    """About a shard's area over its length."""
     area = 0.0
     length = 1e-300
     for n in range(1, size):

@@ -51,7 +51,8 @@ class NoOpenGLError(RuntimeError):
 
 
 def forked_after_use() -> bool:
-    """If so, the driver's threads and ours are gone, and a call to either would hang."""
+    """Whether this process was forked after using OpenGL. The threads are then gone, and a call
+    would hang."""
     return _user not in (None, os.getpid())
 
 
@@ -167,7 +168,7 @@ class LoadedScene:
         self._owned = {one: self._upload(name, one) for one, name in owned.items()}
 
     def set_texture(self, name: str, texture: Texture) -> None:
-        """For one that changes from frame to frame, but keeps its size."""
+        """Replace a texture that changes from frame to frame, but keeps its size."""
         if name in self._textures:
             self._textures[name].write(np.ascontiguousarray(texture.pixels[::-1]))
         else:

@@ -114,7 +114,7 @@ class Piece(PieceValue):
         return None
 
     def _handles(self) -> list[Handle]:
-        """For a piece with many boxes. They share the first one's picture."""
+        """The boxes to drag, for a piece that has many. They share the first one's picture."""
         handle = self.handle()
         return [handle] if handle else []
 
@@ -296,7 +296,7 @@ class Piece(PieceValue):
 
 
 def render_mesh(mesh: Mesh, size: Size) -> Raster:
-    """With OpenGL if there is any, and otherwise from its drawing."""
+    """A mesh's pixels: with OpenGL if there is any, and otherwise from its drawing."""
     if mesh.shading != "ink":
         with suppress(NoOpenGLError):
             return render_scene(flipbook([mesh]), size)
@@ -342,7 +342,10 @@ class PastedUp(Piece):
         return as_pixels(self.paste_up(size, time), size)
 
     def drawing(self, time: float | None = None) -> Drawing:
-        """As vectors. Every picture must be a piece that has vectors, and none may be masked."""
+        """The piece as vectors.
+
+        Every picture must be a piece that has vectors, and none may be masked.
+        """
         if not self._is_vector_art():
             raise ValueError(
                 f"{type(self).__name__}: it has a drawing only if all its pictures have, unmasked"

@@ -63,7 +63,7 @@ class When(NamedTuple):
     """Put these in a piece's ``applies``, for the fields that have an effect only at times."""
 
     names: str
-    """Those of the fields, with spaces between."""
+    """The names of the fields, with spaces between."""
     where: str
     """Words that complete "It applies only …", such as "in the disc"."""
     holds: Callable[[Any], object]
@@ -251,7 +251,7 @@ Weight = Annotated[float | None, Field(gt=0, le=1000), BeforeValidator(_weight),
 # A box that a piece offers to be dragged about on a picture.
 
 Point = tuple[float, float]
-"""As fractions of a picture from its top left."""
+"""A place, as fractions of a picture from its top left."""
 Box = tuple[float, float, float, float]
 """Left, top, right and bottom, as fractions of a picture from its top left."""
 

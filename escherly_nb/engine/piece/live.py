@@ -19,27 +19,30 @@ if TYPE_CHECKING:
     from .base import Piece
 
 MOST_SETTINGS = 1000
-"""For all the controls that act on the same numbers."""
+"""The most combinations of stops, for all the controls that act on the same numbers."""
 FEWEST_STOPS = 5
-"""Along a slider, however much each one costs."""
+"""The fewest stops along a slider, however much each one costs."""
 USUAL_BYTES = 600_000
 """A slider has only as many stops as add about this much to a page."""
 SMALL_BYTES = 10_000
 STAGE_QUALITY = 75
-"""That of the JPEG of a stage's plot, which is never magnified."""
+"""The quality of the JPEG of a stage's plot, which is never magnified."""
 OFFERED_SETTINGS = 200
 OFFERED_BYTES = 1_200_000
 """The limits for controls that were offered, and not asked for. Any past them are left out."""
 MOST_BYTES = 8_000_000
-"""That controls may add to a page."""
+"""The most bytes that controls may add to a page."""
 MOST_FILM_BYTES = 1_000_000
-"""That a film's later frames may add to its first. With more, it is played from pictures."""
+"""The most bytes that a film's later frames may add. With more, it is played from pictures."""
 
 Route = tuple[str | int, ...]
 
 
 def pack(piece: "Piece", size: Size, packer: Packer, for_page: bool = False) -> Packed:
-    """For a page, the `packer` also notes what shows of the user's pictures."""
+    """A piece's scene, packed.
+
+    For a page, the `packer` also notes what shows of the user's pictures.
+    """
     film = _film(piece, size, packer)
     if film:
         return film
@@ -121,7 +124,7 @@ class Show:
             self._leave_out_the_costly()
 
     def _leave_out_the_costly(self) -> None:
-        """Those that need no new geometry have the first claim, and then seeds and sliders."""
+        """Controls that need no new geometry have the first claim, and then seeds and sliders."""
 
         def claim(name: str) -> tuple[bool, bool]:
             is_menu = not self._controls[name].is_range and name != "seed"

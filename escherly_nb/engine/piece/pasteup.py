@@ -150,14 +150,15 @@ class Placed:
         )
 
     def inset(self, page: Extent, density: float) -> Inset:
-        """For the scene of a `page` that is drawn at `density` pixels to a unit."""
+        """The picture as an inset, for the scene of a `page` that is drawn at `density` pixels
+        to a unit."""
         width, height = frame = self.slot.frame
         return Inset(
             scene_of(self.source, pixels_in(frame, density)), (width / page[0], height / page[1])
         )
 
     def mask(self) -> Texture:
-        """For a scene whose units are pixels."""
+        """The slot's mask as a texture, for a scene whose units are pixels."""
         slot = self.slot
         grey = slot.mask(pixels_in(slot.size, 1)) if slot.mask else np.full((1, 1), 255, np.uint8)
         return Texture(np.dstack([grey] * 4))

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 PRINT_DPI = 300
 SCREEN_DPI = 96
 FALLBACK_SIZE = 800
-"""Of the still that a web page shows where it cannot play, in pixels."""
+"""The size of the still that a web page shows where it cannot play, in pixels."""
 SOLID_SIZE = 100.0
 """The longest side of an STL or a 3MF, in millimetres, unless another is asked for."""
 
@@ -250,7 +250,7 @@ def _write_web_page(saving: Saving, file: BinaryIO, recipe: str) -> None:
 class Format(NamedTuple):
     write: Callable[[Saving, BinaryIO, str], object]
     usual_size: int | str = 2048
-    """Unless a size is asked for, or the piece has a page."""
+    """The size that is saved, unless a size is asked for, or the piece has a page."""
     is_possible: Callable[["Piece"], bool] = lambda _: True
 
 
@@ -270,7 +270,8 @@ FORMATS = {
     ".html": WEB_PAGE,
     ".json": RECIPE,
 }
-"""By suffix. A WebP is a film instead, if a length is asked for or the piece always moves."""
+"""Each format, by suffix. A WebP is a film instead, if a length is asked for or the piece always
+moves."""
 
 
 def suffixes(piece: "Piece") -> list[str]:

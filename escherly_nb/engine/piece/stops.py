@@ -23,7 +23,7 @@ Controls = Iterable[str] | Mapping[str, Any]
 STAGE = "stage"
 """The name of the control that goes through a piece's stages."""
 MOST_STOPS = 61
-"""Along a slider whose stops are left to us."""
+"""The most stops along a slider whose stops are left to us."""
 MOST_GIVEN = 200
 
 

@@ -122,7 +122,7 @@ class PieceValue(Value, metaclass=Documented):
     """Its name in recipes and on the command line."""
     newest_version: ClassVar[int] = 1
     default_palette: ClassVar[str | None] = None
-    """With None, the seed chooses."""
+    """The palette to use if none is given. With None, the seed chooses."""
     _seeded_palettes: ClassVar[tuple[str, Mapping[str, int]]] = "palette", FIRST_PALETTES
     """The stream that chooses, and each palette's weight."""
     main_controls: ClassVar[tuple[str, ...]] = ()
@@ -275,8 +275,8 @@ def _defaults_after(kind: type[PieceValue], role: Role) -> dict[str, Any]:
 def cached_by(role: Role, *unused: str) -> Callable[[F], F]:
     """Keep the results of a piece's method, which depends on no field of a later `role`.
 
-    It sees those at their defaults, so its result cannot go stale. So it does the `unused`
-    fields, whose defaults must be None.
+    The roles are, in order, structure, look and view. The method is run with each later field at
+    its default, and each `unused` field at None, so that its result cannot depend on them.
     """
 
     def decorate(method: F) -> F:
@@ -289,12 +289,13 @@ def cached_by(role: Role, *unused: str) -> Callable[[F], F]:
                 return method(piece, *arguments)
 
             def make() -> tuple[PieceValue, Any]:
-                """The piece is kept too, since the key names a user's function by its address."""
                 return piece, method(
                     piece.model_copy(update=ignored) if ignored else piece, *arguments
                 )
 
-            return CACHE.get(method, key, make)[1]
+            # The piece is kept too, since the key names a user's function by its address.
+            _, result = CACHE.get(method, key, make)
+            return result
 
         return cast(F, lookup)
 
@@ -331,7 +332,7 @@ def expression(piece: PieceValue) -> str:
     large = [name for name, code in fields.items() if not code]
     if large:
         call = "es.load"
-        arguments = [repr(_stored(piece, large).as_posix()), *arguments]
+        arguments = [repr(_write_large_fields(piece, large).as_posix()), *arguments]
     return f"{call}({', '.join(arguments)})"
 
 
@@ -374,8 +375,8 @@ def _literal(value: Any) -> str:
     raise _NoLiteralError
 
 
-def _stored(piece: PieceValue, names: list[str]) -> Path:
-    """A recipe with only these fields, named by their digest, so that other edits write nothing."""
+def _write_large_fields(piece: PieceValue, names: list[str]) -> Path:
+    """Write a recipe of just these fields. It is named by their digest, and so is written once."""
     digest = hashlib.sha256(piece.model_dump_json(include=set(names)).encode()).hexdigest()
     path = FOLDER / f"{piece.kind}-{digest[:10]}.json"
     if not path.exists():

@@ -61,7 +61,10 @@ def is_svg(source: Input) -> bool:
 
 @cached
 def draw_svg(source: Input, side: int) -> Raster:
-    """With a longer side of `side` pixels. It is transparent where nothing is drawn."""
+    """An SVG's pixels, with a longer side of `side` pixels.
+
+    It is transparent where nothing is drawn.
+    """
     return _drawn_by_resvg(_checked_xml(source), side)
 
 
@@ -139,7 +142,7 @@ def _check_link(link: str) -> None:
 
 
 def _local_name(name: str) -> str:
-    """Without the namespace that ElementTree puts first, in braces."""
+    """An XML name without the namespace that ElementTree puts first, in braces."""
     return name.rpartition("}")[2]
 
 

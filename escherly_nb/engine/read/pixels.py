@@ -71,7 +71,7 @@ def _profile_transform(embedded: bytes | None) -> Callable[[Image.Image], Image.
 
 
 def to_rgba(array: ArrayLike) -> Raster:
-    """From grey or RGB, with or without alpha: bytes, 16-bit, or floats from 0 to 1.
+    """RGBA bytes from grey or RGB, with or without alpha: bytes, 16-bit, or floats from 0 to 1.
 
     RGBA bytes are returned as they are, not copied.
     """

@@ -35,7 +35,10 @@ LENGTH = re.compile(
 
 
 def millimeters(length: Any, unit: str = "") -> float:
-    """From text such as ``"85mm"`` or ``"1/8 in"``. A bare number is in `unit`."""
+    """A length in millimetres, from text such as ``"85mm"`` or ``"1/8 in"``.
+
+    A bare number is in `unit`.
+    """
     length = plain(length)
     if isinstance(length, Real) and not isinstance(length, bool):
         return round(float(length) * UNITS[unit], 6)

@@ -30,7 +30,7 @@ crowd is not hatched, and one that is left out of the crowd still hides all but 
 
 @dataclass(frozen=True, eq=False)
 class Marks:
-    """In painting order."""
+    """The shapes and lines of a drawing, in painting order."""
 
     segments: Floats
     """(S, 4): x and y of the start, and of the end."""
@@ -161,7 +161,7 @@ SAME_LINE = 0.02
 SAME_SLOPE = 0.03
 """They must also be within this slope of each other."""
 NEAR_SLOPE = 0.25
-"""The same slope, for hatching that runs beside an outline."""
+"""The greatest slope at which hatching counts as running beside an outline."""
 
 
 def unhidden(

@@ -53,7 +53,7 @@ def watertight(mesh: Mesh, longest: float | None = None) -> Indexed:
 
 
 def _edges(faces: Ints) -> Ints:
-    """From each corner to the next."""
+    """The edges from each corner to the next."""
     return np.column_stack([faces.ravel(), faces[:, [1, 2, 0]].ravel()])
 
 
@@ -80,7 +80,8 @@ def _parted(points: Floats, faces: Ints) -> Indexed:
 
 
 def _closed(mesh: Mesh) -> Indexed:
-    """With loose triangles joined where they meet, and with every sheet given a back and a rim."""
+    """The mesh with loose triangles joined where they meet, and with every sheet given a back
+    and a rim."""
     points = np.asarray(mesh.vertices, float)
     faces = np.asarray(mesh.faces, int)
     if len(points) == faces.size:
@@ -150,7 +151,7 @@ def _united(points: Floats, faces: Ints) -> Manifold:
 
 
 def _kept_apart(points: Floats) -> Floats:
-    """On a grid that float32 holds, with no two vertices at one place."""
+    """The points on a grid that float32 holds, with no two vertices at one place."""
     binary_digits = np.ceil(np.log2(abs(points).max()))
     grain = GRAIN * 2.0**binary_digits
     cells = np.rint(points / grain).astype(np.int64)
@@ -168,7 +169,7 @@ def _kept_apart(points: Floats) -> Floats:
 # GLB and OBJ, with the light painted on so that a model looks like its picture; STL and 3MF.
 
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
-"""From our axes to those of glTF, which OBJ files usually share."""
+"""The rotation from our axes to those of glTF, which OBJ files usually share."""
 FACETED_UP_TO = 50_000
 """A mesh of more triangles than this shares its vertices, and blends its colours at them."""
 UNLIT = "KHR_materials_unlit"

@@ -128,7 +128,8 @@ def _hatches(marks: Marks, spacings: Floats) -> tuple[Floats, Ints]:
 
 
 def _shortened(segments: Floats, amounts: Floats) -> tuple[Floats, Ints]:
-    """With its amount off both ends of each, and which are long enough for that."""
+    """The segments with its amount cut off both ends of each, and which were long enough for
+    that."""
     ends = segments.view(complex)
     steps = ends[:, 1] - ends[:, 0]
     kept = np.flatnonzero(abs(steps) > 3 * amounts)

@@ -85,7 +85,7 @@ def without_folders(recipe: Recipe, folder: Path) -> Recipe:
 
 
 def inert(recipe: str) -> str:
-    """The same JSON, with nothing in it that HTML or XML would take for markup."""
+    """The recipe's JSON, with nothing in it that HTML or XML would take for markup."""
     return recipe.translate({ord(sign): f"\\u{ord(sign):04x}" for sign in "<>&"})
 
 

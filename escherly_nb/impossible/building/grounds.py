@@ -89,7 +89,7 @@ def _lawn(site: Site, terrace: Any, random: Stream) -> Any:
 
 
 def _lake(site: Site, terrace: Any, random: Stream) -> Any:
-    """In a basin of stone."""
+    """Add a lake in a basin of stone."""
     shore = _shore(terrace)
     site.add("lake", _slab(shore, LEVEL - BED, LEVEL))
     site.add("kerb", _slab(shore.buffer(0.17) - shore.buffer(-0.03), LEVEL - 0.1, LEVEL + 0.08))
@@ -122,13 +122,15 @@ def _scattered(room: Any, count: int, random: Stream) -> Iterator[tuple[float, f
 
 
 def _along(shore: Any, place: tuple[float, float, float]) -> tuple[float, float, float]:
-    """Along x or along y, whichever is nearer to the way that the `shore` runs beside a place."""
+    """The direction along x or along y, whichever is nearer to the way that the `shore` runs
+    beside a place."""
     x, y = abs(np.subtract(place[:2], shore.centroid.coords[0]))
     return (0, 1, 0) if x > y else (1, 0, 0)
 
 
 def _widened(shape: Any, margin: float, closing: float = 0) -> Any:
-    """With square corners, and without bays that are narrower than twice the `closing`."""
+    """A shape that is grown by a `margin`, with square corners, and without bays that are
+    narrower than twice the `closing`."""
     return shape.buffer(margin + closing, join_style="mitre").buffer(-closing, join_style="mitre")
 
 

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 CLEARANCES = {False: (2.7, 3.8), True: (3.5, 4.4)}
-"""From the ground to the lowest landing: of a stair, and of a loop with long level legs."""
+"""The range of heights from the ground to the lowest landing: of a stair, and of a loop with
+long level legs."""
 
 
 class Building:
@@ -61,7 +62,7 @@ def grow(seed: str | int, plan: PlanName | None, roofs: Roof | None) -> Building
 
 
 def plot_route(building: Building, ax: "Axes") -> None:
-    """As it lies on the screen, with an arrow on each leg."""
+    """Plot the route as it lies on the screen, with an arrow on each leg."""
     from ...engine.plotting import BLUE, GREEN, VERMILION, add_legend, mark_scale
     from ..diagrams import GREY, frame_lattice, plot_lines
 

@@ -17,7 +17,7 @@ from .site import ARCH_RISES, LAP, PROUD, Site, across, block, box, crossed, joi
 SLAB = 0.04
 """Treads are thin, so that the wall under them shows each step as one bold tooth."""
 LADDER_SETBACK = 0.12
-"""From the line that a climber follows to the rungs."""
+"""The distance from the line that a climber follows to the rungs."""
 BANK = 0.2
 """The width of a channel's sides."""
 FREEBOARD = 0.13
@@ -51,7 +51,8 @@ class Paving:
             self._step_sides(site, leg, edges, levels)
 
     def _step_lines(self, site: Site, leg: Member, edges: Floats, levels: Floats) -> None:
-        """On a flight that climbs toward the eye: where each tread goes behind the next."""
+        """Add a line where each tread goes behind the next, on a flight that climbs toward the
+        eye."""
         reach = leg.move[2] / leg.steps + 0.045
         across = (PROUD - HALF, HALF - PROUD)
         for edge, level in zip(edges, levels, strict=True):
@@ -60,7 +61,8 @@ class Paving:
             (site.at(site.origin, site.heading) if on_landing else site).add("shadow", line)
 
     def _step_sides(self, site: Site, leg: Member, edges: Floats, levels: Floats) -> None:
-        """Such a flight hides its risers, so each step shows its height as a pale block."""
+        """A flight that climbs toward the eye hides its risers, so add a pale block to show each
+        step's height."""
         depth = 1.5 * leg.move[2] / leg.steps
         across = (-HALF - PROUD, HALF + PROUD)
         for (start, end), level in zip(pairwise(edges), levels, strict=True):
@@ -129,7 +131,8 @@ class Channel:
 
 
 def _stepped_line(leg: Member, edges: Floats, heights: Floats, ramp: tuple[float, float]) -> Floats:
-    """From end to end of a leg, going from one height to the next over a `ramp` about each edge."""
+    """A line from end to end of a leg, going from one height to the next over a `ramp` about
+    each edge."""
     along = np.r_[0, np.add.outer(edges, ramp).ravel(), leg.length]
     return np.column_stack([along, heights.repeat(2)])
 
@@ -195,7 +198,8 @@ class Loop:
         self.deck.lay(site, leg)
 
     def _wall(self, site: Site, leg: Member, solid: Manifold) -> None:
-        """With an arcade or with windows; but plain and dark in a court, to set off the route."""
+        """Add a wall with an arcade or with windows; but plain and dark in a court, to set off
+        the route."""
         edges, levels = self.deck.stretches(leg)
         # These are drawn even for a plain wall, since seeds depend on the draws that follow.
         has_arches = self.frame.plan.stacked or self.random.chance(60 if leg.length > 5 else 40)

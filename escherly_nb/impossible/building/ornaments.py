@@ -80,7 +80,7 @@ def pavilion(site: Site, style: Roof, flag: bool) -> None:
 
 
 def tower(site: Site, half: float, height: float, style: Roof, crown: str) -> None:
-    """With a belfry, or with battlements round a turret, or with its roof alone."""
+    """Add a tower with a belfry, or with battlements round a turret, or with its roof alone."""
     top = height if crown == "roof" or height < 4.5 else height - STOREY
     shaft(site, "house", half, top)
     if top == height:
@@ -146,7 +146,7 @@ def bush(site: Site, radius: float) -> None:
 
 
 def boat(site: Site) -> None:
-    """With two sails, and its bow ahead."""
+    """Add a boat with two sails, and its bow ahead."""
     deck = polygon([(-0.5, -0.15), (0.1, -0.2), (0.62, 0), (0.1, 0.2), (-0.5, 0.15)])
     hull = deck.scale((0.8, 0.7)).extrude(0.22, scale_top=(1.25, 1.4)).translate((0, 0, -FOOTING))
     main = [(0, 0.1), (0, 1.25), (-0.5, 0.3)]

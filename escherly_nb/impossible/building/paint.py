@@ -39,7 +39,8 @@ DARKNESS: dict[Material, float] = {
 """In ink: factors on the share of a face that its lines cover."""
 ROUNDED: tuple[Material, ...] = "roof", "leaf", "foam", "gilt", "blossom"
 NATURAL = {"wall": SANDSTONE, "water": WATERS[0], "roof": SCARLET, "leaf": GREEN, "rock": CREAM}
-"""In this order, each takes the nearest to this of a user's own colours that is still free."""
+"""Each part's natural colour. In this order, each takes the user's nearest colour that is still
+free."""
 
 
 def _toned(lab: Floats, lightness: float, chroma: float = 1.0) -> Floats:
@@ -47,7 +48,8 @@ def _toned(lab: Floats, lightness: float, chroma: float = 1.0) -> Floats:
 
 
 def _muted(lab: Floats, least: float, most: float, chroma: float) -> Floats:
-    """With its lightness between the `least` and the `most`, and no more than this `chroma`."""
+    """A colour with its lightness between the `least` and the `most`, and no more than this
+    `chroma`."""
     fading = min(1, chroma / (np.hypot(*lab[1:]) + 1e-9))
     return _toned(lab, np.clip(lab[0], least, most), fading)
 

@@ -144,7 +144,7 @@ class BuildingView:
 
     @cached_property
     def bare_engraving(self) -> Drawing:
-        """Without what moves."""
+        """The engraving without what moves."""
         return self._engraving(None)
 
 
@@ -192,7 +192,7 @@ def building_scene(view: BuildingView, size: Size, period: float) -> Scene:
 
 
 def _sky(view: BuildingView) -> Pass:
-    """With its sun or moon in the upper corner that the building leaves more open."""
+    """The sky, with its sun or moon in the upper corner that the building leaves more open."""
     x, y = (view.building.triangles.bent @ SCREEN).T  # before any orbit, or the sun would jump
     is_high = y > y.min() + 0.7 * np.ptp(y)
     leans_right = x[is_high].mean() > (x.min() + x.max()) / 2

@@ -21,7 +21,7 @@ from .site import Triangles
 
 PALETTES = {"coral": 4, "ember": 3, "sakura": 3, "sapphire": 3, "lagoon": 3, "garnet": 2, "jade": 2}
 PALETTES |= {"amethyst": 2, "ginkgo": 1, "lantern": 2, "nocturne": 1, "midnight": 1, "patina": 1}
-"""Those that a seed chooses from."""
+"""The palettes that a seed chooses from."""
 ASIDE = 40
 
 
@@ -100,7 +100,8 @@ class ImpossibleBuilding(Moving):
         return self._view().mesh(self._phase(time))
 
     def solid_mesh(self, time: float | None = None) -> Mesh:
-        """Without its walkers, foam or finest ornaments, which would be loose or break off."""
+        """The building without its walkers, foam or finest ornaments, which would be loose or
+        break off."""
         solid = Triangles.of(self._building.site.printed_parts).mirrored(self._building.mirrored)
         return Mesh(solid.bent, solid.faces)
 

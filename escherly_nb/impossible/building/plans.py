@@ -41,12 +41,12 @@ TREAD_AWAY = 0.66
 """The tread of a flight that climbs away from the eye."""
 SHORTEST_LEG = 3.4
 CLEARANCE = 2.75
-"""On the screen, between the middles of two legs that do not meet."""
+"""The least distance on the screen between the middles of two legs that do not meet."""
 SCREEN = isometric()[:2].T
 
 
 class Move(NamedTuple):
-    """From the middle of one landing to the next."""
+    """A move from the middle of one landing to the next."""
 
     x: float
     y: float
@@ -192,7 +192,7 @@ class Member:
     start: int
     end: int
     move: Floats
-    """From one landing to the other, as the eye reads it."""
+    """The vector from one landing to the other, as the eye reads it."""
     steps: int = 0
     is_pillar: bool = False
     inset: float = 0.0
@@ -328,7 +328,7 @@ def _lies_over(area: shapely.Geometry, member: Member, start: Floats) -> bool:
 
 
 def _pillars(seen: Floats, route: list[Member]) -> list[Member]:
-    """From each landing to the next one straight above it on the screen."""
+    """Pillars from each landing to the next one straight above it on the screen."""
     joined = [{member.start, member.end} for member in route]
     return [
         Member(n, n + 1, np.array([0, 0, up]), is_pillar=True, inset=INSET)

@@ -37,7 +37,7 @@ FRAME_WIDTH = 0.08
 @dataclass(frozen=True, eq=False)
 class Masonry:
     solid: Manifold
-    """In its place, but not yet bent."""
+    """The part's solid, in its place, but not yet bent."""
     material: Material
     member: Member | None = None
     """What it bends with."""
@@ -92,7 +92,7 @@ class Site:
 
     @property
     def printed_parts(self) -> list[Masonry]:
-        """Those that are stout enough for a 3D print."""
+        """The parts that are stout enough for a 3D print."""
         return [part for part in self.parts if part.printed]
 
     def add(
@@ -150,7 +150,7 @@ def _by_stretch(part: Masonry) -> list[Masonry]:
 
 
 def box(x: tuple[float, float], y: tuple[float, float], z: tuple[float, float]) -> Manifold:
-    """From each axis's first value to its second."""
+    """A box that runs from each axis's first value to its second."""
     low, high = np.sort([x, y, z]).T
     return Manifold.cube(high - low).translate(low)
 
@@ -241,7 +241,7 @@ class Triangles:
 
     @property
     def normals(self) -> Floats:
-        """As they were before the bend."""
+        """The triangles' normals, as they were before the bend."""
         return Mesh(self.straight, self.faces).normals
 
     @property

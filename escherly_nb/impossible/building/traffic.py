@@ -23,7 +23,7 @@ HIP = 0.32
 SWING = 0.55
 """The slope to which the legs swing."""
 FOAM_SPACING = 1.5
-"""Between the arrowheads of foam, by which a still shows the water's way."""
+"""The distance between the arrowheads of foam, by which a still shows the water's way."""
 FOAM_PASSING = 4
 """How many arrowheads pass a point in one period."""
 BESIDE_FALL = 0.14, 0, 0
@@ -31,7 +31,7 @@ BESIDE_FALL = 0.14, 0, 0
 BESIDE_LADDER = 0.3, 0.3, 0
 """Where a climber passes, so as to show midway between the ladder's rails."""
 FALL_SPEED = 2.2
-"""Times that of the water in a channel."""
+"""The speed of falling water, as a multiple of its speed in a channel."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,7 +112,7 @@ def _matrices(place: Floats, ahead: Floats, facing: Floats, slope: Floats) -> Fl
 
 
 def _walkers(track: Floats, length: float, count: int) -> list[Traffic]:
-    """In tunics and pointed hoods, leaning into the way. Each leg goes round by itself."""
+    """Walkers in tunics and pointed hoods, leaning into the way. Each leg goes round by itself."""
     lean = [[1, 0, 0.28, -0.28 * HIP], [0, 1, 0, 0], [0, 0, 1, 0]]
     tunic = turned([(0.19, HIP - 0.04), (0.14, 0.5), (0.12, 0.64), (0.05, 0.7)], 10)
     hood = turned([(0.135, 0), (0.11, 0.1), (0, 0.3)], 10)

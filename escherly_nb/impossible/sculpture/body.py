@@ -136,9 +136,9 @@ def _rod(sight: Floats, one: Holds, other: Holds, number: int) -> Manifold:
 # The model, its supports and its base plate as one body, in millimetres.
 
 THICKEST_PLATE = 4.0
-"""In millimetres."""
+"""The base plate's greatest thickness, in millimetres."""
 THINNEST_WALL = 0.8
-"""In millimetres: two passes of a common nozzle."""
+"""The thinnest wall that can be printed, in millimetres. It is two passes of a common nozzle."""
 SINK = 0.02
 """The model goes so many millimetres into the plate, and its supports ten times as far."""
 RIM = 0.05

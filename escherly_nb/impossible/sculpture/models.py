@@ -72,7 +72,8 @@ def _figure(piece: ImpossibleFigure, form: Form) -> Model:
 
 
 def _lowest(figure: Figure) -> Placement:
-    """Of some ways to cut it, the one whose weight lies nearest to the table."""
+    """The placement of a figure whose weight lies nearest to the table, out of some ways to cut
+    it."""
     level = np.array([not figure.direction(*beam[:2])[2] for beam in figure.beams])
     ranks = (np.arange(len(level)) * 0.618 * n % 1 + level for n in range(TRIALS))
     placements = [place(figure, rank) for rank in ranks]
@@ -128,21 +129,22 @@ NEAREST = 2.0
 
 @dataclass(frozen=True)
 class Perspective:
-    """From a model's axes to the table's millimetres, with the eye toward −y and z up.
+    """A map from a model's axes to the table's millimetres, with the eye toward −y and z up.
 
     A point p goes to p / (1 + nearness / distance). That turns the parallel lines of sight into
     lines through the eye, and keeps planes flat. The floor's plane tips, so it is turned level.
     """
 
     distance: float
-    """From the eye to the model's middle, in the model's units."""
+    """The distance from the eye to the model's middle, in the model's units."""
     floor: float
     """How high the model's lowest point is, from its middle."""
     scale: float = 1.0
 
     @staticmethod
     def fitting(points: Floats, height: float, distance: float) -> "Perspective":
-        """For a model that is to be so many millimetres high, and seen from so many."""
+        """The perspective for a model that is to be so many millimetres high, and seen from so
+        many."""
         from scipy.optimize import brentq
 
         def seen_from(away: float) -> Perspective:

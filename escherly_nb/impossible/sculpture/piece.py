@@ -34,7 +34,7 @@ FILL = 0.88
 """The share of the picture that it spans."""
 LIGHT = Light(-56, 60, sun=(1.0, 0.95, 0.82), sky=(0.56, 0.58, 0.68))
 WHITE_LIGHT = replace(LIGHT, sun=(0.67, 0.67, 0.67), sky=(0.6, 0.6, 0.6))
-"""For a user's own colours, which it shows as they are on a face that looks up."""
+"""The light for a user's own colours, which it shows as they are on a face that looks up."""
 
 
 class Sculpture(Piece):

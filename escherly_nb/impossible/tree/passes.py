@@ -170,7 +170,10 @@ def _composition(around: Surroundings) -> list[Pass]:
 
 
 def _opening(burst: bool) -> list[Pass]:
-    """From grey to colour. The costly rays are drawn only while there are any."""
+    """The passes that turn the picture from grey to colour.
+
+    The costly rays are drawn only while there are any.
+    """
     start, end = COLORING
     rays_from = start + BURST_FROM * (end - start) if burst else end
     spans = {False: (-np.inf, rays_from)} | ({True: (rays_from, end)} if burst else {})

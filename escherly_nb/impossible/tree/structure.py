@@ -241,11 +241,12 @@ class _CubeBuilder:
     def __init__(self) -> None:
         self.regions: list[str] = []
         self._runs: list[int] = []
-        """For each run of cubes: the cell before it, its step, and its length."""
+        """Five numbers for each run of cubes: the cell before it, its step, and its length."""
         self._links: list[int] = []
         """Pairs of joined cubes, other than those within one run."""
 
     def lay(self, cell: Cell, region: str) -> int:
+        """Lay one cube in a `cell`, as a run of length 1 with no step, and return its index."""
         self._runs += *cell, 0, 0, 1
         self.regions.append(region)
         return len(self.regions) - 1

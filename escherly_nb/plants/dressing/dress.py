@@ -34,13 +34,13 @@ RAMP = np.linspace(0, 1, 256)[:, None]
 
 
 def paints_of(colors: Palette) -> Floats:
-    """In linear light."""
+    """The table of paints for a palette, in linear light."""
     accent, pale = linear([colors.stops[-1], colors.ground])
     return np.vstack([colors.light(RAMP[:, 0]), accent + RAMP[1:] * (pale - accent)])
 
 
 def colored(shades: Floats, paints: Floats) -> Floats:
-    """In linear light. ``shaders/plants/paint.glsl`` does the same."""
+    """The colours of some shades, in linear light. ``shaders/plants/paint.glsl`` does the same."""
     hue, sun, sky = np.moveaxis(shades, -1, 0)
     light = SUN.mixed(sun, BOUNCE + (1 - BOUNCE) * sky)
     return paints[np.rint(255 * hue).astype(int)] * np.where(sky[..., None] < 0, 1, light)
@@ -141,7 +141,7 @@ class Dressed:
 
     @cached_property
     def blade_shades(self) -> Floats:
-        """(blades, halves, 3)."""
+        """(blades, halves, 3): the shade of each half of each blade."""
         blades = self.blades
         sun, sky = self.light[len(self.wood) :].T
         hue = blades.shaded_hue + 0.16 * sky + 0.15 * sun + self.hues + self.wood.hues[blades.nodes]
@@ -153,7 +153,7 @@ class Dressed:
 
     @cached_property
     def corners(self) -> int:
-        """Of half a leaf. Few leaves are large, and so are drawn finely."""
+        """The corners of half a leaf. Few leaves are large, and so are drawn finely."""
         return int(np.clip(100_000 // (len(self.blades.nodes) + 1), 4, 10))
 
     def body(
@@ -162,7 +162,10 @@ class Dressed:
         corners: int | None = None,
         like: "Dressed | None" = None,
     ) -> Skin:
-        """With `like`, the same plant at another age, it has that one's vertices and triangles."""
+        """The whole plant as triangles.
+
+        With `like`, the same plant at another age, it takes that one's layout.
+        """
         model = like or self
         parts = []
         for rings in tubes(model.wood, sides or self.sides, self.wood):
@@ -178,7 +181,7 @@ class Dressed:
         return Skin._make([*(np.concatenate(one, dtype="f4") for one in columns), triangles])
 
     def leaf_skin(self, corners: int, model: "Dressed") -> Skin:
-        """With the triangles of a `model`, which may be itself."""
+        """The leaves, with the triangles of a `model`, which may be itself."""
         offsets = self.blades.halves(corners).reshape(-1, 3)
         own = self.blades.anchors, self.blade_ages, self.blade_shades.reshape(-1, 3)
         anchors, ages, shades = (rows.repeat(len(offsets) // (len(rows) or 1), 0) for rows in own)
@@ -259,7 +262,7 @@ def line_width(wood: Skeleton) -> float:
 
 
 def inked(plant: Dressed, width: float, coloured: bool) -> Inked:
-    """If it is `coloured`, its lines keep their hues."""
+    """The plant as a pen would draw it. If it is `coloured`, its lines keep their hues."""
     wood = plant.wood
     sheets = plant.blades
     counts = sheets.counts if isinstance(sheets, Sheets) else np.zeros(0, int)

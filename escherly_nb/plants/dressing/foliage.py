@@ -65,7 +65,7 @@ def openness(points: Floats, areas: Floats) -> Floats:
 
 LeafShape = Literal["oval", "round", "lance", "needle", "none"]
 WIDTHS = {"oval": 0.29, "round": 0.44, "lance": 0.14, "needle": 0.06, "none": 1.0}
-"""From the midrib to the edge, for a length of 1."""
+"""A leaf's width from the midrib to the edge, for a length of 1."""
 DROOP = {"lance": 0.7}
 LEAF, PETAL, HEART = range(3)
 MOST_LEAVES = 60_000
@@ -111,13 +111,14 @@ class Blades:
 
     @property
     def normals(self) -> Floats:
-        """(blades, 2, 3), since the halves of a folded leaf catch the sun differently."""
+        """(blades, 2, 3): a normal for each half, since the halves of a folded leaf catch the
+        sun differently."""
         side = unit(self.frames[:, None, 1])
         normal = self.frames[:, None, 2]
         return unit(normal + side * np.array([[-0.35], [0.35]]))
 
     def triangles(self, corners: int) -> Ints:
-        """Of the `halves`, as indices among all their corners."""
+        """The triangles of the `halves`, as indices among all their corners."""
         return blade_triangles(len(self.nodes), corners)
 
     def halves(self, corners: int) -> Floats:
@@ -243,7 +244,10 @@ class Sheets(Blades):
 
     @property
     def areas(self) -> Floats:
-        """As shade-givers. Each casts from one point, and so in full would darken itself."""
+        """The areas that cast shade.
+
+        Each casts from one point, so at its full size it would darken itself.
+        """
         return OPACITY * np.linalg.norm(self._fans.sum(axis=1), axis=1) / 2
 
     @property

@@ -79,7 +79,7 @@ def _draw(part: str, vertices: dict[str, Floats], triangles: Ints) -> Draw:
 
 
 def skin_draw(skin: Skin) -> Draw:
-    """For what is not made of rings or blades, and so must be sent vertex by vertex."""
+    """A draw for what is not made of rings or blades, and so must be sent vertex by vertex."""
     vertices = {"anchor": skin.anchor, "offset": skin.offset, "shade": skin.shade}
     vertices["age_and_leaf"] = np.column_stack([skin.age, skin.leaf])
     return _draw("SKIN", vertices, skin.faces)

@@ -18,7 +18,7 @@ EASING = 14
 
 
 def in_space(points: Floats) -> Floats:
-    """With three coordinates. A flat plant stands facing −y."""
+    """The points with three coordinates. A flat plant stands facing −y."""
     return np.insert(points, 1, 0, axis=1) if points.shape[1] == 2 else points
 
 
@@ -29,7 +29,8 @@ def footing(points: Floats, roots: Floats) -> tuple[Floats, float]:
 
 
 def standing(skeleton: Skeleton, placed: tuple[Floats, float] | None = None) -> Skeleton:
-    """With its lowest point at z = 0 and its roots about the z axis, or by another footing."""
+    """A skeleton with its lowest point at z = 0 and its roots about the z axis, or by another
+    footing."""
     points = in_space(skeleton.positions)
     origin, size = placed or footing(points, points[skeleton.parents < 0])
     return Skeleton(
@@ -63,7 +64,7 @@ def _choose_heirs(parents: Ints, radii: Floats, straightness: Floats, heir: Ints
 
 
 def _eased(skeleton: Skeleton) -> Skeleton:
-    """With the kinks taken out of limbs thicker than their segments are long."""
+    """A skeleton with the kinks taken out of limbs thicker than their segments are long."""
     heir = heirs(skeleton, headings(skeleton))
     points = skeleton.positions.copy()
     between = (skeleton.parents >= 0) & (heir != np.arange(len(heir)))
@@ -75,7 +76,8 @@ def _eased(skeleton: Skeleton) -> Skeleton:
 
 
 def curved(skeleton: Skeleton) -> Skeleton:
-    """With long branches as Hermite curves through their nodes, and a flare at the foot."""
+    """A skeleton with long branches as Hermite curves through their nodes, and a flare at the
+    foot."""
     skeleton = _eased(skeleton)
     ahead = headings(skeleton)
     bases, nodes = skeleton.edges.T
@@ -126,7 +128,7 @@ class Rings(NamedTuple):
     sides: int
     nodes: Ints
     spokes: Floats
-    """From each ring's middle to its first corner."""
+    """The vector from each ring's middle to its first corner."""
     axes: Floats
     lifts: Floats
     """How far along its axis its middle lies from its node."""
@@ -137,7 +139,10 @@ class Rings(NamedTuple):
         return as_pairs(np.exp(2j * np.pi * np.arange(self.sides) / self.sides))
 
     def offsets(self) -> Floats:
-        """From its node to each ring's corners. ``shaders/plants/parts.glsl`` does the same."""
+        """The vectors from its node to each ring's corners.
+
+        ``shaders/plants/parts.glsl`` does the same.
+        """
         across = np.stack([self.spokes, np.cross(self.axes, self.spokes)], axis=1)
         return (self.turns @ across + (self.lifts[:, None] * self.axes)[:, None]).reshape(-1, 3)
 
@@ -150,7 +155,10 @@ def sleeve(corners: Ints) -> Ints:
 
 
 def closed_faces(rings: Rings) -> Ints:
-    """Those with any area. A ring of no width is one vertex, so the tubes are watertight."""
+    """A tube's triangles, but only those with any area.
+
+    A ring of no width is one vertex, so the tubes are watertight.
+    """
     corners = np.arange(len(rings.nodes) * rings.sides, dtype="i4").reshape(-1, rings.sides)
     is_end = ~rings.spokes.any(axis=1)
     corners[is_end] = corners[is_end, :1]

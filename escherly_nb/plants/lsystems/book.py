@@ -83,7 +83,7 @@ def read(axiom: str, rules: str, constants: Mapping[str, float], ignore: str) ->
 
 
 def _ascii(text: str) -> str:
-    """With plain signs for typographic ones, and F_1 for F₁."""
+    """The text with plain signs for typographic ones, and F_1 for F₁."""
     text = re.sub(
         "([ᵢ-ᵥ₀-ₜ])", r"_\1", text.translate(TO_ASCII).replace("∗", "*").replace("∼", "~")
     )
@@ -229,7 +229,10 @@ class _Reader:
         return Rule(head[0], successor, weight, left, right, condition, line)
 
     def modules(self, line: str, span: tuple[int, int], names: list[str] | None = None) -> Modules:
-        """With formulas of these `names` as parameters; or, with None, with names."""
+        """The modules in a span of a `line`.
+
+        Their parameters are formulas of these `names`, or with None, names.
+        """
         bare = _outside_parentheses(line)
         at, end = span
         modules = list[Module]()

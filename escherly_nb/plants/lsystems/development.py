@@ -28,9 +28,9 @@ from ..skeleton import Skeleton
 from .turtle import MOVES, POP, PUSH, Footing, Shape
 
 MAX_GENERATIONS = 100
-"""In a film of development."""
+"""The most generations in a film of development."""
 MAX_SYMBOLS = 2_000_000
-"""In all of that film's generations together."""
+"""The most symbols in all of that film's generations together."""
 CLOSE_UP = 0.5
 """A young plant is magnified by this power of how much smaller it is than the last."""
 
@@ -65,7 +65,10 @@ class Stage:
 
 
 def stages(generations: Sequence[Generation], final: Dressed, fills_frame: bool) -> Iterable[Stage]:
-    """If it `fills_frame`, every generation is as large as the last, as befits a curve."""
+    """Each step between generations.
+
+    If it `fills_frame`, all are as large as the last, as befits a curve.
+    """
     last = generations[-1].shape
     footings = [_footing(one.shape, last, fills_frame) for one in generations]
     plants = [
@@ -114,7 +117,8 @@ def _footing(shape: Shape, last: Shape, fills_frame: bool) -> Footing:
 
 
 def _bare(shape: Shape, placed: Footing, final: Dressed) -> Dressed:
-    """With no leaves but its own polygons, and no shadows, which would jump between generations."""
+    """An early plant, with no leaves but its own polygons, and no shadows, which would jump
+    between generations."""
     wood = standing(shape.skeleton, placed)
     sheets = shape.sheets(placed)
     if not final.tapers:

@@ -164,7 +164,10 @@ def read_fractint(axiom: str, rules: str) -> Grammar:
 
 
 def _modules(text: str) -> Modules:
-    """As in Fractint, a ] with no [ ends the word. A [ that is left open is closed at its end."""
+    """A word's modules.
+
+    As in Fractint, a ] with no [ ends it, and a [ that is left open is closed at its end.
+    """
     modules = []
     depth = 0
     text = "".join(text.split())

@@ -37,7 +37,7 @@ FIELDS = {
 
 
 def tidy(text: str) -> str:
-    """As it was typed, but for its line ends and the blank lines round it."""
+    """The text as it was typed, but for its line ends and the blank lines round it."""
     lines = "\n".join(text.lstrip("\ufeff").splitlines())
     return re.sub(r"\A(?:[ \t]*\n)+", "", lines).rstrip()
 

@@ -14,7 +14,7 @@ from .grammar import CUT, Grammar, Module, Modules, Rule
 
 MAX_SYMBOLS = 200_000_000
 MAX_MODULES = 10_000_000
-"""In a word of a grammar that is not plain."""
+"""The most modules in a word of a grammar that is not plain."""
 MAX_VALUES = 20_000_000
 """The most parameters in such a word."""
 MAX_WORK = 40_000_000
@@ -38,7 +38,7 @@ class Neighbors(NamedTuple):
     next: Ints
     """The first at or after each that is not ignored."""
     onward: Ints
-    """The same, but past whole branches too."""
+    """The first module at or after each that is not ignored, passing over whole branches too."""
     end: Ints
     """The ] that ends each one's branch."""
 
@@ -106,7 +106,7 @@ class Rewriter:
         return Neighbors(*rows)
 
     def _cut(self, word: Word) -> tuple[Word, Any]:
-        """Without all from each % to the end of its branch; and which modules are left."""
+        """The word without all from each % to the end of its branch; and which modules are left."""
         is_cut = np.array([name == CUT and self.grammar.cuts for name, _ in self.alphabet], bool)
         places: Any = np.flatnonzero(is_cut[word.symbols]) if is_cut.any() else ()
         if not len(places):

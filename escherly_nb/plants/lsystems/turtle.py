@@ -23,7 +23,7 @@ VEER_LEFT, VEER_RIGHT, MIRROR, SCALE, TINT_UP, TINT_DOWN, NOTHING = range(20, 27
 DRAWS = DRAW, DRAW_FRAME, DRAW_FREELY
 MOVES = *DRAWS, JUMP, JUMP_FREELY
 RICH_ACTIONS = [DRAW_FRAME, DRAW_FREELY, JUMP_FREELY, *range(OPEN, NOTHING)]
-"""Those that no plain grammar has."""
+"""The actions that no plain grammar has."""
 
 SHARED = {"[": PUSH, "]": POP, "+": LEFT, "-": RIGHT, "|": BACK}
 PLAIN = SHARED | {"&": DOWN, "^": UP, "\\": ROLL_LEFT, "/": ROLL_RIGHT, "$": LEVEL}
@@ -57,7 +57,10 @@ class Trail(NamedTuple):
 
 
 def action_of(name: str, dialect: str, draws: str) -> int:
-    """In the book, F_l and Fl act as F does, and G draws without making a polygon's corner."""
+    """What the turtle does for a symbol.
+
+    In the book, F_l and Fl act as F does, and G makes no corner.
+    """
     if dialect == "fractint":
         return FRACTINT.get(name, NOTHING)
     letter = name[0] if re.fullmatch(r"\w_\w+|[A-Z][a-z\d]", name) else name
@@ -111,7 +114,10 @@ def walk(
 
 @exact_kernel()
 def _count_actions(actions: Ints, tallies: Ints) -> int:
-    """In four rows by turns, so that no addition waits for the last. Gives the brackets' depth."""
+    """Count the actions in four rows by turns, so that no addition waits.
+
+    Gives the brackets' depth.
+    """
     depth = 0
     deepest = 0
     for done, action in enumerate(actions):

@@ -73,7 +73,7 @@ class Packer:
         """
         self._hurried = hurried
         self.quality = 95
-        """That of its JPEGs."""
+        """The quality of its JPEGs."""
         self.blobs: dict[str, bytes] = {}
         self._spare = dict(earlier.blobs) if earlier else {}
         self._keys: dict[Any, tuple[str, object]] = {}
@@ -82,7 +82,7 @@ class Packer:
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """The size of all the blobs, in bytes."""
         return sum(map(len, self.blobs.values()))
 
     def scene(self, scene: Scene, aspect: float, seconds: float) -> Packed:
@@ -182,7 +182,10 @@ class Packer:
         return {"pixels": pixels, "polygons": parts, "mipmaps": True}
 
     def _array(self, array: NDArray[Any], kind: str, step: ArrayLike | None = None) -> Packed:
-        """One that is still where it was in memory is not read again: forms are never altered."""
+        """Store an array.
+
+        One that is still at its place in memory is not read again: forms never change.
+        """
         array = np.asarray(array)
         place = array.ctypes.data, array.shape, array.strides, array.dtype, kind, str(step)
         known = self._keys.get(place) or self._known.get(place)

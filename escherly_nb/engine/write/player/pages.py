@@ -36,7 +36,8 @@ def _digest(text: str) -> str:
 
 
 def _part(tag: str, kind: str, text: str) -> str:
-    """One that is named by its content, so that a page of many figures need hold it only once."""
+    """An element that is named by its content, so that a page of many figures need hold it only
+    once."""
     return f'<{tag} type="{kind}" data-escherly="{_digest(text)}">{text}</{tag}>'
 
 
