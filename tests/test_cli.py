@@ -42,6 +42,21 @@ def test_presets_and_json_fields():
 
 
 @pytest.mark.parametrize(
+    ("kind", "field", "piece"),
+    [
+        ("book-cover", "tree", es.LSystem(generations=2)),
+        ("book-cover", "front", es.ImpossibleFigure()),
+        ("sculpture", "piece", es.ImpossibleFigure(path="x5 y5 z5")),
+        ("film", "piece", es.ImpossibleFigure(path="x5 y5 z5")),
+        ("tiling", "motif", es.Text("S", weight=900)),
+    ],
+)
+def test_a_flag_takes_a_piece_from_its_recipe(kind, field, piece):
+    assert main(["render", kind, f"--{field}", str(piece.save("in.json")), "-o", "out.json"]) == 0
+    assert getattr(es.load("out.json"), field) == piece
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["impossible-tre"], "did you mean 'impossible-tree'"),

@@ -222,3 +222,11 @@ def test_a_bitmap_font_is_refused_by_name():
     font.save("emoji.ttf")
     with pytest.raises(ValueError, match=r"^title: emoji\.ttf is a colour or bitmap font"):
         VARIABLE.but(font="emoji.ttf")
+
+
+@pytest.mark.gl
+def test_a_backdrop_is_carried_up_behind_the_title_without_streaks():
+
+    tree = es.ImpossibleTree(seed=7)  # whose flower's lines reach its top
+    above = es.BookCover(front=tree, title="").render(800)[20, 450:780, :3].astype(int)
+    assert abs(np.diff(above, axis=0)).max() <= 1

@@ -153,3 +153,9 @@ def test_two_pens_of_one_ink_lose_no_lines():
     assert ink(drawing, es.Plotter(page="100x100mm", margin=0, pens=2)).length == pytest.approx(
         ink(drawing).length
     )
+
+
+def test_two_colours_get_a_pen_each_although_both_are_nearer_to_one():
+    lines = es.Strokes([[(0, 0), (1, 0)], [(0, 1), (1, 1)]], ["black", "grey"], 0.001)
+    pens = plotted(es.Drawing([lines]), es.Plotter(pens=["black", "red"]))
+    assert pens["#000000"][0][0, 1] > pens["#ff0000"][0][0, 1]  # since y runs down the page

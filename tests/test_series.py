@@ -1,3 +1,4 @@
+import hashlib
 import json
 import multiprocessing
 import os
@@ -315,3 +316,16 @@ def test_the_seed_reaches_a_nested_piece_and_its_traits_reach_the_token():
     token = json.loads(Path("ed/1.json").read_text())
     traits = {item["trait_type"]: item["value"] for item in token["attributes"]}
     assert traits == es.ImpossibleBuilding(seed=1).traits | {"layers": 1}
+
+
+def test_an_edited_editions_token_describes_the_edited_file():
+    figure = es.Tiling(fill=False, across=1)
+    serially(figure, [1], format="svg")
+    edited = figure.but(seed=1, palette="garnet")
+    content = edited.save("out/1.svg").read_bytes()
+    for _ in range(2):  # the second run must not take it for one of its own
+        assert serially(figure, [1], format="svg").edited == ["1.svg"]
+        token = json.loads(Path("out/1.json").read_text())
+        assert Path("out/1.svg").read_bytes() == content
+        assert token["properties"]["sha256"] == hashlib.sha256(content).hexdigest()
+        assert {one["trait_type"]: one["value"] for one in token["attributes"]} == edited.traits

@@ -214,3 +214,9 @@ def test_with_no_leaves_the_twigs_are_bare_and_joined_on():
     outlines = tree.but(background="transparent").drawing().layers[-1].points
     wood = shapely.union_all(shapely.buffer(from_outlines(outlines), 0.01))
     assert wood.geom_type == "Polygon"
+
+
+def test_limbs_fold_into_their_styles_solid():
+    plain = Tree(seed=7, branch_style=es.styles()["branch"]["sticks"].but(peak={"fold": 1}))
+    beaded = plain.but(branch_style=plain.branch_style.but(solid="sphere"))
+    assert len(beaded.mesh().faces) > len(plain.mesh().faces)

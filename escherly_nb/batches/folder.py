@@ -13,6 +13,7 @@ from ..engine.piece.base import Piece
 from ..engine.piece.saving import Saving
 from ..engine.write.files import DRAFTS, numbered, write_file
 from ..engine.write.recipes import dicts_within, is_input, sidecar
+from ..loading import load
 from .survey import stem
 
 PICTURES = ".png", ".jpg", ".jpeg", ".webp", ".gif", ".svg"
@@ -47,7 +48,7 @@ class Edition:
             "name": self.name,
             "image": image,
             **({"animation_url": file} if self.suffix in ANIMATIONS else {}),
-            "attributes": [{"trait_type": name, "value": v} for name, v in self.traits.items()],
+            "attributes": _attributes(self.traits),
             "properties": {"seed": self.seed, "file": file, "sha256": _digest(self.content)},
         }
         contents = {file: self.content}
@@ -56,10 +57,30 @@ class Edition:
         if self.suffix == ".stl":
             contents[sidecar(folder / file).name] = self.recipe.encode()
         edited = [name for name in contents if _is_edited(folder / name, contents[name], earlier)]
+        if file in edited:
+            token |= _facts_of_edited(folder / file, token)
         for name in contents.keys() - edited:
             write_file(folder / name, contents[name])
         write_file(token_path(folder, self.seed), json_text(token).encode())
         return token, edited
+
+
+def _attributes(traits: Traits) -> list[dict[str, Any]]:
+    return [{"trait_type": name, "value": value} for name, value in traits.items()]
+
+
+def _facts_of_edited(path: Path, token: Token) -> Token:
+    """An edited file's own digest, and its own traits if it still holds a recipe."""
+    digest = _digest(path.read_bytes())
+    facts: Token = {"properties": token["properties"] | {"sha256": digest, "edited": True}}
+    with suppress(ValueError, OSError):
+        facts["attributes"] = _attributes(load(path).traits)
+    return facts
+
+
+def _is_as_made(content: bytes, token: Token) -> bool:
+    facts = token["properties"]
+    return _digest(content) == facts["sha256"] and not facts.get("edited")
 
 
 def _is_edited(path: Path, new_content: bytes, earlier: Token) -> bool:
@@ -67,8 +88,7 @@ def _is_edited(path: Path, new_content: bytes, earlier: Token) -> bool:
     if not path.is_file():
         return False
     content = path.read_bytes()
-    is_as_made = bool(earlier) and _digest(content) == earlier["properties"]["sha256"]
-    return not is_as_made and not new_content.startswith(content)
+    return not (earlier and _is_as_made(content, earlier)) and not new_content.startswith(content)
 
 
 def token_path(folder: Path, seed: str) -> Path:
@@ -113,7 +133,7 @@ def is_intact(folder: Path, token: Token) -> bool:
     """Whether the edition's file matches its digest, and the picture that shows it is there."""
     content = (folder / file_of(token)).read_bytes()
     has_picture = (folder / picture_of(token)).is_file()
-    return has_picture and _digest(content) == token["properties"]["sha256"]
+    return has_picture and _is_as_made(content, token)
 
 
 def set_aside(folder: Path, tokens: Iterable[Token]) -> Path:

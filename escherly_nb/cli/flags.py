@@ -11,7 +11,7 @@ from ..engine.catalog import BUILT_IN, piece_class
 from ..engine.checks import suggest
 from ..engine.forms.page import Plotter
 from ..engine.piece import Piece
-from ..engine.piece.fields import choices_of, control_of, typed_value
+from ..engine.piece.fields import choices_of, control_of, typed_value, types_of
 from ..engine.read.sizes import Size
 from ..loading import load, saved_class
 
@@ -105,8 +105,8 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
         def value(text: str, name: str = name, field: Any = field) -> Any:
             if text == "auto" and field.default is None:
                 return None
-            takes_pictures = control_of(field).accept.startswith("image/")
-            if takes_pictures and control_of(field).upload and text.lower().endswith(".json"):
+            takes_pieces = Any in types_of(field) and control_of(field).accept.startswith("image/")
+            if takes_pieces and text.lower().endswith(".json"):
                 return load(text)
             return typed_value(name, field, text)
 

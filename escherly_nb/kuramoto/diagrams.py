@@ -209,6 +209,8 @@ def plot_diagram(sweep: "Sweep", ax: Axes) -> None:
     )
     ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX), label="order $r$")
     ax.set(xlabel="coupling $K$", ylabel=SYMBOLS[str(sweep.across)])
+    if len(values) <= 6:
+        ax.set_yticks(values, [f"{value:.3g}" for value in values])
     ax.grid(False)
 
 

@@ -43,7 +43,7 @@ class Picks:
         self._start = start
         self._cards: list[Card] = []
         self._stamp: object = None
-        """The time and size of the file as we last read or wrote it."""
+        """The content of the file, as we last read or wrote it."""
         self._cleared: list[Card] = []
         self._exported: set[Path] = set()
         """Other files whose picks are all here, and so may be written over."""

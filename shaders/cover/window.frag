@@ -28,7 +28,11 @@ void main() {
     vec2 point = window_point(), at = seen.xy + seen.z * point * vec2(-1.0, 1.0);
     float pixel = 1.0 / (window.w * pixels_per_unit()), outside = outside_window(point);
 #if PICTURE
-    vec4 given = texture(picture_on_front, mix(pane.xy, pane.zw, 0.5 + 0.5 * point * vec2(window.w / window.z, 1.0)));
+    vec2 within = mix(pane.xy, pane.zw, 0.5 + 0.5 * point * vec2(window.w / window.z, 1.0));
+    vec4 given = texture(picture_on_front, within);
+    // Above a picture that stops short, its top corners' colours carry on. Its top row would streak.
+    vec4 corners = mix(texture(picture_on_front, vec2(0.0, 1.0)), texture(picture_on_front, vec2(1.0)), within.x);
+    given = mix(given, corners, pane.w > 1.01 ? smoothstep(0.97, 1.05, within.y) : 0.0);
     vec3 light = to_linear(given.rgb + (1.0 - given.a) * to_srgb(paper));
 #else
     vec3 light = dusk(at, seen.z * pixel);

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import shapely
+from scipy.optimize import linear_sum_assignment
 
 from ..arrays import Bools, Floats, Ints
 from ..color.spaces import hex_color, rgb, to_oklab
 from ..forms.drawing import Drawing
 from ..forms.page import Plotter
-from ..geometry.groups import runs, starts_of
+from ..geometry.groups import runs, starts_of, unique_rows
 from ..geometry.outlines import hatched, laid_end_to_end, pieces_of
 from ..geometry.shards import BoxGrid, box_grid, overlapping
 from ..jit import exact_kernel
@@ -70,17 +71,19 @@ def _inks(colors: Floats, weights: Floats, pens: int | tuple[str, ...]) -> tuple
     """The pens, darkest first, and the one for each colour."""
     places = to_oklab(colors) * HUE_WEIGHT
 
-    def nearest(inks: Floats) -> Ints:
+    def misfits(inks: Floats) -> Floats:
         gaps = places[:, None] - to_oklab(inks) * HUE_WEIGHT
-        return (gaps**2).sum(axis=2).argmin(axis=1)
+        return (gaps**2).sum(axis=2)
+
+    def nearest(inks: Floats) -> Ints:
+        return misfits(inks).argmin(axis=1)
 
     if isinstance(pens, tuple) or pens == 1:
         inks = np.array([rgb(pen) for pen in (pens if isinstance(pens, tuple) else ["#000000"])])
     else:
         inks = colors[[weights.argmax()]]
         for _ in range(pens - 1):  # k-means, started from the colours that are served worst
-            drawn_as = to_oklab(inks)[nearest(inks)] * HUE_WEIGHT
-            misfit = ((places - drawn_as) ** 2).sum(axis=1)
+            misfit = misfits(inks).min(axis=1)
             inks = np.vstack([inks, colors[(misfit * np.sqrt(weights)).argmax()]])
         for _ in range(12):
             owner = nearest(inks)
@@ -88,6 +91,9 @@ def _inks(colors: Floats, weights: Floats, pens: int | tuple[str, ...]) -> tuple
             inks = np.array(means)
     inks = inks[to_oklab(inks)[:, 0].argsort()]
     owner = nearest(inks)
+    first, color = unique_rows(colors)
+    if len(first) <= len(inks):  # then each colour can have a pen to itself
+        owner = linear_sum_assignment(misfits(inks)[first])[1][color]
     if isinstance(pens, int):  # a pale ink would not show on paper
         lightness = to_oklab(inks)[:, :1].clip(1e-6)
         inks = inks * np.minimum(1, 0.62 / lightness)

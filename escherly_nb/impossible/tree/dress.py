@@ -201,6 +201,7 @@ def dress(tree: Structure, styles: Mapping[str, Style], solid: str, random: Stre
     freedom = 1 - np.exp(-tree.steps_from([*tree.trunk, *loops]) / EASING_STEPS)
     strength = freedom * inner * (1 - tree.nearness("leaf", "flower", reach=2))
     _apply_style(limbs, strength > 0, styles["branch"], along, rng, strength)
+    limbs["solid"][strength > 0] = SOLIDS[styles["branch"].solid or "cube"]
 
     foliage = foliage_cubes(tree, random)
     for region in ("leaf", "fruit", "flower", "pip"):
