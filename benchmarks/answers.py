@@ -1,7 +1,8 @@
 """What Python sends for a change in a panel, and how soon, raced against the commit in COMMIT.
 
-A time runs until the first picture is handed over. It is met if it is within its limit, or else at
-least twice as quick as the other's. Set KINDS to some kinds, to time only those.
+A time runs until the first picture is handed over, and is the median of a field's changes. It is
+met if it is within its limit, or else at least twice as quick as the other's. Set KINDS to some
+kinds, to time only those.
 """
 
 import json
@@ -10,6 +11,8 @@ import tempfile
 from contextlib import chdir
 from itertools import cycle
 from statistics import median
+
+import numpy as np
 
 import escherly_nb as es
 from escherly_nb.engine.catalog import BUILT_IN, piece_class
@@ -48,7 +51,7 @@ SEEDS = 7001, 7002, 7003
 
 
 def changes_of(piece, palettes):
-    """New palettes; then each slider of look or view, moved by a fifth; and then new seeds."""
+    """New palettes; each slider of look or view, moved by about a fifth, three times; new seeds."""
     changes = [{"palette": name} for name in palettes]
     for name, field in type(piece).model_fields.items():
         control = control_of(field)
@@ -56,8 +59,11 @@ def changes_of(piece, palettes):
             low, high, step = piece.slider(name)
             now = getattr(piece, name) or low
             way = max(step, step * round((high - low) / 5 / step))
+            ways = np.array([way, way + step, way + 2 * step]) * (
+                1 if now < (low + high) / 2 else -1
+            )
             if name not in [*idle_fields(piece), "ink_limit", "fold_margin", "noise"]:
-                changes.append({name: now + way if now < (low + high) / 2 else now - way})
+                changes += [{name: value} for value in (now + ways).clip(low, high).tolist()]
     return changes + [{"seed": seed} for seed in SEEDS if "seed" in dict(piece)]
 
 

@@ -83,8 +83,8 @@ class Arcs(NamedTuple):
 
     def attractions(self, angles: Floats, turn: complex) -> Floats:
         strength, shift = cmath.polar(turn)
-        pulls = self.weights * np.sin((angles + shift)[self.sources] - angles[self.targets])
-        return strength * np.bincount(self.targets, pulls, len(angles))
+        gaps = (angles + shift).take(self.sources) - angles.take(self.targets)
+        return strength * np.bincount(self.targets, self.weights * np.sin(gaps), len(angles))
 
 
 @portable("reassoc", "nnan", in_python=lambda waves: complex(*waves.mean(axis=1)))

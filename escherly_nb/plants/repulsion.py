@@ -155,7 +155,8 @@ def _settle(
     for search in range(SEARCHES):
         ends = positions.take(owners, axis=0)
         starts = positions.take(parents[owners], axis=0)
-        tree = KDTree(along * ends + (1 - along) * starts, balanced_tree=False, compact_nodes=False)
+        samples = along * ends + (1 - along) * starts
+        tree = KDTree(samples, leafsize=24, balanced_tree=False, compact_nodes=False)
         middles = 0.6 * positions[moving] + 0.4 * positions[parents[moving]]
         wanted = min(NEIGHBORS, len(owners))
         threads = core_count() if len(middles) > 1000 else 1

@@ -198,20 +198,19 @@ class Land:
         """The heights' cubic spline coefficients. Survey data has flat seas, so a bed is dug."""
         from scipy.ndimage import (
             distance_transform_edt,
-            find_objects,
-            maximum_filter,
             spline_filter,
         )
 
-        bed = self.heights
+        bed = self.heights.astype(float)
         wet = bed <= self.water
         if wet.any():
-            offshore = np.full(wet.shape, 1e9)
-            if not wet.all():
-                near_water = find_objects(maximum_filter(wet, 3).view(np.uint8))[0]
-                offshore[near_water] = distance_transform_edt(wet[near_water], self.spacing[::-1])
+            rows, columns = (np.flatnonzero(wet.any(axis=axis)) for axis in (1, 0))
+            box = np.s_[
+                max(rows[0] - 1, 0) : rows[-1] + 2, max(columns[0] - 1, 0) : columns[-1] + 2
+            ]
+            offshore = 1e9 if wet.all() else distance_transform_edt(wet[box], self.spacing[::-1])
             depth = np.minimum(BED_SLOPE * offshore, MAX_BED_DEPTH)
-            bed = np.where(wet, np.minimum(bed, self.water - depth), bed)
+            np.minimum(bed[box], self.water - depth, out=bed[box], where=wet[box])
         return np.asarray(spline_filter(bed, 3, np.float32, "nearest"))
 
     def height(self, x: Floats, y: Floats) -> Floats:

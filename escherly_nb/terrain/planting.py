@@ -289,13 +289,14 @@ def mirrored_skyline(ground: Ground, canopy: Floats) -> Floats:
     from scipy.ndimage import gaussian_filter1d
 
     def along_spokes(heights: Floats) -> Floats:
-        found = np.zeros((*heights.shape, 2))
+        found = np.zeros((*heights.shape, 2), np.float32)
         _skylines(np.ascontiguousarray(heights), ground.radii, found)
         return found
 
     skyline = in_strips(along_spokes, (ground.above_water + canopy).T)
     # The distance jumps where one ridge passes another, which would rule lines on the water.
-    skyline[..., 1] = gaussian_filter1d(skyline[..., 1], 12, axis=0)
+    rings = (ground.above_water < 3).any(axis=1)
+    skyline[:, rings, 1] = gaussian_filter1d(skyline[:, rings, 1], 12, axis=0)
     return skyline.swapaxes(0, 1)
 
 

@@ -19,10 +19,10 @@ from ..engine.color.palette import Palette
 from ..engine.forms.mesh import grid_faces
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Target, Texture
 from ..engine.geometry.functions import GOLDEN_ANGLE, smoothstep
+from ..engine.geometry.groups import unique_rows
 from ..engine.geometry.noise import tileable_noise
 from ..engine.read.sizes import Size
 from ..engine.seeds import Stream
-from ..engine.workers import in_parallel
 from ..plants.dressing.dress import RAMP, paints_of
 from ..plants.dressing.foliage import SUN
 from ..plants.dressing.parts import DAYLIGHT, paint_texture
@@ -76,9 +76,11 @@ def _fan_faces(stride: int) -> Ints:
 
 
 def _faces_touching(visible: Bools, stride: int) -> Ints:
-    faces = _fan_faces(stride)
-    one, other, third = visible.take(faces.T)
-    return faces.compress(one | other | third, axis=0)
+    """The triangles of each cell that has a `visible` corner."""
+    corners = visible[::stride, ::stride]
+    sides = corners[:-1] | corners[1:]
+    cells = sides[:, :-1] | sides[:, 1:]
+    return _fan_faces(stride).compress(cells.repeat(2), axis=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +94,7 @@ class Planted:
     def soil(self) -> Floats:
         """Eight numbers for each sample, from which ``shaders/terrain/soil.glsl`` paints it."""
         ground = self.ground
-        broad, middling, fine, stony = in_parallel(ground.noise, (140, 31, 5, 45))
+        broad, middling, fine, stony = map(ground.noise, (140, 31, 5, 45))
         drift = 0.16 * broad + 0.13 * middling + 0.1 * fine
         hue = 0.49 + drift - 0.2 * ground.alpine - 0.06 * smoothstep(4, 0, ground.above_water)
         too_far_to_draw = 0.35 + 0.65 * smoothstep(500, 2500, ground.radii)[:, None]
@@ -117,15 +119,15 @@ class Planted:
         """The full draw, and the rough, which has every third ring and spoke."""
         ground = self.ground
         polar = np.broadcast_arrays(ground.radii[:, None], ground.bearings, ground.z)
-        skyline = np.moveaxis(mirrored_skyline(ground, self._shade.canopy), -1, 0)
+        skyline = mirrored_skyline(ground, self._shade.canopy)
         planes = {
-            "polar": np.array(polar),
+            "polar": np.array(polar, "f4"),
             "meadow_and_sun": self.soil[:4],
             "covers": self.soil[4:],
-            "surroundings": np.array([*skyline, ground.tree_cover]),
+            "surroundings": np.array([*np.moveaxis(skyline, -1, 0), ground.tree_cover], "f4"),
         }
         vertices = {name: one.reshape(-1, RINGS * SPOKES).T for name, one in planes.items()}
-        visible = ground.visible(0.5 + 0.004 * ground.radii[:, None]).ravel()
+        visible = ground.visible(0.5 + 0.004 * ground.radii[:, None])
 
         shaders = Glsl.bundled("terrain/ground.frag"), Glsl.bundled("terrain/ground.vert")
         draw = Draw(*shaders, vertices, depth_test=True, precision=PRECISION)
@@ -206,9 +208,10 @@ class LandscapeView:
         counts = np.array([species_count(kind) for kind in range(3)])
         species = ((picks + 1) / 2 * counts[plants.kinds]).astype(int)
         groups = np.column_stack([plants.kinds, species, levels])
-        for group in np.unique(groups[levels >= 0], axis=0)[::-1]:
-            kind, which, level = group.tolist()
-            chosen = (groups == group).all(axis=1)
+        firsts, group = unique_rows(groups)
+        for first in firsts[levels[firsts] >= 0][::-1]:
+            kind, which, level = groups[first].tolist()
+            chosen = group == group[first]
             mesh = simplified(kind, which, level)
             yield replace(
                 _instanced("terrain/plant.vert", *mesh, instances, chosen),

@@ -203,14 +203,14 @@ class Ground:
 
     @cached_property
     def above_water(self) -> Floats:
-        """Metres above the water."""
-        return self.z - self.land.water
+        """Metres above the water. Like most arrays here it is float32, which is twice as quick."""
+        return (self.z - self.land.water).astype("f4")
 
     @cached_property
     def alpine(self) -> Floats:
         """0 in the valleys, and 1 above the tree line."""
         low, high = self.land.relief
-        up = (self.z - low) / max(high - low, ALPINE_RELIEF)
+        up = (self.z - low).astype("f4") / max(high - low, ALPINE_RELIEF)
         return smoothstep(0.55, 0.8, up + 0.12 * self.noise(420) + 0.06 * self.noise(110))
 
     def noise(self, size: float) -> Floats:
@@ -218,7 +218,7 @@ class Ground:
         fade = smoothstep(0.6, 0.2, np.gradient(self.radii) / size)
         rings = np.count_nonzero(fade)
         offset = self.camera.place[:2] / size + self.noise_offset + (0, size)
-        noise = np.zeros((RINGS, SPOKES))
+        noise = np.zeros((RINGS, SPOKES), np.float32)
         x, y = self.xy[:, :rings] * (1 / size) + offset[:, None, None]
         noise[:rings] = perlin(x, y) * fade[:rings, None]
         return noise
@@ -232,8 +232,9 @@ class Ground:
     @cached_property
     def snow(self) -> Floats:
         """The share of the ground under snow. Steep faces hold less."""
-        above = self.z + 160 * self.noise(300) + 120 * self.noise(90) - 110 * self.slope
-        return smoothstep(-90, -40, above - self.land.snow_line)
+
+        drifts = 160 * self.noise(300) + 120 * self.noise(90) - 110 * self.slope
+        return smoothstep(-90, -40, drifts + (self.z - self.land.snow_line).astype("f4"))
 
     @cached_property
     def clearing(self) -> Floats:
@@ -241,7 +242,8 @@ class Ground:
         aside = abs(self.bearings - np.radians(self.camera.heading))
         toward_edge = aside / np.radians(self.camera.fov / 2)
         clear = 480 - 330 * smoothstep(0.45, 1.0, toward_edge)
-        return smoothstep(1, 0.55, np.hypot(self.radii, 3 * self.camera.altitude)[:, None] / clear)
+        away = np.hypot(self.radii, 3 * self.camera.altitude)[:, None]
+        return smoothstep(1, 0.55, np.divide(away, clear, dtype="f4"))
 
     @cached_property
     def tree_cover(self) -> Floats:
@@ -257,8 +259,13 @@ class Ground:
 
     def visible(self, tall: float | Floats) -> Bools:
         """Where something `tall` metres high would be visible from the camera."""
+        return tall >= self._hidden_depth
+
+    @cached_property
+    def _hidden_depth(self) -> Floats:
+        """How far each sample lies below the line of sight over nearer land."""
         rise = (np.maximum(self.z, self.land.water) - self.camera.place[2]) / self.radii[:, None]
-        return rise + tall / self.radii[:, None] >= np.maximum.accumulate(rise, axis=0)
+        return (np.maximum.accumulate(rise, axis=0) - rise) * self.radii[:, None]
 
     @cached_property
     def sunlit(self) -> Floats:
@@ -270,11 +277,12 @@ class Ground:
         toward = self.xy[:, None, ::4, ::4] + (self.sun[:2] / flat)[:, None, None, None] * steps
         rise = (self._height(toward) - np.maximum(self.z, self.land.water)[::4, ::4]) / steps
         lit = smoothstep(-0.06, 0.06, self.sun[2] / flat - rise.max(axis=0))
-        return np.asarray(zoom(lit, 4, order=1))
+        return np.asarray(zoom(lit, 4, np.float32, order=1))
 
     @cached_property
     def _gradients(self) -> tuple[Floats, Floats]:
         """How steeply the ground rises away from the camera, and to the right."""
         outward, aside = np.gradient(self.z)
         between_spokes = self.radii[:, None] * (self.bearings[1] - self.bearings[0])
-        return outward / np.gradient(self.radii)[:, None], aside / between_spokes
+        between_rings = np.gradient(self.radii)[:, None]
+        return (outward / between_rings).astype("f4"), (aside / between_spokes).astype("f4")

@@ -394,11 +394,13 @@ class Tiling(Moving):
             return _disc(self.tile, self._orders, self._motifs()[0].face)
         across = self.across or USUAL_ACROSS[self.geometry]
         if self.geometry == "spiral":
-            return RolledPlane.of(_lattice(self.tile), max(across, 4), self.arms, self.poles)
+            return cached(RolledPlane.of)(
+                _lattice(self.tile), max(across, 4), self.arms, self.poles
+            )
         across = (
             METAMORPHOSIS_ACROSS if self.metamorphosis == "across" and not self.across else across
         )
-        return (Plane.seamless if self.seamless else Plane.plain)(_lattice(self.tile), across)
+        return cached(Plane.seamless if self.seamless else Plane.plain)(_lattice(self.tile), across)
 
     @cached_by("look")
     def _pattern(self) -> Pattern:

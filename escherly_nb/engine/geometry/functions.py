@@ -39,7 +39,7 @@ def as_pairs(points: Points) -> Floats:
 
 def smoothstep(start: float, end: float, values: ArrayLike) -> Floats:
     """0 at `start` and 1 at `end`. Unlike GLSL's, these may come in either order."""
-    share = ((np.asarray(values, float) - start) / (end - start)).clip(0, 1)
+    share = ((np.asarray(values) - start) / (end - start)).clip(0, 1)
     return share * share * (3 - 2 * share)
 
 

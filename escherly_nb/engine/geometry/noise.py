@@ -18,7 +18,7 @@ def perlin(x: Floats, y: Floats, period: int = 65536) -> Floats:
 
 @exact_kernel(inline=True)
 def _slope(column: float, row: float, x: float, y: float, period: int) -> float:
-    periods = np.floor((column + 0.5) / period)
+    periods = np.floor((column + 0.5) * (1 / period))
     wrapped = np.uint32(np.int32(column - period * periods))
     row_bits = np.uint32(np.int32(row))
     bits = np.uint32(wrapped * np.uint32(0x9E3779B1) + row_bits * np.uint32(0x85EBCA77))

@@ -246,6 +246,10 @@ class ImpossibleTree(CubePiece, Stirred):
         return dress(self.grow(), self.styles, self._solid, self.stream("jewels"))
 
     def faces(self) -> Records:
+        return self._faces().copy()
+
+    @cached_by("look", "loop")
+    def _faces(self) -> Records:
         tree = self.grow()
         placement = self.placement()
         inversion = self._inversion

@@ -107,7 +107,7 @@ class Dressed:
         if self.flat or not self.shaded:
             return np.full((len(points), 2), 0.9)
         areas = np.r_[2 * self.wood.radii * self.wood.lengths * 0.5, self.blades.areas]
-        xyz = points.T.copy()
+        xyz = points.T.astype("f4", "C")
         sun = transmitted(SUN, xyz, areas)
         sky = openness(xyz, areas)
         return np.column_stack([sun, sky])

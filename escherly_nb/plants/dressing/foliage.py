@@ -25,17 +25,17 @@ def transmitted(light: Light, points: Floats, areas: Floats) -> Floats:
     """The share of a light that reaches (3, N) `points`, each of which shades its `areas`."""
     from scipy.ndimage import gaussian_filter1d
 
-    places = np.einsum("ij,jn->in", light.axes, points)
+    places = np.einsum("ij,jn->in", light.axes.astype(points.dtype), points)
     places -= places.min(axis=1, keepdims=True)
     cell = (places.max() or 1) / (CELLS - 1)
     places /= cell
     across, up, toward = np.rint(places)
     cells = (across * CELLS + up) * CELLS + toward
-    density = np.bincount(cells.astype(int), areas / cell**2, CELLS**3).reshape((CELLS,) * 3)
-    blur = gaussian_filter1d(np.eye(CELLS), 0.7, axis=0)
+    density = np.bincount(cells.astype(int), areas, CELLS**3).astype("f4").reshape((CELLS,) * 3)
+    blur = gaussian_filter1d(np.eye(CELLS, dtype="f4"), 0.7, axis=0)
     density = (blur @ (blur @ density).swapaxes(0, 1)).swapaxes(0, 1)
-    nearer_the_light = np.tri(CELLS, k=-1)
-    depths = np.empty(points.shape[1])
+    nearer_the_light = np.tri(CELLS, k=-1, dtype="f4") / cell**2
+    depths = np.empty_like(across)
     _interpolate(density @ nearer_the_light, places, depths)
     return np.exp(-depths / 2)  # a leaf at any angle shows half its area, on average
 
@@ -156,7 +156,7 @@ def blades(skeleton: Skeleton, foliage: Foliage, random: np.random.RandomState) 
     ahead = headings(skeleton)
     leaves = _leaves(skeleton, ahead, foliage, random)
     tips = skeleton.tips[skeleton.parents[skeleton.tips] >= 0]
-    points = np.vstack([leaves.middles, skeleton.positions[tips]]).T.copy()
+    points = np.vstack([leaves.middles, skeleton.positions[tips]]).T.astype("f4", "C")
     areas = np.pad(leaves.areas, (0, len(tips)))
     sky, tip_sky = np.split(openness(points, areas), [len(leaves.nodes)])
     lit = random.random_sample(len(sky)) < smoothstep(0.1, 0.4, sky)

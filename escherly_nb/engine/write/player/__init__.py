@@ -9,6 +9,7 @@ asks for any that it lacks. Three things keep them small:
 """
 
 import hashlib
+import io
 import json
 import math
 import re
@@ -22,6 +23,7 @@ from typing import Any
 import numpy as np
 from isal import isal_zlib
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from ...arrays import Floats
 from ...forms.scene import Draw, Glsl, Painted, Pass, Scene, Texture
@@ -29,7 +31,6 @@ from ...forms.visibility import FAINT, Visibility, all_visible, union, without_h
 from ...geometry.outlines import laid_end_to_end
 from ...gl.glsl import expand
 from ...read.sizes import size_of
-from ..pictures import encoded
 
 FOLDER = Path(__file__).parent
 IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
@@ -143,6 +144,7 @@ class Packer:
         }
 
     def _draw(self, draw: Draw) -> Packed:
+
         def arrays(named: Mapping[str, Floats]) -> Packed:
             return {n: self._array(rows, "f4", draw.precision.get(n)) for n, rows in named.items()}
 
@@ -203,7 +205,11 @@ class Packer:
         return self._blob(kind, np.ascontiguousarray(array, f"<{kind}").tobytes())
 
     def _jpeg(self, pixels: NDArray[Any]) -> bytes:
-        return encoded(pixels[..., :3], "JPEG", quality=self.quality, subsampling=0)
+        file = io.BytesIO()
+        Image.fromarray(pixels).convert("RGB").save(
+            file, "JPEG", quality=self.quality, subsampling=0
+        )
+        return file.getvalue()
 
     def _blob(self, kind: str, content: bytes) -> str:
         key = f"{hashlib.sha256(content).hexdigest()[:12]}.{kind}"
@@ -234,7 +240,8 @@ def _in_steps(array: NDArray[Any], step: ArrayLike) -> bytes:
     columns /= steps[:, None]
     changes = np.rint(columns, out=columns).astype("<i4")
     changes[:, 1:] -= changes[:, :-1].copy()
-    unsigned = (changes << 1) ^ (changes >> 31)  # 0, −1, 1, −2 … become 0, 1, 2, 3 …
+    unsigned = changes << 1
+    unsigned ^= changes >> 31  # 0, −1, 1, −2 … become 0, 1, 2, 3 …
     depth = math.ceil(int(unsigned.view("<u4").max()).bit_length() / 8)
     planes = unsigned.view("u1").reshape(-1, 4).T[: depth or 1]  # all the low bytes come first
     return np.array([len(steps), len(planes), *steps], "<f4").tobytes() + planes.tobytes()
