@@ -6,7 +6,7 @@ from PIL import Image, ImageDraw
 from scipy.spatial import KDTree
 
 import escherly_nb as es
-from escherly_nb.plants import colonize, pipe_radii
+from escherly_nb.plants import attractors, colonize, pipe_radii
 
 
 def obvious(points, roots, step, influence, kill, tropism=0):
@@ -163,3 +163,14 @@ def test_a_growers_default_palette_is_used():
         default_palette = "woodcut"
 
     assert Winter().colors.name == "woodcut"
+
+
+def test_two_threads_grow_the_same_tree_as_one(monkeypatch):
+    points = np.random.default_rng(5).uniform(1, 2, (6000, 3))
+    grown = []
+    for threads in (1, 2):
+        monkeypatch.setattr(attractors, "core_count", lambda threads=threads: threads)
+        monkeypatch.setattr(attractors, "SHARED_FROM", 3)
+        grown.append(es.plants.colonize(points, step=0.02, influence=0.4, kill=0.03))
+    assert len(grown[0]) > 5000
+    assert grown[0] == grown[1]

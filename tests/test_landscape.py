@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.ndimage import map_coordinates
 from scipy.sparse import coo_array
 
 import escherly_nb as es
+from escherly_nb.terrain.land import _cubic_spline
 from escherly_nb.terrain.planting import PATCH_BLADES
 
 THIN = {"blades": 20_000, "plants": 150}
@@ -128,3 +130,13 @@ def test_the_mesh_is_a_closed_block():
 def test_bad_heights_are_named(fields, message):
     with pytest.raises(ValueError, match=message):
         es.Landscape(**fields)
+
+
+def test_the_cubic_spline_is_scipys_on_the_map_and_off_it():
+    random = np.random.default_rng(0)
+    spline = random.random((9, 7), np.float32)
+    places = random.uniform(-20, 30, (2, 5000))
+    heights = np.empty(5000)
+    _cubic_spline(spline, *places, heights)
+    wanted = map_coordinates(spline, places, float, 3, "nearest", prefilter=False)
+    assert heights == pytest.approx(wanted, abs=1e-12)

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from pictures import difference
+from scipy.ndimage import map_coordinates
 from scipy.sparse import coo_array
 
 import escherly_nb as es
 from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.plants import intersections
-from escherly_nb.plants.dressing.foliage import openness
+from escherly_nb.plants.dressing.foliage import CELLS, _interpolate, openness
 
 SMALL = [
     es.ColonizedTree(attractors=1500),
@@ -173,3 +174,12 @@ def test_a_plant_is_the_same_when_drawn_in_batches(monkeypatch):
 def test_a_background_of_ones_own_is_exact(piece, color, wanted):
     pixels = piece.but(background=color).render(96)
     assert pixels[[0, 0, -1, -1], [0, -1, 0, -1], :3].tolist() == [wanted] * 4
+
+
+def test_light_is_interpolated_as_scipy_would():
+    random = np.random.default_rng(0)
+    grid = random.random((CELLS,) * 3, np.float32)
+    places = np.float32(random.uniform(-2, CELLS + 1, (3, 5000)).clip(0, CELLS - 1))
+    values = np.empty(5000, np.float32)
+    _interpolate(grid, places, values)
+    assert values == pytest.approx(map_coordinates(grid, places, order=1), abs=1e-5)

@@ -1,5 +1,6 @@
 """A skeleton's wood: limbs that are bent into curves, and the tapering tubes round them."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -76,15 +77,23 @@ def _eased(skeleton: Skeleton) -> Skeleton:
 
 
 def curved(skeleton: Skeleton) -> Skeleton:
-    """A skeleton with long branches as Hermite curves through their nodes, and a flare at the
-    foot."""
-    skeleton = _eased(skeleton)
-    ahead = headings(skeleton)
+    """A skeleton whose limbs are smooth curves, with a flare at the foot."""
+    skeleton = _subdivided(_eased(skeleton))
+    flare_height = 1.6 * skeleton.radii.max() + 1e-9
+    flare = FLARE * np.exp(-skeleton.positions[:, 2].clip(0) / flare_height)
+    return replace(skeleton, radii=skeleton.radii * (1 + flare))
+
+
+def _subdivided(skeleton: Skeleton) -> Skeleton:
+    """A skeleton with more nodes along each long branch, which lie on a Hermite curve."""
     bases, nodes = skeleton.edges.T
-    heir = heirs(skeleton, ahead)
-    tangent = unit(ahead + ahead.take(heir, axis=0), ahead)
     pieces = np.rint(skeleton.lengths[nodes] / PIECE).clip(1, MOST_PIECES)
     extra = pieces.astype(int) - 1
+    if not extra.any():
+        return skeleton
+    ahead = headings(skeleton)
+    heir = heirs(skeleton, ahead)
+    tangent = unit(ahead + ahead.take(heir, axis=0), ahead)
     edge, number = runs(extra)
     t = ((number + 1) / (extra[edge] + 1))[:, None]
     base = bases[edge]
@@ -103,8 +112,6 @@ def curved(skeleton: Skeleton) -> Skeleton:
     parents[nodes[extra > 0]] = len(skeleton) + (extra.cumsum() - 1)[extra > 0]
     positions = np.vstack([skeleton.positions, between])
     radii = np.r_[skeleton.radii, thick + t[:, 0] * (skeleton.radii[node] - thick)]
-    flare_height = 1.6 * radii.max() + 1e-9
-    radii *= 1 + FLARE * np.exp(-positions[:, 2].clip(0) / flare_height)
     return Skeleton(positions, parents, radii, np.r_[skeleton.hues, skeleton.hues[node]])
 
 
