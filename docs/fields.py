@@ -14,8 +14,8 @@ PAGE = Path(__file__).with_suffix(".md")
 OPENING = """# Fields
 
 Every argument of every piece. A default of `None` leaves the choice to the seed, or to the other
-fields. On the command line, `leaf_size` is `--leaf-size`. Under a table, "also" names any fields
-of [most pieces](#most-pieces) that it has, and "only" says when a field has an effect.
+fields. On the command line, `leaf_size` is `--leaf-size`. "Also" under a table names the fields of
+[most pieces](#most-pieces) that this one has.
 """
 COMMON = "seed", "moment", "background"
 """Fields that mean the same in most pieces, and so are described once."""
@@ -62,7 +62,7 @@ def section(model, title):
     notes = [f"- Also {listed(common)}."] if common else []
     for when in vars(model).get("applies", ()):
         names = when.names.split()
-        notes.append(f"- {listed(names)}: only {when.where}.")
+        notes.append(f"- {listed(names)} {'apply' if names[1:] else 'applies'} only {when.where}.")
     parts += ["\n".join(notes)] if notes else []
     if model not in SHARED:
         parts.insert(0, inspect.getdoc(model).split("\n\n")[0].replace("``", "`"))

@@ -1,4 +1,9 @@
-"""A recipe as JSON text, and the search for one in a saved file of any kind."""
+"""A recipe as JSON text, and the search for one in a saved file of any kind.
+
+A recipe is in a PNG's tEXt chunk ``escherly``; the comments of a JPEG, GIF, MP4 or OBJ; a TIFF's
+ImageDescription, a 3MF's Description or a PDF's Subject; a WebP's XMP, as ``escherly:recipe``; a
+page's element ``escherly-recipe`` or an SVG's ``metadata``; and a GLB's ``asset.extras.escherly``.
+"""
 
 import html
 import json

@@ -111,9 +111,9 @@ class ImpossibleTree(CubePiece, Stirred):
     habit: Annotated[Habit | None, Control("Shape")] = None
     """The crown's proportions, and how its branches lean."""
     width: Annotated[int | None, Field(ge=25, le=100), Control("Shape", (25, 60))] = None
-    """The widest that the tree may grow, in steps from cube to cube."""
+    """The widest that the tree may grow, in cubes."""
     height: Annotated[int | None, Field(ge=26, le=100), Control("Shape", (26, 60))] = None
-    """The tallest that the tree may grow, in steps from cube to cube."""
+    """The tallest that the tree may grow, in cubes."""
     silhouette: Silhouette = None
     """A picture of a shape for the crown to fill: cut out, or on a plain ground."""
     bloom: Annotated[BloomName | None, Control("Crown")] = None
@@ -123,13 +123,13 @@ class ImpossibleTree(CubePiece, Stirred):
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
     """The solid that the leaves fold into."""
     branch_style: BranchStyle = None
-    """How the limbs move: a style's name, or a Style of your own."""
+    """How the limbs move: a style's name, or your own Style."""
     leaf_style: LeafStyle = None
-    """How the leaves move: a style's name, or a Style of your own."""
+    """How the leaves move: a style's name, or your own Style."""
     fruit_style: FruitStyle = None
-    """How a fruit moves: a style's name, or a Style of your own."""
+    """How a fruit moves: a style's name, or your own Style."""
     flower_style: FlowerStyle = None
-    """How the flowers move: a style's name, or a Style of your own."""
+    """How the flowers move: a style's name, or your own Style."""
     trunk_color: RegionColor = None
     """The colour of the trunk. By default, the palette's."""
     branch_color: RegionColor = None
