@@ -236,7 +236,7 @@ def in_parallel(job: Callable[[T], R], items: Sequence[T]) -> list[R]:
         return list(pool.map(job, items))
 
 
-def in_strips(job: Callable[..., Floats], *arrays: Floats) -> Floats:
+def in_strips(job: Callable[..., np.ndarray], *arrays: Floats) -> np.ndarray:
     """A `job` that treats each row by itself, shared among threads in strips that fit a cache."""
     count = min(len(arrays[0]), arrays[0].size // STRIP_SIZE) or 1
     strips = list(zip(*(np.array_split(array, count) for array in arrays), strict=True))

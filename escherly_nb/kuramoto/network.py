@@ -241,7 +241,8 @@ class OscillatorNetwork:
         return slope_of(self._system(IN_NUMPY)._replace(inertia=0.0), phases)
 
     def _system(self, threads: int) -> System:
-        graph: Any = Arcs(*self.arcs.T.copy(), self.weights)
+        targets, sources = self.arcs.T.copy()
+        graph: Any = Arcs(targets, sources, self.weights)
         if self.mean_field:
             graph = coupling_for(None)
         elif threads != IN_NUMPY:

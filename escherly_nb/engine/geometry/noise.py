@@ -10,7 +10,7 @@ from ..jit import exact_kernel
 
 def perlin(x: Floats, y: Floats, period: int = 65536) -> Floats:
     """Noise at (`x`, `y`): mostly within ±0.5, 0 at whole coordinates, and periodic along x."""
-    across, up = (np.require(part, float, "CW") for part in np.broadcast_arrays(x, y))
+    across, up = (np.require(part, float, ["C", "W"]) for part in np.broadcast_arrays(x, y))
     noise = np.empty(across.size)
     _perlin(across.ravel(), up.ravel(), period, noise)
     return noise.reshape(across.shape)
