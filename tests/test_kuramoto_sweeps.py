@@ -143,3 +143,11 @@ def test_a_bad_sweep_is_refused_before_any_run(options, message, monkeypatch):
     monkeypatch.setattr("escherly_nb.kuramoto.sweeps._done", None)
     with pytest.raises(ValueError, match=message):
         small_sweep(**options)
+
+
+def test_a_locked_run_looks_locked():
+    run = es.kuramoto.simulate(np.linspace(2.6, 3.4, 8), coupling=2, times=np.linspace(0, 60, 300))
+    phases, frequencies = es.figure([run, (run, "frequencies")]).axes[:2]
+    assert np.ptp(frequencies.get_xlim()) >= 2 * np.pi / 60
+    last_offsets = phases.collections[0].get_array()[:, -1]
+    assert -0.3 < last_offsets.min() < 0 < last_offsets.max() < 0.3

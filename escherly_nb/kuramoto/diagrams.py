@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from .sweeps import Sweep
 
 PHASE_COLORS: dict[str, Any] = {"cmap": "twilight_shifted", "clim": (0, 2 * np.pi)}
+HALF_TURNS = {-1: r"$-\pi$", 0: "0", 1: r"$\pi$", 2: r"$2\pi$"}
 MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
 MOST_NAMES = 12
@@ -96,7 +97,8 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
 def _phase_bar(colored: Any, ax: Axes, label: str) -> None:
     bar = ax.figure.colorbar(colored, cax=ax)
     ax.set_title(label, fontsize="medium")
-    bar.set_ticks([0, np.pi, 2 * np.pi], labels=["0", r"$\pi$", r"$2\pi$"])
+    halves = range(-1, 2) if colored.norm.vmin < 0 else range(3)
+    bar.set_ticks([half * np.pi for half in halves], labels=[HALF_TURNS[half] for half in halves])
 
 
 def plot_run(run: "Run", frequencies: Floats, ax: Axes | None, stage: str | None) -> Axes:
@@ -125,6 +127,10 @@ def plot_run(run: "Run", frequencies: Floats, ax: Axes | None, stage: str | None
             markersize=3,
             rasterized=len(frequencies) > MOST_SHOWN,
         )
+        # The axis spans at least one turn gained over the run, so that locked nodes look locked.
+        margin = np.pi / (np.ptp(run.times) or 1)
+        ax.update_datalim([(frequencies.mean() - margin, 0), (frequencies.mean() + margin, 0)])
+        ax.autoscale_view()
         ax.set_xlabel("mean frequency")
         ax.locator_params("x", nbins=2)
         _label_nodes(run, ax)
@@ -139,9 +145,9 @@ def _plot_space_time(run: "Run", ax: Axes, bar: Axes) -> None:
     shown = run.phases[every_time, every_node]
     nodes = np.arange(run.phases.shape[1])[every_node]
     mean_phase = np.angle(np.exp(1j * shown).sum(axis=1, keepdims=True))
-    relative = (shown - mean_phase) % (2 * np.pi)
+    relative = (shown - mean_phase + np.pi) % (2 * np.pi) - np.pi
     cells = ax.pcolormesh(run.times[every_time], nodes, relative.T, rasterized=True)
-    cells.set(**PHASE_COLORS)
+    cells.set(cmap="twilight_r", clim=(-np.pi, np.pi))  # the same colour for the same angle
     ax.set_xlabel("time $t$")
     ax.grid(False)
     _label_nodes(run, ax)

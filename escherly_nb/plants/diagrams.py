@@ -92,7 +92,7 @@ def plot_round(
         _dots(ax, new_nodes, 26, GREEN, zorder=3, label="new node" if part == "grow" else None)
     if part == "grow":
         links[:, 1] = links[:, 0] + 1.6 * step * unit(links[:, 1] - links[:, 0])
-        lines(links, BLUE, 0.6, "unit pulls")
+        lines(links, BLUE, 0.6, "pulls")
     if part == "kill":
         for center in new_nodes:
             ax.add_patch(Circle(center, kill, fill=False, color=VERMILION, linewidth=0.8))

@@ -60,7 +60,7 @@ def plot_trunk(growth: Growth, ax: "Axes") -> None:
     if len(tree.crossings):
         x, y = tree.xy[tree.crossings[:, 0]].T
         rings: dict[str, Any] = {"facecolors": "none", "edgecolors": VERMILION, "linewidths": 1.5}
-        ax.scatter(x, y, 150 * mark_scale(ax) ** 2, zorder=3, label="split junction", **rings)
+        ax.scatter(x, y, 150 * mark_scale(ax) ** 2, zorder=3, label="crossing", **rings)
     add_legend(ax)
 
 
