@@ -113,8 +113,8 @@ class Blades:
     def normals(self) -> Floats:
         """(blades, 2, 3): a normal for each half, since the halves of a folded leaf catch the
         sun differently."""
-        side = unit(self.frames[:, None, 1])
-        normal = self.frames[:, None, 2]
+        side = unit(np.asfortranarray(self.frames[:, None, 1]))
+        normal = np.asfortranarray(self.frames[:, None, 2])
         return unit(normal + side * np.array([[-0.35], [0.35]]))
 
     def triangles(self, corners: int) -> Ints:
@@ -164,7 +164,10 @@ def blades(skeleton: Skeleton, foliage: Foliage, random: np.random.RandomState) 
     tips = tips[random.random_sample(len(tips)) < share * smoothstep(0.25, 0.6, tip_sky)]
     flowers = _flowers(skeleton, tips, ahead[tips], foliage.size, random)
     return Blades(
-        *(np.concatenate([rows[lit], vars(flowers)[name]]) for name, rows in vars(leaves).items())
+        *(
+            np.concatenate([rows.compress(lit, 0), vars(flowers)[name]])
+            for name, rows in vars(leaves).items()
+        )
     )
 
 
@@ -188,10 +191,11 @@ def _leaves(
     count = int(min(wanted, MOST_LEAVES)) * (foliage.shape != "none")
     nodes = twigs.searchsorted(twigs[-1] * random.random_sample(count), "right")
     back = random.random_sample((count, 1)) ** 1.5 * skeleton.lengths[nodes, None]
-    ahead = ahead.take(nodes, axis=0)
-    anchors = skeleton.positions.take(nodes, axis=0) - back * ahead
+    # Stored axis by axis, these rows of three are far quicker to work on.
+    ahead = ahead.T.take(nodes, axis=1).T
+    anchors = skeleton.positions.T.take(nodes, axis=1).T - back * ahead
     outward = _outward(skeleton, anchors)
-    first, second = random.uniform(-1, 1, (2, count, 3))
+    first, second = map(np.asfortranarray, random.uniform(-1, 1, (2, count, 3)))
     droop = DROOP.get(foliage.shape, 0.15) * UP
     along = unit(0.55 * ahead + 0.2 * outward + unit(first) - droop, UP)
     facing = 0.7 * UP + 0.7 * outward + 0.6 * second

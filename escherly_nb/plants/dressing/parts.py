@@ -6,7 +6,6 @@ An instance is a batch of rows, since a software driver spends long on each inst
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -97,12 +96,12 @@ def _wood(plant: Dressed) -> Iterator[tuple[Draw, Draw]]:
     """Each grade of tubes, and a rough one with fewer sides and only some of the thinnest."""
     for grade, rings in enumerate(tubes(plant.wood, plant.sides, plant.wood)):
         if len(rings.nodes):
-            ages = plant.ages[rings.nodes]
+            ages = plant.ages.take(rings.nodes, 0)
             columns = {
-                "places": (plant.wood.positions[rings.nodes], ages[:, 0]),
+                "places": (plant.wood.positions.take(rings.nodes, 0), ages[:, 0]),
                 "spokes": (rings.spokes, ages[:, 1]),
                 "axes": (rings.axes, rings.lifts),
-                "shades": (plant.node_shades[rings.nodes], 0 * rings.lifts),
+                "shades": (plant.node_shades.take(rings.nodes, 0), 0 * rings.lifts),
             }
             tables = _tables(columns)
             firsts = np.arange(0, len(rings.nodes), BATCH)
@@ -140,8 +139,14 @@ def _strokes(plant: Dressed) -> Iterator[tuple[Draw, Draw]]:
             yield _one_in(1, batch, len(nodes)), _one_in(stride, batch, len(nodes))
 
 
-def _tables(columns: dict[str, tuple[Floats, Floats]], rows: Any = ...) -> dict[str, Texture]:
-    return {name: table_texture(np.column_stack(two)[rows]) for name, two in columns.items()}
+def _tables(
+    columns: dict[str, tuple[Floats, Floats]], order: Ints | None = None
+) -> dict[str, Texture]:
+    tables = {}
+    for name, (three, fourth) in columns.items():
+        rows = np.stack([*three.T, fourth], axis=1, dtype="f4")
+        tables[name] = table_texture(rows if order is None else rows.take(order, 0))
+    return tables
 
 
 def _one_in(stride: int, batch: Draw, count: int) -> Draw:
