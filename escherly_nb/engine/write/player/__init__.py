@@ -235,7 +235,8 @@ def _in_steps(array: NDArray[Any], step: ArrayLike) -> bytes:
 
     `step` has a number for each column. Those and the count of bytes in a change come first.
     """
-    columns = np.array(array.reshape(-1, np.size(step)).T, "f4", order="C")
+    precision = np.result_type(array, "f4")  # single, unless that would lose digits
+    columns = np.array(array.reshape(-1, np.size(step)).T, precision, order="C")
     steps = np.maximum(step, abs(columns).max(axis=1) / 2**30).astype("<f4")  # so that counts fit
     columns /= steps[:, None]
     changes = np.rint(columns, out=columns).astype("<i4")
