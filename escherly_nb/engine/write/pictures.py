@@ -128,16 +128,20 @@ STILL_WRITERS: dict[str, Callable[..., None]] = {
 }
 
 
-def encoded(pixels: Raster, format: str, **options: Any) -> bytes:
+def encoded(pixels: Raster, format: str, opaque: bool = False, **options: Any) -> bytes:
+    """The `pixels` as an image file. An `opaque` one leaves out their alpha."""
+    image = Image.fromarray(pixels)
+    if opaque:
+        image = image.convert("RGB")  # far quicker than slicing the array
     file = io.BytesIO()
-    Image.fromarray(pixels).save(file, format, **options)
+    image.save(file, format, **options)
     return file.getvalue()
 
 
 def png_bytes(pixels: Raster) -> bytes:
     """A lightly compressed PNG for the screen, where speed matters more than size."""
     is_opaque = pixels[..., 3:].min(initial=255) == 255
-    return encoded(pixels[..., :3] if is_opaque else pixels, "PNG", compress_level=1)
+    return encoded(pixels, "PNG", opaque=is_opaque, compress_level=1)
 
 
 def data_uri(image_type: str, content: bytes) -> str:

@@ -9,7 +9,6 @@ asks for any that it lacks. Three things keep them small:
 """
 
 import hashlib
-import io
 import json
 import math
 import re
@@ -23,7 +22,6 @@ from typing import Any
 import numpy as np
 from isal import isal_zlib
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image
 
 from ...arrays import Floats
 from ...forms.scene import Draw, Glsl, Painted, Pass, Scene, Texture
@@ -31,6 +29,7 @@ from ...forms.visibility import FAINT, Visibility, all_visible, union, without_h
 from ...geometry.outlines import laid_end_to_end
 from ...gl.glsl import expand
 from ...read.sizes import size_of
+from ..pictures import encoded
 
 FOLDER = Path(__file__).parent
 IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
@@ -205,11 +204,7 @@ class Packer:
         return self._blob(kind, np.ascontiguousarray(array, f"<{kind}").tobytes())
 
     def _jpeg(self, pixels: NDArray[Any]) -> bytes:
-        file = io.BytesIO()
-        Image.fromarray(pixels).convert("RGB").save(
-            file, "JPEG", quality=self.quality, subsampling=0
-        )
-        return file.getvalue()
+        return encoded(pixels, "JPEG", opaque=True, quality=self.quality, subsampling=0)
 
     def _blob(self, kind: str, content: bytes) -> str:
         key = f"{hashlib.sha256(content).hexdigest()[:12]}.{kind}"
