@@ -23,9 +23,7 @@ def drawn(scene, size):
                     loaded.run(step, {"resolution": size, "time": time, "tile_box": (0, 0, *size)})
         context().finish()
 
-    took = best(frames) / FRAMES
-    loaded.release()
-    return took
+    return best(frames) / FRAMES
 
 
 def run():
