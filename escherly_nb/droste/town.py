@@ -5,7 +5,7 @@ It is drawn as a level strip, and then bent round the frame by exp.
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -144,14 +144,19 @@ def _box(left: float, bottom: float, width: float, height: float) -> Floats:
     return np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
 
 
-def _arc(x: float, y: float, radius: float, turns: float = 0.5) -> Floats:
+@cache
+def _unit_arc(turns: float) -> Floats:
     angles = np.linspace(0, turns * math.tau, round(28 * turns) + 1)
-    return np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)])
+    return np.column_stack([np.cos(angles), np.sin(angles)])
+
+
+def _arc(x: float, y: float, radius: float, turns: float = 0.5) -> Floats:
+    return (x, y) + radius * _unit_arc(turns)
 
 
 def _arch(middle: float, bottom: float, width: float, height: float) -> Floats:
     feet = [(middle - width / 2, bottom), (middle + width / 2, bottom)]
-    return np.vstack([feet, _arc(middle, bottom + height - width / 2, width / 2)])
+    return np.concatenate([feet, _arc(middle, bottom + height - width / 2, width / 2)])
 
 
 class _Harbour:

@@ -240,10 +240,12 @@ def _cubic_spline(spline: Floats, rows: Floats, columns: Floats, heights: Floats
         left, column_weights = _spline_weights(columns[n])
         total = 0.0
         for down in range(4):
-            row = min(max(top + down, 0), spline.shape[0] - 1)
+            row = np.uint64(min(max(top + down, 0), spline.shape[0] - 1))
+            along_row = 0.0
             for across in range(4):
-                column = min(max(left + across, 0), spline.shape[1] - 1)
-                total += spline[row, column] * row_weights[down] * column_weights[across]
+                column = np.uint64(min(max(left + across, 0), spline.shape[1] - 1))
+                along_row += spline[row, column] * column_weights[across]
+            total += along_row * row_weights[down]
         heights[n] = total
 
 
@@ -291,20 +293,25 @@ def hills(landform: Landform, stream: Stream) -> tuple[Floats, float]:
     shape = LANDFORMS[landform]
     along = (np.arange(SIDE) - SIDE / 2) * SPACING
     x, y = np.meshgrid(along, along, indexing="ij", copy=False)
-    heights = in_strips(lambda x, y: _heights(landform, x, y, stream.numpy()), x, y)
+    heights = in_strips(lambda x: _heights(landform, x[:, :1], along, stream.numpy()), x)
     random = stream.numpy()
-    _heights(landform, x[:0], y[:0], random)  # which uses up the numbers that come first
+    _heights(landform, along[:0], along[:0], random)  # which uses up the numbers that come first
     middle = heights[x * x + y * y < 900**2]
     return heights, float(np.quantile(middle, random.uniform(*shape.flooded)))
 
 
 def _heights(landform: Landform, x: Floats, y: Floats, random: np.random.RandomState) -> Floats:
+    """The heights on a grid, whose `x` is a column and whose `y` is a row."""
     shape = LANDFORMS[landform]
 
     def noise(size: float) -> Floats:
-        a, b, cos = *random.uniform(0, 999, 2), random.uniform(0.2, 0.9)
+        """Noise with features `size` metres wide, shifted and turned at random."""
+        shift = random.uniform(0, 999, 2)
+        cos = random.uniform(0.2, 0.9)
         sin = np.sqrt(1 - cos * cos)
-        return perlin((cos * x + sin * y) / size + a, (cos * y - sin * x) / size + b)
+        across = (shift[0] + cos * x / size) + sin * y / size
+        up = (shift[1] - sin * x / size) + cos * y / size
+        return perlin(across, up)
 
     def crests(*sizes: float) -> Floats:
         return np.asarray(sum(size * (0.3 - np.sqrt(noise(size) ** 2 + 0.05**2)) for size in sizes))

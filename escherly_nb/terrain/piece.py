@@ -280,5 +280,5 @@ def _cached_viewpoint(land: Land, seed: str | int) -> tuple[Floats, float]:
 def _planted(ground: Ground, count: int, seed: str | int) -> Planted:
     random = Stream(seed, "plants").numpy()
     with ThreadPoolExecutor(1) as helper:
-        helper.submit(lambda: ground.sunlit)  # which is needed later
+        helper.submit(lambda: (ground.sunlit, ground.mottling, ground.facing_sun))  # needed later
         return Planted(ground, place_plants(ground, count, random))

@@ -94,7 +94,7 @@ class Planted:
     def soil(self) -> Floats:
         """Eight numbers for each sample, from which ``shaders/terrain/soil.glsl`` paints it."""
         ground = self.ground
-        broad, middling, fine, stony = map(ground.noise, (140, 31, 5, 45))
+        broad, middling, fine, stony = ground.mottling
         drift = 0.16 * broad + 0.13 * middling + 0.1 * fine
         hue = 0.49 + drift - 0.2 * ground.alpine - 0.06 * smoothstep(4, 0, ground.above_water)
         too_far_to_draw = 0.35 + 0.65 * smoothstep(500, 2500, ground.radii)[:, None]

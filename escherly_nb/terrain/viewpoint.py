@@ -6,13 +6,16 @@ from functools import cached_property
 
 import numpy as np
 
-from ..engine.arrays import Bools, Floats
+from ..engine.arrays import Bools, Floats, Ints
 from ..engine.forms.mesh import Camera
 from ..engine.geometry.functions import smoothstep
 from ..engine.geometry.noise import perlin
+from ..engine.workers import in_parallel
 from .land import Land, east_north
 
 CANDIDATES = 500
+BATCHES = 6
+"""The candidates are scored in so many batches, which threads share."""
 WIDENINGS = 1, 1.5, 2.2, 3.5
 """The factors by which the search for a viewpoint widens, try after try."""
 EYE_HEIGHT = 1.7
@@ -66,9 +69,24 @@ def _best_view(
     places = focus - reach[:, None] * east_north(turn).T
     places = places.clip(-0.48 * land.extent, 0.48 * land.extent)
     heading = np.arctan2(*(focus - places).T) + random.uniform(-0.17, 0.17, CANDIDATES)
-    ground = land.height(*places.T)
 
-    steps = np.geomspace(4, 0.5 * land.extent.max() + 2 * away[1], 56)
+    def score(some: Ints) -> Floats:
+        return _scores(land, focus, away[1], places[some], heading[some], reach[some])
+
+    batches = np.array_split(np.arange(CANDIDATES), BATCHES)
+    best = np.concatenate(in_parallel(score, batches)).argmax()
+    return places[best], float(np.degrees(heading[best]) % 360)
+
+
+def _scores(
+    land: Land, focus: Floats, farthest: float, places: Floats, heading: Floats, reach: Floats
+) -> Floats:
+    """How good the view is from each of the `places`, which were picked `reach` from the `focus`.
+
+    Nine rays fan out from each, and the land is sampled at 56 distances along every ray.
+    """
+    ground = land.height(*places.T)
+    steps = np.geomspace(4, 0.5 * land.extent.max() + 2 * farthest, 56)
     rays = (heading[:, None] + np.linspace(-0.45, 0.45, 9))[..., None]
     z = land.height(*places.T[..., None, None] + steps * east_north(rays))
     rise = (np.maximum(z, land.water) - ground[:, None, None] - EYE_HEIGHT) / steps
@@ -82,15 +100,18 @@ def _best_view(
     meadow = share((steps < 40) & (z > land.water + 1))
     tilt = abs(rise[:, 0, 2] - rise[:, -1, 2])
     some_water = share(z < land.water).clip(0, 0.035)
-    score = layers + 9 * some_water + 3 * meadow.clip(0, 0.17) - tilt
-    score += 4 * skyline[:, 3:6, -1].mean(axis=1).clip(0, 0.07 if land.lake else 0.16)
+    skyline_ahead = skyline[:, 3:6, -1]
     blocked = skyline[..., steps < 200].max(axis=(1, 2)).clip(0)
-    score -= 50 * (ground < land.water + 2) + 5 * blocked
+    is_wet = ground < land.water + 2
+
+    score = layers + 9 * some_water + 3 * meadow.clip(0, 0.17) - tilt
+    score += 4 * skyline_ahead.mean(axis=1).clip(0, 0.07 if land.lake else 0.16)
+    score -= 50 * is_wet + 5 * blocked
     if not land.lake:
-        score -= 2 * (reach < 0.3 * away[1])  # for an island, which has nowhere farther
+        score -= 2 * (reach < 0.3 * farthest)  # for an island, which has nowhere farther
         summit = (land.relief[1] - ground) / np.hypot(*(focus - places).T).clip(1)
-        score -= 12 * (skyline[:, 3:6, -1].max(axis=1) - 0.93 * summit).clip(0)
-    return places[score.argmax()], float(np.degrees(heading[score.argmax()]) % 360)
+        score -= 12 * (skyline_ahead.max(axis=1) - 0.93 * summit).clip(0)
+    return np.asarray(score)
 
 
 def skyline_angle(land: Land, eye: Floats, bearings: Floats) -> float:
@@ -193,7 +214,7 @@ class Ground:
         outward, aside = self._gradients
         return np.sqrt(outward**2 + aside**2)
 
-    @property
+    @cached_property
     def facing_sun(self) -> Floats:
         """The cosine of the angle between the sun and the ground's normal."""
         outward, aside = self._gradients
@@ -222,6 +243,11 @@ class Ground:
         x, y = self.xy[:, :rings] * (1 / size) + offset[:, None, None]
         noise[:rings] = perlin(x, y) * fade[:rings, None]
         return noise
+
+    @cached_property
+    def mottling(self) -> list[Floats]:
+        """The noise that varies the colours: three sizes for the meadow, and one for stone."""
+        return [self.noise(size) for size in (140, 31, 5, 45)]
 
     @cached_property
     def rock(self) -> Floats:
