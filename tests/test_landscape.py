@@ -6,7 +6,7 @@ from scipy.sparse import coo_array
 
 import escherly_nb as es
 from escherly_nb.terrain.land import _cubic_spline
-from escherly_nb.terrain.planting import PATCH_BLADES
+from escherly_nb.terrain.planting import PATCH_BLADES, mirrored_skyline
 
 THIN = {"blades": 20_000, "plants": 150}
 
@@ -140,3 +140,14 @@ def test_the_cubic_spline_is_scipys_on_the_map_and_off_it():
     _cubic_spline(spline, *places, heights)
     wanted = map_coordinates(spline, places, float, 3, "nearest", prefilter=False)
     assert heights == pytest.approx(wanted, abs=1e-12)
+
+
+def test_the_mirrored_skyline_is_the_steepest_land_beyond():
+    ground = es.Landscape(seed=2).view().ground
+    slopes = mirrored_skyline(ground, np.zeros_like(ground.z))[..., 0]
+    water = np.argwhere(ground.above_water[:-1] < 3)[::97]
+    assert len(water) > 100
+    for ring, spoke in water:
+        distances = ground.radii[ring + 1 :] - ground.radii[ring]
+        steepest = (ground.above_water[ring + 1 :, spoke] / distances).max()
+        assert slopes[ring, spoke] == pytest.approx(max(steepest, 0), rel=1e-5)

@@ -225,7 +225,10 @@ def _on_face(flesh: Floats, skull: Floats, across: Any, up: Any, sunk: Any = 0.0
     outward = unit(np.column_stack(np.broadcast_arrays(across, -1, up)))
     depths = np.zeros(len(outward))
     for _ in range(60):
-        depths -= 0.5 * distance(flesh, skull[:3] + depths[:, None] * outward)
+        gaps = distance(flesh, skull[:3] + depths[:, None] * outward)
+        if abs(gaps).max() < 1e-6:
+            break
+        depths -= 0.5 * gaps
     return skull[:3] + (depths - sunk)[:, None] * outward
 
 

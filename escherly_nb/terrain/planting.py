@@ -10,7 +10,6 @@ from ..engine.arrays import Floats, Ints
 from ..engine.cache import cached
 from ..engine.geometry.functions import smoothstep
 from ..engine.jit import compile_aside, kernel
-from ..engine.workers import in_strips
 from ..plants.colonization import _grow_children
 from ..plants.dressing.dress import Dressed
 from ..plants.dressing.foliage import LEAF, Blades
@@ -288,12 +287,9 @@ def mirrored_skyline(ground: Ground, canopy: Floats) -> Floats:
     """For each sample of water: the slope up to the skyline behind it, and that one's distance."""
     from scipy.ndimage import gaussian_filter1d
 
-    def along_spokes(heights: Floats) -> Floats:
-        found = np.zeros((*heights.shape, 2), np.float32)
-        _skylines(np.ascontiguousarray(heights), ground.radii, found)
-        return found
-
-    skyline = in_strips(along_spokes, (ground.above_water + canopy).T)
+    heights = np.ascontiguousarray((ground.above_water + canopy).T)
+    skyline = np.zeros((SPOKES, RINGS, 2), np.float32)
+    _skylines(heights, ground.radii, np.empty(RINGS, int), skyline)
     # The distance jumps where one ridge passes another, which would rule lines on the water.
     rings = (ground.above_water < 3).any(axis=1)
     skyline[:, rings, 1] = gaussian_filter1d(skyline[:, rings, 1], 12, axis=0)
@@ -301,13 +297,25 @@ def mirrored_skyline(ground: Ground, canopy: Floats) -> Floats:
 
 
 @kernel()
-def _skylines(above_water: Floats, radii: Floats, skyline: Floats) -> None:
+def _skylines(above_water: Floats, radii: Floats, crests: Ints, skyline: Floats) -> None:
+    """Walk in along each spoke, with a list of `crests`: the rings that may still be the skyline.
 
+    A ring hides a crest for good once it is as high. A crest is also dropped once the one behind
+    it shows over it, since from farther away that one shows all the more.
+    """
     for spoke in range(len(above_water)):
-        for ring in range(len(radii)):
+        heights = above_water[spoke]
+        count = 0
+        for ring in range(len(radii) - 1, -1, -1):
             steepest = 0.0
-            for beyond in range(ring + 1, len(radii) if above_water[spoke, ring] < 3 else 0):
-                if above_water[spoke, beyond] > steepest * (radii[beyond] - radii[ring]):
-                    steepest = above_water[spoke, beyond] / (radii[beyond] - radii[ring])
-                    skyline[spoke, ring, 0] = steepest
-                    skyline[spoke, ring, 1] = radii[beyond]
+            for n in range(count - 1, -1, -1) if heights[ring] < 3 else range(0):
+                slope = heights[crests[n]] / (radii[crests[n]] - radii[ring])
+                if slope > steepest:
+                    steepest = slope
+                    count = n + 1
+                    skyline[spoke, ring, 0] = slope
+                    skyline[spoke, ring, 1] = radii[crests[n]]
+            while count and heights[crests[count - 1]] <= heights[ring]:
+                count -= 1
+            crests[count] = ring
+            count += 1

@@ -10,11 +10,12 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine.arrays import Bools, Floats, Ints
+from ..engine.cache import cached
 from ..engine.color.palette import Palette
 from ..engine.forms.mesh import grid_faces
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Target, Texture
@@ -83,6 +84,28 @@ def _faces_touching(visible: Bools, stride: int) -> Ints:
     return _fan_faces(stride).compress(cells.repeat(2), axis=0)
 
 
+class BareGround(NamedTuple):
+    """What is drawn of the ground, whatever its plants. A browser is sent it only once."""
+
+    polar: Floats
+    """Each sample's radius, bearing and height."""
+    covers: Floats
+    """Each sample's shares of forest, rock, snow and sand."""
+    faces: Ints
+    rough_faces: Ints
+
+
+@cached
+def _bare(ground: Ground) -> BareGround:
+    radii = ground.radii[:, None]
+    polar = np.array(np.broadcast_arrays(radii, ground.bearings, ground.z), "f4")
+    too_far_to_draw = 0.35 + 0.65 * smoothstep(500, 2500, radii)
+    sand = smoothstep(0.7, 0.15, ground.above_water)
+    covers = np.array([ground.tree_cover * too_far_to_draw, ground.rock, ground.snow, sand], "f4")
+    visible = ground.visible(0.5 + 0.004 * radii)
+    return BareGround(polar, covers, _faces_touching(visible, 1), _faces_touching(visible, 3))
+
+
 @dataclass(frozen=True, eq=False)
 class Planted:
     """The ground under its plants' shadows."""
@@ -91,17 +114,14 @@ class Planted:
     plants: Plants
 
     @cached_property
-    def soil(self) -> Floats:
-        """Eight numbers for each sample, from which ``shaders/terrain/soil.glsl`` paints it."""
+    def meadow_and_sun(self) -> Floats:
+        """Four numbers for each sample, from which ``shaders/terrain/soil.glsl`` paints it."""
         ground = self.ground
         broad, middling, fine, stony = ground.mottling
         drift = 0.16 * broad + 0.13 * middling + 0.1 * fine
         hue = 0.49 + drift - 0.2 * ground.alpine - 0.06 * smoothstep(4, 0, ground.above_water)
-        too_far_to_draw = 0.35 + 0.65 * smoothstep(500, 2500, ground.radii)[:, None]
-        sand = smoothstep(0.7, 0.15, ground.above_water)
         brightness = 0.56 + 0.7 * drift, 1 + stony  # of the meadow, and of stone
-        covers = ground.tree_cover * too_far_to_draw, ground.rock, ground.snow, sand
-        return np.array([hue.clip(0, 0.76), *brightness, self.sunshine, *covers], "f4")
+        return np.array([hue.clip(0, 0.76), *brightness, self.sunshine], "f4")
 
     @cached_property
     def _shade(self) -> Shade:
@@ -118,21 +138,21 @@ class Planted:
     def draws(self) -> tuple[Draw, Draw]:
         """The full draw, and the rough, which has every third ring and spoke."""
         ground = self.ground
-        polar = np.broadcast_arrays(ground.radii[:, None], ground.bearings, ground.z)
+        bare = _bare(ground)
         skyline = mirrored_skyline(ground, self._shade.canopy)
         planes = {
-            "polar": np.array(polar, "f4"),
-            "meadow_and_sun": self.soil[:4],
-            "covers": self.soil[4:],
+            "polar": bare.polar,
+            "meadow_and_sun": self.meadow_and_sun,
+            "covers": bare.covers,
             "surroundings": np.array([*np.moveaxis(skyline, -1, 0), ground.tree_cover], "f4"),
         }
         vertices = {name: one.reshape(-1, RINGS * SPOKES).T for name, one in planes.items()}
-        visible = ground.visible(0.5 + 0.004 * ground.radii[:, None])
 
         shaders = Glsl.bundled("terrain/ground.frag"), Glsl.bundled("terrain/ground.vert")
-        draw = Draw(*shaders, vertices, depth_test=True, precision=PRECISION)
-        full, rough = (replace(draw, triangles=_faces_touching(visible, step)) for step in (1, 3))
-        return full, replace(rough, uniforms={"grass_cover": 0})  # so few blades shade nothing
+        draw = Draw(*shaders, vertices, triangles=bare.faces, depth_test=True, precision=PRECISION)
+        no_shade = {"grass_cover": 0}  # since a rough picture has so few blades
+        rough = replace(draw, triangles=bare.rough_faces, uniforms=no_shade)
+        return draw, rough
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +172,8 @@ class LandscapeView:
     @cached_property
     def _soil_of_patches(self) -> Floats:
         xy = self.patches.places[:, :2].T
-        return np.transpose([self.ground.at(channel, xy) for channel in self.planted.soil])
+        channels = *self.planted.meadow_and_sun, *_bare(self.ground).covers
+        return np.transpose([self.ground.at(channel, xy) for channel in channels])
 
     def _grass(self, most: float = math.inf) -> Iterator[Draw]:
         """The draws of grass, with no more than about `most` patches, whose blades are then

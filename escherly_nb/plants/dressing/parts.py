@@ -6,6 +6,7 @@ An instance is a batch of rows, since a software driver spends long on each inst
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from ...engine.forms.scene import Draw, Glsl, Texture, table_texture
 from ...engine.geometry.functions import as_pairs
 from .dress import BOUNCE, Dressed, Skin
 from .foliage import SUN, Sheets, blade_outline, blade_triangles, fans
-from .wood import Rings, sleeve, tubes
+from .wood import ring_corners, sleeve, tubes
 
 BATCH = 256
 TWIG = 0.002
@@ -106,17 +107,21 @@ def _wood(plant: Dressed) -> Iterator[tuple[Draw, Draw]]:
             tables = _tables(columns)
             firsts = np.arange(0, len(rings.nodes), BATCH)
             stride = math.ceil(len(rings.nodes) / ROUGH_ROWS) if plant.tapers and not grade else 1
-            coarse = rings._replace(sides=3 + grade // 2)
             yield (
-                replace(_sleeves(rings, firsts, 1), textures=tables),
-                replace(_sleeves(coarse, firsts[::stride], stride), textures=tables),
+                replace(_sleeves(rings.sides, firsts, 1), textures=tables),
+                replace(_sleeves(3 + grade // 2, firsts[::stride], stride), textures=tables),
             )
 
 
-def _sleeves(rings: Rings, firsts: Ints, stride: int) -> Draw:
-    triangles = sleeve(np.arange((BATCH + 1) * rings.sides).reshape(BATCH + 1, -1))
-    draw = _batch("RINGS", rings.turns, BATCH + 1, triangles)
-    return replace(draw, instances={"first": firsts.astype(float)}, uniforms={"stride": stride})
+def _sleeves(sides: int, firsts: Ints, stride: int) -> Draw:
+    instances = {"first": firsts.astype(float)}
+    return replace(_ring_batch(sides), instances=instances, uniforms={"stride": stride})
+
+
+@cache
+def _ring_batch(sides: int) -> Draw:
+    triangles = sleeve(np.arange((BATCH + 1) * sides).reshape(BATCH + 1, -1))
+    return _batch("RINGS", ring_corners(sides), BATCH + 1, triangles)
 
 
 def _strokes(plant: Dressed) -> Iterator[tuple[Draw, Draw]]:
@@ -169,9 +174,13 @@ def _blades(plant: Dressed) -> tuple[Draw, Draw]:
     tables = _tables(columns, order)
 
     def draw(corners: int, stride: int) -> Draw:
-        halves = np.repeat([0, 1], corners)
-        outline = np.column_stack([blade_outline(corners).reshape(-1, 2), halves])
-        batch = _batch("BLADES", outline, BATCH, blade_triangles(BATCH, corners))
-        return _one_in(stride, replace(batch, textures=tables), len(order))
+        return _one_in(stride, replace(_blade_batch(corners), textures=tables), len(order))
 
     return draw(plant.corners, 1), draw(3, math.ceil(len(order) / ROUGH_ROWS))
+
+
+@cache
+def _blade_batch(corners: int) -> Draw:
+    halves = np.repeat([0, 1], corners)
+    outline = np.column_stack([blade_outline(corners).reshape(-1, 2), halves])
+    return _batch("BLADES", outline, BATCH, blade_triangles(BATCH, corners))

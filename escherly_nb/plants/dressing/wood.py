@@ -140,18 +140,19 @@ class Rings(NamedTuple):
     lifts: Floats
     """How far along its axis its middle lies from its node."""
 
-    @property
-    def turns(self) -> Floats:
-        """The cosine and sine of the angle to each corner."""
-        return as_pairs(np.exp(2j * np.pi * np.arange(self.sides) / self.sides))
-
     def offsets(self) -> Floats:
         """The vectors from its node to each ring's corners.
 
         ``shaders/plants/parts.glsl`` does the same.
         """
         across = np.stack([self.spokes, np.cross(self.axes, self.spokes)], axis=1)
-        return (self.turns @ across + (self.lifts[:, None] * self.axes)[:, None]).reshape(-1, 3)
+        middles = self.lifts[:, None] * self.axes
+        return (ring_corners(self.sides) @ across + middles[:, None]).reshape(-1, 3)
+
+
+def ring_corners(sides: int) -> Floats:
+    """The cosine and sine of the angle to each corner of a ring."""
+    return as_pairs(np.exp(2j * np.pi * np.arange(sides) / sides))
 
 
 def sleeve(corners: Ints) -> Ints:

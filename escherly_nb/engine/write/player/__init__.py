@@ -230,17 +230,27 @@ def _in_steps(array: NDArray[Any], step: ArrayLike) -> bytes:
 
     `step` has a number for each column. Those and the count of bytes in a change come first.
     """
-    precision = np.result_type(array, "f4")  # single, unless that would lose digits
-    columns = np.array(array.reshape(-1, np.size(step)).T, precision, order="C")
-    steps = np.maximum(step, abs(columns).max(axis=1) / 2**30).astype("<f4")  # so that counts fit
-    columns /= steps[:, None]
-    changes = np.rint(columns, out=columns).astype("<i4")
-    changes[:, 1:] -= changes[:, :-1].copy()
-    unsigned = changes << 1
-    unsigned ^= changes >> 31  # 0, −1, 1, −2 … become 0, 1, 2, 3 …
-    depth = math.ceil(int(unsigned.view("<u4").max()).bit_length() / 8)
-    planes = unsigned.view("u1").reshape(-1, 4).T[: depth or 1]  # all the low bytes come first
-    return np.array([len(steps), len(planes), *steps], "<f4").tobytes() + planes.tobytes()
+    columns = array.reshape(-1, np.size(step)).T
+    steps, changes = zip(*map(_changes_in, columns, np.ravel(step)), strict=True)
+    largest = max(int(column.max()) for column in changes)
+    depth = math.ceil(largest.bit_length() / 8) or 1
+    header = np.array([len(steps), depth, *steps], "<f4")
+    # All the low bytes come first. Turning a number into one byte keeps its lowest.
+    planes = [(column >> 8 * byte).astype("u1") for byte in range(depth) for column in changes]
+    return b"".join([header.data, *(plane.data for plane in planes)])
+
+
+def _changes_in(column: NDArray[Any], least_step: float) -> tuple[float, NDArray[np.uint32]]:
+    """The step that a `column` is rounded to, and by how many of them each row has changed."""
+    precision = np.result_type(column, "f4")  # single, unless that would lose digits
+    numbers = np.array(column, precision)
+    largest = max(numbers.max(), -numbers.min())
+    step = np.float32(max(least_step, largest / 2**30))  # so that the counts fit in 32 bits
+    numbers /= step
+    counts = np.rint(numbers, out=numbers).astype("i4")
+    changes = np.ediff1d(counts, to_begin=counts[0])
+    unsigned = (changes << 1) ^ (changes >> 31)  # 0, −1, 1, −2 … become 0, 1, 2, 3 …
+    return float(step), unsigned.view("u4")
 
 
 def _numbers(uniforms: Mapping[str, ArrayLike]) -> Packed:
