@@ -47,6 +47,7 @@ def grey_share(pixels):
 
 
 @pytest.mark.parametrize("head", [*HEADS, None])
+@pytest.mark.slow
 def test_it_is_as_sharp_at_any_depth(head):
     piece = es.Droste(image=target(head) if head else Target(), scale=256, arms=0)
     outermost = piece.render(300)

@@ -93,6 +93,7 @@ def likeness(motif):
 
 
 @pytest.mark.parametrize("name", ["crayon", "gap", "shadow", "table"])
+@pytest.mark.slow
 def test_each_photograph_gives_the_same_cat(name):
     assert likeness(FAULTS / f"drawing-{name}.jpg") > 0.93
 

@@ -78,6 +78,7 @@ def test_the_default_is_of_eighth_order():
     assert -slope == pytest.approx(8, abs=1)
 
 
+@pytest.mark.slow
 def test_noise_diffuses_and_biases_a_pinned_phase_to_first_order():
     count, settings = 200_000, {"coupling": 0, "noise": 0.1}
     free = k.simulate(0, np.zeros(count), times=[0, 4], dt=0.5, **settings).phases[-1]

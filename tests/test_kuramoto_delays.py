@@ -163,6 +163,7 @@ def test_one_lag_on_every_edge_is_the_plain_lag(count):
 
 
 @pytest.mark.parametrize("noise", [0.7, 1.5])
+@pytest.mark.slow
 def test_noisy_identical_oscillators_begin_to_synchronize_at_the_square_of_the_noise(noise):
     """Just above the onset r² = 2(1 − σ²/K), to first order."""
     shares = np.array([0.9, 1.1, 1.15, 1.2])

@@ -60,6 +60,7 @@ def test_each_edition_has_its_picture_and_metadata(wanted):
 
 @pytest.mark.gl
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no process groups to kill")
+@pytest.mark.slow
 def test_on_processes_it_resumes_after_a_kill_with_the_same_files(wanted):
     command = [sys.executable, "-m", "escherly_nb", *COMMAND, "out"]
     with subprocess.Popen(command, start_new_session=True) as job:
@@ -77,6 +78,7 @@ def test_on_processes_it_resumes_after_a_kill_with_the_same_files(wanted):
 
 
 @pytest.mark.gl
+@pytest.mark.slow
 def test_on_dask_it_survives_a_killed_worker_with_the_same_files(wanted):
     from distributed import Client, LocalCluster
 
