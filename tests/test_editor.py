@@ -74,3 +74,8 @@ def test_a_beam_across_a_small_triangle_is_marked_where_it_lies_with_what_to_cha
     drawn = {cell for beam in editor.beams for cell in beam.cells}
     assert {(4, 1), (4, 2), (4, 3)} <= set(map(tuple, loop)) <= drawn
     assert "Make the loop larger, or rub out a beam" in editor.message.value
+
+
+def test_an_empty_lattice_leaves_no_picture_of_a_figure():
+    assert es.edit()._still() is None
+    assert es.edit(es.ImpossibleFigure())._still() is not None

@@ -96,3 +96,10 @@ def test_pale_ink_gets_dark_paper_unless_the_paper_is_given():
     colors = es.ImpossibleFigure(palette=[YELLOW]).colors
     assert colors.paper_and_ink(None) == (colors.sky, YELLOW)
     assert max(to_rgba_array(colors.paper_and_ink(WHITE)[1])[0, :3]) < 0.2
+
+
+def test_the_glow_and_the_roots_take_the_colours_of_the_flower_and_the_trunk():
+    tree = es.ImpossibleTree(bloom="two-flowers", flower_color="#0000ff", trunk_color="#ff0000")
+    uniforms = tree.scene((64, 64)).uniforms
+    assert list(uniforms["accent_color"]) == pytest.approx([0, 0, 1])
+    assert list(uniforms["bark_color"]) == pytest.approx([1, 0, 0])

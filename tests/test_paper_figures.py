@@ -4,6 +4,7 @@ import matplotlib
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from pypdf import PdfReader
 
 import escherly_nb as es
 
@@ -81,3 +82,10 @@ def test_legends_are_shared_and_name_each_thing_once():
 def test_bad_input_names_its_cause(options, message):
     with pytest.raises(ValueError, match=message):
         es.figure(FIGURE, **options)
+
+
+def test_a_bitmap_in_a_saved_figure_is_fine_enough_to_print():
+    run = es.kuramoto.simulate([1, 2, 3], times=range(20))
+    es.figure([run], width="100mm").savefig("figure.pdf")
+    widest = max(one.image.width for one in PdfReader("figure.pdf").pages[0].images)
+    assert widest > 250 * 70 / 25.4

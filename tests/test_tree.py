@@ -220,3 +220,8 @@ def test_limbs_fold_into_their_styles_solid():
     plain = Tree(seed=7, branch_style=es.styles()["branch"]["sticks"].but(peak={"fold": 1}))
     beaded = plain.but(branch_style=plain.branch_style.but(solid="sphere"))
     assert len(beaded.mesh().faces) > len(plain.mesh().faces)
+
+
+def test_a_wrong_choice_is_told_all_the_right_ones():
+    with pytest.raises(ValueError, match=r"'paper'.*'roots'"):
+        Tree(show="behind")

@@ -162,7 +162,7 @@ class DomainColoring(Mapped):
         ax.set(xlabel="Re z", ylabel="Im z")
         # The legend's map makes x the logarithm of the modulus, and y the phase.
         octaves = 6
-        legend = ax.inset_axes((1.05, 0, 0.17, 1))
+        legend = ax.inset_axes((1.12, 0, 0.2, 1))
         key = self.but(
             map=f"exp({octaves * math.log(2)} * re(z) + {math.pi / 6} * i * im(z))",
             center=(0, 0),
@@ -170,9 +170,8 @@ class DomainColoring(Mapped):
             rings=self.rings / 3,
         )
         legend.imshow(key.render((150, 900)), extent=(-1, 1, -1, 1), origin="upper", aspect="auto")
-        legend.set_xticks(
-            [-1, 0, 1], [f"$2^{{-{octaves}}}$", "1", f"$2^{octaves}$"], fontsize="small"
-        )
+        moduli = f"1/{2**octaves}", "1", f"{2**octaves}"
+        legend.set_xticks([-1, 0, 1], moduli, fontsize="x-small", rotation=90)
         legend.set_yticks([-1, -0.5, 0, 0.5, 1], ["−π", "−π/2", "0", "π/2", "π"])
         legend.yaxis.set(ticks_position="right", label_position="right")
         legend.set(xlabel="|f|", ylabel="arg f")

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
@@ -94,11 +95,20 @@ def axes_or_new(ax: Axes | None, aspect: float = 1.0) -> Axes:
     return pyplot.subplots(figsize=(FIGURE_INCHES, FIGURE_INCHES / aspect), layout="constrained")[1]
 
 
+FIGURE_DPI = 300
+
+
 class ShownFigure(Figure):
     """A figure that a notebook shows without pyplot.
 
     If pyplot first starts inside an ``rc_context``, that notebook shows none of its later plots.
     """
+
+    def savefig(self, *args: Any, **options: Any) -> None:
+        """Save it. Unless you choose a `dpi`, its bitmaps are fine enough to print."""
+        if rcParams["savefig.dpi"] == "figure":
+            options.setdefault("dpi", FIGURE_DPI)
+        super().savefig(*args, **options)
 
     def _repr_png_(self) -> bytes:
         file = io.BytesIO()

@@ -210,9 +210,9 @@ def plot_diagram(sweep: "Sweep", ax: Axes) -> None:
     couplings, columns = np.unique(sweep.couplings, return_index=True)
     values, rows = np.unique(sweep.values, return_index=True)
     order = _over_seeds(sweep)[0][columns][:, rows]
-    cells = ax.pcolormesh(
-        couplings, values, order.T, vmin=0, vmax=1, cmap="viridis", rasterized=True
-    )
+    cells = ax.pcolormesh(couplings, values, order.T, vmin=0, vmax=1, cmap="viridis")
+    cells.set(edgecolor="face", linewidth=0.2)  # or a PDF viewer shows cracks between them
+    cells.set_rasterized(order.size > MOST_SHOWN)
     ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX), label="order $r$")
     ax.set(xlabel="coupling $K$", ylabel=SYMBOLS[str(sweep.across)])
     if len(values) <= 6:

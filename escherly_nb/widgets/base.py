@@ -150,8 +150,8 @@ class WithStill(Closing):
         raise NotImplementedError
 
     def _still(self) -> Raster | None:
-        piece: Piece = self._pictured()
-        return piece.stand_in(piece.inline_size)
+        pictured = self._pictured()
+        return pictured.stand_in(pictured.inline_size) if isinstance(pictured, Piece) else None
 
     def _embedded(self) -> Any:
         """What stands for it in a published page."""

@@ -312,8 +312,8 @@ class Editor(Editing[tuple[Beam, ...]]):
             self._box = left, top, side
         return self._box
 
-    def _pictured(self) -> ImpossibleFigure:
-        return self._shown
+    def _pictured(self) -> ImpossibleFigure | str:
+        return self._shown if self.beams else "An empty lattice to draw on"
 
 
 def _fault(beams: Sequence[Beam]) -> tuple[list[Any], str]:

@@ -79,6 +79,8 @@ def plot_route(building: Building, ax: "Axes") -> None:
         for start, end in lines:
             head = {"arrowstyle": "-|>", "color": color, "mutation_scale": 22 * mark_scale(ax)}
             ax.annotate("", start + 0.62 * (end - start), start, arrowprops=head)
+    (dot,) = ax.plot(*ends[0, 0], "o", color="white", markeredgecolor="black", label="start")
+    dot.set(markersize=9 * mark_scale(ax), zorder=5)
     add_legend(ax)
 
 

@@ -131,6 +131,10 @@ class Surroundings:
     """What the composition needs to know besides the cubes."""
 
     colors: Palette
+    bark: str
+    """The colour of the wash over the roots, and of dark lines round a flower."""
+    accent: str
+    """The colour of the glow round a flower."""
     background: str
     own_background: bool
     """Whether the background is the user's own colour, which gets no glow."""
@@ -220,7 +224,7 @@ def with_surroundings(scene: Scene, faces: Records, size: Size, around: Surround
         last = [*_composition(around), *_opening(around.burst)]
 
     stops = colors.stops
-    bark, leaf, accent = linear([stops[0], stops[len(stops) // 2], stops[-1]])
+    bark, leaf, accent = linear([around.bark, stops[len(stops) // 2], around.accent])
     uniforms: dict[str, ArrayLike] = {
         **scene.uniforms,
         "sketch_bounds": SKETCH_BOUNDS,

@@ -144,7 +144,7 @@ class ImpossibleTree(CubePiece, Stirred):
     """Which part is turned inside out: the whole "tree", its "bloom" by turns, or "none"."""
     intro: Annotated[Intro | None, Control("Style", role="look", varies=False)] = None
     """How the film's opening turns from grey to colour: a "fade" or a "burst"."""
-    show: Annotated[Step | Layer, Control("View", role="view", varies=False)] = "picture"
+    show: Annotated[Literal[Step, Layer], Control("View", role="view", varies=False)] = "picture"
     """What to show: the picture, the composition up to one step, or one pass by itself."""
     shading: Shading = "metal"
     """How the cubes are shaded: as polished metal, in three flat tones, or engraved in ink."""
@@ -303,6 +303,10 @@ class ImpossibleTree(CubePiece, Stirred):
             bottom = min(bottom, -ROOT_DEPTH)
         return left, bottom, right, top
 
+    @property
+    def _bark(self) -> str:
+        return self.trunk_color or self.colors.stops[0]
+
     def _underdrawing(self) -> list[Polygons | Strokes]:
         background = self.colors.behind(self.background)
         if background == "none":
@@ -310,7 +314,7 @@ class ImpossibleTree(CubePiece, Stirred):
         faces = root_faces(self.stream("sketch"))
         corners = face_triangles(faces, faces["rest"])[0].reshape(-1, 3)
         roots = Mesh(corners, np.arange(len(corners)).reshape(-1, 3), camera=isometric(self.orbit))
-        return pencil_layers(roots, background, self.colors.stops[0])
+        return pencil_layers(roots, background, self._bark)
 
     def stage_plots(self) -> StagePlots:
         from .diagrams import STAGE_PLOTS
@@ -321,15 +325,17 @@ class ImpossibleTree(CubePiece, Stirred):
     def _with_surroundings(self, scene: Scene, faces: Records, size: Size) -> Scene:
         hearts = faces[[(faces["cube"] == heart).argmax() for heart in self.grow().flowers]]
         around = Surroundings(
-            self.colors,
-            self.colors.behind(self.background),
-            self.background is not None,
-            self.styles["flower"],
-            self._centers(hearts),
-            self._intro == "burst",
-            self.show,
-            self.stream("sketch"),
-            self.loop,
+            colors=self.colors,
+            bark=self._bark,
+            accent=self.flower_color or self.colors.stops[-1],
+            background=self.colors.behind(self.background),
+            own_background=self.background is not None,
+            flower=self.styles["flower"],
+            flower_centers=self._centers(hearts),
+            burst=self._intro == "burst",
+            show=self.show,
+            random=self.stream("sketch"),
+            loop=self.loop,
         )
         return with_surroundings(scene, faces, size, around)
 

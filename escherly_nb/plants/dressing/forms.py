@@ -189,7 +189,7 @@ class PlantView:
         sides = (wood.radii * moment.size(plant.ages))[edges[low]][:, [0, 0, 1, 1]] * (-1, 1, 1, -1)
         feet = lines[low][:, [0, 0, 1, 1], :2] + sides[..., None] * (1, 0)
         depths[0][low] = np.nan
-        layers: list[Polygons | Strokes] = [*self._ground(), Limbs(feet, inks[low])]
+        layers: list[Polygons | Strokes] = [*self._ground(), Limbs(feet, inks[low], seal=0)]
         for slab in range(SLABS):
             limbs, leaves = (np.flatnonzero(cuts.searchsorted(d) == slab) for d in depths)
             leaves = leaves[depths[1][leaves].argsort()]
