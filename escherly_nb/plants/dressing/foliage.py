@@ -1,7 +1,7 @@
 """Foliage: the light inside a crown, leaves and flowers, and leaves with given outlines."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
@@ -10,7 +10,6 @@ from ...engine.arrays import Floats, Ints
 from ...engine.forms.mesh import Light
 from ...engine.geometry.functions import dot, smoothstep, unit
 from ...engine.jit import kernel
-from ...engine.workers import in_parallel
 from ..skeleton import Skeleton
 from .wood import headings
 
@@ -23,8 +22,6 @@ SUN = Light()
 
 def transmitted(light: Light, points: Floats, areas: Floats) -> Floats:
     """The share of a light that reaches (3, N) `points`, each of which shades its `areas`."""
-    from scipy.ndimage import gaussian_filter1d
-
     places = np.einsum("ij,jn->in", light.axes.astype(points.dtype), points)
     places -= places.min(axis=1, keepdims=True)
     cell = (places.max() or 1) / (CELLS - 1)
@@ -32,33 +29,42 @@ def transmitted(light: Light, points: Floats, areas: Floats) -> Floats:
     across, up, toward = np.rint(places)
     cells = (across * CELLS + up) * CELLS + toward
     density = np.bincount(cells.astype(int), areas, CELLS**3).astype("f4").reshape((CELLS,) * 3)
-    blur = gaussian_filter1d(np.eye(CELLS, dtype="f4"), 0.7, axis=0)
-    density = (blur @ (blur @ density).swapaxes(0, 1)).swapaxes(0, 1)
+    blurred_up = _blur() @ density
+    density = np.tensordot(_blur(), blurred_up, 1)  # and now across too
     nearer_the_light = np.tri(CELLS, k=-1, dtype="f4") / cell**2
     depths = np.empty_like(across)
     _interpolate(density @ nearer_the_light, places, depths)
     return np.exp(-depths / 2)  # a leaf at any angle shows half its area, on average
 
 
+@cache
+def _blur() -> Floats:
+    """The matrix that blurs a line of cells a little."""
+    from scipy.ndimage import gaussian_filter1d
+
+    return np.asarray(gaussian_filter1d(np.eye(CELLS, dtype="f4"), 0.7, axis=0))
+
+
 @kernel()
 def _interpolate(grid: Floats, places: Floats, values: Floats) -> None:
     """What SciPy's ``map_coordinates`` gives at its order 1, ten times as fast."""
     for n in range(len(values)):
-        x, y, z = places[:, n]
+        x = places[0, n]
+        y = places[1, n]
+        z = places[2, n]
         i, j, k = min(int(x), CELLS - 2), min(int(y), CELLS - 2), min(int(z), CELLS - 2)
         total = 0.0
         for row in (i, i + 1):
             for column in (j, j + 1):
-                line = grid[row, column]
-                along = line[k] + (z - k) * (line[k + 1] - line[k])
+                near = grid[row, column, k]
+                along = near + (z - k) * (grid[row, column, k + 1] - near)
                 total += (1 - abs(x - row)) * (1 - abs(y - column)) * along
         values[n] = total
 
 
 def openness(points: Floats, areas: Floats) -> Floats:
     """The share of the whole sky that reaches them."""
-    shares = in_parallel(lambda light: transmitted(light, points, areas), SKY)
-    return np.mean(shares, axis=0)
+    return np.mean([transmitted(light, points, areas) for light in SKY], axis=0)
 
 
 # Leaves on the twigs that get light, and flowers at their tips.
