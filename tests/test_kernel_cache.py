@@ -55,7 +55,9 @@ def test_a_job_is_compiled_aside_only_if_its_kernel_is_not_in_the_cache(monkeypa
 
     started = []
     monkeypatch.setattr(
-        jit, "Thread", lambda args, **_: SimpleNamespace(start=lambda: started.append(args))
+        jit,
+        "Thread",
+        lambda args, **_: SimpleNamespace(start=lambda: started.append(args), join=print),
     )
     kernel = SimpleNamespace(__name__="grow", stats=SimpleNamespace(cache_path=tmp_path))
     jit.compile_aside(jit._text, kernel)

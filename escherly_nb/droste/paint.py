@@ -10,15 +10,28 @@ the centre fade to the ring's mean colour. On a checkerboard of 4 px squares, it
 8 × 8 supersampling is 0.29 of the bilinear filter's.
 """
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..engine.arrays import Floats, Raster
-from ..engine.jit import kernel
+from ..engine.jit import compile_aside, compile_for, kernel
 from ..engine.read.sizes import Size
 from .fastmath32 import HALF, ONE, TINY, TWO, ZERO, arctan2, clamp, exp, log, sincos
-from .mipmap import Mipmap, Texels, Word, address, blend, mean, paint_in_bands, tap_spacing, word
+from .frames import MIDDLE, Frame
+from .mipmap import (
+    Mipmap,
+    Texels,
+    Word,
+    address,
+    blend,
+    mean,
+    mipmap,
+    paint_in_bands,
+    tap_spacing,
+    word,
+)
 from .spiral import (
     ALPHA,
     FADE_FROM,
@@ -34,6 +47,7 @@ from .spiral import (
     frame_distance,
     inward,
     multiply,
+    spiral,
     through_holes,
     with_grid,
 )
@@ -44,7 +58,7 @@ PATCH = PATCH_WIDTH * PATCH_HEIGHT
 MAX_FOOTPRINT = np.float32(4)
 """The largest squared footprint, in radians squared. Past it a pixel covers the whole ring."""
 MEAN_SAMPLES = 100
-"""About the number of the the samples along each side of the grid from which the ring's mean
+"""About the number of samples along each side of the grid from which the ring's mean
 colour is found."""
 
 
@@ -87,6 +101,20 @@ def mean_color(mips: Mipmap, spiral: Spiral) -> Raster:
     canvas = np.empty((height, width), word)
     _paint(mips, strip, _empty_patch(), canvas, 0, len(canvas), word(0), _holes(spiral))
     return np.asarray(np.rint(canvas.view(np.uint8).reshape(-1, 4).mean(axis=0)), np.uint8)
+
+
+@cache
+def prepare_painting() -> None:
+    """On a new install, have the painter's last step compiled while the picture is being read."""
+    compile_aside(compile_antialiasing, _antialias_edges)
+
+
+def compile_antialiasing() -> None:
+    """Compile it for the types that it gets from any picture."""
+    mips = mipmap(np.full((2, 2, 4), 255, np.uint8), halved=False)
+    frame = Frame.around("circle", (2, 2), MIDDLE, (1, 1))
+    numbers = spiral(frame, 1, 1, layout=UNROLLED, origin=MIDDLE)
+    compile_for(_antialias_edges, mips, numbers, _empty_patch(), word(0))
 
 
 def _holes(spiral: Spiral) -> bool | None:
@@ -272,7 +300,7 @@ def _fetch(mips: Mipmap, patch: Patch, out: Texels) -> None:
         out[i] = blend((upper[left], upper[right]), (lower[left], lower[right]), patch.weights[i])
 
 
-@kernel(inline=True)
+@kernel()
 def _antialias_edges(mips: Mipmap, spiral: Spiral, patch: Patch, center: Word) -> None:
     marks = patch.first
     any_marked = False

@@ -40,7 +40,7 @@ from .frames import (
 )
 from .maps import exponent, log_multiplier
 from .mipmap import Mipmap, mipmap
-from .paint import mean_color, paint
+from .paint import mean_color, paint, prepare_painting
 from .sources import ring, round_quadrilateral, through_hole
 from .spiral import ONE_POLE, TILED_POLES, TWO_POLES, UNROLLED, Spiral, spiral, untwisted
 from .warp import TwistedGrid
@@ -477,6 +477,8 @@ def _frame_and_mipmap(
     placing: tuple[Shape, Point, Point],
     smooth: bool,
 ) -> tuple[Frame, Mipmap]:
+    if smooth:
+        prepare_painting()
     pixels = sources.picture(source, palette, side, time)
     return _frame_on(Texture(pixels), placing, source), mipmap(pixels, smooth)
 

@@ -24,6 +24,9 @@ from platformdirs import user_cache_path
 
 RELATIVE_IMPORT = re.compile(rb"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
+LONGEST_WAIT = 20
+"""Seconds to wait for another process's kernels, before compiling them here."""
+
 _numba_settings = Lock()
 
 
@@ -92,20 +95,26 @@ def _text(file: Path) -> bytes:
     return file.read_bytes()
 
 
-def compile_aside(job: Callable[[], object], last_kernel: Any) -> None:
+def compile_aside(job: Callable[[], object], last_kernel: Any) -> Callable[[], None]:
     """If the `job`'s last kernel was never compiled, run the job in another process meanwhile.
 
     numba compiles one kernel at a time. This process will find the other's in the cache.
+    Returns a function that waits for the job.
     """
     folder = getattr(getattr(last_kernel, "stats", None), "cache_path", None)
-    if folder and not any(Path(folder).glob(f"*.{last_kernel.__name__}-*")):
-        script = f"from {job.__module__} import {job.__name__} as job; job()"
-        quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
-        Thread(
-            target=partial(subprocess.run, **quiet),
-            args=[[sys.executable, "-P", "-c", script]],
-            daemon=True,
-        ).start()
+    if not folder or any(Path(folder).glob(f"*.{last_kernel.__name__}-*")):
+        return lambda: None
+    script = f"from {job.__module__} import {job.__name__} as job; job()"
+    quiet = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.DEVNULL)
+    command = [sys.executable, "-P", "-c", script]
+    watcher = Thread(target=partial(subprocess.run, **quiet), args=[command], daemon=True)
+    watcher.start()
+    return partial(watcher.join, LONGEST_WAIT)
+
+
+def compile_for(kernel: Any, *arguments: Any) -> None:
+    """Compile a kernel for the types of these `arguments`, without running it."""
+    kernel.compile(tuple(map(kernel.typeof_pyval, arguments)))
 
 
 # The decorators that make a function a kernel.

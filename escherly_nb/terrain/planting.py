@@ -1,5 +1,6 @@
 """The plants and the grass: where they stand, what they look like, and the shade they cast."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple
@@ -157,18 +158,28 @@ def _species() -> list[list[Grown]]:
 
 def grow_a_sapling() -> None:
     """Growing it compiles the kernels of the colonized trees."""
-    ColonizedTree(attractors=50).dressed()
+    ColonizedTree(attractors=50).grow()
 
 
 @cache
-def prepare_growers() -> None:
-    """They are needed last, so on a new install they are compiled while the land is made."""
-    compile_aside(grow_a_sapling, _grow_children)
+def prepare_growers() -> Callable[[], None]:
+    """They are needed last, so on a new install they are compiled while the land is made.
+
+    Returns a function that waits for them.
+    """
+    return compile_aside(grow_a_sapling, _grow_children)
 
 
 @cached
 def _dressed() -> list[list[Dressed]]:
-    return [[plant.dressed() for plant in kind] for kind in _species()]
+    return [[_dress(plant) for plant in kind] for kind in _species()]
+
+
+def _dress(plant: Grown) -> Dressed:
+    if isinstance(plant, ColonizedTree):
+        wait = prepare_growers()
+        wait()
+    return plant.dressed()
 
 
 def species_count(kind: int) -> int:
