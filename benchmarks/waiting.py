@@ -91,9 +91,13 @@ def draw_tiles(across):
 
 
 def first_pictures():
-    """Each in a process of its own, with nothing compiled."""
+    """Each in a process of its own, with nothing compiled. Each side's best of three counts."""
+
+    def fastest(other, job):
+        return np.min([both(other, [(job, 0)], cold=True) for _ in range(3)], axis=0)
+
     with checked_out(os.environ.get("COMMIT", "e687fd7")) as other:
-        times = {name: both(other, [(job, 0)], cold=True) for name, job in OTHER_FIRST.items()}
+        times = {name: fastest(other, job) for name, job in OTHER_FIRST.items()}
     for name, pair in times.items():
         yield ratio(f"{name}, nothing compiled", pair)
     yield ratio("those four together", sum(times.values()), 1.5)

@@ -148,13 +148,13 @@ def _paint(
             _fold(spiral, patch)
             if holes is not None:
                 _look_through_holes(mips, spiral, patch, center)
-            elif center is None:
-                _step_into_frame(spiral, patch)
-                _one_tap(mips, spiral, patch)
             else:
                 _step_into_frame(spiral, patch)
-                _four_taps(mips, spiral, patch)
-                _antialias_edges(mips, spiral, patch, center)
+                if center is None:
+                    _one_tap(mips, spiral, patch)
+                else:
+                    _four_taps(mips, spiral, patch)
+                    _antialias_edges(mips, spiral, patch, center)
             if spiral.cell:
                 for i in range(PATCH):
                     point = patch.x[i], patch.y[i]

@@ -280,31 +280,26 @@ def best_cuts(
     for side in plan[plan[:, 0] == TWICE_HALVED, 1]:
         first = split[(starts + sides[:, :side].sum(axis=1)) % len(steps), sides[:, side]]
         sides[:, side], sides[:, side + 1] = first, sides[:, side] - first
-    kept = _unlike(starts[:, None] + sides.cumsum(axis=1) - sides, len(steps))[:count]
+    kept = _unlike(starts[:, None] + sides.cumsum(axis=1) - sides, len(steps), count)
     return [
         (int(starts[n]), Cut(symmetry, tuple(sides[n].tolist()), complex(axes.flat[order[n]])))
         for n in kept
     ]
 
 
-@exact_kernel(allocates=True)
-def _unlike(corners: Ints, n: int) -> list[int]:
-    """The rows that are not like an earlier one which was kept."""
-    kept = [0]
-    near = np.zeros((len(corners), n), np.bool_)
-    for row in range(len(corners)):
-        is_new = True
-        for other in range(len(kept) if row else 0):
-            matches = 0
-            for corner in corners[row]:
-                matches += near[kept[other], corner % n]
-            is_new &= matches < corners.shape[1]
-        if is_new:
-            if row:
-                kept.append(row)
-            for corner in corners[row]:
-                for step in range(-ALIKE, ALIKE + 1):
-                    near[row, (corner + step) % n] = True
+def _unlike(corners: Ints, points: int, count: int) -> list[int]:
+    """The first `count` rows of `corners` that are not like an earlier one which was kept.
+
+    A corner is the index of one of the outline's `points`.
+    """
+    kept: list[int] = []
+    left = np.arange(len(corners))
+    while len(left) and len(kept) < count:
+        kept.append(left[0])
+        is_near = np.zeros(points, bool)
+        is_near[(corners[left[0], :, None] + np.arange(-ALIKE, ALIKE + 1)) % points] = True
+        is_alike = is_near[corners[left] % points].all(axis=1)
+        left = left[~is_alike]
     return kept
 
 
