@@ -130,3 +130,28 @@ def test_the_launcher_prefers_wheels_and_leaves_ctrl_c_to_its_child(launcher):
 def test_a_piece_with_a_field_called_piece_has_flags(kind):
     assert main(["render", kind, "--values", '{"orbit": [0, 9]}', "-o", "x.json"]) == 0
     assert es.load("x.json").values == {"orbit": (0, 9)}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("inner", "0.4,0.2,0.8,0.6", (0.4, 0.2, 0.8, 0.6)),
+        ("inner", "[.4, .2, .8, .6]", (0.4, 0.2, 0.8, 0.6)),
+        (
+            "corners",
+            "(.4,.4),(.6,.4),(.6,.6),(.4,.7)",
+            [(0.4, 0.4), (0.6, 0.4), (0.6, 0.6), (0.4, 0.7)],
+        ),
+    ],
+)
+def test_a_flag_of_several_numbers_gives_what_python_does(name, text, value):
+    assert main(["render", "droste", f"--{name}", text, "-o", "droste.json"]) == 0
+    assert es.load("droste.json") == es.Droste(**{name: value})
+
+
+def test_a_flag_takes_a_small_array():
+    flags = ["--count", "2", "--omega", "1,2.5", "--positions", "(0,0),(1,1)"]
+    assert main(["render", "oscillators", *flags, "-o", "pair.json"]) == 0
+    assert es.load("pair.json") == es.Oscillators(
+        count=2, omega=[1, 2.5], positions=[(0, 0), (1, 1)]
+    )

@@ -9,6 +9,7 @@ from pictures import difference
 
 import escherly_nb as es
 from escherly_nb.engine.piece.live import Show
+from escherly_nb.engine.piece.stops import page_controls
 from escherly_nb.engine.write.player import Packer
 
 pytestmark = pytest.mark.gl
@@ -58,6 +59,7 @@ def test_a_stop_that_is_a_file_is_labelled_without_its_folder():
         ((FIGURE, {"orbit": []}), "from 1 to 200 stops"),
         ((FIGURE, {"orbit": range(10**9)}), "from 1 to 200 stops"),
         ((FIGURE, {"orbit": (9, 1)}), r"as \(least, most\)"),
+        ((FIGURE, {"orbit": (0, 90, 1e-9)}), "a longer step"),
         ((FIGURE, {"cube_size": [1, -5]}), "cube_size"),
         ((FIGURE, {"stage": ["nothing"]}), "stage"),
         (("figure",), "give a piece"),
@@ -194,3 +196,8 @@ def test_in_jupyterlab_it_outlives_its_kernel_and_is_a_still_when_untrusted(lab)
         lambda: still.is_visible() and still.evaluate("image => image.naturalWidth") > 100, 20
     )
     assert not page.locator(".escherly-bar").count()
+
+
+def test_a_slider_keeps_the_step_that_it_was_given():
+    (control,) = page_controls([FIGURE], {"orbit": (0, 65, 10)})
+    assert list(control.stops(5).values()) == [0, 10, 20, 30, 40, 50, 60]

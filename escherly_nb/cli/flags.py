@@ -1,7 +1,7 @@
 """Flags for a piece's fields, and for how it is saved."""
 
 import re
-from argparse import SUPPRESS, ArgumentParser
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any, cast
 
@@ -108,9 +108,11 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
             takes_pieces = Any in types_of(field) and control_of(field).accept.startswith("image/")
             if takes_pieces and text.lower().endswith(".json"):
                 return load(text)
-            return typed_value(name, field, text)
+            try:
+                return typed_value(name, field, text)
+            except ValueError as error:  # whose message argparse would drop
+                raise ArgumentTypeError(str(error).removeprefix(f"{name}: ")) from None
 
-        value.__name__ = "JSON"  # argparse says "invalid JSON value"
         flag = f"--{name.replace('_', '-')}"
         summary = field.description or ""
         choices = choices_of(field)

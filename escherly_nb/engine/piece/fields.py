@@ -180,12 +180,14 @@ def is_pair(field: FieldInfo) -> bool:
 
 def typed_value(name: str, field: FieldInfo, text: str) -> Any:
     """What a person means by `text`: itself, ``0.4, 0.5``, ``4 x 3 x 3``, ``R = 1.4``, or JSON."""
-    if takes_text(field):
+    kinds = [get_origin(kind) or kind for kind in types_of(field)]
+    is_array = Any in kinds and "," in text and set(text) <= set("0123456789e+-.,()[] ")
+    if takes_text(field) and not is_array:
         return text
-    if dict not in [get_origin(kind) or kind for kind in types_of(field)]:
+    if dict not in kinds:
         numbers = re.split(r"[\s,;x×]+", text.strip(" \n()[]{},"))
-        if all(re.fullmatch(r"[-+.\d][-+.\de]*", number) for number in numbers):
-            return numbers
+        with suppress(ValueError):
+            return [int(number) if number.isdigit() else float(number) for number in numbers]
     before, *named = re.split(r"(\w+)\s*[=:]", text)
     try:
         if before.strip() or not named:

@@ -184,9 +184,9 @@ class Show:
     def _stops(self, group: list[str]) -> dict[str, dict[str, Any]]:
         """A group's sliders share the settings that its other controls leave."""
         controls = [self._controls[name] for name in group]
-        fixed = math.prod(len(one.stops()) for one in controls if not one.is_range)
+        fixed = math.prod(len(one.stops()) for one in controls if not one.is_flexible)
         settings = (OFFERED_SETTINGS if self._is_offer else MOST_SETTINGS) / fixed
-        share = int(settings ** (1 / max(1, sum(one.is_range for one in controls))))
+        share = int(settings ** (1 / max(1, sum(one.is_flexible for one in controls))))
         stops = {}
         for control in controls:
             affordable = USUAL_BYTES // (self._effects[control.name].cost or 1)

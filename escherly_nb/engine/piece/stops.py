@@ -1,5 +1,6 @@
 """The controls of a page. With no Python to ask, each has a few values, which are its *stops*."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -36,11 +37,16 @@ class PageControl(NamedTuple):
 
     @property
     def is_range(self) -> bool:
-        """Whether the number of its stops is left to us."""
+        """Whether its stops are evenly spaced numbers between two ends."""
         if self.given is None:
             return not self._options()
         is_number = all(isinstance(end, Real) for end in self.given) and slides(self._field)
         return isinstance(self.given, tuple) and len(self.given) in (2, 3) and is_number
+
+    @property
+    def is_flexible(self) -> bool:
+        """Whether the number of its stops is left to us."""
+        return self.is_range and len(self.given or ()) < 3
 
     @property
     def now(self) -> Any:
@@ -66,7 +72,7 @@ class PageControl(NamedTuple):
         return bool(self._options() or slides(self._field)) and not control_of(self._field).hidden
 
     def stops(self, count: int = MOST_STOPS) -> dict[str, Any]:
-        """Its values by their labels. A range has about `count`, the piece's own among them."""
+        """Its values by their labels. A flexible one has about `count`, with the piece's own."""
         if self.name == STAGE:
             given = self._options() if self.given is None else self.given
             stages = dict(given) if isinstance(given, Mapping) else {one: one for one in given}
@@ -106,7 +112,13 @@ class PageControl(NamedTuple):
         low, high, step = given + list(self.piece.slider(self.name))[len(given) :]
         if not (low < high and step > 0):
             raise ValueError(f"controls: give {self.name} as (least, most) or (least, most, step)")
-        values = low + step * np.rint(np.linspace(0, (high - low) / step, count))
+        steps = math.floor((high - low) / step + 1e-6)
+        if self.is_flexible:
+            values = low + step * np.rint(np.linspace(0, (high - low) / step, count))
+        elif steps < MOST_GIVEN:
+            values = low + step * np.arange(steps + 1)
+        else:
+            raise ValueError(f"controls: give {self.name} a longer step, for at most 200 stops")
         is_whole = types_of(self._field) == [int]
         stops = {int(v) if is_whole else float(f"{v:.9g}") for v in values.clip(low, high)}
         is_wanted = self.now is not None and (not given or low <= self.now <= high)
