@@ -67,7 +67,9 @@ def _class_of(recipe: Recipe) -> type[Piece]:
     if format > FORMAT:
         raise ValueError(f"format: {format} is newer than this Escherly's {FORMAT}; upgrade it")
     if not isinstance(kind, str):
-        raise ValueError(f"kind: a recipe must name one; {suggest('', BUILT_IN)}")
+        is_metadata = "attributes" in recipe
+        advice = "for an edition, load its picture" if is_metadata else suggest("", BUILT_IN)
+        raise ValueError(f"kind: a recipe must name one; {advice}")
     definition: type[Piece] = piece_class(kind)
     # A newer version may have fields that mean nothing here, so it is reported before them.
     version = recipe.get("version")

@@ -201,3 +201,14 @@ def test_in_jupyterlab_it_outlives_its_kernel_and_is_a_still_when_untrusted(lab)
 def test_a_slider_keeps_the_step_that_it_was_given():
     (control,) = page_controls([FIGURE], {"orbit": (0, 65, 10)})
     assert list(control.stops(5).values()) == [0, 10, 20, 30, 40, 50, 60]
+
+
+@pytest.mark.browser
+def test_a_control_that_does_nothing_for_now_is_faded(visit):
+    controls = {"geometry": ["plane", "disc"], "across": [4, 6]}
+    player = visit(blog(es.embed(es.Tiling(seed=7, symmetry="IH7"), controls, size=100)))
+    frame(player)
+    row = player.page.locator("label:has([name=across])")
+    assert row.evaluate("row => row.style.opacity") == "1"
+    player.page.locator("[name=geometry]").select_option("disc")
+    assert row.evaluate("row => row.style.opacity") == "0.45"

@@ -76,13 +76,14 @@ def test_a_typed_recipe_needs_only_its_kind():
         ('{"kind": "impossible-tree", "version": 2, "bark": 1}', "version 2 .* newer"),
         ('{"kind": "os.system"}', "kind: there is no 'os.system'"),
         ('{"seed": 1}', "kind: a recipe must name one"),
+        ('{"image": "1.png", "attributes": []}', "load its picture"),
         ('{"kind": "impossible-tree", "sede": 1}', "did you mean 'seed'"),
         ('{"kind": "impossible-tree",\nseed: 7}', "line 2"),
         ("[]", "a recipe is a JSON object"),
         ("[" * 100_000, "holds no recipe"),
         (" " * 16_000_001, "too large"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_bad_recipe_names_its_file_and_cause(text, message):
     Path("bad.json").write_text(text)

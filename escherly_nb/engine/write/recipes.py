@@ -211,7 +211,8 @@ def _embedded(path: Path, reader: Callable[[Path], Found]) -> str | bytes:
         found = reader(path)
     if not found or found[:1] not in ("{", b"{"):
         raise ValueError(
-            "this holds no recipe; editors and chat apps strip it, so use the file from save()"
+            "this holds no recipe; only a piece's save() writes one, and editors and chat apps "
+            "strip it"
         )
     return found
 

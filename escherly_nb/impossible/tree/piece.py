@@ -119,7 +119,7 @@ class ImpossibleTree(CubePiece, Stirred):
     bloom: Annotated[BloomName | None, Control("Crown")] = None
     """What grows at the point farthest from the root."""
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
-    """How much of the crown is leaves: the outermost so many of 16 bands of distance."""
+    """How much of the crown is leaves, in sixteenths, from the farthest twigs inward."""
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
     """The solid that the leaves fold into."""
     branch_style: BranchStyle = None

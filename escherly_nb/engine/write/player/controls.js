@@ -35,3 +35,16 @@ export function chosenPatch(groups, inputs) {
   );
   return chosen.includes(null) ? null : chosen.flat();
 }
+
+/** Fade each control whose stops all give the same picture, as the others now stand. */
+export function fadeIdle(groups, inputs) {
+  for (const { names, patches } of groups) {
+    for (const name of names) {
+      const isInReach = (key) =>
+        key.split(",").every((stop, n) => names[n] === name || +stop === inputs[names[n]].stop);
+      const pictures = Object.keys(patches).filter(isInReach).map((key) => patches[key]);
+      const isIdle = new Set(pictures.map((patch) => JSON.stringify(patch))).size === 1;
+      inputs[name].parentElement.style.opacity = isIdle ? 0.45 : 1;
+    }
+  }
+}

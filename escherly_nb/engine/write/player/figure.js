@@ -1,6 +1,6 @@
 // A figure that needs no Python. Its controls choose among scenes that were packed in advance.
 import { patched, unpack } from "./arrays.js";
-import { addControl, chosenPatch } from "./controls.js";
+import { addControl, chosenPatch, fadeIdle } from "./controls.js";
 import { add, keepKeys } from "./elements.js";
 import { followGestures } from "./gestures.js";
 import { Player } from "./player.js";
@@ -67,6 +67,7 @@ function startFigure(element) {
       inputs[name].disabled = Boolean(stage);
       if (stage) inputs[name].stop = chosen; // the stages are those of the first piece
     }
+    fadeIdle(show.groups, inputs);
     const patch = stage ? [] : chosenPatch(show.groups, inputs);
     clash.textContent = patch ? "" : "These settings do not go together.";
     figure.classList.toggle("escherly-failed", !patch);
