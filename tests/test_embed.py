@@ -212,3 +212,10 @@ def test_a_control_that_does_nothing_for_now_is_faded(visit):
     assert row.evaluate("row => row.style.opacity") == "1"
     player.page.locator("[name=geometry]").select_option("disc")
     assert row.evaluate("row => row.style.opacity") == "0.45"
+
+
+def test_numbered_stops_make_a_slider_for_a_shaders_uniform():
+    shader = es.Shader(source="void main() { color = vec4(k); }", uniforms={"k": 0.2})
+    (control,) = page_controls([shader], {"uniforms": {n: {"k": n / 10} for n in range(5)}})
+    packed = control.packed(control.stops())
+    assert (packed["kind"], packed["chosen"]) == ("slider", 2)

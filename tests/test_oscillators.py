@@ -204,3 +204,8 @@ def test_a_pictures_noise_diffuses_at_the_stated_rate_and_its_loop_closes():
         assert spread == pytest.approx(0.04 * time, abs=0.002 * time + 2e-4)
     looped = es.Oscillators(count=30, noise=0.5, loop=2)
     assert apart(looped.phases_at(1.99999), looped.phases_at(0)) < 0.01
+
+
+def test_the_stage_of_phases_names_the_nodes():
+    piece = es.Oscillators(graph=networkx.path_graph(["ash", "elm", "oak"]))
+    assert [text.get_text() for text in piece.plot("phases").texts] == ["ash", "elm", "oak"]

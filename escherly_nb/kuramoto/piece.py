@@ -473,10 +473,16 @@ class Oscillators(Stirred):
             times = np.linspace(0, STILL_TIME, 201)
             diagrams.plot_order(times, self.simulate(times, tol=1e-6).order, ax)
 
+        def phases(ax: "Axes") -> None:
+            names = self.graph.names if isinstance(self.graph, OwnGraph) else None
+            values = self.phases_at()
+            named: Any = dict(zip(names, values, strict=True)) if names else values
+            diagrams.plot_phases(named, self.model.positions, ax)
+
         return {
             "frequencies": lambda ax: diagrams.plot_frequencies(self.model.omega, ax),
             "circle": lambda ax: diagrams.plot_circle(self.phases_at(), self.model.omega, ax),
             "order": order,
-            "phases": lambda ax: diagrams.plot_phases(self.phases_at(), self.model.positions, ax),
+            "phases": phases,
             "picture": self._plot_whole,
         }

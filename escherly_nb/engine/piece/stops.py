@@ -134,7 +134,10 @@ class PageControl(NamedTuple):
 
     def packed(self, stops: Mapping[str, Any]) -> dict[str, Any]:
         values = list(stops.values())
-        is_slider = self.name == STAGE or all(type(one) in (int, float) for one in values[1:])
+        labels = self.given if isinstance(self.given, Mapping) else [None]
+        is_numbered = all(isinstance(label, Real) for label in labels)
+        are_numbers = all(type(one) in (int, float) for one in values[1:])
+        is_slider = self.name == STAGE or are_numbers or is_numbered
         is_switch = self.given is None and values == [False, True] and type(values[0]) is bool
         kind = "switch" if is_switch else "slider" if is_slider else "menu"
         chosen = self.place_in(stops) or 0
