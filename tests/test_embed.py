@@ -60,6 +60,7 @@ def test_a_stop_that_is_a_file_is_labelled_without_its_folder():
         ((FIGURE, {"orbit": range(10**9)}), "from 1 to 200 stops"),
         ((FIGURE, {"orbit": (9, 1)}), r"as \(least, most\)"),
         ((FIGURE, {"orbit": (0, 90, 1e-9)}), "a longer step"),
+        ((FIGURE, {"orbit": (0, float("inf"), 1)}), r"as \(least, most\)"),
         ((FIGURE, {"cube_size": [1, -5]}), "cube_size"),
         ((FIGURE, {"stage": ["nothing"]}), "stage"),
         (("figure",), "give a piece"),

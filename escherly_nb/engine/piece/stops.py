@@ -110,7 +110,7 @@ class PageControl(NamedTuple):
     def _along(self, count: int) -> list[Any]:
         given: list[float] = list(self.given or ())
         low, high, step = given + list(self.piece.slider(self.name))[len(given) :]
-        if not (low < high and step > 0):
+        if not (-math.inf < low < high < math.inf and step > 0):
             raise ValueError(f"controls: give {self.name} as (least, most) or (least, most, step)")
         steps = math.floor((high - low) / step + 1e-6)
         if self.is_flexible:
