@@ -155,3 +155,10 @@ def test_a_flag_takes_a_small_array():
     assert es.load("pair.json") == es.Oscillators(
         count=2, omega=[1, 2.5], positions=[(0, 0), (1, 1)]
     )
+
+
+def test_a_flag_says_why_it_cannot_load_a_recipe(capsys):
+    Path("bad.json").write_text('{"seed": 1}')
+    with pytest.raises(SystemExit):
+        main(["render", "droste", "--image", "bad.json", "-o", "droste.json"])
+    assert "a recipe must name one" in capsys.readouterr().err

@@ -106,9 +106,9 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
             if text == "auto" and field.default is None:
                 return None
             takes_pieces = Any in types_of(field) and control_of(field).accept.startswith("image/")
-            if takes_pieces and text.lower().endswith(".json"):
-                return load(text)
             try:
+                if takes_pieces and text.lower().endswith(".json"):
+                    return load(text)
                 return typed_value(name, field, text)
             except ValueError as error:  # whose message argparse would drop
                 raise ArgumentTypeError(str(error).removeprefix(f"{name}: ")) from None

@@ -201,7 +201,7 @@ class BookCover(Moving):
     ] = 1.6
     """How far the spine's type stays from each fold, since binding can shift the cover."""
     composition: Annotated[Literal[CompositionName, "seeded"], Control("Look")] = "cavity"
-    """The shape of the front's window. A cavity is a ragged hole, or "full" with a `front`."""
+    """The shape of the picture on the front. With "seeded", the seed chooses."""
     front: Annotated[Picture | None, Control("Look", upload=True)] = None
     """A piece or a picture for the front. It fills the front, unless `composition` frames it."""
     paper: Annotated[Color | None, Control("Look", role="look", kind="color")] = None

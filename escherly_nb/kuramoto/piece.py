@@ -36,6 +36,7 @@ from .files import VALUE_NAMES, as_graph, as_values
 from .graphs import (
     Graph,
     Matrix,
+    Nodes,
     OwnGraph,
     by_node,
     node_names,
@@ -361,7 +362,11 @@ class Oscillators(Stirred):
         model = self.model
         options = self._terms | options
         run = simulate(model.omega, model.theta0, model.graph, model.coupling, times, **options)
-        return replace(run, nodes=self.graph.names) if isinstance(self.graph, OwnGraph) else run
+        return replace(run, nodes=self._node_names)
+
+    @property
+    def _node_names(self) -> Nodes:
+        return self.graph.names if isinstance(self.graph, OwnGraph) else None
 
     def phases_at(self, time: float | None = None) -> Floats:
         """The (N,) phases, from 0 to 2π, that the picture shows at `time` in seconds."""
@@ -474,7 +479,7 @@ class Oscillators(Stirred):
             diagrams.plot_order(times, self.simulate(times, tol=1e-6).order, ax)
 
         def phases(ax: "Axes") -> None:
-            names = self.graph.names if isinstance(self.graph, OwnGraph) else None
+            names = self._node_names
             values = self.phases_at()
             named: Any = dict(zip(names, values, strict=True)) if names else values
             diagrams.plot_phases(named, self.model.positions, ax)

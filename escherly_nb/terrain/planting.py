@@ -319,7 +319,9 @@ def _skylines(above_water: Floats, radii: Floats, crests: Ints, skyline: Floats)
         count = 0
         for ring in range(len(radii) - 1, -1, -1):
             steepest = 0.0
-            for n in range(count - 1, -1, -1) if heights[ring] < 3 else range(0):
+            is_near_water = heights[ring] < 3
+            crests_to_try = count if is_near_water else 0
+            for n in range(crests_to_try - 1, -1, -1):
                 slope = heights[crests[n]] / (radii[crests[n]] - radii[ring])
                 if slope > steepest:
                     steepest = slope

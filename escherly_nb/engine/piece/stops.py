@@ -118,7 +118,9 @@ class PageControl(NamedTuple):
         elif steps < MOST_GIVEN:
             values = low + step * np.arange(steps + 1)
         else:
-            raise ValueError(f"controls: give {self.name} a longer step, for at most 200 stops")
+            raise ValueError(
+                f"controls: give {self.name} a longer step, for at most {MOST_GIVEN} stops"
+            )
         is_whole = types_of(self._field) == [int]
         stops = {int(v) if is_whole else float(f"{v:.9g}") for v in values.clip(low, high)}
         is_wanted = self.now is not None and (not given or low <= self.now <= high)

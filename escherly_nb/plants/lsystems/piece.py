@@ -118,7 +118,7 @@ class LSystem(Grown):
     )
     """The greatest radius, as a fraction of the plant's size."""
     taper: Annotated[Share, Control("Turtle")] = 0.8
-    """How much the limbs taper. With 1, a limb's cross-section is that of all its twigs."""
+    """How much limbs taper. At 0 they are even; at 1 each has the cross-section of its twigs."""
     leaf_size: LeafSize = 0.026
     """A leaf's length, as a fraction of the plant's size."""
     bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01, role="look")] = (0.0, 0.4)
