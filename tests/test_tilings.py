@@ -18,7 +18,7 @@ from escherly_nb.engine.gl.runner import render_scene
 from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.engine.write.plotter import plotted
 from escherly_nb.tilings import rubber
-from escherly_nb.tilings.cutouts import HATCH_TONE, drawn_over
+from escherly_nb.tilings.cutouts import HATCH_TONE, drawn_over, motif_in
 from escherly_nb.tilings.disc import triangle_maps
 from escherly_nb.tilings.fitting import best_cuts, running_sums
 from escherly_nb.tilings.motifs import Mark, plan_of
@@ -574,6 +574,15 @@ def test_a_recipe_of_release_2_keeps_its_largest_shape(name):
     piece = es.load(folder / f"{name}.json")
     assert piece.tile.corners == pytest.approx(np.loadtxt(folder / f"{name}.txt"), abs=1e-3)
     assert es.load(piece.save("x.json")).tile.corners == pytest.approx(piece.tile.corners)
+
+
+def test_a_pictures_outline_does_not_depend_on_how_the_processor_rounds_exp(monkeypatch):
+    path = Path(__file__).parent / "released/release-2/motifs/stencil.png"
+    pixels = np.asarray(Image.open(path).convert("RGBA"))
+    usual = motif_in(pixels, largest_only=True).shape
+    exp = np.exp
+    monkeypatch.setattr(np, "exp", lambda x: exp(x) * (1 + 2e-16))
+    assert motif_in(pixels, largest_only=True).shape.equals_exact(usual, 0)
 
 
 def test_an_outline_that_crosses_itself_keeps_every_loop():

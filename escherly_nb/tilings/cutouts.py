@@ -1,5 +1,6 @@
 """From a picture to a motif: the pen marks that are added to it, and then finding its figure."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -171,6 +172,8 @@ def _eyes(marks: list[Mark], shape: Any) -> Iterator[Mark]:
 # The figure in a cut-out picture or a silhouette, as a motif with a few flat tones.
 
 WORKING_SIDE = 420
+SOFTENING = 1.2
+"""The figure is blurred over so many pixels before its outline is traced."""
 WHISKER = 0.003
 """Parts and gaps of less than about twice this share of the figure's size are too thin to tile."""
 NOTICEABLE = 0.03
@@ -211,7 +214,7 @@ def motif_in(pixels: Raster, largest_only: bool, own_colors: bool = False) -> Mo
     """The motif in a picture. With `own_colors`, its marks are patches of the picture's colours."""
     cut = pixels if largest_only else cut_from_paper(pixels)
     cropped, figure = _cut_out(cut, largest_only)
-    shapes = _regions_above(ndimage.gaussian_filter(figure.astype(float), 1.2), 0.5)
+    shapes = _regions_above(_softened(figure), 0.5)
     if not len(shapes):
         raise ValueError("motif: the silhouette's lines are too thin to be a shape")
     shape = largest_of(shapes).simplify(0.15)
@@ -226,6 +229,18 @@ def motif_in(pixels: Raster, largest_only: bool, own_colors: bool = False) -> Mo
     elif marks:
         marks = drawn_over(marks, shape)
     return replace(Motif.centered(shape, marks), keeps_outline=keeps_outline)
+
+
+def _softened(figure: Bools) -> Floats:
+    """The figure with a Gaussian blur, which is the same to the last bit on any processor.
+
+    SciPy's own blur takes its weights from `np.exp`, which rounds differently with AVX-512. A rim
+    of pixels is full of ties, so that last bit would decide which of its points are kept.
+    """
+    weights = np.array([math.exp(-0.5 / SOFTENING**2 * offset**2) for offset in range(-5, 6)])
+    weights /= weights.sum()
+    down = ndimage.correlate1d(figure.astype(float), weights, axis=0)
+    return np.asarray(ndimage.correlate1d(down, weights, axis=1))
 
 
 def _patches_of_color(pixels: Raster, figure: Bools) -> Iterator[Mark]:
