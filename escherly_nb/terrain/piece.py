@@ -1,7 +1,6 @@
 """The landscape piece."""
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -279,6 +278,4 @@ def _cached_viewpoint(land: Land, seed: str | int) -> tuple[Floats, float]:
 @cached
 def _planted(ground: Ground, count: int, seed: str | int) -> Planted:
     random = Stream(seed, "plants").numpy()
-    with ThreadPoolExecutor(1) as helper:
-        helper.submit(lambda: (ground.sunlit, ground.mottling, ground.facing_sun))  # needed later
-        return Planted(ground, place_plants(ground, count, random))
+    return Planted(ground, place_plants(ground, count, random))

@@ -6,16 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from ..engine.arrays import Bools, Floats, Ints
+from ..engine.arrays import Bools, Floats
 from ..engine.forms.mesh import Camera
 from ..engine.geometry.functions import smoothstep
 from ..engine.geometry.noise import perlin
-from ..engine.workers import in_parallel
 from .land import Land, east_north
 
 CANDIDATES = 500
-BATCHES = 6
-"""The candidates are scored in so many batches, which threads share."""
 WIDENINGS = 1, 1.5, 2.2, 3.5
 """The factors by which the search for a viewpoint widens, try after try."""
 EYE_HEIGHT = 1.7
@@ -69,12 +66,7 @@ def _best_view(
     places = focus - reach[:, None] * east_north(turn).T
     places = places.clip(-0.48 * land.extent, 0.48 * land.extent)
     heading = np.arctan2(*(focus - places).T) + random.uniform(-0.17, 0.17, CANDIDATES)
-
-    def score(some: Ints) -> Floats:
-        return _scores(land, focus, away[1], places[some], heading[some], reach[some])
-
-    batches = np.array_split(np.arange(CANDIDATES), BATCHES)
-    best = np.concatenate(in_parallel(score, batches)).argmax()
+    best = _scores(land, focus, away[1], places, heading, reach).argmax()
     return places[best], float(np.degrees(heading[best]) % 360)
 
 
@@ -258,7 +250,6 @@ class Ground:
     @cached_property
     def snow(self) -> Floats:
         """The share of the ground under snow. Steep faces hold less."""
-
         drifts = 160 * self.noise(300) + 120 * self.noise(90) - 110 * self.slope
         return smoothstep(-90, -40, drifts + (self.z - self.land.snow_line).astype("f4"))
 
