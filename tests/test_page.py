@@ -403,6 +403,19 @@ def test_it_works_by_keyboard_alone_and_speaks_its_values(visit):
 
 
 @pytest.mark.browser
+@pytest.mark.parametrize(
+    ("piece", "clock"),
+    [(LOOPED, "1.0 s"), (es.ImpossibleTree(loop=3), "16.0 s"), (es.Shader(), "25.0 s")],
+    ids=["from the start", "after its intro", "never"],
+)
+def test_the_timeline_goes_round_with_a_piece_that_loops(visit, piece, clock):
+    player = visit(piece.save("x.html", 64), (400, 400))
+    frame(player)
+    player.evaluate("r => r.player.seek(25)")
+    eventually(lambda: player.locator(".escherly-clock").text_content() == clock)
+
+
+@pytest.mark.browser
 def test_by_touch_the_bar_is_clear_and_the_film_replays(visit):
     player = visit(
         es.Shader().save("x.html", time=5.5), (320, 480), "", "no-preference", has_touch=True

@@ -43,14 +43,16 @@ def pack(piece: "Piece", size: Size, packer: Packer, for_page: bool = False) -> 
 
     For a page, the `packer` also notes what shows of the user's pictures.
     """
+    timeline = piece.timeline()
+    loop = {"loop": [timeline.loop_start, timeline.seconds]}
     film = _film(piece, size, packer)
     if film:
-        return film
+        return film | loop
     scene = piece._scene_at_moment(size) if piece._plays() else _still_of(piece.render(size))
-    packed = packer.scene(scene, size[0] / size[1], piece.timeline().end)
+    packed = packer.scene(scene, size[0] / size[1], timeline.end)
     if for_page and piece._has_inputs:
         packer.note_visible(scene, all_visible(size))
-    return packed
+    return packed | loop
 
 
 def _film(piece: "Piece", size: Size, packer: Packer) -> Packed | None:

@@ -3,6 +3,11 @@ import { add } from "./elements.js";
 
 const TAKES_SPACE = "input:not([type=range]), textarea, select, button, summary, [contenteditable]";
 
+/** The first time that looks like this one, if it repeats every `period` from a `start`. */
+function withinLoop(time, start, period) {
+  return start === null ? time : start + (time - start) % period;
+}
+
 export class Bar {
   constructor(player) {
     const { root } = player;
@@ -34,7 +39,8 @@ export class Bar {
     }, { capture: true, signal: player.closed.signal });
   }
 
-  show({ moves, seconds }, time, playing) {
+  show({ moves, seconds, loop }, now, playing) {
+    const time = now > seconds && loop ? withinLoop(now, ...loop) : now;
     this.toggle.hidden =
       this.replay.hidden =
       this.timeline.hidden =
