@@ -123,7 +123,10 @@ def _executed(source: Path) -> Any:
 
 
 def _tidy(cell: Any, folder: Path) -> list[str]:
-    """Drop warnings and the names of folders from a cell's outputs. It says what cannot be live."""
+    """Drop warnings and the names of folders from a cell's outputs.
+
+    Returns notes for the author: those warnings, and what cannot be live.
+    """
 
     def without_folders(text: str) -> str:
         for place, short in ((folder, "."), (Path.home(), "~")):
@@ -131,7 +134,8 @@ def _tidy(cell: Any, folder: Path) -> list[str]:
                 text = re.sub(rf"(?<![\w+/]){re.escape(str(place))}(?![\w.-])", short, text)
         return text
 
-    notes = []
+    errors = [one.text for one in cell.get("outputs", ()) if one.get("name") == "stderr"]
+    notes = re.findall(r"Warning: (.*)", "".join(errors))
     outputs = [one for one in cell.get("outputs", ()) if one.get("name") != "stderr"]
     for output in outputs:
         data = output.get("data", {})
