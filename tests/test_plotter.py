@@ -147,6 +147,14 @@ def test_limbs_that_were_clipped_or_mapped_still_have_no_outline_between_them():
     assert [ink(one).length for one in same] == pytest.approx([ink(limbs).length] * 2, rel=1e-3)
 
 
+@pytest.mark.parametrize(("lighter", "pens_used"), [("red", 2), ("gold", 2), ("white", 1)])
+def test_the_lightest_colour_is_hatched_by_its_own_pen_unless_it_is_white(lighter, pens_used):
+    square = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+    outline = es.Strokes([[*square, square[0]]], "navy", 0.01)
+    drawing = es.Drawing([es.Polygons([2 * square, square], ["navy", lighter]), outline])
+    assert len(plotted(drawing, es.Plotter(pens=2))) == pens_used
+
+
 def test_two_pens_of_one_ink_lose_no_lines():
     lines = es.Strokes([[(0, 0), (1, 0)], [(0, 1), (1, 1)]], ["#ffffff", "#fefefe"], 0.001)
     drawing = es.Drawing([lines], "black")

@@ -32,6 +32,8 @@ CLEARANCE = 0.9
 """The pen widths between hatching and an outline."""
 SPACINGS = (0, 9.0, 5.0, 3.2, 2.1)
 """The gap between hatch lines in pen widths, for each tone from the lightest, which has none."""
+WHITE = 0.95
+"""A colour of this lightness in Oklab counts as bare paper."""
 DEFAULT_SLANT = np.exp(-0.25j * np.pi)
 HUE_WEIGHT = (0.35, 1, 1)
 """Oklab's weights in choosing a pen. Lightness counts for little, since hatching shows it."""
@@ -47,6 +49,8 @@ def plotted(drawing: Drawing, plotter: Plotter) -> dict[str, list[Floats]]:
     areas = abs(marks.signed_areas)
     inks, pens = _inks(marks.colors[:, :3], areas + pen**2, plotter.pens)
     tones = _tones(marks.colors, areas)
+    # Only the darkest pen leaves its lightest tone bare. A paler one would have nothing to draw.
+    tones = np.maximum(tones, (pens > 0) & _is_coloured(marks.colors))
     broad = marks.kinds == BROAD
     for number in np.unique(pens[broad]):  # a plant's limbs are hatched as one
         tones[broad & (pens == number)] = np.median(tones[broad & (pens == number)])
@@ -108,6 +112,10 @@ def _tones(colors: Floats, areas: Floats) -> Ints:
     dark, light = np.quantile(lightness, (0.03, 0.97), weights=weights, method="inverted_cdf")
     darkness = (light - lightness) / (light - dark) if light - dark > 0.05 else 1 - lightness
     return np.asarray(np.rint(darkness.clip(0, 1) * colors[:, 3] * (len(SPACINGS) - 1)), int)
+
+
+def _is_coloured(colors: Floats) -> Bools:
+    return (to_oklab(colors[:, :3])[:, 0] < WHITE) & (colors[:, 3] >= SOLID)
 
 
 def _hatches(marks: Marks, spacings: Floats) -> tuple[Floats, Ints]:
