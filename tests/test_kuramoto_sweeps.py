@@ -151,3 +151,10 @@ def test_a_locked_run_looks_locked():
     assert np.ptp(frequencies.get_xlim()) >= 2 * np.pi / 60
     last_offsets = phases.collections[0].get_array()[:, -1]
     assert -0.3 < last_offsets.min() < 0 < last_offsets.max() < 0.3
+
+
+def test_a_table_given_to_load_is_refused_with_the_suffix_that_works():
+    table = k.sweep([1, 2], [0, 1], [0, 1], duration=2).save("runs.csv")
+    with pytest.raises(ValueError, match=r"runs\.csv: this is not an \.npz file") as refusal:
+        k.Sweep.load(table)
+    assert "pickle" not in str(refusal.value)

@@ -234,3 +234,9 @@ def test_a_first_tree_waits_for_no_heavy_library():
     script = "import sys, escherly_nb as es; es.ImpossibleTree().render(64); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"matplotlib", "numba", "scipy", "shapely"} & set(loaded)
+
+
+@pytest.mark.parametrize("name", ["traits", "aspect", "framing"])
+def test_a_method_in_place_of_a_property_is_refused_when_the_class_is_defined(name):
+    with pytest.raises(ValueError, match=f"{name}: .* write @property"):
+        type("Mine", (es.Piece,), {"__module__": __name__, name: lambda self: 1})

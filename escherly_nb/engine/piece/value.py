@@ -139,6 +139,9 @@ class PieceValue(Value, metaclass=Documented):
     def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
         if "format" in cls.model_fields:
             raise ValueError("format: recipes use this name; give the field another")
+        for name in "traits", "aspect", "framing":
+            if callable(vars(cls).get(name)):
+                raise ValueError(f"{name}: this must be a property, so write @property above it")
         for name, _ in conditions_of(cls):
             check_choice("applies", name, cls.model_fields)
         cls.__doc__ = with_parameters(cls)

@@ -13,7 +13,7 @@ from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Self
-from zipfile import BadZipFile
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -176,12 +176,12 @@ def array_file(folder: Path, sha256: str) -> Path:
 def read_array_file(path: Path, limit: float = MAX_FILE_BYTES) -> Any:
     """What its field takes. Nothing in the file is trusted, so the field checks it again."""
     try:
-        with np.load(path) as file:
-            if sum(entry.file_size for entry in file.zip.infolist()) > limit:
+        with ZipFile(path) as archive, np.load(path) as file:
+            if sum(entry.file_size for entry in archive.infolist()) > limit:
                 raise ValueError(f"it holds more than {limit:,.0f} bytes")
             parts = {name: array[()] for name, array in file.items()}
     except (ValueError, TypeError, EOFError, BadZipFile) as error:
-        raise ValueError(f"{path}: this is not a file of arrays ({error})") from None
+        raise ValueError(f"{path}: this is not an .npz file of arrays ({error})") from None
     return parts.get("array", parts)
 
 
