@@ -180,7 +180,7 @@ class Oscillators(Stirred):
         ),
         When(
             "start",
-            "if you give no first phases and no stir",
+            "if you give no theta0 and no phases",
             lambda piece: piece.theta0 is None and piece.phases is None,
         ),
         When(

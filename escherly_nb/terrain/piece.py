@@ -106,7 +106,7 @@ class Landscape(Moving):
     position: Annotated[
         tuple[Share, Share] | None, Control("View", (0, 1), 0.001, kind="place")
     ] = None
-    """The camera's place, as fractions of the map from its north-west corner."""
+    """The camera's place: fractions (east, south) of the map, from its north-west corner."""
     heading: Annotated[float | None, Control("View", (0, 360), 1, unit="°")] = None
     """The compass bearing that the camera looks along, in degrees."""
     altitude: Annotated[Altitude, Control("View", (0.6, 200), 0.1, unit="m", varies=False)] = (

@@ -141,7 +141,7 @@ class ImpossibleTree(CubePiece, Stirred):
     flower_color: RegionColor = None
     """The colour of the flowers. By default, the palette's."""
     inversion: Annotated[Inversion | None, Control("Style", role="look")] = None
-    """Which part is turned inside out: the whole "tree", its "bloom" by turns, or "none"."""
+    """Which part looks inside out. The "tree" stays so, but a "bloom" flips to and fro."""
     intro: Annotated[Intro | None, Control("Style", role="look", varies=False)] = None
     """How the film's opening turns from grey to colour: a "fade" or a "burst"."""
     show: Annotated[Literal[Step, Layer], Control("View", role="view", varies=False)] = "picture"
