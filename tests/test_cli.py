@@ -57,6 +57,18 @@ def test_a_flag_takes_a_piece_from_its_recipe(kind, field, piece):
 
 
 @pytest.mark.parametrize(
+    ("kind", "field", "piece"),
+    [
+        ("book-cover", "tree", es.LSystem(generations=2)),
+        ("sculpture", "piece", es.ImpossibleFigure(path="x5 y5 z5")),
+    ],
+)
+def test_a_flag_that_takes_only_a_piece_opens_any_saved_file(kind, field, piece):
+    assert main(["render", kind, f"--{field}", str(piece.save("in.pdf")), "-o", "out.json"]) == 0
+    assert getattr(es.load("out.json"), field) == piece
+
+
+@pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["impossible-tre"], "did you mean 'impossible-tree'"),

@@ -122,6 +122,8 @@ def test_two_recipes_never_share_a_folder():
     for piece, options, name in ((Flat(level=0), {}, "level"), (Flat(), {"size": 9}, "size")):
         with pytest.raises(ValueError, match=f"holds a series with another {name}"):
             serially(piece, [2], **options)
+    with pytest.raises(ValueError, match="seeds cannot share a folder with a series of picks"):
+        es.series([Flat(seed=1)], "out")
     with pytest.raises(ValueError, match="holds other files"):
         serially(Flat(), [2], ".")
     assert files("out") == before

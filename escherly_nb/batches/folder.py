@@ -244,6 +244,11 @@ def _check_manifest(folder: Path, manifest: str) -> None:
         for name in sorted({*now, *found[part]})
         if now.get(name) != found[part].get(name)
     ]
+    if "kind" in changed and "picks" in (found["fields"].get("kind"), wanted["fields"]["kind"]):
+        raise ValueError(
+            f"{folder}: a series of seeds cannot share a folder with a series of picks or of "
+            "listed pieces; choose a new folder"
+        )
     if changed:
         raise ValueError(
             f"{folder}: this holds a series with another {' and '.join(changed)}, as "

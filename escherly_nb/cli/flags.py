@@ -16,6 +16,8 @@ from ..engine.read.sizes import Size
 from ..loading import load, saved_class
 
 PLOTTER_FLAGS = {"plotter": "page", "margin": "margin", "pens": "pens", "pen_width": "pen_width"}
+ONLY_PIECES = "piece", "tree"
+"""These fields take no picture, so any saved file stands for its piece."""
 
 
 def parse(
@@ -106,8 +108,9 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
             if text == "auto" and field.default is None:
                 return None
             takes_pieces = Any in types_of(field) and control_of(field).accept.startswith("image/")
+            is_recipe = takes_pieces and text.lower().endswith(".json")
             try:
-                if takes_pieces and text.lower().endswith(".json"):
+                if is_recipe or name in ONLY_PIECES:
                     return load(text)
                 return typed_value(name, field, text)
             except ValueError as error:  # whose message argparse would drop
