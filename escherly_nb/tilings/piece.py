@@ -151,7 +151,7 @@ class Tiling(Moving):
     poles: Annotated[int, Field(ge=1, le=2), Control("Layout", role="look", varies=False)] = 1
     """The number of points that a spiral winds into."""
     orders: Annotated[Orders | None, Control("Layout", varies=False)] = None
-    """How many tiles meet at each centre of rotation, such as (4, 3, 3). (7, 3) means (7, 3, 2)."""
+    """How many of one animal meet at each centre of rotation, such as (4, 3, 3)."""
     seamless: Annotated[bool, Control("Layout", role="look", varies=False)] = False
     """Whether the plane's picture repeats without a join, for fabric or wallpaper."""
     metamorphosis: Annotated[Literal["across", "time"] | None, Control("Layout", varies=False)] = (
