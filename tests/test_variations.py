@@ -34,6 +34,12 @@ def test_what_the_seed_chose_for_a_kept_field_stays():
     assert kept == {(None, tree.colors.name, tree.traits["habit"])}
 
 
+def test_a_field_that_has_no_effect_is_not_varied():
+    tree = es.ColonizedTree(points=[(0, 1), (1, 2), (-1, 2)])
+    for other in es.variations(tree, amount=1):
+        assert (other.width, other.bulge, other.clumping) == (None, None, 1)
+
+
 def test_a_books_size_and_words_are_no_variation():
     cover = small("book-cover")
     varied = set().union(*(changed(cover, other) for other in es.variations(cover, 20, 1)))
@@ -51,4 +57,4 @@ def test_a_books_size_and_words_are_no_variation():
 )
 def test_what_cannot_be_had_is_refused(options, words):
     with pytest.raises(ValueError, match=words):
-        es.variations(es.Warp(), **options)
+        es.variations(es.Warp(map="3 * z"), **options)

@@ -21,6 +21,7 @@ from ..engine.piece.fields import (
     Control,
     Slide,
     control_of,
+    idle_fields,
     is_pair,
     menu_of,
     numbers_of,
@@ -250,6 +251,8 @@ def neighbors(
     piece: P, names: list[str], keep: list[str], amount: float, seed: str | int
 ) -> Iterator[P]:
     """Pieces that differ in the named fields, and show what this one does for those to `keep`."""
+    idle = idle_fields(piece)
+    names = [name for name in names if name not in idle]
     random = Stream(seed, "variations")
     misses = 0
     seen = {piece}

@@ -12,7 +12,6 @@ from pydantic_core import PydanticSerializationError
 from ..compose.sheet import neighbors, varying_fields
 from ..engine.checks import reason
 from ..engine.piece import Piece
-from ..engine.piece.fields import idle_fields
 from ..engine.workers import stop_if_cancelled
 from .base import Worker
 
@@ -135,7 +134,7 @@ class Variations:
         self._refresh("Looking…")
 
         def find() -> None:
-            free = [name for name in self._names if name not in [*locked, *idle_fields(piece)]]
+            free = [name for name in self._names if name not in locked]
             for other in islice(neighbors(piece, free, locked, amount, self._round), VARIATIONS):
                 cards.append(Card(other, changes(piece, other)))
                 self._refresh("")
