@@ -35,6 +35,22 @@ def test_picks_belong_to_the_starting_piece_and_move_with_the_folder(monkeypatch
     assert seeds_of(starred()) == "12"
 
 
+def test_a_cell_that_stars_can_be_run_again_and_loses_no_pick():
+    starred("1", "2")
+    panel = starred("1", "2")
+    assert seeds_of(panel) == "12"
+    panel.star()
+    assert seeds_of(panel) == "1"
+
+
+def test_the_button_takes_away_an_earlier_panels_star_at_once():
+    starred("1")
+    panel = starred()
+    enter(panel, "seed", "1")
+    act(panel, "star")
+    assert seeds_of(panel) == ""
+
+
 def test_two_panels_of_one_piece_do_not_undo_each_others_stars():
     first, second = starred("1"), starred("2")
     enter(first, "seed", "3")

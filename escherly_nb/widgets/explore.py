@@ -96,6 +96,8 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         """The drafts that a preset displaced, by the key of the card that undo brings back."""
         self._opened: set[str] = set()
         self._picks = picks or Picks(piece)
+        self._inherited = list(self._picks.cards)
+        """The picks that it began with, until `star` is first called on them."""
         if not picks:
             self._picks.on_change = self._refresh
         self._last = self._worker(LastState(piece, "panel"))
@@ -159,8 +161,15 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         self._go(self._history.after)
 
     def star(self) -> None:
-        """Add what shows to `picks`, or take it out again."""
-        self._picks.toggle(self._history.now)
+        """Add what shows to `picks`, or take it out again.
+
+        A pick from an earlier panel stays at the first call, so running a cell again loses none.
+        """
+        card = self._history.now
+        if card in self._inherited and card in self._picks.cards:
+            self._inherited.remove(card)
+        else:
+            self._picks.toggle(card)
 
     def save_picks(self, path: PathLike = "picks.json") -> Path:
         """Write `picks` to `path`, or to a numbered name if a file of other picks is there."""
@@ -181,7 +190,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         return {
             "undo": self.undo,
             "redo": self.redo,
-            "star": self.star,
+            "star": lambda: self._picks.toggle(self._history.now),
             "go": self._go_to_card,
             "edit": self._edit,
             "draft": self._draft,
