@@ -117,7 +117,7 @@ class ImpossibleTree(CubePiece, Stirred):
     silhouette: Silhouette = None
     """A picture of a shape for the crown to fill: cut out, or on a plain ground."""
     bloom: Annotated[BloomName | None, Control("Crown")] = None
-    """What grows at the point farthest from the root."""
+    """What grows at the far end of the tree."""
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
     """How much of the crown is leaves, in sixteenths, from the farthest twigs inward."""
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
