@@ -1,8 +1,10 @@
 from itertools import combinations
 
 import matplotlib
+import networkx
 import pytest
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from pypdf import PdfReader
 
@@ -89,3 +91,20 @@ def test_a_bitmap_in_a_saved_figure_is_fine_enough_to_print():
     es.figure([run], width="100mm").savefig("figure.pdf")
     widest = max(one.image.width for one in PdfReader("figure.pdf").pages[0].images)
     assert widest > 250 * 70 / 25.4
+
+
+def test_a_shared_legend_keeps_the_markers_of_a_sweeps_two_ways():
+    swept = es.kuramoto.sweep([1, 2], [0, 1], [0, 2, 1, 0], duration=2, carry=True)
+    (legend,) = es.figure([(swept, "curves")]).legends
+    assert {line.get_marker() for line in legend.findobj(Line2D)} >= {"^", "v"}
+
+
+def test_a_small_graphs_phases_show_its_edges_and_its_names_clear_of_the_discs():
+    graph = networkx.path_graph(["ash", "elm", "oak"])
+    ax = es.Oscillators(graph=graph).plot("phases", Figure().add_subplot())
+    discs, edges = ax.collections
+    assert len(edges.get_segments()) == 2 * graph.number_of_edges()
+    ax.figure.draw_without_rendering()
+    tops = ax.transData.transform(discs.get_offsets() + discs.get_heights()[0] / 2)[:, 1]
+    assert [text.get_text() for text in ax.texts] == ["ash", "elm", "oak"]
+    assert all(text.get_window_extent().y0 >= top for text, top in zip(ax.texts, tops, strict=True))

@@ -120,10 +120,12 @@ def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:
     for letter, ax in zip(ascii_lowercase, axes, strict=False):
         legend = ax.get_legend()
         if legend:
+            error_bars = {one.get_label(): one for one in ax.containers}  # which keep their markers
             for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=True):
-                entries.setdefault((text.get_text(), _color(handle)), (handle, []))[1].append(
-                    letter
-                )
+                word = text.get_text()
+                key = word, _color(handle)
+                _, letters = entries.setdefault(key, (error_bars.get(word, handle), []))
+                letters.append(letter)
             legend.remove()
     words = [word for word, _ in entries]
     handles = [handle for handle, _ in entries.values()]

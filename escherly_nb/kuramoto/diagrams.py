@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import EllipseCollection
+from matplotlib.collections import EllipseCollection, LineCollection
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats
@@ -79,19 +79,28 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
     phases = checked_theta0(phases, nodes)
     ax = axes_or_new(ax)
     places = checked_positions(positions, len(phases), nodes)
-    width = 1.1 * spacing(places)
+    is_few = len(places) <= 2 * MOST_NAMES
+    width = spacing(places) * (0.35 if is_few else 1.1)  # a few leave room for names and edges
     discs = EllipseCollection(
         width, width, 0, units="xy", offsets=places, offset_transform=ax.transData
     )
     discs.set(array=phases % (2 * np.pi), **PHASE_COLORS)
     ax.add_collection(discs)
-    _name_points(nodes, places, ax)
-    left, bottom = places.min(axis=0) - width
-    right, top = places.max(axis=0) + width
+    discs.set(edgecolor="grey", linewidth=0.5 * is_few)
+    _name_points(nodes, places + np.array([0, width / 2]), ax)
+    left, bottom = places.min(axis=0) - 1.1 * spacing(places)
+    right, top = places.max(axis=0) + 1.1 * spacing(places)
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
     _phase_bar(discs, ax.inset_axes((1.03, 0.2, 0.03, 0.6)), r"$\theta$")
     return ax
+
+
+def plot_edges(graph: Any, places: Floats, ax: Axes) -> None:
+    """Lines under the discs of `plot_phases`, if those are few enough to leave them room."""
+    if graph is not None and len(places) <= 2 * MOST_NAMES:
+        ends = places[np.transpose(graph.nonzero())]
+        ax.add_collection(LineCollection(list(ends), color="silver", linewidth=1, zorder=0))
 
 
 def _phase_bar(colored: Any, ax: Axes, label: str) -> None:
@@ -164,12 +173,10 @@ def _label_nodes(run: "Run", ax: Axes) -> None:
 
 
 def _name_points(nodes: Nodes, places: Floats, ax: Axes) -> None:
-    for name, place in zip(
-        nodes or (), places if len(places) <= 2 * MOST_NAMES else (), strict=False
-    ):
-        ax.annotate(
-            str(name), place, (3, 3), textcoords="offset points", size="small", parse_math=False
-        )
+    style: dict[str, Any] = {"ha": "center", "va": "bottom", "size": "small", "parse_math": False}
+    if nodes and len(places) <= 2 * MOST_NAMES:
+        for name, place in zip(nodes, places, strict=True):
+            ax.annotate(str(name), place, (0, 2), textcoords="offset points", **style)
 
 
 def _over_seeds(sweep: "Sweep") -> tuple[Floats, Floats, str]:

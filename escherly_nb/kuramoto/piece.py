@@ -483,6 +483,7 @@ class Oscillators(Stirred):
             values = self.phases_at()
             named: Any = dict(zip(names, values, strict=True)) if names else values
             diagrams.plot_phases(named, self.model.positions, ax)
+            diagrams.plot_edges(self.model.graph, self.model.positions, ax)
 
         return {
             "frequencies": lambda ax: diagrams.plot_frequencies(self.model.omega, ax),
