@@ -277,7 +277,7 @@ class TwistedGrid(Piece):
     )
     """A line's width, as a fraction of the picture's."""
     background: BackgroundColor = None
-    """The paper's colour, or "transparent". By default, the palette's ground."""
+    """The paper's colour, or "transparent". By default, the palette's own."""
 
     def drawing(self, time: float | None = None) -> Drawing:
         paper, ink = self.colors.paper_and_ink(self.background)

@@ -147,7 +147,7 @@ class Tiling(Moving):
     arms: Annotated[
         int, Field(ge=-12, le=12), Control("Layout", (-4, 4), role="look", varies=False)
     ] = 1
-    """How many times the colours' rows wind out of a spiral's pole. With 0 they make rings."""
+    """How steeply the tiles wind out of a spiral's pole. With 0 they lie in rings."""
     poles: Annotated[int, Field(ge=1, le=2), Control("Layout", role="look", varies=False)] = 1
     """The number of points that a spiral winds into."""
     orders: Annotated[Orders | None, Control("Layout", varies=False)] = None
@@ -169,7 +169,7 @@ class Tiling(Moving):
     fill: Annotated[bool, Control("Look", role="view", varies=False)] = True
     """Whether the tiles are coloured. Without it there are only lines, each drawn once."""
     background: BackgroundColor = None
-    """The colour behind a disc, bare lines or a solid, or "transparent". By default, the ground."""
+    """The colour behind a disc, bare lines or a solid, or "transparent". By default, pale."""
     period: Annotated[
         float,
         Field(ge=0.1, le=3600),
