@@ -251,3 +251,12 @@ def test_bad_input_names_its_cause(fields, message):
     Path("notes.icc").write_text("Ask the printer.")
     with pytest.raises(ValueError, match=message):
         COVER.but(**fields)
+
+
+@pytest.mark.gl
+def test_a_tall_piece_on_the_front_stays_below_the_subtitle():
+    tower = es.ImpossibleBuilding.preset("waterfall", background="white")
+    page = printed(COVER.but(front=tower, title="Catalytic Cycles That Never End", subtitle="Ions"))
+    baseline = next(line.at[1] for line in page.lines if line.text == "Ions")
+    rows_above = page.artwork(page.pixels)[::-1][round(baseline / 25.4 * 40) :]
+    assert rows_above[:, -200:, :3].min() > 230

@@ -110,6 +110,8 @@ SILHOUETTE: dict[str, Any] = {
 BLURB_INK = "#f6f0e6"
 VEIL_SAMPLES = 200
 SUBJECT_HEIGHT = 0.76
+SUBJECT_UNDER_SUBTITLE = 0.71
+"""The share of the front's height that a piece takes, if there is a subtitle above it."""
 SUN_GRIP = 0.09
 """A drag that starts this near the sun, in heights of the cover, moves it."""
 BLACK = "#000000"
@@ -201,7 +203,7 @@ class BookCover(Moving):
     ] = 1.6
     """How far the spine's type stays from each fold, since binding can shift the cover."""
     composition: Annotated[Literal[CompositionName, "seeded"], Control("Look")] = "cavity"
-    """The shape of the picture on the front. With "seeded", the seed chooses."""
+    """The shape of the front's window, or "seeded". A "cavity" is a hexagon."""
     front: Annotated[Picture | None, Control("Look", upload=True)] = None
     """A piece or a picture for the front. It fills the front, unless `composition` frames it."""
     paper: Annotated[Color | None, Control("Look", role="look", kind="color")] = None
@@ -366,7 +368,8 @@ class BookCover(Moving):
         width, height = 2 * np.array(self._layout.window[2:])
         if isinstance(self.front, Piece) and self.front.framing == "on a backdrop":
             # On the whole front it stops short of the title, and its backdrop is carried on up.
-            frame = width, height * (SUBJECT_HEIGHT if self._composition == "full" else 1)
+            share = SUBJECT_UNDER_SUBTITLE if self.subtitle else SUBJECT_HEIGHT
+            frame = width, height * (share if self._composition == "full" else 1)
             return Placed(self.front, Slot(frame, (0, 0, width, height), (0, 0), (width, height)))
         return Placed(
             self.front, Slot.fitted(aspect_of(self.front), (0, 0, width, height), "cover")
