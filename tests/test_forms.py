@@ -225,3 +225,12 @@ def test_any_mesh_can_be_engraved():
 def test_an_engravings_ink_stands_out_from_its_background(background, ink_is_pale):
     hatching = replace(Engraved().mesh(), background=background).drawing().layers[0]
     assert (np.mean(rgb(hatching.color)) > 0.5) == ink_is_pale
+
+
+@pytest.mark.parametrize("form", ["drawing", "mesh"])
+def test_a_forms_background_may_be_called_transparent_as_a_fields_is(form):
+    clear = replace(getattr(es.ImpossibleFigure(), form)(), background="transparent")
+    methods = {"__module__": __name__, "kind": "test-clear", form: lambda self, time=None: clear}
+    piece = type("Clear", (es.Piece,), methods)()
+    assert piece.render(32)[0, 0, 3] == 0
+    assert es.load(piece.save("x.svg")) == piece

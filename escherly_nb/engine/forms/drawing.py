@@ -93,9 +93,12 @@ class Drawing:
 
     layers: Sequence[Polygons | Strokes]
     background: Any = "white"
-    """A matplotlib colour; ``"none"`` is transparent."""
+    """A matplotlib colour, or ``"transparent"``."""
     bounds: Bounds | None = None
     """What the frame must show. By default, everything with a margin."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "background", for_matplotlib(self.background))
 
     def frame(self, margin: float = MARGIN) -> Bounds:
         """Its bounds; or the box around it, widened by `margin` times its longer side."""
@@ -210,6 +213,11 @@ class Drawing:
     def __radd__(self, nothing: int) -> "Drawing":
         """Adding a drawing to 0 gives the drawing, so that `sum` works."""
         return self if nothing == 0 else NotImplemented
+
+
+def for_matplotlib(color: Any) -> Any:
+    """What a piece's fields call "transparent", matplotlib calls "none"."""
+    return "none" if isinstance(color, str) and color == "transparent" else color
 
 
 def each_color(color: Any, count: int | None = None) -> Floats:

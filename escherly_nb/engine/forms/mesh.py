@@ -15,7 +15,7 @@ from ..color.spaces import hex_color, is_dark, linear, to_linear, to_srgb
 from ..geometry.functions import unit
 from ..geometry.groups import groups, unique_rows
 from ..geometry.outlines import Bounds, bounds_around
-from .drawing import Drawing, Polygons, each_color
+from .drawing import Drawing, Polygons, each_color, for_matplotlib
 
 # The one camera and the one light. z is up, and both are placed by the same two angles.
 
@@ -179,6 +179,7 @@ class Mesh:
     """Whether it is in millimetres, and would be wrong at any other size."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "background", for_matplotlib(self.background))
         if self.shading is not None:
             check_choice("shading", self.shading, get_args(MeshShading))
 
