@@ -604,6 +604,11 @@ def test_a_shaky_tracing_is_in_order():
     assert shapely.Polygon(np.asarray(piece.motif)).area == pytest.approx(np.pi, rel=0.01)
 
 
+def test_the_trait_orders_can_be_given_back_as_the_field():
+    disc = es.Tiling(seed=7, geometry="disc", orders=(4, 4, 3))
+    assert disc.but(orders=disc.traits["orders"]) == disc
+
+
 def test_an_outline_is_saved_quietly():
     with warnings.catch_warnings(action="error"):
         assert es.load(es.Tiling(motif=STAR).save("x.json")) == es.Tiling(motif=STAR)

@@ -50,6 +50,8 @@ MOST_ORDER = 8
 
 def _three_orders(orders: Any) -> Any:
     """Schläfli's {p, q}, which is p-gons that meet q at a corner, has half turns on its edges."""
+    if isinstance(orders, str):  # as the trait is written
+        orders = orders.split(",")
     return (*orders, 2) if np.shape(orders) == (2,) else orders
 
 
