@@ -119,7 +119,7 @@ class ImpossibleTree(CubePiece, Stirred):
     bloom: Annotated[BloomName | None, Control("Crown")] = None
     """What grows at the far end of the tree."""
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
-    """How much of the crown is leaves, in sixteenths, from the farthest twigs inward."""
+    """How far the leaves reach from the farthest twigs toward the trunk, in sixteenths."""
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
     """The solid that the leaves fold into."""
     branch_style: BranchStyle = None
