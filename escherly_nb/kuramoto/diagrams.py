@@ -25,7 +25,9 @@ HALF_TURNS = {-1: r"$-\pi$", 0: "0", 1: r"$\pi$", 2: r"$2\pi$"}
 MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
 MOST_NAMES = 12
-"""The most names along an axis of nodes. Twice as many points may be named."""
+"""The most names along an axis of nodes."""
+FEW_NODES = 24
+"""A picture of no more nodes than this has room for their names and edges."""
 BAR_BOX = 1.03, 0, 0.04, 1
 SYMBOLS = {
     "lag": r"lag $\alpha$",
@@ -79,8 +81,8 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
     phases = checked_theta0(phases, nodes)
     ax = axes_or_new(ax)
     places = checked_positions(positions, len(phases), nodes)
-    is_few = len(places) <= 2 * MOST_NAMES
-    width = spacing(places) * (0.35 if is_few else 1.1)  # a few leave room for names and edges
+    is_few = len(places) <= FEW_NODES
+    width = spacing(places) * (0.35 if is_few else 1.1)
     discs = EllipseCollection(
         width, width, 0, units="xy", offsets=places, offset_transform=ax.transData
     )
@@ -98,7 +100,7 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
 
 def plot_edges(graph: Any, places: Floats, ax: Axes) -> None:
     """Lines under the discs of `plot_phases`, if those are few enough to leave them room."""
-    if graph is not None and len(places) <= 2 * MOST_NAMES:
+    if graph is not None and len(places) <= FEW_NODES:
         ends = places[np.transpose(graph.nonzero())]
         ax.add_collection(LineCollection(list(ends), color="silver", linewidth=1, zorder=0))
 
@@ -174,7 +176,7 @@ def _label_nodes(run: "Run", ax: Axes) -> None:
 
 def _name_points(nodes: Nodes, places: Floats, ax: Axes) -> None:
     style: dict[str, Any] = {"ha": "center", "va": "bottom", "size": "small", "parse_math": False}
-    if nodes and len(places) <= 2 * MOST_NAMES:
+    if nodes and len(places) <= FEW_NODES:
         for name, place in zip(nodes, places, strict=True):
             ax.annotate(str(name), place, (0, 2), textcoords="offset points", **style)
 
