@@ -93,6 +93,7 @@ def test_a_recipe_of_a_block_without_amounts_still_opens():
         (block(timestamp="0x" + "f" * 5000), "timestamp: should be less than"),
         (block(transactions=None), "no list of transactions"),
         (block()["transactions"][0], "not a block"),
+        ({"transactions": 50}, "which has a number, a hash, a timestamp"),
         ('{"result": {"number', "cut short"),
         ('{"number": 1e99999999999999999999}', "not JSON"),
     ],

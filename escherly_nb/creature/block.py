@@ -136,7 +136,10 @@ def _find_block(data: Any) -> Mapping[str, Any]:
             faults.append("there is no such block: the node's result was null")
     if faults:
         raise ValueError(faults[0])
-    raise ValueError(f"{brief(data)} is not a block; give the reply to eth_getBlockByNumber")
+    raise ValueError(
+        f"{brief(data)} is not a block, which has a number, a hash, a timestamp and transactions; "
+        "give those facts, or the reply to eth_getBlockByNumber"
+    )
 
 
 def parse_integer(name: str, value: Any) -> int:

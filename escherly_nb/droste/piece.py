@@ -89,7 +89,7 @@ class Droste(Moving):
         When("reach", "if the frame is not alpha", lambda piece: piece.frame != "alpha"),
         When("frame", "if untwist is off", lambda piece: not piece.untwist),
         When("poles spread", "if the view is not unrolled", lambda piece: not piece.unrolled),
-        When("poles", "if it is not tiled", lambda piece: not piece.tiled),
+        When("poles", "if tiled is off", lambda piece: not piece.tiled),
         When("spread", "with two poles", lambda piece: piece.poles == 2 or piece.tiled),
         When(
             "filter",
@@ -134,7 +134,7 @@ class Droste(Moving):
     poles: Annotated[int, Field(ge=1, le=2), Control("Spiral")] = 1
     """The number of poles. With 2, the spiral winds out of one point and into another."""
     tiled: Annotated[bool, Control("Spiral", varies=False)] = False
-    """Whether two poles repeat in an endless row."""
+    """Whether to show an endless row of poles, in pairs."""
     spread: Annotated[float, Field(ge=0.001, le=100), Control("Spiral", (0.1, 1), 0.01)] = 0.5
     """The distance between two poles, as a fraction of the shorter side."""
     untwist: Annotated[bool, Control("Spiral", varies=False)] = False
