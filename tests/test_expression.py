@@ -67,5 +67,5 @@ def test_only_new_arrays_write_a_new_file():
 def test_a_damaged_file_of_arrays_is_named():
     text = expression(es.Droste(image=NOISE((30, 30))))
     next(Path("recipes").glob("*.npz")).write_bytes(b"PK\3\4")
-    with pytest.raises(ValueError, match=r"array-\w+\.npz: this is not an .npz file of arrays"):
+    with pytest.raises(ValueError, match=r"array-\w+\.npz: this is not an \.npz file of arrays"):
         eval(text, {"es": es})

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, Field, PlainValidator, field_validator, mod
 from ..engine.arrays import Raster
 from ..engine.checks import Share, find_within, listed
 from ..engine.color.palette import Palette
-from ..engine.color.spaces import Background
+from ..engine.color.spaces import Background, for_matplotlib
 from ..engine.forms.drawing import Drawing
 from ..engine.forms.page import Fit, Line, Page, Slot
 from ..engine.forms.scene import Scene
@@ -47,7 +47,7 @@ class Collage(PastedUp):
 
     @property
     def _paper(self) -> str:
-        return "none" if self.background == "transparent" else self.background
+        return str(for_matplotlib(self.background))
 
     def paste_up(self, frame: Extent, time: float | None = None) -> PasteUp:
         return [Drawing([], self._paper), *self._captions(frame), *self._placed(frame, time)]

@@ -82,7 +82,8 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
     ax = axes_or_new(ax)
     places = checked_positions(positions, len(phases), nodes)
     is_few = len(places) <= FEW_NODES
-    width = spacing(places) * (0.35 if is_few else 1.1)
+    apart = spacing(places)
+    width = apart * (0.35 if is_few else 1.1)
     discs = EllipseCollection(
         width, width, 0, units="xy", offsets=places, offset_transform=ax.transData
     )
@@ -90,8 +91,8 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
     ax.add_collection(discs)
     discs.set(edgecolor="grey", linewidth=0.5 * is_few)
     _name_points(nodes, places + np.array([0, width / 2]), ax)
-    left, bottom = places.min(axis=0) - 1.1 * spacing(places)
-    right, top = places.max(axis=0) + 1.1 * spacing(places)
+    left, bottom = places.min(axis=0) - 1.1 * apart
+    right, top = places.max(axis=0) + 1.1 * apart
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
     _phase_bar(discs, ax.inset_axes((1.03, 0.2, 0.03, 0.6)), r"$\theta$")

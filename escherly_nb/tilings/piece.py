@@ -436,7 +436,7 @@ class Tiling(Moving):
 
     @property
     def _paper(self) -> str:
-        return "none" if self.background == "transparent" else self.background or self.colors.ground
+        return self.colors.behind(self.background or self.colors.ground)
 
     def _drawing_in(self, aspect: float, time: float | None) -> Drawing:
         is_disc = self.geometry == "disc"

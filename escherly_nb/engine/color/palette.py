@@ -17,7 +17,17 @@ from pydantic import BeforeValidator
 from ..arrays import Floats, Raster
 from ..checks import brief, suggest
 from ..read.files import decoded_text, read_file, read_table
-from .spaces import from_oklab, hex_color, is_dark, lightness, rgb, shaded, to_linear, to_oklab
+from .spaces import (
+    for_matplotlib,
+    from_oklab,
+    hex_color,
+    is_dark,
+    lightness,
+    rgb,
+    shaded,
+    to_linear,
+    to_oklab,
+)
 
 # Lists of colours as designers keep them: typed, as a link, or in a palette file.
 
@@ -294,7 +304,7 @@ class Palette:
 
     def behind(self, background: str | None) -> str:
         """A ``background`` field's colour as matplotlib spells it; by default the sky."""
-        return "none" if background == "transparent" else background or self.sky
+        return str(for_matplotlib(background or self.sky))
 
     def behind_ink(self, background: str | None) -> str:
         """The colour behind a picture in ink: the `background`, or by default the paper."""

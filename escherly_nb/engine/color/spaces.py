@@ -189,3 +189,8 @@ def _thinned(inks: Raster, limit: int) -> Floats:
     colored = np.maximum(inks[:, :3] - removed * shares / shares.sum(axis=1, keepdims=True), 0)
     colored *= (limit - black) / colored.sum(axis=1, keepdims=True)  # if one had too little to give
     return np.hstack([colored, black])
+
+
+def for_matplotlib(color: Any) -> Any:
+    """What a piece's fields call "transparent", matplotlib calls "none"."""
+    return "none" if isinstance(color, str) and color == "transparent" else color

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Points
 from ..checks import brief, finite_array, finite_number, real_array
+from ..color.spaces import for_matplotlib
 from ..geometry.outlines import (
     MARGIN,
     Bounds,
@@ -213,11 +214,6 @@ class Drawing:
     def __radd__(self, nothing: int) -> "Drawing":
         """Adding a drawing to 0 gives the drawing, so that `sum` works."""
         return self if nothing == 0 else NotImplemented
-
-
-def for_matplotlib(color: Any) -> Any:
-    """What a piece's fields call "transparent", matplotlib calls "none"."""
-    return "none" if isinstance(color, str) and color == "transparent" else color
 
 
 def each_color(color: Any, count: int | None = None) -> Floats:

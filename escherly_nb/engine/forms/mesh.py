@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 
 from ..arrays import Floats, Ints, read_only
 from ..checks import check_choice, finite_array, finite_number
-from ..color.spaces import hex_color, is_dark, linear, to_linear, to_srgb
+from ..color.spaces import for_matplotlib, hex_color, is_dark, linear, to_linear, to_srgb
 from ..geometry.functions import unit
 from ..geometry.groups import groups, unique_rows
 from ..geometry.outlines import Bounds, bounds_around
-from .drawing import Drawing, Polygons, each_color, for_matplotlib
+from .drawing import Drawing, Polygons, each_color
 
 # The one camera and the one light. z is up, and both are placed by the same two angles.
 
