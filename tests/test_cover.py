@@ -33,6 +33,14 @@ def test_so_is_a_paper_size(paper):
     assert paper_size(paper) == (152.4, 228.6)
 
 
+@pytest.mark.parametrize("paper", ["A3 landscape", "a3-landscape", " A3, Landscape"])
+def test_a_named_paper_can_lie_on_its_side(paper):
+    assert paper_size("A3 portrait") == paper_size("A3") == (297, 420)
+    assert es.Layers(shape=paper).page().size == es.Plotter(page=paper).page == (420, 297)
+    (page,) = PdfReader(es.ImpossibleFigure().save("wide.pdf", size=paper)).pages
+    assert page.mediabox.width == pytest.approx(420 / 25.4 * 72, abs=0.01)
+
+
 @pytest.mark.gl
 def test_the_pdf_has_its_exact_size_its_boxes_and_real_type():
     cover = COVER.but(trim="6x9in", spine="0.5in", bleed="1/8in", title=AWKWARD, author="Zoë")

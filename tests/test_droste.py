@@ -235,6 +235,25 @@ def test_alpha_finds_a_hole_that_is_off_centre():
         piece.but(center=(0.1, 0.9))
 
 
+def test_a_hole_that_barely_covers_the_middle_is_entered_at_its_own_middle():
+    piece = es.Droste(image=holed(0.2), frame="alpha", scale=4)
+    assert difference(piece.render(200), piece.but(center=(0.6, 0.5)).render(200)).mean() < 3
+
+
+def test_a_spiral_of_a_still_picture_is_one_loop_at_any_frame_rate(monkeypatch):
+    assert es.Droste().timeline().loop_start == 0
+    assert es.Droste(image=es.ImpossibleTree()).timeline().loop_start is None
+    shares = []
+
+    def raster(piece, size, time):
+        shares.append(time / piece.traits["period"])
+        return np.zeros(size[::-1])
+
+    monkeypatch.setattr(es.Droste, "raster", raster)
+    es.Droste().save("loop.gif", size=8, fps=1.4)
+    assert sorted(set(shares)) == pytest.approx(np.arange(8) / 8)
+
+
 @pytest.mark.gl
 @pytest.mark.parametrize(
     "fields", [*VARIATIONS, {"image": holed(), "frame": "alpha"}, {"image": holed()}]

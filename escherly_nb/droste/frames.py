@@ -21,6 +21,9 @@ MASK_SIDE = 512
 HALF_ALPHA = 128
 MAX_HOLE_ALPHA = 2
 """The highest alpha, of 255, that counts as a hole."""
+LEAST_DEPTH_SHARE = 0.5
+"""The picture's middle serves as the centre if it lies this deep in the hole, as a share of the
+hole's greatest depth. Nearer the edge, the spiral would be smeared."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,6 @@ class Frame:
 
     @property
     def columns(self) -> int:
-
         return sheet_columns(self.closeups)
 
     def radius(self, angles: Floats) -> Floats:
@@ -85,7 +87,10 @@ def sheet_columns(closeups: int) -> int:
 
 
 def _find_hole(alpha: Raster, center: Point) -> tuple[Point, float]:
-    """A point in the hole, `center` if it can be, and its distance from the hole's edge."""
+    """A point in the hole, and its depth: its distance from the hole's edge.
+
+    The point is `center`. But the default gives way to the deepest point, if it is too shallow.
+    """
     from scipy.ndimage import distance_transform_edt, label
 
     height, width = alpha.shape
@@ -100,14 +105,18 @@ def _find_hole(alpha: Raster, center: Point) -> tuple[Point, float]:
         )
     row = min(int(center[1] * height), height - 1) // cell
     column = min(int(center[0] * width), width - 1) // cell
-    if not depth[row, column]:
-        if center != MIDDLE:
-            raise ValueError(f"center: {center} is not in the picture's transparent hole")
+    if center == MIDDLE:
         regions, _ = label(depth)
         border = np.concatenate([regions[0], regions[-1], regions[:, 0], regions[:, -1]])
-        enclosed = depth * ~np.isin(regions, border)
-        row, column = divmod(int((enclosed if enclosed.any() else depth).argmax()), depth.shape[1])
-        center = min(1, (column + 0.5) * cell / width), min(1, (row + 0.5) * cell / height)
+        in_hole = (
+            regions == regions[row, column] if depth[row, column] else ~np.isin(regions, border)
+        )
+        room = depth * in_hole if in_hole.any() else depth
+        if depth[row, column] < LEAST_DEPTH_SHARE * room.max():
+            row, column = divmod(int(room.argmax()), depth.shape[1])
+            center = min(1, (column + 0.5) * cell / width), min(1, (row + 0.5) * cell / height)
+    elif not depth[row, column]:
+        raise ValueError(f"center: {center} is not in the picture's transparent hole")
     return center, max(0.25, depth[row, column] - 1.5) * cell
 
 

@@ -420,7 +420,8 @@ class Droste(Moving):
         return length * max(1, round(LOOP_SECONDS / length))
 
     def timeline(self) -> Timeline:
-        return Timeline(self._period)
+        source_moves = isinstance(self.image, Piece) or sources.source_seconds(self._source)
+        return Timeline(self._period, loop_start=None if source_moves else 0)
 
     def for_film(self, seconds: float) -> Self:
         loops = max(1, round(seconds / LOOP_SECONDS))

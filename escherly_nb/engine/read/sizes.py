@@ -29,6 +29,7 @@ PAPERS = {
     "b5": "176x250",
     "letter": "8.5x11in",
 }
+NAMED_PAPER = re.compile(rf"({'|'.join(PAPERS)})[\s,_-]*(landscape|portrait)?")
 LENGTH = re.compile(
     r"(?:(\d{1,9}) +(?=\d+/))?(\d{1,9}/[1-9]\d{0,8}|[-+]?\d{0,9}[.,]?\d{1,30})\s*(\D*?)\.?"
 )
@@ -57,14 +58,19 @@ def _parts(length: Any) -> tuple[str, ...]:
 
 
 def paper_size(paper: Any) -> Extent:
-    """(width, height) from a name such as ``"A5"``, from ``"6x9in"``, or from two lengths."""
+    """(width, height) from ``"A5"``, ``"A5 landscape"``, ``"6x9in"``, or two lengths."""
     sides = paper.tolist() if isinstance(paper, np.ndarray) else paper
     if isinstance(paper, str):
-        text = PAPERS.get(paper.strip().lower(), paper.strip("()[] ").lower())
+        named = NAMED_PAPER.fullmatch(paper.strip().lower())
+        if named:
+            width, height = paper_size(PAPERS[named[1]])
+            return (height, width) if named[2] == "landscape" else (width, height)
+        text = paper.strip("()[] ").lower()
         sides = re.split(r"[x×*]|\bby\b", text) if re.search("[x×*]|by", text) else text.split(",")
     if not isinstance(sides, list | tuple) or len(sides) != 2:
         raise ValueError(
-            f"{paper!r} is not a paper size; write 170x240mm, 6x9in or one of {', '.join(PAPERS)}"
+            f"{paper!r} is not a paper size; write 170x240mm, 6x9in or one of {', '.join(PAPERS)}, "
+            "perhaps followed by 'landscape'"
         )
     shared = _parts(sides[1])[2] if isinstance(paper, str) else ""
     return millimeters(sides[0], shared), millimeters(sides[1])
@@ -95,7 +101,8 @@ def printed_size(size: object, aspect: float) -> Extent | None:
         if not all(re.search(r"[^\d\s.,x×]", str(part)) for part in parts):
             raise ValueError(f"{size!r} has no unit; write 85mm, or give pixels as whole numbers")
         text = str(size).strip().lower()
-        if isinstance(size, str) and text not in PAPERS and not re.search("[x×*]|by", text):
+        has_two_sides = NAMED_PAPER.fullmatch(text) or re.search("[x×*]|by", text)
+        if isinstance(size, str) and not has_two_sides:
             longer = millimeters(size)
             extent = longer * min(aspect, 1), longer * min(1 / aspect, 1)
         else:
