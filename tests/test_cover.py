@@ -12,6 +12,7 @@ from pypdf import PdfReader
 from stress import DATA
 
 import escherly_nb as es
+from escherly_nb.cover.passes import square_around
 from escherly_nb.engine.read.sizes import millimeters, paper_size
 
 COVER = es.BookCover(tree=es.LSystem.preset("plant-c"), dpi=40)
@@ -39,6 +40,12 @@ def test_a_named_paper_can_lie_on_its_side(paper):
     assert es.Layers(shape=paper).page().size == es.Plotter(page=paper).page == (420, 297)
     (page,) = PdfReader(es.ImpossibleFigure().save("wide.pdf", size=paper)).pages
     assert page.mediabox.width == pytest.approx(420 / 25.4 * 72, abs=0.01)
+
+
+def test_a_plants_large_leaves_fit_in_its_square():
+    plant = es.LSystem(axiom="F{+f--f----f}", rules="F -> F", angle=30, generations=1).dressed()
+    *_, top = square_around(plant)
+    assert plant.blades.extremes[:, 2].max() < top
 
 
 @pytest.mark.gl

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from browsing import drag, eventually, frame
-from pictures import difference
+from pictures import decode, difference
 
 import escherly_nb as es
 from escherly_nb.engine.piece.live import Show
@@ -42,6 +42,26 @@ def test_an_author_gives_stops_a_range_or_labels(given, labels, chosen):
     (control,) = controls_of(FIGURE, {"orbit: Walk round": given})
     assert (control["title"], control["kind"]) == ("Walk round", "slider")
     assert (control["labels"], control["chosen"]) == (labels, chosen)
+
+
+def test_a_saved_figure_is_a_page_with_its_caption_as_text():
+    figure = es.embed(FIGURE, caption=f"Zoë's {MARKUP}")
+    page = figure.save("figure.html").read_text(encoding="utf-8")
+    assert page.startswith('<!doctype html>\n<meta charset="utf-8">')
+    assert figure.html in page
+    assert page.count("Zoë&#x27;s &lt;/figure&gt;") == 4  # the title, two alt texts, the caption
+    with pytest.raises(ValueError, match=r"\.html"):
+        figure.save("figure.png")
+
+
+def test_the_still_of_a_figure_shows_all_its_pieces():
+    one, two = (es.embed([FIGURE] * count)._repr_mimebundle_()[0] for count in (1, 2))
+    assert (decode(two["image/png"]) == np.tile(decode(one["image/png"]), (1, 2, 1))).all()
+
+
+def test_a_list_of_false_and_true_is_a_checkbox():
+    (control,) = controls_of(es.Droste(), {"grid": [False, True]})
+    assert control["kind"] == "switch"
 
 
 def test_a_stop_that_is_a_file_is_labelled_without_its_folder():

@@ -1,17 +1,22 @@
 """`escherly publish`: a notebook as one page that needs neither Python nor a network."""
 
+import io
 import re
 import runpy
+from base64 import b64decode, b64encode
 from pathlib import Path
 
+import av
 import firefox
 import nbformat
 import pytest
 from browsing import GRAB, eventually, frame, from_data_url
 from pictures import difference
+from PIL import ExifTags, Image
 from stress import DATA
 from test_hidden import MIDDLE, holds_patch, photo
 
+import escherly_nb as es
 from escherly_nb.cli import main
 
 pytestmark = [pytest.mark.gl, pytest.mark.notebook]
@@ -123,6 +128,51 @@ def test_a_page_holds_no_folders_name_and_nothing_hidden(capsys):
     assert "./x" in text
     assert not any(name in text for name in ("Acme", "Clients", str(Path.cwd())))
     assert not holds_patch(Path("a.html"))
+
+
+def embedded_files(text):
+    """Each picture and video in a page, and those inside its SVGs, with their types."""
+    for kind, encoded in re.findall(r"data:((?:image|video)/[\w+]+);base64,([\w+/=]+)", text):
+        content = b64decode(encoded)
+        yield kind, content
+        if "svg" in kind:
+            yield from embedded_files(content.decode())
+
+
+def test_a_pictures_file_gives_away_neither_its_place_nor_its_recipe(capsys):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation], exif[ExifTags.Base.Artist] = 6, "Private"
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSMapDatum: "Private"}
+    Image.new("RGB", (40, 20), "red").save("gps.jpg", exif=exif)
+    inner = b64encode(Path("gps.jpg").read_bytes()).decode()
+    Path("drawn.svg").write_text(
+        f'<svg sodipodi:docname="Private"><image href="data:image/jpeg;base64,{inner}"/></svg>'
+    )
+    Path("broken.png").write_text("Private")
+    plant = es.ColonizedTree(seed="Private", attractors=50)
+    for name in "saved.png", "saved.svg":
+        plant.save(name, 32)
+    for name in "saved.gif", "saved.mp4":
+        plant.save(name, 32, seconds=3, fps=1)
+    source = notebook(
+        "a.ipynb",
+        "# T\n![](gps.jpg) ![](saved.gif) ![](saved.png) ![](saved.svg) ![](drawn.svg)",
+        '# U\n![](broken.png)\n\n<img src="gps.jpg">',
+        "from IPython.display import SVG, Image, Video\nImage('gps.jpg')",
+        "display(SVG('saved.svg'), Video('saved.mp4', embed=True))",
+    )
+    assert main(["publish", source, "-o", "a.html"]) == 0
+    assert "image/png could not be read" in capsys.readouterr().err
+    text = Path("a.html").read_text()
+    files = list(embedded_files(text))
+    assert len(files) == 9
+    assert "Private" not in text
+    assert not any(b"Private" in content for _, content in files)
+    pictures = [Image.open(io.BytesIO(content)) for kind, content in files if "webp" in kind]
+    assert [one.size for one in pictures].count((20, 40)) == 4
+    assert pictures[1].n_frames == 3
+    with av.open(io.BytesIO(files[-1][1])) as film:
+        assert len(list(film.decode(video=0))) == 3
 
 
 def test_a_folder_becomes_a_site_and_spares_a_page_that_is_not_ours(capsys):

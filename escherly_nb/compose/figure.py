@@ -43,6 +43,7 @@ def figure(
     height: str | float | None = None,
     stages: Iterable[str] | None = None,
     titles: Iterable[str] | None = None,
+    same_scale: bool = False,
 ) -> "Figure":
     """A matplotlib Figure with panels (a), (b), (c) and one legend, in your own matplotlib style.
 
@@ -52,6 +53,7 @@ def figure(
     width, height: on paper, as "170mm" or in millimetres. By default the height suits the panels.
     stages: for one piece, the names of the stages to show. By default, all.
     titles: the text after each panel's letter. By default a stage's name, or nothing.
+    same_scale: whether all panels get the same limits, so that a small plant looks small.
     """
     from ..engine.plotting import ShownFigure
 
@@ -76,6 +78,8 @@ def figure(
         ax.set_anchor("N")
         if ax.get_aspect() == "auto":
             ax.set_box_aspect(CHART_SHAPE)
+    if same_scale:
+        _share_limits(axes)
     _share_legends(page, axes)
     if height is None:
         _fit_height(page, [axes[n : n + columns] for n in range(0, len(axes), columns)])
@@ -112,6 +116,15 @@ def _inches(name: str, length: Any) -> float:
             f'{name}: give from {WIDTHS[0]} to {WIDTHS[1]:,} mm, such as "170mm", not {length!r}'
         )
     return size / INCH
+
+
+def _share_limits(axes: Sequence["Axes"]) -> None:
+    """Widen each panel to the limits that hold all of them."""
+    across = np.array([ax.get_xbound() for ax in axes])
+    up = np.array([ax.get_ybound() for ax in axes])
+    for ax in axes:
+        ax.set_xbound(across.min(), across.max())
+        ax.set_ybound(up.min(), up.max())
 
 
 def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:

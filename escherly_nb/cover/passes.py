@@ -84,7 +84,7 @@ def backlit(plant: Dressed) -> Backlit:
 @cached
 def square_around(plant: Dressed) -> Bounds:
     """A square that holds the plant from every side, with the ground just above its foot."""
-    points = np.vstack([plant.wood.positions, plant.blades.middles])
+    points = np.vstack([plant.wood.positions, plant.blades.extremes])
     widest = np.hypot(*points[:, :2].T).max()
     half = max(widest, points[:, 2].max() / 2, 1e-9) / 0.96
     return -half, -0.03 * half, half, 1.97 * half

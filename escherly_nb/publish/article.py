@@ -1,9 +1,7 @@
 """A notebook, run and then written as one web page that needs no network; and a site of such."""
 
-import io
 import os
 import re
-from base64 import b64decode
 from collections.abc import Callable, Collection
 from html import escape, unescape
 from pathlib import Path
@@ -16,13 +14,12 @@ from nbconvert import TemplateExporter
 from nbconvert.filters import Highlight2HTML
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbconvert.preprocessors import ExecutePreprocessor
-from PIL import Image
 from pygments.formatters import HtmlFormatter
 from ziamath.zmath import Latex
 
 from ..engine.write.files import write_file
-from ..engine.write.pictures import data_uri
 from .embed import PUBLISHING
+from .media import plain_svg, webp, without_metadata
 
 FOLDER = Path(__file__).parent
 CODE_CHOICES = "folded", "shown", "hidden"
@@ -70,11 +67,10 @@ def _publish_one(
 ) -> Article:
     """`pages` has the address of each notebook in the same site."""
     notebook = _executed(source)
+    prose = _Prose(source, pages, say)
     for number, cell in enumerate(notebook.cells, 1):
         for left_out in _tidy(cell, source.resolve().parent):
             say(f"{source.name}, cell {number}: {left_out}")
-    prose = _Prose(source, pages, say)
-    for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = prose.html_of(cell.source, cell.get("attachments"))
         for shown in (output.data for output in cell.get("outputs", ()) if "data" in output):
@@ -91,7 +87,7 @@ def _publish_one(
     html = SHARED_PART.sub(once, _page(notebook, title=title, code=code, in_site=bool(pages)))
     write_file(output, html.encode(errors="replace"))
     picture = re.search(r'src="data:image/(?:webp|png|jpeg);base64,([^"]+)', html)
-    return Article(title, quote(output.name), _webp(picture[1], 480) if picture else "")
+    return Article(title, quote(output.name), webp(picture[1], 480) if picture else "")
 
 
 def _executed(source: Path) -> Any:
@@ -123,7 +119,7 @@ def _executed(source: Path) -> Any:
 
 
 def _tidy(cell: Any, folder: Path) -> list[str]:
-    """Drop warnings and the names of folders from a cell's outputs.
+    """Drop warnings, the names of folders and files' metadata from a cell's outputs.
 
     Returns notes for the author: those warnings, and what cannot be live.
     """
@@ -143,6 +139,10 @@ def _tidy(cell: Any, folder: Path) -> list[str]:
             for kind in holder.keys() & {"text", "text/plain", "text/html", "text/markdown"}:
                 holder[kind] = without_folders(holder[kind])
         names = output.get("metadata", {}).get("escherly_left_out")
+        if names is None and "text/html" in data:  # a live figure has no metadata to lose
+            data["text/html"] = without_metadata(data["text/html"], notes.append)
+        if "image/svg+xml" in data:
+            data["image/svg+xml"] = plain_svg(data["image/svg+xml"], notes.append)
         if names:
             notes.append(f"these controls cannot be live: {', '.join(names)}")
         if WIDGET in data:
@@ -154,20 +154,11 @@ def _tidy(cell: Any, folder: Path) -> list[str]:
     return notes
 
 
-def _webp(png: str, longest: int = 2000) -> str:
-    """A data URI that is several times smaller than that of the `png`, which is in base64."""
-    image = Image.open(io.BytesIO(b64decode(png)))
-    image.thumbnail((longest, longest))
-    file = io.BytesIO()
-    image.save(file, "WEBP", quality=88)
-    return data_uri("webp", file.getvalue())
-
-
 def _page(notebook: Any, **resources: Any) -> str:
     exporter = TemplateExporter(
         raw_template=(FOLDER / "article.html.j2").read_text(encoding="utf-8"),
         template_name="base",
-        filters={"highlight_code": Highlight2HTML(), "webp": _webp, "as_text": escape},
+        filters={"highlight_code": Highlight2HTML(), "webp": webp, "as_text": escape},
     )
     light, dark = (
         "\n".join(HtmlFormatter(style=name).get_token_style_defs(".highlight"))
@@ -187,14 +178,14 @@ class _Prose(IPythonRenderer):
         super().__init__(escape=False, embed_images=True, exclude_anchor_links=True, path=folder)
         self.title = ""
         self._pages = pages
-        self._say = lambda words: say(f"{source.name}: {words}")
+        self._say: Callable[[str], None] = lambda words: say(f"{source.name}: {words}")
 
     def html_of(self, text: str, attachments: Any) -> str:
         self.attachments = attachments or {}
         html = MarkdownWithMath(renderer=self).render(text)
         for address in re.findall(r'<img [^>]*src="((?!data:)[^"]*)', html):
-            self._say(f"the picture {address} is not in the notebook's folder, and will not show")  # type: ignore[no-untyped-call]
-        return html
+            self._say(f"the picture {address} is not in the notebook's folder, and will not show")
+        return without_metadata(html, self._say)
 
     def heading(self, text: str, level: int, **_: Any) -> str:
         words = unescape(re.sub("<.*?>", "", text))
@@ -224,7 +215,7 @@ class _Prose(IPythonRenderer):
             formula = Latex(tex, size=EM, inline=inline, color="currentColor")
             svg = formula.svg()
         except Exception:  # its parser raises many kinds
-            self._say(f"the formula {tex!r} could not be read, and shows as it was typed")  # type: ignore[no-untyped-call]
+            self._say(f"the formula {tex!r} could not be read, and shows as it was typed")
             return f"<code>{escape(tex)}</code>"
         _, top, width, height = map(float, re.search('viewBox="(.*?)"', svg)[1].split())  # type: ignore[index]
         place = f"width:{width / EM:.3f}em;height:{height / EM:.3f}em"

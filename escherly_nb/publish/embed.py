@@ -3,9 +3,14 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
 from typing import Any
 
-from ..engine.checks import finite_number
+import numpy as np
+
+from ..engine.arrays import Raster
+from ..engine.checks import check_choice, finite_number
 from ..engine.forms.flipbook import turntable
 from ..engine.forms.mesh import Mesh
 from ..engine.gl.runner import NoOpenGLError, render_scene
@@ -13,6 +18,7 @@ from ..engine.piece import Piece
 from ..engine.piece.live import Show
 from ..engine.piece.stops import Controls
 from ..engine.read.sizes import resolve_size
+from ..engine.write.files import PathLike, write_file
 from ..engine.write.pictures import png_bytes
 from ..engine.write.player import Packer
 from ..engine.write.player.pages import Picture, figure_html
@@ -22,6 +28,15 @@ STILL_SIZE = 720
 MOST_PICTURES = 4
 PUBLISHING = "ESCHERLY_PUBLISHING"
 """This variable is set in a kernel whose notebook is being published."""
+PAGE = """<!doctype html>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<main style="max-width: 50em; margin: 1em auto; padding: 0 1em; font-family: sans-serif">
+{figure}
+</main>
+"""
 
 
 def is_publishing() -> bool:
@@ -41,11 +56,25 @@ class Embedded:
         return f"A live figure: {self._pictures[0].alt}"
 
     def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-        still, _aspect, alt = self._pictures[0]
+        stills = [one.still for one in self._pictures if one.still is not None]
         data: dict[str, Any] = {"text/html": self.html}
-        if still is not None and not is_publishing():
-            data["image/png"] = png_bytes(still)
+        if stills and not is_publishing():
+            data["image/png"] = png_bytes(_side_by_side(stills))
+        alt = self._pictures[0].alt
         return data, {"image/png": {"alt": alt}, "escherly_left_out": self._left_out}
+
+    def save(self, path: PathLike) -> Path:
+        """Write a web page that holds the figure and its caption, at `path`. It has no recipe."""
+        path = Path(path).expanduser()
+        check_choice("suffix", path.suffix.lower(), [".html"])
+        page = PAGE.format(title=escape(self._pictures[0].alt), figure=self.html)
+        write_file(path, page.encode(errors="replace"))
+        return path
+
+
+def _side_by_side(stills: list[Raster]) -> Raster:
+    tallest = max(map(len, stills))
+    return np.hstack([np.pad(one, ((0, tallest - len(one)), (0, 0), (0, 0))) for one in stills])
 
 
 def embed(

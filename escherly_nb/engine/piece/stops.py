@@ -140,7 +140,7 @@ class PageControl(NamedTuple):
         is_numbered = all(isinstance(label, Real) for label in labels)
         are_numbers = all(type(one) in (int, float) for one in values[1:])
         is_slider = self.name == STAGE or are_numbers or is_numbered
-        is_switch = self.given is None and values == [False, True] and type(values[0]) is bool
+        is_switch = list(stops) == ["False", "True"]
         kind = "switch" if is_switch else "slider" if is_slider else "menu"
         chosen = self.place_in(stops) or 0
         return {
@@ -161,7 +161,7 @@ def _label(value: Any, number: int = 0) -> str:
         return f"{value:.5g}"
     if isinstance(value, tuple | list) and all(isinstance(one, Real) for one in value):
         return ", ".join(map(_label, value))
-    return str(number or "as saved")
+    return str(number or "default")
 
 
 def page_controls(pieces: list["Piece"], controls: Controls | None) -> list[PageControl]:
