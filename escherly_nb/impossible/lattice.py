@@ -64,17 +64,23 @@ class Figure:
         return to_screen(self.cells)
 
     @property
+    def arcs(self) -> Ints:
+        """(2 M, 2) each edge, and then each one the other way round."""
+        return np.vstack([self.edges, self.edges[:, ::-1]])
+
+    @property
     def graph(self) -> "csr_array[np.float64]":
         """The symmetric adjacency matrix."""
         from scipy.sparse import csr_array
 
-        rows, columns = np.concatenate([self.edges, self.edges[:, ::-1]]).astype(np.int32).T
+        rows, columns = self.arcs.astype(np.int32).T
         return csr_array((np.ones(len(rows)), (rows, columns)), shape=(len(self.cells),) * 2)
 
     @cached_property
     def neighbors(self) -> list[list[int]]:
+        """For each cube, the cubes that it is joined to."""
         neighbors: list[list[int]] = [[] for _ in range(len(self.cells))]
-        for a, b in zip(*self.edges.T.tolist(), strict=True):
+        for a, b in self.edges.tolist():
             neighbors[a].append(b)
             neighbors[b].append(a)
         return neighbors
@@ -109,37 +115,25 @@ class Figure:
         return np.array((0, 0, -a) if a == b else (a, b, 0))
 
     @cached_property
-    def _spanning_forest(self) -> tuple[dict[int, int], list[tuple[int, int, int]]]:
-        """Each cube's parent in a spanning forest, and each spare edge with its gap."""
+    def loops(self) -> list[tuple[list[int], int]]:
+        """A set of independent loops: each one's cubes, and the k of its gap k·(1, 1, 1).
+
+        A spanning forest gives every cube a height z. Each edge that it leaves out closes a loop.
+        """
         a, b = self.cells.T.tolist()
         parent: dict[int, int] = {}
         z = [0] * len(a)
 
         def climb(cube: int, other: int) -> int:
-            """The height gained by a step between two cubes.
-
-            Only a vertical step changes both coordinates.
-            """
+            """The height gained by a step. Only a vertical step changes both coordinates."""
             return int(a[cube] - a[other]) if b[cube] != b[other] else 0
 
-        for root in range(len(a)):
-            if root not in parent:
-                parent[root] = root
-                for cube, other in breadth_first([root], self.neighbors.__getitem__):
-                    parent[other] = cube
-                    z[other] = z[cube] + climb(cube, other)
-        spare = [
-            (cube, other, z[cube] + climb(cube, other) - z[other])
-            for cube in parent
-            for other in self.neighbors[cube]
-            if cube < other and parent[other] != cube and parent[cube] != other
-        ]
-        return parent, spare
-
-    @cached_property
-    def loops(self) -> list[tuple[list[int], int]]:
-        """A set of independent loops: each one's cubes, and the k of its gap k·(1, 1, 1)."""
-        parent, spare = self._spanning_forest
+        def loop_through(cube: int, other: int) -> list[int]:
+            """From the two cubes' nearest common ancestor to `cube`, and back from `other`."""
+            out, back = ancestry(cube), ancestry(other)
+            shared = len(set(out) & set(back))
+            way_out = out[: len(out) - shared + 1]
+            return way_out[::-1] + back[:-shared]
 
         def ancestry(cube: int) -> list[int]:
             line = [cube]
@@ -147,19 +141,18 @@ class Figure:
                 line.append(parent[line[-1]])
             return line
 
-        loops = []
-        for one, other, gap in spare:
-            out = ancestry(one)
-            back = ancestry(other)
-            shared = len(set(out) & set(back))
-            way_out = out[: len(out) - shared + 1]
-            loops.append((way_out[::-1] + back[:-shared], gap))
-        return loops
-
-    @property
-    def _impossible_count(self) -> int:
-        """The length of `impossible_loops`, without tracing them."""
-        return sum(gap != 0 for *_, gap in self._spanning_forest[1])
+        for root in range(len(a)):
+            if root not in parent:
+                parent[root] = root
+                for cube, other in breadth_first([root], self.neighbors.__getitem__):
+                    parent[other] = cube
+                    z[other] = z[cube] + climb(cube, other)
+        return [
+            (loop_through(cube, other), z[cube] + climb(cube, other) - z[other])
+            for cube in parent
+            for other in self.neighbors[cube]
+            if cube < other and parent[other] != cube and parent[cube] != other
+        ]
 
     @property
     def impossible_loops(self) -> list[list[int]]:
@@ -170,6 +163,7 @@ class Figure:
 # A figure as a list of straight beams, which an editor can add to and cut.
 
 BeamSpan = frozenset[Cell]
+"""One step of a beam, as the two cells that it joins."""
 
 
 class Beam(NamedTuple):
@@ -181,11 +175,14 @@ class Beam(NamedTuple):
     """``^`` passes over what it meets, and ``_`` under."""
 
     @property
+    def sign(self) -> int:
+        return 1 if self.steps > 0 else -1
+
+    @property
     def cells(self) -> list[Cell]:
         a, b = self.start
         da, db = AXES[self.axis]
-        sign = 1 if self.steps > 0 else -1
-        return [(a + n * da, b + n * db) for n in range(0, self.steps + sign, sign)]
+        return [(a + n * da, b + n * db) for n in range(0, self.steps + self.sign, self.sign)]
 
     @property
     def spans(self) -> list[BeamSpan]:
@@ -193,12 +190,11 @@ class Beam(NamedTuple):
 
     def without(self, spans: set[BeamSpan]) -> Iterator["Beam"]:
         """The parts of the beam that remain when these `spans` are removed."""
-        sign = 1 if self.steps > 0 else -1
         steps = zip(self.cells, self.spans, strict=False)
         for cut, run in groupby(steps, lambda step: step[1] in spans):
             if not cut:
                 cells = [cell for cell, _ in run]
-                yield self._replace(start=cells[0], steps=sign * len(cells))
+                yield self._replace(start=cells[0], steps=self.sign * len(cells))
 
 
 def toggled(beams: Sequence[Beam], stroke: Beam) -> tuple[Beam, ...]:

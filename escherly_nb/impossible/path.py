@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from ..engine.cache import cached
 from ..engine.geometry.groups import breadth_first
-from .lattice import AXES, STEPS, Beam, Cell, Figure, pairs
+from .lattice import STEPS, Beam, Cell, Figure, pairs
 from .seams import SHORTEST_SEAM, TightLoopError, place
 
 MAX_CUBES = 20_000
@@ -38,6 +38,8 @@ def _path_error(
 
 
 class _Walk:
+    """The cubes that a path has laid so far, and the `cell` and `cube` that it has come to."""
+
     def __init__(self) -> None:
         self.cells: list[Cell] = []
         self.origins: list[PathToken] = []
@@ -45,6 +47,7 @@ class _Walk:
         self.stacks: dict[Cell, list[int]] = defaultdict(list)
         """The cubes in each cell, upper first."""
         self.edges: dict[tuple[int, int], None] = {}
+        """Pairs of joined cubes. A dict serves as a set that keeps its order."""
         self.beams: list[Beam] = []
         self.cell: Cell = (0, 0)
         self.cube: int | None = None
@@ -55,15 +58,14 @@ class _Walk:
             raise _path_error(token, "a move needs at least one step")
         if len(self.edges) + steps > MAX_CUBES:
             raise _path_error(token, f"this takes the figure past its limit of {MAX_CUBES:,} steps")
-        axis = token["axis"].lower()
-        sign = -1 if token["sign"] == "-" else 1
-        a, b = (sign * part for part in AXES[axis])
-        self.beams.append(Beam(self.cell, axis, sign * steps, token["weave"]))
+        signed_steps = -steps if token["sign"] == "-" else steps
+        beam = Beam(self.cell, token["axis"].lower(), signed_steps, token["weave"])
+        self.beams.append(beam)
         cube = self._cube_here(token, None, "") if self.cube is None else self.cube
-        for step in range(1, steps + 1):
-            self.cell = self.cell[0] + a, self.cell[1] + b
+        for step, cell in enumerate(beam.cells[1:], 1):
+            self.cell = cell
             previous = cube
-            cube = self._cube_here(token, cube, token["weave"] if step < steps else "")
+            cube = self._cube_here(token, cube, beam.weave if step < steps else "")
             self.edges[min(previous, cube), max(previous, cube)] = None
         self.cube = cube
 

@@ -114,7 +114,7 @@ class ImpossibleFigure(CubePiece):
 
         faces = super()._engraved_faces()
         figure = self.figure
-        arcs = np.vstack([figure.edges, figure.edges[:, ::-1]])
+        arcs = figure.arcs
         steps = np.diff(figure.xy[arcs], axis=1)[:, 0]
         screen = isometric()[:2].T
         for face, rise in enumerate(screen):

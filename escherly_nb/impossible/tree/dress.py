@@ -169,7 +169,7 @@ def oscillators(tree: Structure, seed: str | int) -> OscillatorNetwork:
     """One oscillator for each cube, coupled along the tree's own edges."""
     rng = Stream(seed, "breathing").numpy()
     count = len(tree.cells)
-    arcs = np.concatenate([tree.edges, tree.edges[:, ::-1]])
+    arcs = tree.arcs
     omega = rng.normal(FREQUENCY, SPREAD, count)
     theta0 = rng.uniform(0, 2 * np.pi, count)
     # The trunk itself never moves, so a press on it stirs all that grows from there.

@@ -235,7 +235,7 @@ class ImpossibleTree(CubePiece, Stirred):
             "cubes": len(tree.cells),
             "trunk_length": len(tree.trunk),
             "crossings": len(tree.crossings),
-            "impossible_loops": tree._impossible_count,
+            "impossible_loops": len(tree.impossible_loops),
             "fruit": int(bool(growth.bloom.ring)),
             "pips": len(tree.floating),
             "flowers": len(tree.flowers),
