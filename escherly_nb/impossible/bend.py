@@ -21,14 +21,15 @@ from ..engine.checks import checked, finite_array
 from ..engine.geometry.groups import breadth_first, groups
 from .faces import FACE_AXES
 from .lattice import STEPS, Figure
-from .seams import CROSSING_LIFT, UNCLIPPED, Placement
+from .seams import CROSSING_LIFT
 
 CORNERS, SQUARE = (np.array(list(product((-1, 1), repeat=n))) for n in (3, 2))
 EDGES = np.array([(n, n | bit) for bit in (4, 2, 1) for n in range(8) if not n & bit])
-"""A cube's, as indices into its `CORNERS`."""
+"""A cube's twelve edges, as pairs of indices into `CORNERS`."""
 CLEARANCE = 0.5
-"""Two corners on one line of sight keep so many times (1, 1, 1) of the gap that they had."""
+"""Two corners on one line of sight keep their gap in z, or this much of it if it was wider."""
 PROP = 1e4
+"""The stiffness of a gap that is propped open, where a cube's edge has 1."""
 MOST_ROUNDS = 40
 GRID = 2.0**-10
 """Moves are rounded to this, so that two cubes find exactly one place for a shared corner."""
@@ -59,8 +60,8 @@ def least_bend(
     return np.asarray(spsolve((laplacian + diags_array(pinned)).tocsc(), weighted @ wanted))
 
 
-def bent_cubes(figure: Figure) -> tuple[Placement, Floats]:
-    """Every cube placed with no seam, and how far each of its eight corners moves from there.
+def bent_cubes(figure: Figure) -> tuple[Floats, Floats]:
+    """Each cube's position with no seam, and how far each of its eight corners moves from there.
 
     Joined cubes share four corners. Each corner takes the depth that changes the cubes' edges
     least, so long as whatever was in front of something stays in front of it.
@@ -88,9 +89,8 @@ def bent_cubes(figure: Figure) -> tuple[Placement, Floats]:
     moves = z[vertex] - CORNERS[:, 2] / 2
     centred = moves - moves[0].mean()
     moves = np.rint(centred / GRID) * GRID
-    positions = np.pad(figure.cells, ((0, 0), (0, 1))) + moves.mean(axis=1, keepdims=True)
-    placement = Placement(np.arange(count), positions, np.tile(UNCLIPPED, (count, 1)), [])
-    return placement, moves - moves.mean(axis=1, keepdims=True)
+    middles = moves.mean(axis=1, keepdims=True)
+    return np.pad(figure.cells, ((0, 0), (0, 1))) + middles, moves - middles
 
 
 def _overlaps(figure: Figure, vertex: Ints) -> tuple[Ints, Floats]:
@@ -106,9 +106,9 @@ def _overlaps(figure: Figure, vertex: Ints) -> tuple[Ints, Floats]:
 
 
 def _covering_cubes(figure: Figure) -> Iterator[tuple[int, int, int]]:
-    """Each cube, itself or one that covers part of it, and how much higher that one is.
+    """Yield (cube, a cube that covers part of it on the screen, how much higher that one is).
 
-    The eye reads their heights along the shortest way between them.
+    Each cube counts as covering itself. Heights add up along the shortest way between the two.
     """
     cells = list(map(tuple, figure.cells.tolist()))
     stacks = defaultdict(set)

@@ -15,7 +15,7 @@ from ..engine.forms.drawing import Drawing, Polygons, Strokes
 from ..engine.forms.flipbook import filmstrip
 from ..engine.forms.mesh import DAYLIGHT, UNDERSIDE, Mesh, isometric, welded
 from ..engine.forms.page import pixels_in
-from ..engine.forms.scene import Pass, Scene, Target, Texture, backdrop, table_texture
+from ..engine.forms.scene import Draw, Pass, Scene, Target, Texture, backdrop, table_texture
 from ..engine.geometry.functions import EYE, smoothstep, unit
 from ..engine.geometry.groups import unique_rows
 from ..engine.geometry.outlines import MARGIN, Bounds, bounds_around
@@ -26,10 +26,8 @@ from .draws import draw_faces, face_triangles
 from .faces import OUTWARD, SOLIDS, SURFACES, circumradius, dyed, pose_at, rest_phases
 
 if TYPE_CHECKING:
-    from ..kuramoto.network import OscillatorNetwork
-
-if TYPE_CHECKING:
     from ..engine.forms.engraving import Engraver
+    from ..kuramoto.network import OscillatorNetwork
 
 # Escher's concave and convex: depth turned inside out, with the outline left as it was.
 
@@ -38,9 +36,11 @@ MIN_DEPTH_SCALE = 0.1
 FLIP_RANGE = 0.3, 0.7
 """The part of the way from rest to peak over which depth flips."""
 CLEARANCE = 3.0
+"""A flipping part is held this many steps in front of all that lies as near it on the screen."""
 
 
 def invert_all(faces: Records) -> None:
+    """Turn all the faces inside out, for good."""
     faces["flip"] = -1, -1, 0, 0
 
 
@@ -86,6 +86,12 @@ Orbit = Annotated[
 SHADERS = {"metal": "cubes/metal.frag", "flat": "cubes/flat.frag", "ink": "cubes/ink.frag"}
 OVERSAMPLED_UP_TO = 4096
 """Up to this many pixels a still is drawn twice as fine, for 16 samples a pixel instead of 4."""
+
+
+def subject_pass(draws: list[Draw], size: Size) -> Pass:
+    """The antialiased pass that draws the subject of a picture of this `size`."""
+    still_scale = 2 if max(size) <= OVERSAMPLED_UP_TO else 1
+    return Pass("subject", draws, Target(still_scale=still_scale, multisample=True, srgb=True))
 
 
 class CubePiece(Piece):
@@ -159,10 +165,10 @@ class CubePiece(Piece):
         if closed or faces["bend"].any():
             points, corners = welded(points, owners.repeat(3) // 6 * closed)
         mesh = Mesh(points, corners.reshape(-1, 3), colors, background, tones)
-        whose = faces.take(owners)
-        normals = self._first_normals(mesh, whose)
+        owning_faces = faces.take(owners)
+        normals = self._unbent_normals(mesh, owning_faces)
         lit = mesh.lit_colors(lightness[owners, None], normals)  # which may be over 1
-        return replace(mesh, color=lit, tones=None), whose
+        return replace(mesh, color=lit, tones=None), owning_faces
 
     def drawing(self, time: float | None = None) -> Drawing:
         from ..engine.forms.hiding import visible
@@ -184,7 +190,7 @@ class CubePiece(Piece):
         return Drawing([*self._underdrawing(), cubes], mesh.background, self._bounds(faces))
 
     def _engraved_faces(self) -> Records:
-        """The faces for ink. All are opaque, and a hue is how dark the material is, over 2."""
+        """The faces for ink. All are opaque, and each hue holds half its material's darkness."""
         faces = self.faces()
         for pose in (faces["rest"], faces["peak"]):
             pose["hue"] = 0.5
@@ -204,10 +210,9 @@ class CubePiece(Piece):
         mesh, owners = self._mesh_at(faces, time)
         network = self._oscillators()
         moment = self._still_time if time is None else time
-        inverted = (
-            depth_scales(owners, network.phases_at(moment) if network else rest_phases(faces)) < 0
-        )
-        normals = self._first_normals(mesh, owners)
+        phases = network.phases_at(moment) if network else rest_phases(faces)
+        inverted = depth_scales(owners, phases) < 0
+        normals = self._unbent_normals(mesh, owners)
         ties = self._ties(owners)
         rounded = owners["solid"][:, 3] > 0
         if rounded.any():  # each sixth of a ball is cut as if flat
@@ -222,13 +227,13 @@ class CubePiece(Piece):
         layers = self._engraver(faces).layers(facets)
         return Drawing(layers, self.colors.behind_ink(self.background), self._bounds(faces))
 
-    def _first_normals(self, mesh: Mesh, owners: Records) -> Floats:
+    def _unbent_normals(self, mesh: Mesh, owners: Records) -> Floats:
         """Each triangle's normal as it was before any bend."""
         bent = owners["bend"].any(axis=1, keepdims=True)
         return np.where(bent, OUTWARD[owners["face"].astype(int)], mesh.normals)
 
     def _ties(self, owners: Records) -> Ints:
-        """One number for the triangles that are one surface to the eye, and so to a pen."""
+        """A label for each triangle. Those with one label are outlined as one surface."""
         return np.asarray(6 * owners["cube"] + owners["face"], int)
 
     def render(self, size: int | Size = 1024, time: float | None = None) -> Raster:
@@ -266,16 +271,14 @@ class CubePiece(Piece):
         elif self.orbit % 360:  # so that the brush finds the cubes where they show
             network = replace(network, positions=network.positions.copy())
             network.positions[faces["cube"].astype(int)] = self._centers(faces)
-        still_scale = 2 if max(size) <= OVERSAMPLED_UP_TO else 1
         draws = draw_faces(faces, SHADERS[self.shading], orbit=self.orbit)
-        cubes = Pass("subject", draws, Target(still_scale=still_scale, multisample=True, srgb=True))
         background = self.colors.behind(self.background)
         moves = network is not None
         if is_ink:
             uniforms |= self._engraver(faces).uniforms()
             uniforms["paper"] = rgb(self.colors.paper_and_ink(self.background)[0])
             background = self.colors.behind_ink(self.background)
-        passes = [cubes, backdrop(background)]
+        passes = [subject_pass(draws, size), backdrop(background)]
         scene = Scene(
             passes, uniforms, textures, self._still_time, network, moves=moves, any_shape=True
         )

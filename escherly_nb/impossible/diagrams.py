@@ -12,7 +12,16 @@ from ..engine.checks import checked, finite_array
 from ..engine.forms.drawing import Drawing, Polygons
 from ..engine.forms.mesh import Camera, isometric
 from ..engine.geometry.outlines import Bounds, bounds_around
-from ..engine.plotting import BLUE, GREEN, ORANGE, VERMILION, add_legend, mark_scale
+from ..engine.plotting import (
+    BLUE,
+    GREEN,
+    ORANGE,
+    VERMILION,
+    add_legend,
+    axes_or_new,
+    mark_scale,
+    plot_drawing,
+)
 from .faces import Solid, folded_cube
 from .lattice import AXES, CELL_TO_SCREEN, Figure, pairs, to_screen
 from .seams import Placement
@@ -61,14 +70,8 @@ def plot_lattice(figure: Figure, ax: "Axes") -> None:
     for axis, step in AXES.items():
         along = figure.edges[(steps == np.abs(step)).all(axis=1)]
         plot_lines(ax, woven_lines(figure, along), AXIS_COLORS[axis], 3, label=f"along {axis}")
-    ax.scatter(
-        figure.xy[0, 0],
-        figure.xy[0, 1],
-        s=80 * mark_scale(ax),
-        color=ORANGE,
-        zorder=3,
-        label="start",
-    )
+    x, y = figure.xy[0]
+    ax.scatter(x, y, s=80 * mark_scale(ax), color=ORANGE, zorder=3, label="start")
     add_legend(ax)
 
 
@@ -102,8 +105,6 @@ def plot_glass_cube(turn: float = 45.0, tilt: float = 35.264, ax: "Axes | None" 
     turn, tilt: degrees about the upright axis, and then toward the viewer.
     ax: the Axes to draw into. By default, a new figure's.
     """
-    from ..engine.plotting import axes_or_new
-
     ax = axes_or_new(ax)
     view = Camera(90 + turn, tilt).axes[:2]
     lines = np.array(list(combinations(product((-0.5, 0.5), repeat=3), 2)))
@@ -123,8 +124,6 @@ def plot_folds(amounts: Sequence[float] = (0.3, 0.65, 1), ax: "Axes | None" = No
     amounts: how far each row is folded, from 0 to 1.
     ax: the Axes to draw into. By default, a new figure's.
     """
-    from ..engine.plotting import axes_or_new, plot_drawing
-
     solids = get_args(Solid)[1:]
     pitch = 4.6
     layers = []

@@ -25,26 +25,32 @@ OPAQUE, TRANSLUCENT, DEFOCUSED, GLASS = range(4)
 """The order of drawing. Defocused cubes hide nothing, and nothing hides glass."""
 
 
+def _cuts_needed(faces: Records) -> Ints:
+    """How finely each face is divided: 0 if it stays flat, 1 to fold or bend, more for a ball."""
+    folds = (faces["solid"][:, :3] != 1).any(axis=1) | faces["bend"].any()
+    return np.where(faces["solid"][:, 3] > 0, SPHERE_CUTS, folds)
+
+
 def draw_faces(
     faces: Records, shader: str, uniforms: Mapping[str, ArrayLike] | None = None, orbit: float = 0
 ) -> list[Draw]:
+    """The draws for these `faces`, in order: one for each kind that needs its own shader."""
     surface = np.take(SURFACES, faces["surface"].astype(int))
     clear = np.minimum(faces["rest"]["opacity"], faces["peak"]["opacity"]) < 1
     conditions = [surface == "glass", surface == "defocus", clear]
     layers = np.select(conditions, [GLASS, DEFOCUSED, TRANSLUCENT], OPAQUE)
-    folds = (faces["solid"][:, :3] != 1).any(axis=1) | faces["bend"].any()
-    cuts = np.where(faces["solid"][:, 3] > 0, SPHERE_CUTS, folds | (layers != OPAQUE))
+    opaque = layers == OPAQUE
+    cuts = np.maximum(_cuts_needed(faces), ~opaque)
     eye = isometric(orbit)[2]
     # Opaque faces go nearest first, which saves shading; the others farthest first, to blend.
     nearness = faces["position"] @ eye * np.sign(faces["flip"][:, 0])
-    order = np.argsort(np.where(layers == OPAQUE, -nearness, nearness), kind="stable")
+    order = np.argsort(np.where(opaque, -nearness, nearness), kind="stable")
     order = order[~_never_seen(faces, eye)[order]] if orbit % 360 == 0 else order
 
     # Blended faces must keep their order, so only opaque ones are grouped for simpler shaders.
-    opaque = layers == OPAQUE
-    surfaces = np.where(layers == TRANSLUCENT, -1, faces["surface"])
+    # A surface of −1 means that the shader must be ready for any.
     clipped = ~opaque | faces["clip"][:, :2].any(axis=1)
-    surfaces = np.where(opaque & clipped, -1, surfaces)
+    surfaces = np.where(clipped & (layers < DEFOCUSED), -1, faces["surface"])
     kinds = np.column_stack([layers, cuts, surfaces, clipped]).astype(int)[order]
 
     draws = []
@@ -109,8 +115,7 @@ def face_triangles(faces: Records, pose: Records, closed: bool = False) -> tuple
     triangles = []
     owners = []
     boxes = np.empty((len(faces), 6))
-    folds = (faces["solid"][:, :3] != 1).any(axis=1) | faces["bend"].any()
-    all_cuts = np.where(faces["solid"][:, 3] > 0, SPHERE_CUTS, folds)
+    all_cuts = _cuts_needed(faces)
     for cuts in np.unique(all_cuts).tolist():
         chosen = np.flatnonzero(all_cuts == cuts)
         points = _posed(faces[chosen], pose[chosen], cuts)
@@ -141,6 +146,7 @@ def _posed(faces: Records, pose: Records, cuts: int) -> Floats:
 def _cut_at_seams(
     triangles: Floats, owners: Ints, faces: Records, hidden: Bools
 ) -> tuple[Floats, Ints]:
+    """Clip the triangles at their seams' lines, cap the cuts, and drop those of `hidden` faces."""
     clips = faces["clip"][owners]
     screen = triangles @ isometric()[:2].T
     outside = (screen @ clips[:, :2, None])[..., 0] + clips[:, 2:3]

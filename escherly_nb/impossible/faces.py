@@ -1,6 +1,6 @@
 """Cubes as data: the solids that one can fold into, and then a row of numbers for each face.
 
-Each has a pose at rest (phase 0) and at its peak (phase π), so only phases change with time.
+A cube has a pose at rest (phase 0) and at its peak (phase π), so only phases change with time.
 """
 
 from functools import cache
@@ -138,14 +138,14 @@ FACE = np.dtype(
         ("solid", "f4", 4),
         ("shade", "f4", 3),  # where a beam passes over this one, and how dark its shadow is
         ("lightness", "f4"),
-        ("flip", "f4", 4),  # depth scale at rest and peak, whose phase flips it, the plane's depth
+        ("flip", "f4", 4),  # depth scale at rest; at peak; the cube that times it; pivot depth
         ("birth", "f4"),
         ("spin", "f4"),  # turns in each cycle
         ("surface", "f4"),
-        ("cube", "f4"),  # the index of its phase
+        ("cube", "f4"),  # its cube's index in the figure, and so in the array of phases
         ("face", "f4"),
-        ("clip", "f4", 4),
-        ("dye", "f4", 4),  # linear light in place of the palette's; 1 + its usual hue, or 0
+        ("clip", "f4", 4),  # the line at which a seam cuts it, as in `Placement.clips`
+        ("dye", "f4", 4),  # a user's colour as linear RGB; then 1 + its mean hue, or 0 if none
         ("bend", "f4", 4),  # a move by (1, 1, 1) times this · (1, u, v, uv), across it from −1 to 1
     ]
 )
@@ -163,6 +163,7 @@ def plain_cubes(count: int) -> Records:
     cubes["lightness"] = 1
     cubes["flip"] = (1, 1, 0, 0)
     cubes["birth"] = ALWAYS
+    cubes["clip"] = UNCLIPPED
     cubes["cube"] = np.arange(count)
     return cubes
 
@@ -184,14 +185,20 @@ def bars(figure: Figure, width: Floats) -> tuple[Floats, Floats]:
     return scale, offset
 
 
+def six_faces(cubes: Records) -> Records:
+    """Each cube's record six times, once for each of its faces."""
+    faces = np.repeat(cubes, 6)
+    faces["face"] = np.arange(len(faces)) % 6
+    return faces
+
+
 def lay_faces(cubes: Records, placement: Placement, seam: Seam = "cut") -> Records:
     """Six faces for each placed cube."""
     placed = cubes[placement.cubes]
     placed["position"] += placement.positions
     placed["clip"] = placement.clips
-    faces = np.repeat(placed, 6)
-    faces["face"] = np.arange(len(faces)) % 6
-    return faces if seam in ("cut", "bend") else _unclipped(faces, split=seam == "faces")
+    faces = six_faces(placed)
+    return faces if seam == "cut" else _unclipped(faces, split=seam == "faces")
 
 
 def _unclipped(faces: Records, split: bool) -> Records:

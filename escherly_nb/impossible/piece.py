@@ -15,7 +15,7 @@ from ..engine.piece import StagePlots, Traits
 from ..engine.piece.fields import Control
 from .bend import bent_cubes, face_bends
 from .cubes import CubePiece
-from .faces import Seam, bars, lay_faces, plain_cubes, toned
+from .faces import Seam, bars, lay_faces, plain_cubes, six_faces, toned
 from .lattice import Figure
 from .path import parse_path
 from .seams import Placement, place
@@ -74,9 +74,9 @@ class ImpossibleFigure(CubePiece):
 
     def faces(self) -> Records:
         cubes = plain_cubes(len(self.figure.cells))
-        # Cubes that overlap would share the planes of their faces, unless they differ a little.
-        # In flat shading that cannot be seen, whereas the difference could.
         cubes["rest"]["scale"] = self.cube_size
+        # Overlapping cubes of one size have faces in one plane, which flicker in metal. So their
+        # sizes are staggered. In flat shading such faces look alike, and a stagger would show.
         if self.cube_size > 1 and self.shading == "metal":
             stagger = 0.005 * (self.figure.cells.sum(axis=1) % 3)
             cubes["rest"]["scale"] = (self.cube_size * (1 - stagger))[:, None]
@@ -85,11 +85,12 @@ class ImpossibleFigure(CubePiece):
         cubes["peak"] = cubes["rest"]
         if self.seam != "bend":
             return lay_faces(cubes, self.placement(), self.seam)
-        placement, moves = bent_cubes(self.figure)
+        positions, moves = bent_cubes(self.figure)
         if self.cube_size > 1:  # bent cubes that overlapped would show their edges
             scale, cubes["position"] = bars(self.figure, np.full(len(cubes), self.cube_size))
             cubes["rest"]["scale"] = cubes["peak"]["scale"] = scale
-        faces = lay_faces(cubes, placement)
+        cubes["position"] += positions
+        faces = six_faces(cubes)
         faces["bend"] = face_bends(moves, min(self.cube_size, 1))
         return faces
 
@@ -99,7 +100,7 @@ class ImpossibleFigure(CubePiece):
         return super().solid_mesh(time)
 
     def _ties(self, owners: Records) -> Ints:
-        """A bent beam's side is one surface, although it is not flat."""
+        """Tie the faces along a bent beam's side into one surface, although it is not flat."""
         if self.seam != "bend" or self.cube_size < 1:
             return super()._ties(owners)
         figure = self.figure

@@ -18,7 +18,7 @@ from ...engine.forms.page import pixels_in
 from ...engine.forms.scene import Draw, Glsl, Pass, Scene, Target, Texture, backdrop, blurred
 from ...engine.geometry.outlines import Bounds, bounds_around, corners_of
 from ...engine.read.sizes import Size
-from ..cubes import OVERSAMPLED_UP_TO
+from ..cubes import subject_pass
 from ..faces import toned
 from .growth import Building
 from .paint import (
@@ -185,10 +185,8 @@ def building_scene(view: BuildingView, size: Size, period: float) -> Scene:
         textures["engraving"] = _print(view, size)
         background = view.bare_engraving.background
         draws.insert(0, Draw(Glsl.bundled("building/print.frag")))
-    scale = 2 if max(size) <= OVERSAMPLED_UP_TO else 1
-    subject = Pass("subject", draws, Target(still_scale=scale, multisample=True, srgb=True))
     behind = _sky(view) if view.shading == "lit" and not view.background else backdrop(background)
-    return Scene([*passes, subject, behind], uniforms, textures, any_shape=True)
+    return Scene([*passes, subject_pass(draws, size), behind], uniforms, textures, any_shape=True)
 
 
 def _sky(view: BuildingView) -> Pass:

@@ -26,8 +26,8 @@ from ...engine.geometry.outlines import Bounds, rings_of
 from ...engine.read.sizes import Size
 from ...engine.seeds import Stream
 from ..draws import draw_discs, draw_faces
-from ..faces import ALWAYS, lay_faces, plain_cubes, rest_phases
-from ..seams import UNCLIPPED, Placement
+from ..faces import ALWAYS, plain_cubes, rest_phases, six_faces
+from ..seams import UNCLIPPED
 from .dress import COLORING, GROWING, SKETCHING, SWINGING, Style
 
 # The root system, which exists only as a drawing: bars that spread and fork under the page.
@@ -79,9 +79,8 @@ def root_faces(random: Stream) -> Records:
     cubes["cube"] = 0
     # A tiny difference in height settles which of two overlapping tops is drawn.
     heights = GROUND - depth / 2 - 1e-4 * np.arange(len(bars))
-    positions = np.column_stack([places.real, places.imag, heights])
-    clips = np.tile(UNCLIPPED, (len(bars), 1))
-    return lay_faces(cubes, Placement(np.arange(len(bars)), positions, clips, []))
+    cubes["position"] = np.column_stack([places.real, places.imag, heights])
+    return six_faces(cubes)
 
 
 def pencil_layers(roots: Mesh, paper: str, bark: str) -> list[Polygons | Strokes]:
