@@ -53,9 +53,7 @@ class Building:
         return [one.mirrored(self.mirrored) for one in traffic_on(self.loop)]
 
 
-@cached
-def grow(seed: str | int, plan: PlanName | None, roofs: Roof | None) -> Building:
-    return Building(seed, plan, roofs)
+grow = cached(Building)
 
 
 # The stages that explain a building: its route, and the heights that do not add up round it.

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -110,7 +110,7 @@ def squared_distance(a: Junction, b: Junction) -> int:
     return int(12 * across * across + 4 * up * up)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Crown:
     """The region that branches may fill: a dome, or the shape of a silhouette."""
 
@@ -306,52 +306,35 @@ FULL_ROOM = 7.0
 LEAST_JOINED_PERCENT = 80
 LEAST_COVERED_PERCENT = 80
 ADVICE = "give a bolder shape, or a larger width and height"
-TOO_THIN = f"silhouette: its lines are too thin for branches; {ADVICE}"
+TOO_THIN = f"its lines are too thin for branches; {ADVICE}"
 
 
-@dataclass(frozen=True)
-class Outline:
-    """A shape's mask as a value, cropped to the shape."""
+def shaped_crown(mask: Bools, width: int | None, height: int | None) -> tuple[Crown, int, int]:
+    """A crown that fills the `mask`, as large as `width` and `height` allow; and its own two."""
+    from scipy.ndimage import distance_transform_edt
 
-    bits: bytes
-    rows: int
-
-    @staticmethod
-    def of(mask: Bools) -> "Outline":
-        rows, columns = np.nonzero(mask)
-        cropped = mask[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
-        return Outline(cropped[::-1].tobytes(), len(cropped))
-
-    @cached_property
-    def mask(self) -> Bools:
-        """Bottom row first."""
-        return np.frombuffer(self.bits, bool).reshape(self.rows, -1)
-
-    def fitted(self, width: int | None, height: int | None) -> tuple[Crown, int, int]:
-        """Its crown, as large as this width and height allow; and the size that it then has."""
-        from scipy.ndimage import distance_transform_edt
-
-        rows, columns = self.mask.shape
-        most = 100 if width or height else USUAL_SIDE
-        scale = min(
-            (width or most) / columns, ((height or most + Crown.CLEARANCE) - Crown.CLEARANCE) / rows
-        )
-        room = scale * distance_transform_edt(np.pad(self.mask, 1))[1:-1, 1:-1]
-        if room.max() < LEAST_ROOM or _covered_percent(room, scale) < LEAST_COVERED_PERCENT:
-            raise ValueError(TOO_THIN)
-        stem = _stem_column(room, scale)
-        levels = int(rows * scale + Crown.CLEARANCE) // LEVEL + 1
-        depth = {}
-        reach = int(columns * scale / COLUMN) + 1
-        for column in range(-reach, reach + 1):
-            for level in range(2 + column % 2, levels, 2):
-                x = stem + column * COLUMN / scale
-                y = (LEVEL * level - Crown.CLEARANCE) / scale
-                is_inside = 0 <= x < columns and 0 <= y < rows
-                free = room[int(y), int(x)] if is_inside else 0
-                if free > LEAF_REACH:
-                    depth[complex(column, level)] = free
-        return _crown(depth), round(columns * scale), round(rows * scale) + Crown.CLEARANCE
+    y, x = np.nonzero(mask)
+    shape = np.flipud(mask[y.min() : y.max() + 1, x.min() : x.max() + 1])
+    rows, columns = shape.shape
+    most = 100 if width or height else USUAL_SIDE
+    crown_height = height - Crown.CLEARANCE if height else most
+    scale = min((width or most) / columns, crown_height / rows)
+    room = scale * distance_transform_edt(np.pad(shape, 1))[1:-1, 1:-1]
+    if room.max() < LEAST_ROOM or _covered_percent(room, scale) < LEAST_COVERED_PERCENT:
+        raise ValueError(TOO_THIN)
+    stem = _stem_column(room, scale)
+    levels = int(rows * scale + Crown.CLEARANCE) // LEVEL + 1
+    room_at = {}
+    reach = int(columns * scale / COLUMN) + 1
+    for column in range(-reach, reach + 1):
+        for level in range(2 + column % 2, levels, 2):
+            across = stem + column * COLUMN / scale
+            up = (LEVEL * level - Crown.CLEARANCE) / scale
+            is_inside = 0 <= across < columns and 0 <= up < rows
+            free = room[int(up), int(across)] if is_inside else 0
+            if free > LEAF_REACH:
+                room_at[complex(column, level)] = free
+    return _crown(room_at), round(columns * scale), round(rows * scale) + Crown.CLEARANCE
 
 
 def _covered_percent(room: Floats, scale: float) -> float:
@@ -363,7 +346,7 @@ def _covered_percent(room: Floats, scale: float) -> float:
 
 
 def _stem_column(room: Floats, scale: float) -> int:
-    """Near the middle, where a stem soon comes to room enough after it first meets the shape."""
+    """The pixel column for the stem: near the middle, and where the lowest stroke is thick."""
     inside = room > 0
     entered = np.logical_or.accumulate(inside)
     first_stroke = inside & ~np.logical_or.accumulate(entered & ~inside)
@@ -374,6 +357,7 @@ def _stem_column(room: Floats, scale: float) -> int:
 
 
 def _crown(room: dict[Junction, float]) -> Crown:
+    """The crown of the junctions that the stem can reach, from each one's steps to the outline."""
     on_stem = sorted((junction for junction in room if not junction.real), key=abs)
     if not on_stem:
         raise ValueError(TOO_THIN)
@@ -382,9 +366,7 @@ def _crown(room: dict[Junction, float]) -> Crown:
     web: Web = {j: sum(1 << d for d in range(6) if j + MOVES[d] in room) for j in room}
     joined = distances(web, first)
     if 100 * len(joined) < LEAST_JOINED_PERCENT * len(room):
-        raise ValueError(
-            f"silhouette: it falls into parts that no branch could join; join them, or {ADVICE}"
-        )
+        raise ValueError(f"it falls into parts that no branch could join; join them, or {ADVICE}")
     depth = {
         j: int(min(100, 100 * room[j] / min(FULL_ROOM, room[first]))) for j in room if j in joined
     }

@@ -32,7 +32,7 @@ from ..cubes import CubePiece, Shading, invert_all, invert_part
 from ..draws import face_triangles
 from ..faces import SURFACES, Solid, lay_faces
 from ..seams import Placement, place
-from .branches import Habit, Outline
+from .branches import Crown, Habit, shaped_crown
 from .dress import (
     FILM_SECONDS,
     SKETCHING,
@@ -50,7 +50,7 @@ from .dress import (
     styles,
 )
 from .passes import REACH, Layer, Step, Surroundings, pencil_layers, root_faces, with_surroundings
-from .structure import BINS, BloomName, Growth, GrowthOptions, Structure, grow
+from .structure import BINS, BloomName, Growth, Structure, grow
 
 Inversion = Literal["none", "bloom", "tree"]
 Intro = Literal["fade", "burst"]
@@ -169,9 +169,10 @@ class ImpossibleTree(CubePiece, Stirred):
 
     @property
     def _growth(self) -> Growth:
-        shape = self.habit, self.width, self.height, self.bloom, self.leaves
-        outline = None if self.silhouette is None else _outline_of(self.silhouette)
-        return grow(GrowthOptions(self.seed, *shape, outline))
+        crown, width, height = None, self.width, self.height
+        if self.silhouette is not None:
+            crown, width, height = _crown_from_picture(self.silhouette, width, height)
+        return grow(self.seed, self.habit, self.bloom, self.leaves, crown, width, height)
 
     @property
     def _solid(self) -> Solid:
@@ -341,8 +342,10 @@ class ImpossibleTree(CubePiece, Stirred):
 
 
 @cached
-def _outline_of(picture: Any) -> Outline:
+def _crown_from_picture(
+    picture: Any, width: int | None, height: int | None
+) -> tuple[Crown, int, int]:
     try:
-        return Outline.of(silhouette_mask(picture))
+        return shaped_crown(silhouette_mask(picture), width, height)
     except ValueError as error:
         raise ValueError(f"silhouette: {error}") from None

@@ -36,7 +36,6 @@ from .branches import (
     Crown,
     Habit,
     Junction,
-    Outline,
     Web,
     beams,
     cut,
@@ -363,39 +362,33 @@ SHAPED_FOLIAGE = 24
 """A silhouette gets so many percent more, since leaves are what show its shape."""
 
 
-@dataclass(frozen=True)
-class GrowthOptions:
-    """The fields that shape a tree. None leaves the choice to the seed."""
-
-    seed: str | int
-    habit: Habit | None
-    width: int | None
-    height: int | None
-    bloom: BloomName | None
-    leaves: int | None
-    outline: Outline | None = None
-
-
 class Growth:
-    """Every decision that one tree takes, each from a stream of its own."""
+    """Every decision that one tree takes, each from a stream of its own.
 
-    def __init__(self, options: GrowthOptions) -> None:
-        self._seed = options.seed
-        self.habit = options.habit or self._stream("habit").choose(HABITS)
-        self._shaped = options.outline is not None
-        if options.outline:
-            self.crown, self.width, self.height = options.outline.fitted(
-                options.width, options.height
-            )
-        else:
-            self.width = options.width or self._stream("width").integer(*WIDTHS[self.habit])
-            self.height = options.height or self._stream("height").integer(*HEIGHTS[self.habit])
-            self.crown = Crown.fitting(self.width, self.height)
+    An argument of None leaves that choice to the seed. With no `shaped_crown` it fills a dome.
+    """
+
+    def __init__(
+        self,
+        seed: str | int,
+        habit: Habit | None,
+        bloom: BloomName | None,
+        leaves: int | None,
+        shaped_crown: Crown | None,
+        width: int | None,
+        height: int | None,
+    ) -> None:
+        self._seed = seed
+        self._shaped = shaped_crown is not None
+        self.habit = habit or self._stream("habit").choose(HABITS)
+        self.width = width or self._stream("width").integer(*WIDTHS[self.habit])
+        self.height = height or self._stream("height").integer(*HEIGHTS[self.habit])
+        self.crown = shaped_crown or Crown.fitting(self.width, self.height)
         self.stem, self.web, self.trunk = self._grow_and_carve()
-        self.bloom = self._choose_bloom(options.bloom)
+        self.bloom = self._choose_bloom(bloom)
         beams_away = distances(self.trunk.branches, self.trunk.path[-1])
         self._junction_steps = [SPACING * beams for beams in beams_away.values()]
-        self.leaves = self._choose_leaves() if options.leaves is None else options.leaves
+        self.leaves = self._choose_leaves() if leaves is None else leaves
 
     def _stream(self, name: str) -> Stream:
         return Stream(self._seed, name)
@@ -460,6 +453,4 @@ class Growth:
         )
 
 
-@cached
-def grow(options: GrowthOptions) -> Growth:
-    return Growth(options)
+grow = cached(Growth)
