@@ -279,11 +279,6 @@ class CubePiece(Piece):
             uniforms["paper"] = rgb(self.colors.paper_and_ink(self.background)[0])
             background = self.colors.behind_ink(self.background)
         passes = [subject_pass(draws, size), backdrop(background)]
-        scene = Scene(
+        return Scene(
             passes, uniforms, textures, self._still_time, network, moves=moves, any_shape=True
         )
-        return scene if is_ink else self._with_surroundings(scene, faces, size)
-
-    def _with_surroundings(self, scene: Scene, faces: Records, size: Size) -> Scene:
-        """The cubes' scene with its surroundings added, such as the tree's paper and shadow."""
-        return scene

@@ -1,13 +1,12 @@
 """The tree's picture: the drawing of its roots, and then the passes of its scene."""
 
-from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...engine.arrays import Floats, Records
-from ...engine.color.palette import Palette
+from ...engine.arrays import Records
 from ...engine.color.spaces import linear, rgb, to_oklab
 from ...engine.forms.drawing import Polygons, Strokes
 from ...engine.forms.mesh import DAYLIGHT, Mesh
@@ -28,7 +27,10 @@ from ...engine.seeds import Stream
 from ..draws import draw_discs, draw_faces
 from ..faces import ALWAYS, plain_cubes, rest_phases, six_faces
 from ..seams import UNCLIPPED
-from .dress import COLORING, GROWING, SKETCHING, SWINGING, Style
+from .dress import COLORING, GROWING, SKETCHING, SWINGING
+
+if TYPE_CHECKING:
+    from .piece import ImpossibleTree
 
 # The root system, which exists only as a drawing: bars that spread and fork under the page.
 
@@ -125,27 +127,6 @@ MOBIUS_DRIFT = 0.1
 """Arms a second, by which the lines round a flower turn."""
 
 
-@dataclass(frozen=True)
-class Surroundings:
-    """What the composition needs to know besides the cubes."""
-
-    colors: Palette
-    bark: str
-    """The colour of the wash over the roots, and of dark lines round a flower."""
-    accent: str
-    """The colour of the glow round a flower."""
-    background: str
-    own_background: bool
-    """Whether the background is the user's own colour, which gets no glow."""
-    flower: Style
-    flower_centers: Floats
-    """(flowers, 2) each flower's centre on the screen."""
-    burst: bool
-    show: Layer | Step
-    random: Stream
-    loop: float | None
-
-
 def _stretched_over(bounds: Bounds | ArrayLike) -> dict[str, ArrayLike]:
     """Uniforms that stretch `bounds` over a whole fixed target."""
     left, bottom, right, top = np.asarray(bounds)
@@ -157,17 +138,18 @@ def _draw(shader: str, **uniforms: ArrayLike) -> Draw:
     return Draw(Glsl.bundled(shader), uniforms=uniforms)
 
 
-def _composition(around: Surroundings) -> list[Pass]:
-    lines = bool(around.flower.lines and len(around.flower_centers))
-    step = get_args(Step).index(around.show) + 1
-    bare = not premultiplied(around.background)[3]
-    exact = around.own_background  # a driver's own sRGB is quicker, but may be off by one
+def _composition(tree: "ImpossibleTree") -> list[Pass]:
+    """The passes that lay the paper, and then the sketch, the shadow and the cubes over it."""
+    lines = bool(tree.styles["flower"].lines and tree.grow().flowers)
+    step = get_args(Step).index(tree.show) + 1
+    bare = tree.background == "transparent"
+    exact = tree.background is not None  # a driver's own sRGB is quicker, but may be off by one
     vertex = Glsl.bundled("tree/page.vert")
     paper = Draw(Glsl.bundled("tree/paper.frag").defining(LAST_STEP=step, EXACT=exact), vertex)
     shader = Glsl.bundled("tree/compose.frag").defining(
         LINES=lines, LAST_STEP=step, BARE=bare, EXACT=exact
     )
-    settles = SWINGING[1] if around.show in ("tree", "picture") else np.inf
+    settles = SWINGING[1] if tree.show in ("tree", "picture") else np.inf
     behind = Pass("behind", [paper], Target(srgb=not exact), settles=settles)
     return [*([] if bare else [behind]), Pass("composition", [Draw(shader, vertex)])]
 
@@ -178,19 +160,18 @@ def _opening(burst: bool) -> list[Pass]:
     The costly rays are drawn only while there are any.
     """
     start, end = COLORING
-    rays_from = start + BURST_FROM * (end - start) if burst else end
-    spans = {False: (-np.inf, rays_from)} | ({True: (rays_from, end)} if burst else {})
     shader = Glsl.bundled("tree/post.frag")
-    return [
-        Pass("post", [Draw(shader.defining(BURST=rays))], active=span)
-        for rays, span in spans.items()
-    ]
+    rays_from = start + BURST_FROM * (end - start) if burst else end
+    fade = Pass("post", [Draw(shader.defining(BURST=False))], active=(-np.inf, rays_from))
+    rays = Pass("post", [Draw(shader.defining(BURST=True))], active=(rays_from, end))
+    return [fade, rays] if burst else [fade]
 
 
-def with_surroundings(scene: Scene, faces: Records, size: Size, around: Surroundings) -> Scene:
-    """The cubes' own `scene`, with paper, pencil, shadow and the intro around it."""
-    random = around.random
-    colors = around.colors
+def with_surroundings(scene: Scene, tree: "ImpossibleTree", size: Size) -> Scene:
+    """The `scene` of the tree's cubes, with paper, pencil, shadow and the intro around it."""
+    faces = tree.faces()
+    random = tree.stream("sketch")
+    colors = tree.colors
     bounds = scene.uniforms["bounds"]
     side = int(np.clip(max(size), *SKETCH_SIDES))
     flat = _stretched_over(SKETCH_BOUNDS)
@@ -212,18 +193,20 @@ def with_surroundings(scene: Scene, faces: Records, size: Size, around: Surround
         Pass("silhouette", [draw_discs(faces, _stretched_over(bounds))], Target(SHADOW_SIDE)),
         *blurred("silhouette", "blurred", SHADOW_BLUR, SHADOW_SIDE),
     ]
-    if around.show in get_args(Layer):
+    if tree.show in get_args(Layer):
         extents = dict.fromkeys(("silhouette", "blurred"), bounds)
         extents |= dict.fromkeys(("roots", "sketch"), SKETCH_BOUNDS)
-        layer = get_args(Layer).index(around.show)
-        extent = extents.get(around.show, (0, 0, 1, 1))
+        layer = get_args(Layer).index(tree.show)
+        extent = extents.get(tree.show, (0, 0, 1, 1))
         draw = _draw("tree/layer.frag", layer=layer, bounds=extent)
-        last = [Pass("picture", [replace(draw, inputs={"source": around.show})])]
+        last = [Pass("picture", [replace(draw, inputs={"source": tree.show})])]
     else:
-        last = [*_composition(around), *_opening(around.burst)]
+        last = [*_composition(tree), *_opening(tree._intro == "burst")]
 
     stops = colors.stops
-    bark, leaf, accent = linear([around.bark, stops[len(stops) // 2], around.accent])
+    bark, leaf, accent = linear(
+        [tree._bark, stops[len(stops) // 2], tree.flower_color or stops[-1]]
+    )
     uniforms: dict[str, ArrayLike] = {
         **scene.uniforms,
         "sketch_bounds": SKETCH_BOUNDS,
@@ -233,13 +216,13 @@ def with_surroundings(scene: Scene, faces: Records, size: Size, around: Surround
         "bark_color": bark,
         "leaf_color": leaf,
         "accent_color": accent,
-        "background": premultiplied(around.background),
-        "plain": around.own_background,
+        "background": premultiplied(colors.behind(tree.background)),
+        "plain": tree.background is not None,
         "fog_angle": random.uniform(-0.7, 0.7),
         "sketching": SKETCHING,
         "swinging": SWINGING,
         "coloring": COLORING,
-        **_mobius_uniforms(around),
+        **_mobius_uniforms(tree, faces, random),
     }
     noise = random.numpy().randint(0, 256, (NOISE_SIDE, NOISE_SIDE, 4), np.uint8)
     textures = {**scene.textures, "noise": Texture(noise, repeat=True)}
@@ -247,17 +230,19 @@ def with_surroundings(scene: Scene, faces: Records, size: Size, around: Surround
     return replace(scene, passes=drawn + grown + last, uniforms=uniforms, textures=textures)
 
 
-def _mobius_uniforms(around: Surroundings) -> dict[str, ArrayLike]:
+def _mobius_uniforms(
+    tree: "ImpossibleTree", faces: Records, random: Stream
+) -> dict[str, ArrayLike]:
     """Uniforms for the lines that spiral out of one flower and into the other or a far point."""
-    random = around.random
-    flower_centers = around.flower_centers
-    loop = around.loop
+    hearts = faces[[(faces["cube"] == heart).argmax() for heart in tree.grow().flowers]]
+    flower_centers = tree._centers(hearts)
+    loop = tree.loop
     away = random.uniform(14, 24) * np.exp(1j * random.uniform(0, 2 * np.pi))
     poles = np.concatenate(
         [flower_centers, flower_centers + np.array([away.real, away.imag]), np.eye(2)]
     )[:2]
     return {
-        "mobius_tone": 1 if around.flower.lines == "light" else -1,
+        "mobius_tone": 1 if tree.styles["flower"].lines == "light" else -1,
         "mobius_drift": max(1, round(MOBIUS_DRIFT * loop)) / loop if loop else MOBIUS_DRIFT,
         "mobius_poles": poles.ravel(),
         "mobius_shape": (random.integer(5, 9), random.uniform(0.7, 1.3), len(flower_centers) == 2),

@@ -49,7 +49,7 @@ from .dress import (
     oscillators,
     styles,
 )
-from .passes import REACH, Layer, Step, Surroundings, pencil_layers, root_faces, with_surroundings
+from .passes import REACH, Layer, Step, pencil_layers, root_faces, with_surroundings
 from .structure import BINS, BloomName, Growth, Structure, grow
 
 Inversion = Literal["none", "bloom", "tree"]
@@ -191,14 +191,9 @@ class ImpossibleTree(CubePiece, Stirred):
     def styles(self) -> dict[str, Style]:
         """The style in use for each region."""
         chosen = {"pip": styles()["pip"]["pip"]}
-        for region, given in (
-            ("branch", self.branch_style),
-            ("leaf", self.leaf_style),
-            ("fruit", self.fruit_style),
-            ("flower", self.flower_style),
-        ):
-            drawn = self.stream(f"{region} style").choose(STYLE_WEIGHTS[region])
-            style = given or drawn
+        for region, weights in STYLE_WEIGHTS.items():
+            given = getattr(self, f"{region}_style")
+            style = given or self.stream(f"{region} style").choose(weights)
             chosen[region] = style if isinstance(style, Style) else styles()[region][style]
         return chosen
 
@@ -306,6 +301,7 @@ class ImpossibleTree(CubePiece, Stirred):
 
     @property
     def _bark(self) -> str:
+        """The colour of the wash over the roots, and of dark lines round a flower."""
         return self.trunk_color or self.colors.stops[0]
 
     def _underdrawing(self) -> list[Polygons | Strokes]:
@@ -323,22 +319,9 @@ class ImpossibleTree(CubePiece, Stirred):
         diagrams = {stage: partial(plot, self._growth) for stage, plot in STAGE_PLOTS.items()}
         return {**diagrams, "picture": self._plot_whole}
 
-    def _with_surroundings(self, scene: Scene, faces: Records, size: Size) -> Scene:
-        hearts = faces[[(faces["cube"] == heart).argmax() for heart in self.grow().flowers]]
-        around = Surroundings(
-            colors=self.colors,
-            bark=self._bark,
-            accent=self.flower_color or self.colors.stops[-1],
-            background=self.colors.behind(self.background),
-            own_background=self.background is not None,
-            flower=self.styles["flower"],
-            flower_centers=self._centers(hearts),
-            burst=self._intro == "burst",
-            show=self.show,
-            random=self.stream("sketch"),
-            loop=self.loop,
-        )
-        return with_surroundings(scene, faces, size, around)
+    def scene(self, size: Size) -> Scene:
+        cubes = super().scene(size)
+        return cubes if self.shading == "ink" else with_surroundings(cubes, self, size)
 
 
 @cached
