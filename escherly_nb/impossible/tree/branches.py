@@ -154,7 +154,7 @@ class Crown:
         )
 
 
-# The first stage of growth: a stem, and then branches upon branches until the crown is full.
+# A stem, and then branches upon branches until the crown is full.
 
 Habit = Literal["slim", "round", "bushy"]
 
@@ -222,8 +222,8 @@ def grow_stem(crown: Crown, random: Stream) -> Web:
         # It never turns where it meets itself, but carries on across.
         while (length > 0 or web[tip].bit_count() > 1) and is_open(heading):
             tip = join(web, tip, heading)
-            length = length - 1
-            left = left - 1
+            length -= 1
+            left -= 1
     return web
 
 
@@ -234,7 +234,6 @@ def grow_offshoots(stem: Web, crown: Crown, habit: Habit, random: Stream) -> Web
     tangle_limit = random.integer(120, 155)
     depth_at = crown.depth.get
     remoteness = crown.remoteness
-    turns = rules.turns
 
     def may_enter(end: Junction) -> bool:
         depth = depth_at(end, 0)
@@ -246,7 +245,7 @@ def grow_offshoots(stem: Web, crown: Crown, habit: Habit, random: Stream) -> Web
         """Grow one branch, and return its new junctions, each with the way that it was heading."""
         weights = {}
         for d in free_directions(web, tip):
-            turn = turns[d - heading]
+            turn = rules.turns[d - heading]
             end = tip + MOVES[d]
             if turn and may_enter(end):
                 outward = remoteness[end] > remoteness[tip]
@@ -259,7 +258,7 @@ def grow_offshoots(stem: Web, crown: Crown, habit: Habit, random: Stream) -> Web
         while True:
             met = tip + MOVES[heading] in web
             tip = join(web, tip, heading)
-            length = length - 1
+            length -= 1
             if not met:
                 buds.append((tip, heading))
             finished = length <= 0 and not met  # one that meets another carries on across it
@@ -267,7 +266,7 @@ def grow_offshoots(stem: Web, crown: Crown, habit: Habit, random: Stream) -> Web
                 return buds
 
     def outward(junction: Junction) -> int:
-        return max(range(6), key=lambda d: crown.remoteness[junction + MOVES[d]])
+        return max(range(6), key=lambda d: remoteness[junction + MOVES[d]])
 
     buds = [(j, outward(j)) for j in reversed(stem) if crown.depth.get(j, 0) >= STEM_DEPTH]
     while buds:
@@ -279,12 +278,8 @@ def fill_crown(web: Web, crown: Crown, trunk: tuple[Junction, ...], random: Stre
     """Grow on into every junction that was missed, so that a silhouette has no bare patch."""
     buds = [junction for junction in web if junction not in trunk[:-1]]
     for bud in buds:
-        ends = {direction: bud + MOVES[direction] for direction in range(6)}
-        ways = {
-            direction: 1
-            for direction, end in ends.items()
-            if end in crown.depth and end not in web and end not in trunk
-        }
+        ends = enumerate(bud + move for move in MOVES)
+        ways = [d for d, end in ends if end in crown.depth and end not in web and end not in trunk]
         if ways:
             buds += join(web, bud, random.choose(ways)), bud
 

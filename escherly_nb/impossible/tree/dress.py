@@ -8,12 +8,13 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BeforeValidator, Field
 
-from ...engine.arrays import Bools, Floats, Records
+from ...engine.arrays import Bools, Floats, Ints, Records
 from ...engine.cache import cached
 from ...engine.checks import Share
 from ...engine.color.palette import Palette
 from ...engine.color.spaces import linear, to_linear, to_srgb
 from ...engine.forms.mesh import DAYLIGHT
+from ...engine.geometry.functions import unit
 from ...engine.piece.fields import Control
 from ...engine.read.files import read_table
 from ...engine.seeds import Stream
@@ -97,21 +98,20 @@ def styles() -> dict[str, dict[str, Style]]:
     }
 
 
-def _parse_style(value: Any) -> Any:
-    if isinstance(value, str) and value.lstrip().startswith("{"):
-        value = json.loads(value)
-    if isinstance(value, dict):
-        return Style(**value)
-    return None if value == "none" else value  # the trait of a region that the tree lacks
-
-
 def _style_validator(region: str) -> BeforeValidator:
-    """A validator that expands a user-added style's name, so that its recipe opens anywhere."""
+    """A validator that also takes a style as JSON or a dict, or by the name that a user added.
+
+    It expands such a name, so that the recipe opens anywhere.
+    """
 
     def choice(value: Any) -> Any:
         if isinstance(value, str) and value not in STYLE_WEIGHTS[region]:
-            return styles()[region].get(value) or _parse_style(value)
-        return _parse_style(value)
+            if value.lstrip().startswith("{"):
+                return Style(**json.loads(value))
+            if value == "none":  # the trait of a region that the tree lacks
+                return None
+            return styles()[region].get(value, value)
+        return Style(**value) if isinstance(value, dict) else value
 
     return BeforeValidator(choice)
 
@@ -258,7 +258,7 @@ def dye_flat(faces: Records, palette: Palette) -> None:
     faces["lightness"][chosen] = faces["lightness"][chosen].clip(max=1)
 
 
-def _beam_axes(tree: Structure) -> tuple[Floats, Bools]:
+def _beam_axes(tree: Structure) -> tuple[Ints, Bools]:
     """Each cube's axis (0, 1 or 2 for x, y or z), and whether it lies inside a beam."""
     along = np.full(len(tree.cells), 2)
     inner = np.zeros(len(tree.cells), bool)
@@ -272,19 +272,20 @@ def _apply_style(
     cubes: Records,
     chosen: Bools,
     style: Style,
-    along: Floats,
+    along: Ints,
     rng: np.random.RandomState,
-    strength: Floats | None = None,
+    strength: Floats | float = 1.0,
 ) -> None:
     """Pose the `chosen` cubes about the size and hue that they have at rest.
 
     Where `strength` is below 1, the style is blended with still wood.
     """
     count = len(cubes)
-    weight = (np.ones(count) if strength is None else strength)[chosen]
+    weight = np.full(count, strength)[chosen]
     scattered = rng.normal(size=(count, 3))
-    tilt = rng.uniform(0, np.pi, count)[chosen]
-    beam = np.eye(3)[along.astype(int)]
+    random_tilt = rng.uniform(0, np.pi, count)[chosen]  # later draws depend on this one
+    tilt = random_tilt if style.axis == "random" else 0
+    beam = np.eye(3)[along]
     axes = {
         "random": scattered,
         "parallel": np.broadcast_to(scattered[0], (count, 3)),
@@ -293,13 +294,12 @@ def _apply_style(
         "upright": np.broadcast_to((0, 0, 1), (count, 3)),
         "eye": np.ones((count, 3)),
     }[style.axis][chosen]
-    cubes["axis"][chosen] = axes / np.linalg.norm(axes, axis=1, keepdims=True)
+    cubes["axis"][chosen] = unit(axes)
     cubes["spin"][chosen] = style.spin * (weight > 0.4)
     cubes["surface"][chosen] = SURFACES.index(style.surface)
 
     base = cubes["rest"][chosen]
-    ways = (np.arange(3) - along[chosen, None].astype(int)) % 3
-    tilt = tilt if style.axis == "random" else np.zeros_like(tilt)
+    ways = (np.arange(3) - along[chosen, None]) % 3
     for name, pose in (("rest", style.rest), ("peak", style.peak)):
         posed = base.copy()
         posed["scale"] *= 1 + weight[:, None] * (pose.size * np.take(pose.stretch, ways) - 1)

@@ -91,7 +91,7 @@ def find_bloom(name: BloomName, trunk: Trunk, crown: Crown, anywhere: bool) -> B
         for ring in _fruit_rings(
             sites, trunk, crown, distance, with_pips=name == "fruit-with-pips"
         ):
-            # A ring that touched a nearer limb would be a short cut, and far no longer.
+            # A ring that touched a nearer limb would make a short cut, and so not be far away.
             remote = all(
                 distance.get(corner, distance[ring[0]]) >= distance[ring[0]] - 1 for corner in ring
             )
@@ -399,7 +399,7 @@ class Growth:
         offshoots = self._stream("offshoots")
         attempts = 0
         while True:
-            attempts = attempts + 1
+            attempts += 1
             if attempts > MAX_SHAPED_ATTEMPTS and self._shaped:
                 raise ValueError(f"silhouette: it has no room for a trunk to weave; {ADVICE}")
             stem = grow_stem(self.crown, stems)
@@ -418,14 +418,14 @@ class Growth:
                 return stem, web, trunk
 
     def _choose_bloom(self, asked: BloomName | None) -> Bloom:
-        if asked is None:
-            for name in (self._stream("bloom").choose(BLOOM_WEIGHTS), "flower"):
-                bloom = find_bloom(name, self.trunk, self.crown, anywhere=False)
-                if bloom:
-                    return bloom
-        bloom = find_bloom(asked or "none", self.trunk, self.crown, anywhere=True)
-        if bloom:
-            return bloom
+        """The bloom asked for; or the seed's own, failing that a flower, and failing that none."""
+        names: list[BloomName] = (
+            [asked] if asked else [self._stream("bloom").choose(BLOOM_WEIGHTS), "flower", "none"]
+        )
+        for name in names:
+            bloom = find_bloom(name, self.trunk, self.crown, anywhere=asked is not None)
+            if bloom:
+                return bloom
         raise ValueError(f"bloom: this tree has no room for {asked}; make it wider or taller")
 
     def _first_leaf(self, bins: int) -> int:
@@ -440,17 +440,15 @@ class Growth:
 
     @cached_property
     def structure(self) -> Structure:
-        first_leaf = self._first_leaf(self.leaves) if self.leaves else float("inf")
+        first_leaf = self._first_leaf(self.leaves) if self.leaves else np.inf
         return tree_structure(self.bloom, self.crown, self._stream("twigs"), first_leaf)
 
     def until(self, stage: str | None) -> Structure:
         if stage in ("stem", "branches"):
             return web_structure(self.stem if stage == "stem" else self.web)
-        return (
-            tree_structure(Bloom("none", self.trunk), self.crown)
-            if stage == "trunk"
-            else self.structure
-        )
+        if stage == "trunk":
+            return tree_structure(Bloom("none", self.trunk), self.crown)
+        return self.structure
 
 
 grow = cached(Growth)

@@ -76,17 +76,17 @@ def thin_limbs(rest: Web, trunk: tuple[Junction, ...]) -> Web:
 
     spare: deque[tuple[Junction, int]] = deque()
     while queue or spare:
-        most = MAX_SHOOTS if queue and len(limbs) > 1 else len(TURNS)
+        shoots_left = MAX_SHOOTS if queue and len(limbs) > 1 else len(TURNS)
         junction, heading = (queue or spare).popleft()
         for direction in _straightest_first(rest[junction] & ~limbs[junction], heading):
             way = reach(junction, direction)
             if not way:
                 continue
-            if not most:
+            if not shoots_left:
                 spare.append((junction, heading))  # for whatever no other limb reaches
                 break
             tip = junction
-            most = most - 1
+            shoots_left -= 1
             for direction in way:
                 z[tip + MOVES[direction]] = z[tip] + CLIMB[direction]
                 tip = join(limbs, tip, direction)
@@ -107,7 +107,7 @@ def thin_limbs(rest: Web, trunk: tuple[Junction, ...]) -> Web:
     return limbs
 
 
-# The second stage of growth: carve a single weaving trunk out of the growth.
+# The search for a single trunk that weaves.
 
 SEARCH_WIDTH = 6
 FINALISTS = 3
@@ -145,16 +145,18 @@ class _Candidate(NamedTuple):
 
 def _beams_to_fork(
     rest: Web, junction: Junction, direction: int
-) -> tuple[list[tuple[Junction, int]], bool]:
-    """The beams from here to the next fork, and whether they stop at a tip instead."""
-    way = [(junction, direction)]
+) -> tuple[list[tuple[Junction, int]], int]:
+    """The beams from here to the next fork; and their number, or 0 if they end at a tip instead."""
+    way = []
+    end = junction
     while True:
-        end = way[-1][0] + MOVES[way[-1][1]]
-        back = 1 << OPPOSITE[way[-1][1]]
+        way.append((end, direction))
+        end += MOVES[direction]
+        back = 1 << OPPOSITE[direction]
         onward = DIRECTIONS[rest[end] & ~back]
         if len(onward) != 1 or end == junction:
-            return way, not onward
-        way.append((end, onward[0]))
+            return way, len(way) if onward else 0
+        direction = onward[0]
 
 
 def _extensions(candidate: _Candidate, crown: Crown) -> Iterator[_Candidate]:
@@ -163,15 +165,14 @@ def _extensions(candidate: _Candidate, crown: Crown) -> Iterator[_Candidate]:
     here = path[-1]
     exits = DIRECTIONS[rest[here]]
     revisited = path.index(here) < len(path) - 1
-    ways = len(exits) == 2 and [_beams_to_fork(rest, here, d) for d in exits]
-    if ways:
-        lengths = [0 if dead_end else len(way) for way, dead_end in ways]
+    ways = [_beams_to_fork(rest, here, d) for d in exits] if len(exits) == 2 else []
     for index, direction in enumerate(exits):
-        deleted = []
+        deleted: list[tuple[Junction, int]] = []
         gain = FOR_A_BEAM
-        if ways:
-            deleted = ways[1 - index][0]
-            if lengths[index] < lengths[1 - index] or any(j + MOVES[d] in path for j, d in deleted):
+        if ways:  # at a simple fork the trunk takes the longer way, and the other is deleted
+            _, length = ways[index]
+            deleted, other_length = ways[1 - index]
+            if length < other_length or any(j + MOVES[d] in path for j, d in deleted):
                 continue
         if revisited or len(exits) > 2:
             if revisited:
