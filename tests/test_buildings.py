@@ -32,11 +32,28 @@ def test_the_route_misses_its_start_along_the_line_of_sight_and_the_bend_closes_
     assert np.ptp(solid.bent - solid.straight, axis=1).max() < 1e-9
 
 
+def loop_gaps(members):
+    """For a set of independent loops: the height by which each misses its start."""
+    heights = {members[0].start: 0.0}
+    for member in members:  # the route comes first, so each starts from a known landing
+        arrival = heights[member.start] + member.move[2]
+        if member.end in heights:
+            yield arrival - heights[member.end]
+        heights.setdefault(member.end, arrival)
+
+
+@each_plan
+def test_every_loop_that_is_counted_misses_its_start(piece):
+    gaps = loop_gaps(piece._building.frame.members)
+    assert piece.traits["impossible_loops"] == sum(abs(gap) > 1e-6 for gap in gaps)
+
+
 def test_loops_are_counted_from_the_members():
     assert [piece.traits["impossible_loops"] for piece in EACH_PLAN[:4]] == [1, 1, 2, 1]
     for seed in range(6):  # a storey adds two pillars, and each closes another loop
         piece = Building(seed=seed, plan="waterfall")
         assert piece.traits["impossible_loops"] == 1 + len(piece._building.frame.pillars)
+        assert all(abs(gap) > 1e-6 for gap in loop_gaps(piece._building.frame.members))
 
 
 def test_seeds_differ_in_plan_and_a_palette_changes_none():

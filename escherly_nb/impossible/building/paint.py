@@ -19,15 +19,20 @@ from ...engine.color.spaces import (
 from ...engine.forms.mesh import Light
 from .site import MATERIALS, Material
 
-WATERS = "#3aaedb", "#3f7fe0"
-GREEN = "#4f9a5f"
-CREAM = "#ffe2a8"
-SANDSTONE = "#e0a077"
-SCARLET = "#d9304f"
-PETALS = "#ffb3c0"
-PEACH = "#ffe0c8"
-LAMPLIGHT = "#ffd166"
-MOONLIGHT = "#6f7fd8"
+
+def _oklab(color: str) -> Floats:
+    return to_oklab(rgb(color))
+
+
+WATERS = _oklab("#3aaedb"), _oklab("#3f7fe0")
+GREEN = _oklab("#4f9a5f")
+CREAM = _oklab("#ffe2a8")
+SANDSTONE = _oklab("#e0a077")
+SCARLET = _oklab("#d9304f")
+PETALS = _oklab("#ffb3c0")
+PEACH = _oklab("#ffe0c8")
+LAMPLIGHT = _oklab("#ffd166")
+MOONLIGHT = _oklab("#6f7fd8")
 SKY_CHROMA = 0.066
 DARKNESS: dict[Material, float] = {
     **dict.fromkeys(("paving", "trim", "foam", "terrace", "skin", "stone", "kerb"), 0),
@@ -39,11 +44,11 @@ DARKNESS: dict[Material, float] = {
 """In ink: factors on the share of a face that its lines cover."""
 ROUNDED: tuple[Material, ...] = "roof", "leaf", "foam", "gilt", "blossom"
 NATURAL = {"wall": SANDSTONE, "water": WATERS[0], "roof": SCARLET, "leaf": GREEN, "rock": CREAM}
-"""Each part's natural colour. In this order, each takes the user's nearest colour that is still
-free."""
+"""Each part's natural colour. In this order, each takes the nearest free colour of a user's."""
 
 
 def _toned(lab: Floats, lightness: float, chroma: float = 1.0) -> Floats:
+    """An Oklab colour with a new `lightness`, and with its chroma multiplied by `chroma`."""
     return np.array([lightness, *(chroma * lab[1:])])
 
 
@@ -64,27 +69,26 @@ def material_colors(palette: Palette, watery: bool) -> Floats:
     if palette.is_own:
         return _own_colors(palette, watery)
     deep, quiet, main, pale, accent = to_oklab(palette(np.linspace(0, 1, 5)))
-    paper, sky, green, cream, *waters = to_oklab(
-        [rgb(c) for c in (palette.ground, palette.sky, GREEN, CREAM, *WATERS)]
-    )
+    paper = _oklab(palette.ground)
+    sky = _oklab(palette.sky)
     wall = 0.62 * main + 0.38 * pale
     night = is_dark(palette.sky)
     is_blue = wall[2] < -0.02 and wall[1] < 0.02
-    if _have_one_hue(wall, green) or _have_one_hue(wall, cream) or (watery and is_blue):
-        wall = to_oklab(rgb(SANDSTONE))
+    if _have_one_hue(wall, GREEN) or _have_one_hue(wall, CREAM) or (watery and is_blue):
+        wall = SANDSTONE
     is_warm = wall[1:].min() > 0
     wall = _muted(wall, 0.68, 0.7 if night else 0.72, 0.12 if is_warm else 0.09)
     roof = _muted(accent if _have_one_hue(quiet, wall) else quiet, 0.54, 0.76, 0.115)
-    moonlit = 0.7 * sky + 0.3 * to_oklab(rgb(MOONLIGHT))
-    paving = _toned(0.85 * paper + 0.15 * cream, 0.97)
+    moonlit = 0.7 * sky + 0.3 * MOONLIGHT
+    paving = _toned(0.85 * paper + 0.15 * CREAM, 0.97)
     house = (
-        _toned(0.35 * cream + 0.65 * moonlit, 0.72)
+        _toned(0.35 * CREAM + 0.65 * moonlit, 0.72)
         if night
-        else _toned(0.55 * cream + 0.25 * wall + 0.2 * paper, 0.87)
+        else _toned(0.55 * CREAM + 0.25 * wall + 0.2 * paper, 0.87)
     )
-    terrace = _toned(moonlit, 0.56) if night else _toned(0.6 * cream + 0.4 * deep, 0.76, 0.7)
+    terrace = _toned(moonlit, 0.56) if night else _toned(0.6 * CREAM + 0.4 * deep, 0.76, 0.7)
     water = max(
-        waters, key=lambda water: np.linalg.norm((water - wall)[1:]) + 0.08 * (water[0] > 0.65)
+        WATERS, key=lambda water: np.linalg.norm((water - wall)[1:]) + 0.08 * (water[0] > 0.65)
     )
     lab: dict[Material, Floats] = {
         "wall": wall,
@@ -93,24 +97,24 @@ def material_colors(palette: Palette, watery: bool) -> Floats:
         "trim": _toned(house, house[0] + 0.04),
         "stone": 0.5 * wall + 0.5 * paving,
         "kerb": _toned(terrace, terrace[0] + 0.04),
-        "dark": to_oklab(rgb(LAMPLIGHT)) if night else _toned(deep, 0.3),
+        "dark": LAMPLIGHT if night else _toned(deep, 0.3),
         "house": house,
         "roof": roof,
         "inner wall": _toned(wall, wall[0] - 0.14),
-        "blossom": _toned(0.75 * to_oklab(rgb(PETALS)) + 0.25 * pale, 0.72 if night else 0.86),
-        "skin": cream,
+        "blossom": _toned(0.75 * PETALS + 0.25 * pale, 0.72 if night else 0.86),
+        "skin": CREAM,
         "gilt": accent,
         "water": water,
-        "lake": 0.6 * waters[0] + 0.15 * water + 0.25 * sky,
+        "lake": 0.6 * WATERS[0] + 0.15 * water + 0.25 * sky,
         "spray": _toned(water, 0.86, 0.6),
         "foam": _toned(paper, 0.99, 0.3),
-        "leaf": _toned(0.8 * green + 0.2 * quiet, 0.62),
+        "leaf": _toned(0.8 * GREEN + 0.2 * quiet, 0.62),
         "wood": _toned(deep, 0.38 if night else 0.45),
         "terrace": terrace,
         "quay": _toned(moonlit, 0.52) if night else _toned(0.6 * paper + 0.4 * quiet, 0.74),
         "rock": _toned(moonlit, 0.56) if night else _toned(0.5 * deep + 0.5 * paper, 0.7),
-        "lawn": _toned(0.6 * green + 0.15 * cream + 0.25 * sky, 0.52 if night else 0.76),
-        "robe": to_oklab(rgb(SCARLET)) if night else _toned(deep, 0.4, 1.6),
+        "lawn": _toned(0.6 * GREEN + 0.15 * CREAM + 0.25 * sky, 0.52 if night else 0.76),
+        "robe": SCARLET if night else _toned(deep, 0.4, 1.6),
     }
     return from_oklab([lab[material] for material in MATERIALS])
 
@@ -124,7 +128,7 @@ def _own_colors(palette: Palette, watery: bool) -> Floats:
     for natural in NATURAL.values():
         stops_left = len(bold) - len(taken)
         offered = free[:stops_left] if stops_left > 0 else free
-        nearest = np.linalg.norm(to_oklab(offered) - to_oklab(rgb(natural)), axis=1).argmin()
+        nearest = np.linalg.norm(to_oklab(offered) - natural, axis=1).argmin()
         taken.append(free[nearest])
         free = np.delete(free, nearest, axis=0)
     wall, water, roof, leaf, rock = taken
@@ -173,23 +177,24 @@ def sky_colors(palette: Palette, watery: bool) -> Floats:
         return to_linear(
             shaded(rgb(palette.sky), (0, 0.14, 0.95) if is_dark(palette.sky) else (-0.05, 0.3, 0.9))
         )
-    sky, pale, cream = to_oklab([rgb(palette.sky), palette(0.75), rgb(CREAM)])
+    sky = _oklab(palette.sky)
+    pale = to_oklab(palette(0.75))
     if is_dark(palette.sky):
         colors = [
             sky,
-            _toned(0.6 * sky + 0.4 * to_oklab(rgb(MOONLIGHT)), sky[0] + 0.14),
-            _toned(cream, 0.95, 0.5),
+            _toned(0.6 * sky + 0.4 * MOONLIGHT, sky[0] + 0.14),
+            _toned(CREAM, 0.95, 0.5),
         ]
     else:
         wall = to_oklab(material_colors(palette, watery)[MATERIALS.index("wall")])
         overhead = sky + np.array([0, 0.003, -0.006])
         if _have_one_hue(overhead, wall):
-            overhead = to_oklab(rgb(WATERS[0] if wall[2] > 0 else SANDSTONE))
-        horizon = _toned(0.25 * sky + 0.15 * pale + 0.6 * to_oklab(rgb(PEACH)), 0.95)
+            overhead = WATERS[0] if wall[2] > 0 else SANDSTONE
+        horizon = _toned(0.25 * sky + 0.15 * pale + 0.6 * PEACH, 0.95)
         overhead_chroma = np.hypot(*overhead[1:]).clip(0.007)
         colors = [
             _toned(overhead, 0.8, SKY_CHROMA / overhead_chroma),
             horizon,
-            _toned(cream, 0.985, 0.35),
+            _toned(CREAM, 0.985, 0.35),
         ]
     return to_linear(from_oklab(colors).clip(0, 1))

@@ -23,6 +23,7 @@ PALETTES = {"coral": 4, "ember": 3, "sakura": 3, "sapphire": 3, "lagoon": 3, "ga
 PALETTES |= {"amethyst": 2, "ginkgo": 1, "lantern": 2, "nocturne": 1, "midnight": 1, "patina": 1}
 """The palettes that a seed chooses from."""
 ASIDE = 40
+"""The orbit, in degrees, of the stage that gives the trick away."""
 
 
 class ImpossibleBuilding(Moving):
@@ -72,13 +73,12 @@ class ImpossibleBuilding(Moving):
             "arches": building.site.arches,
             "setting": building.grounds.setting,
             "palette": self.colors.name,
-            "impossible_loops": sum(gap != 0 for gap in frame.gaps),
+            "impossible_loops": 1 + len(frame.pillars),
             "steps": sum(member.steps for member in frame.members),
             **building.grounds.counts,
         }
 
     def stage_plots(self) -> StagePlots:
-
         return {
             "route": partial(plot_route, self._building),
             "depth": partial(plot_depth, self._building),

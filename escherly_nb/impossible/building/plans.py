@@ -1,9 +1,8 @@
 """A building's route, which ends k·(1, 1, 1) from where it began, and that route in space.
 
 The legs are bent along the line of sight, except where a wall's foot shows on the ground. So the
-building is one closed solid, and an ordinary depth test hides each walker rightly. The trait
-`impossible_loops` counts the independent loops with k ≠ 0 among the legs and pillars, so a pillar
-between two landings adds one.
+building is one closed solid, and an ordinary depth test hides each walker rightly. The route is
+one impossible loop, and each pillar between two landings closes another.
 """
 
 from collections.abc import Callable
@@ -64,23 +63,23 @@ class Plan:
     """Whether pillars join the corners that lie straight above each other on the screen."""
 
 
-def on_screen(moves: tuple[Move, ...]) -> Floats:
-    """Where each move starts, and where the last one ends."""
-    return np.cumsum([(0, 0, 0), *(move[:3] for move in moves)], axis=0) @ SCREEN
+def _corners(moves: tuple[Move, ...]) -> Floats:
+    """Where in space each move starts, and where the last one ends."""
+    return np.cumsum([(0, 0, 0), *(move[:3] for move in moves)], axis=0)
 
 
 def _is_open(moves: tuple[Move, ...]) -> bool:
     """Whether on the screen its legs keep clear of each other."""
-    corners = on_screen(moves)
+    corners = _corners(moves) @ SCREEN
     legs = shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1))
     gaps = (one.distance(other) for one, other in combinations(legs, 2))
     return sum(gap < CLEARANCE for gap in gaps) == len(moves)
 
 
 def _closed_runs(random: Stream, ways: list[str], gap: float, *lengths: float) -> list[Floats]:
-    """A level run in each of the `ways`, between two `lengths`; then two are drawn out.
+    """A level run in each of the `ways`, whose length is drawn from between the two `lengths`.
 
-    They add up to (`gap`, `gap`).
+    One run along x and one along y are then changed, so that all add up to (`gap`, `gap`).
     """
     runs = [np.multiply(HEADINGS[way], random.uniform(*lengths)) for way in ways]
     for axis, way in enumerate(("+x", "+y") if gap > 0 else ("-x", "-y")):
@@ -99,7 +98,7 @@ def _flights(random: Stream, ways: list[str], longest: float, bridges: int = 0) 
         treads = [TREAD_TOWARD if way[0] == "+" else TREAD_AWAY for way in ways]
         steps = [round(length / tread) + 1 for length, tread in zip(free, treads, strict=True)]
         for _ in range(bridges):
-            steps[random.choose({n: 1 for n, way in enumerate(ways) if way[0] == "+"})] = 0
+            steps[random.choose(n for n, way in enumerate(ways) if way[0] == "+")] = 0
         riser = gap / sum(steps)
         moves = tuple(Move(x, y, n * riser, n) for (x, y), n in zip(runs, steps, strict=True))
         if min(free) > 1.9 and RISERS[0] < riser < RISERS[1] and _is_open(moves):
@@ -148,7 +147,7 @@ def _cascade(random: Stream) -> Plan:
 
 def _zigzag(random: Stream, spout: float) -> tuple[Move, ...]:
     """Level and away from the eye, out along a `spout`, and straight down to the start."""
-    storeys = random.choose({1: 1, 2: 1})
+    storeys = random.integer(1, 2)
     side = random.uniform(7.0, 8.0) if storeys == 2 else random.uniform(7.2, 9.8)
     zigzag = [Move(-side, 0, 0), Move(0, -side, 0)] * storeys
     return Move(-spout, 0, 0), *zigzag, Move(spout, 0, 0), Move(0, 0, -storeys * side)
@@ -220,14 +219,14 @@ class Member:
 
     @property
     def span(self) -> tuple[float, float]:
-        """How far along it leaves one landing, and meets the other."""
+        """The distances along it at which it leaves one landing, and meets the other."""
         if self.upright:
             return 0, self.length - BEAM * self.is_pillar
         return HALF, self.length - HALF
 
     @property
     def flex(self) -> tuple[float, float]:
-        """How far along it its bend begins and ends."""
+        """The distances along it at which its bend begins and ends."""
         return self.span[0] + self.inset, self.span[1] - self.inset
 
     def bend_at(self, along: Floats | float) -> Floats:
@@ -240,19 +239,20 @@ class Member:
 
 
 class Framework:
+    """A plan in space: the `places` of its landings, and the bent `members` between them."""
+
     def __init__(self, plan: Plan, clearance: float) -> None:
         """The lowest landing that stands on the ground is a `clearance` above it."""
         self.plan = plan
-        corners = on_screen(plan.moves)
+        corners = _corners(plan.moves) @ SCREEN
         # Landings are numbered from the left, and then upward.
         _, first, landings = np.unique(
             corners.round(6) + 0.0, axis=0, return_index=True, return_inverse=True
         )
         landing = landings.ravel().tolist()
-        moves = np.array([move[:3] for move in plan.moves])
-        places = np.cumsum([np.zeros(3), *moves], axis=0)[first]
+        places = _corners(plan.moves)[first]
         members = [
-            Member(landing[n], landing[n + 1], moves[n], move.steps)
+            Member(landing[n], landing[n + 1], np.array(move[:3], float), move.steps)
             for n, move in enumerate(plan.moves)
         ]
         if plan.stacked:
@@ -261,7 +261,7 @@ class Framework:
         tops = [max(member.start, member.end) for member in members if member.upright]
         self.grounded = [number for number in range(len(places)) if number not in tops]
         """The landings that stand on the ground, and not over another."""
-        self.spout = tops[0] if len(tops) > len(members) - len(moves) else None
+        self.spout = tops[0] if any(m.upright and not m.is_pillar for m in members) else None
         """The landing at the top of the fall or the ladder."""
 
         ends = np.array([(member.start, member.end) for member in members])
@@ -276,7 +276,8 @@ class Framework:
             replace(member, origin=self.places[member.start], bend=round(float(bend), 6))
             for member, bend in zip(members, bends, strict=True)
         ]
-        self.route, self.pillars = self.members[: len(moves)], self.members[len(moves) :]
+        self.route = [member for member in self.members if not member.is_pillar]
+        self.pillars = self.members[len(self.route) :]
         self.seen: Floats = self.places @ SCREEN
         self.outline = shapely.make_valid(shapely.polygons(self.seen[landing]))
         """What the route encloses on the screen."""
@@ -307,18 +308,6 @@ class Framework:
             if sum(losses[:2]) < -0.97:
                 return False
         return all(member.slope.sum() > -MOST_SLOPE for member in self.members)
-
-    @property
-    def gaps(self) -> list[float]:
-        """For a set of independent loops: the k by which each misses its start, as k·(1, 1, 1)."""
-        heights = {self.members[0].start: 0.0}
-        gaps = []
-        for member in self.members:  # the route comes first, so each starts from a known landing
-            arrival = heights[member.start] + member.move[2]
-            if member.end in heights:
-                gaps.append(round(float(arrival - heights[member.end]), 6))
-            heights.setdefault(member.end, arrival)
-        return gaps
 
 
 def _lies_over(area: shapely.Geometry, member: Member, start: Floats) -> bool:
