@@ -38,9 +38,9 @@ def lay_ground(site: Site, plots: Sequence[Any], setting: Material, random: Stre
     low = np.floor(bounds[:, :2] - TERRACE_MARGIN)
     high = np.ceil(bounds[:, 2:] + TERRACE_MARGIN)
     terrace = _widened(shapely.union_all(shapely.box(*low.T, *high.T)), 0, 1.6)
-    site.add("kerb", _slab(_widened(terrace, 0.07), -0.14, -0.01))
-    site.add("terrace", _slab(_widened(terrace, -0.16), -0.1, 0))
-    site.add("quay", _slab(terrace, LEVEL - 0.1, -0.1))
+    _add_slab(site, "kerb", _widened(terrace, 0.07), -0.14, -0.01)
+    _add_slab(site, "terrace", _widened(terrace, -0.16), -0.1, 0)
+    _add_slab(site, "quay", terrace, LEVEL - 0.1, -0.1)
     x, y = max(shapely.get_coordinates(terrace).round(3).tolist())
     for step in (1, 2):
         along = x - 0.1, x + 0.07 + 0.22 * step
@@ -60,18 +60,18 @@ def lay_ground(site: Site, plots: Sequence[Any], setting: Material, random: Stre
 def _tiers(site: Site, terrace: Any, random: Stream) -> Any:
     """A walled garden, on a wider step. Each setting gives the shape of its top."""
     garden = _widened(terrace, 0.85, 1.5)
-    site.add("lawn", _slab(garden, LEVEL - 0.1, LEVEL))
-    site.add("kerb", _slab(_widened(garden, 0.17), LEVEL - 0.15, LEVEL - 0.02))
-    site.add("quay", _slab(_widened(garden, 0.1), LEVEL - 0.9, LEVEL - 0.1))
-    site.add("rock", _slab(_widened(garden, 0.4), LEVEL - 1.15, LEVEL - 0.85))
+    _add_slab(site, "lawn", garden, LEVEL - 0.1, LEVEL)
+    _add_slab(site, "kerb", _widened(garden, 0.17), LEVEL - 0.15, LEVEL - 0.02)
+    _add_slab(site, "quay", _widened(garden, 0.1), LEVEL - 0.9, LEVEL - 0.1)
+    _add_slab(site, "rock", _widened(garden, 0.4), LEVEL - 1.15, LEVEL - 0.85)
     return garden
 
 
 def _rock(site: Site, terrace: Any, random: Stream) -> Any:
     """Six-sided columns, as of basalt, under turf."""
     turf = terrace.convex_hull.buffer(0.65, join_style="bevel")
-    site.add("lawn", _slab(turf, LEVEL - 0.2, LEVEL))
-    site.add("rock", _slab(terrace.convex_hull.buffer(0.3), LEVEL - CLIFF, LEVEL - 0.1))
+    _add_slab(site, "lawn", turf, LEVEL - 0.2, LEVEL)
+    _add_slab(site, "rock", terrace.convex_hull.buffer(0.3), LEVEL - CLIFF, LEVEL - 0.1)
     places = shapely.line_interpolate_point(turf.exterior, np.arange(0, turf.length - 0.5, 1.15))
     for x, y in shapely.get_coordinates(places):
         height = random.uniform(0.4, 0.9) * CLIFF
@@ -83,17 +83,17 @@ def _rock(site: Site, terrace: Any, random: Stream) -> Any:
 
 def _lawn(site: Site, terrace: Any, random: Stream) -> Any:
     shore = _shore(terrace)
-    site.add("lawn", _slab(shore, LEVEL - BED, LEVEL))
-    site.add("rock", _slab(shore.buffer(-0.08), LEVEL - BED - 0.55, LEVEL - BED / 2))
+    _add_slab(site, "lawn", shore, LEVEL - BED, LEVEL)
+    _add_slab(site, "rock", shore.buffer(-0.08), LEVEL - BED - 0.55, LEVEL - BED / 2)
     return shore
 
 
 def _lake(site: Site, terrace: Any, random: Stream) -> Any:
     """Add a lake in a basin of stone."""
     shore = _shore(terrace)
-    site.add("lake", _slab(shore, LEVEL - BED, LEVEL))
-    site.add("kerb", _slab(shore.buffer(0.17) - shore.buffer(-0.03), LEVEL - 0.1, LEVEL + 0.08))
-    site.add("quay", _slab(shore.buffer(0.1), LEVEL - BED - 0.35, LEVEL - 0.05))
+    _add_slab(site, "lake", shore, LEVEL - BED, LEVEL)
+    _add_slab(site, "kerb", shore.buffer(0.17) - shore.buffer(-0.03), LEVEL - 0.1, LEVEL + 0.08)
+    _add_slab(site, "quay", shore.buffer(0.1), LEVEL - BED - 0.35, LEVEL - 0.05)
     return shore
 
 
@@ -116,7 +116,7 @@ def _scattered(room: Any, count: int, random: Stream) -> Iterator[tuple[float, f
     for _ in range(count):
         if not len(places):
             return
-        x, y = places[random.integer(0, len(places) - 1)]
+        x, y = random.choose(places)
         places = places[np.linalg.norm(places - (x, y), axis=1) > 2.2]
         yield x, y, LEVEL
 
@@ -134,10 +134,11 @@ def _widened(shape: Any, margin: float, closing: float = 0) -> Any:
     return shape.buffer(margin + closing, join_style="mitre").buffer(-closing, join_style="mitre")
 
 
-def _slab(shape: Any, bottom: float, top: float) -> Manifold:
+def _add_slab(site: Site, material: Material, shape: Any, bottom: float, top: float) -> None:
+    """Add a Shapely `shape`, drawn out between two heights."""
     rings = shapely.get_rings(shapely.orient_polygons(shapely.get_parts(shape)))
     section = CrossSection([shapely.get_coordinates(ring)[:-1] for ring in rings])
-    return section.extrude(top - bottom).translate((0, 0, bottom))
+    site.add(material, section.extrude(top - bottom).translate((0, 0, bottom)))
 
 
 # Houses, towers and trees round the loop, where they hide none of it.
@@ -156,6 +157,8 @@ LANE = 0.5
 
 
 class Grounds:
+    """Finds plots round a `loop`, builds on them, and lays the ground under all."""
+
     def __init__(self, loop: Loop, random: Stream) -> None:
         self.frame = loop.frame
         self.site = loop.site
@@ -175,8 +178,8 @@ class Grounds:
         self.loop_on_screen = frame.outline.buffer(LOOP_MARGIN)
         self.skyline = list(loop.pavilions)
         """The parts of the screen that are taken by what stands already."""
-        self.extent = np.array(self.loop_on_screen.bounds).reshape(2, 2)
-        """The corners of what the screen holds so far."""
+        self.in_picture = [self.loop_on_screen]
+        """The shapes on the screen that the picture must hold."""
         self.counts: dict[str, int] = {"towers": 0, "houses": 0, "trees": 0}
         self.setting = random.choose(SETTINGS)
 
@@ -188,7 +191,7 @@ class Grounds:
         for _ in range(0 if frame.plan.stacked else random.integer(1, 2)):
             half = random.uniform(0.8, 1.05)
             height = frame.places[:, 2].max() + random.uniform(0.5, 3.2)
-            site = self._plot("towers", np.full(2, half), height + 2.4 * half)
+            site = self._find_plot("towers", np.full(2, half), height + 2.4 * half)
             if site:
                 tower(site, half, height, self.roofs, random.choose(CROWNS))
         for _ in range(random.integer(1, 2)):
@@ -197,13 +200,13 @@ class Grounds:
             height = random.choose({1.6: 3, 2.9: 2})
             along_y = random.chance(50)
             half_sides = np.array((wide, long) if along_y else (long, wide))
-            site = self._plot("houses", half_sides, height + 0.5 * wide)
+            site = self._find_plot("houses", half_sides, height + 0.5 * wide)
             if site:
                 house(site.at(site.origin, np.eye(3)[int(along_y)]), long, wide, height, self.roofs)
         slender = random.chance(60)
         for _ in range(random.integer(3, 6)):
             height = random.uniform(1.9, 3.0) if slender else random.uniform(1.3, 1.9)
-            site = self._plot("trees", np.full(2, 0.45), height)
+            site = self._find_plot("trees", np.full(2, 0.45), height)
             if site:
                 tree(site, height, slender)
         feet = shapely.multipoints(frame.places[frame.grounded, :2]).buffer(HALF)
@@ -221,13 +224,13 @@ class Grounds:
         rod = across(CrossSection.circle(0.13, 8), 2 * HALF + 0.1)
         self.site.at(axle).add("wood", rod, printed=False)
 
-    def _plot(self, kind: Kind, half: Floats, height: float) -> Site | None:
+    def _find_plot(self, kind: Kind, half: Floats, height: float) -> Site | None:
         """Of some free places beside what stands already, the one that sprawls least."""
         random = self.random
         found = []
         for attempt in range(TRIES):
-            middle, reach = self.anchors[random.integer(0, len(self.anchors) - 1)]
-            way = np.array(HEADINGS[random.choose(dict.fromkeys(HEADINGS, 1))])
+            middle, reach = random.choose(self.anchors)
+            way = np.array(random.choose(HEADINGS.values()))
             apart = (0.4 if kind == "trees" else -0.03) + 0.6 * (attempt // 16)
             slide = way[::-1] * random.uniform(-0.8, 0.8) * reach
             place = middle + way * (reach + half + apart) + slide
@@ -245,21 +248,18 @@ class Grounds:
         self.plots.append(_rectangle(place, half))
         self.counts[kind] += 1
         seen = _on_screen(place, half, height)
-        self.extent = self._extent_with(seen)
+        self.in_picture.append(seen)
         self.skyline.append(seen.buffer(-0.55))
         if kind != "trees":
             self.anchors.append((place, half))
         return self.site.at((*place, 0))
 
-    def _extent_with(self, seen: Any) -> Floats:
-        corners = np.vstack([self.extent, shapely.get_coordinates(seen)])
-        return np.array([corners.min(axis=0), corners.max(axis=0)])
-
     def _sprawl(self, place: Floats, half: Floats, height: float) -> float:
-        """The ground and the frame that all would need with this plot, and how crowded it is."""
+        """A plot's cost: the ground and the picture that all would then need, and its crowding."""
         plot = _rectangle(place, half)
         ground = shapely.GeometryCollection([plot, self.enclosed, *self.plots]).convex_hull.area
-        side = np.ptp(self._extent_with(_on_screen(place, half, height)), axis=0).max()
+        seen = [*self.in_picture, _on_screen(place, half, height)]
+        side = np.ptp(shapely.get_coordinates(seen), axis=0).max()
         crowd = sum(np.exp(-plot.distance(other) / 1.5) for other in self.plots)
         return round(
             float(ground + COST_PER_UNIT_OF_PICTURE * side + COST_PER_NEIGHBOUR * crowd), 6

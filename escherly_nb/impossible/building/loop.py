@@ -26,8 +26,12 @@ CHANNEL = HALF - BANK
 
 
 class Paving:
-    depth, height = SLAB, 0.0
-    """How far it reaches below and above the route."""
+    """The deck of a route that people walk. `Channel` has the same methods, for water."""
+
+    depth = SLAB
+    """How far it reaches below the route."""
+    height = 0.0
+    """How far it reaches above the route."""
     brink = -LADDER_SETBACK
     """Where the spout ends, from the middle of its landing."""
 
@@ -39,8 +43,9 @@ class Paving:
 
     def way(self, leg: Member) -> Floats:
         """Points that feet pass, as (along, up). They rise before each step."""
-        heights = np.r_[0, self.stretches(leg)[1], leg.move[2]]
-        return _stepped_line(leg, self.stretches(leg)[0], heights, (-0.45, -0.1))
+        edges, levels = self.stretches(leg)
+        heights = np.r_[0, levels, leg.move[2]]
+        return _stepped_line(leg, edges, heights, (-0.45, -0.1))
 
     def lay(self, site: Site, leg: Member) -> None:
         edges, levels = self.stretches(leg)
@@ -88,12 +93,14 @@ class Paving:
 
 
 class Channel:
+    """The deck of a route that water runs along. See `Paving` for what each name means."""
+
     depth = BANK
     height = FREEBOARD
     brink = -0.14
 
     def stretches(self, leg: Member) -> tuple[Floats, Floats]:
-        """Its weirs stand clear of the landings."""
+        """The edges and heights of a leg's level stretches. No weir is right at a landing."""
         return np.linspace(*leg.span, leg.steps + 2), np.linspace(0, leg.move[2], leg.steps + 1)
 
     def way(self, leg: Member) -> Floats:
@@ -163,6 +170,8 @@ PAVILION_ON_SCREEN = shapely.box(-1.2, 0.7, 1.2, 4.4)
 
 
 class Loop:
+    """Lays the masonry of a `frame` on a `site`."""
+
     def __init__(self, frame: Framework, site: Site, roofs: Roof, random: Stream) -> None:
         self.frame = frame
         self.site = site
@@ -170,7 +179,7 @@ class Loop:
         self.random = random
         self.deck = Channel() if frame.plan.water else Paving()
         self.pavilions: list[shapely.Geometry] = []
-        """What each covers on the screen."""
+        """The part of the screen that each pavilion covers."""
 
     def build(self) -> None:
         is_open = self.random.chance(55)
@@ -245,7 +254,7 @@ class Loop:
         """Rows that step up with the stair, over a door."""
         middles = spaced(*leg.span, 1.15)
         ground = site.ground
-        entrance = middles[self.random.integer(0, len(middles) - 1)]
+        entrance = self.random.choose(middles)
         openings = [] if leg.bend else [door(site, entrance, ground)]
         for x in middles:
             lowest = (
@@ -281,7 +290,7 @@ class Loop:
         return bool(number == frame.seen[:, 1].argmax())
 
     def _spout(self, site: Site) -> None:
-        """It stops short of its landing's middle, for the water or the climbers to pass."""
+        """Add the top of a fall or ladder: half a landing, so that water or climbers can pass."""
         beam = box((-HALF, self.deck.brink), (-HALF, HALF), (-BEAM, -self.deck.depth))
         site.add("wall", beam, flush=True)
         self.deck.stretch(site, -HALF, self.deck.brink, 0)

@@ -26,9 +26,9 @@ CYPRESS = [(0.1, 0.08), (0.165, 0.2), (0.175, 0.38), (0.125, 0.66), (0.05, 0.9),
 CLUMP = [(0, 0, 0.55, 0.85), (0.5, -0.35, 0, 0.68), (-0.4, 0.5, 0.05, 0.7), (0.3, 0.35, -0.1, 0.55)]
 """The balls of a bush or a crown: each one's place and radius."""
 DOOR = 0.66, 1.15
-"""Its width and height."""
+"""A door's width and height."""
 WINDOW = 0.36, 0.72
-"""Its width and height."""
+"""A window's width and height."""
 STOREY = 1.5
 PAVILION_HEIGHT = 1.75
 PITCH = 0.85

@@ -76,7 +76,7 @@ class BuildingView:
         colors = self._paints[solid.materials]
         if self.colors.is_own:
             axes = abs(solid.normals * (1, 1, 0.7)).argmax(axis=1)
-            dry = ~np.isin(solid.materials, [MATERIALS.index("water"), MATERIALS.index("lake")])
+            dry = ~solid.made_of("water", "lake")
             colors[dry] = toned(colors[dry], axes[dry], pale=0.94)
             return np.insert(colors, 3, 1, axis=1)
         shading: Literal["lit", "flat"] = "lit" if self.shading == "lit" else "flat"
@@ -85,10 +85,10 @@ class BuildingView:
         lit = Mesh(
             solid.straight, solid.faces, colors, tones=tones, shading=shading, light=light
         ).lit_colors()
-        falls = solid.materials == MATERIALS.index("spray")  # which the light shines through
+        falls = solid.made_of("spray")  # which the light shines through
         lit[falls, :3] += 0.8 * (colors - lit[:, :3])[falls]
         if is_dark(self.colors.sky):  # and at night the windows shine
-            windows = solid.materials == MATERIALS.index("dark")
+            windows = solid.made_of("dark")
             lit[windows, :3] = colors[windows]
         return lit
 
@@ -126,13 +126,13 @@ class BuildingView:
         """Each surface is cut as if it looked along an axis, and a round one has only two sides."""
         triangles, materials, surfaces = self._with_traffic(phase)
         solid = self.building.triangles
-        count = len(self.building.triangles.faces)
-        rounded = np.isin(solid.materials, [MATERIALS.index(name) for name in ROUNDED])
-        normals = solid.normals
-        leaning = abs(normals) * np.where(rounded[:, None], (1, 1, 0.01), (1, 1, 0.7))
-        normals = np.eye(3)[leaning.argmax(axis=1)]
-        normals = np.vstack([normals, np.tile((0, 1, 0), (len(triangles) - count, 1))])
-        solids = np.r_[np.where(rounded, solid.parts, -1), np.full(len(triangles) - count, -1)]
+        count = len(solid.faces)
+        rounded = solid.made_of(*ROUNDED)
+        leaning = abs(solid.normals) * np.where(rounded[:, None], (1, 1, 0.01), (1, 1, 0.7))
+        # What moves is cut as if it looked along y, and is never rounded.
+        for_traffic = 0, len(triangles) - count
+        normals = np.eye(3)[np.pad(leaning.argmax(axis=1), for_traffic, constant_values=1)]
+        solids = np.pad(np.where(rounded, solid.parts, -1), for_traffic, constant_values=-1)
         surfaces[:count] //= 3
         darkness = np.take([DARKNESS[name] for name in MATERIALS], materials)
         paper, ink = self.colors.paper_and_ink(self.background)
@@ -182,7 +182,7 @@ def building_scene(view: BuildingView, size: Size, period: float) -> Scene:
         textures[track] = Texture(traffic.track.swapaxes(0, 1).astype("f4"))
         draws.append(_moving(view, traffic, track, period))
     if view.shading == "ink":  # the building is printed, and its triangles only hide the traffic
-        textures["engraving"] = _print(view, size)
+        textures["engraving"] = _engraving_texture(view, size)
         background = view.bare_engraving.background
         draws.insert(0, Draw(Glsl.bundled("building/print.frag")))
     behind = _sky(view) if view.shading == "lit" and not view.background else backdrop(background)
@@ -261,7 +261,7 @@ def _moving(view: BuildingView, traffic: Traffic, track: str, period: float) -> 
     )
 
 
-def _print(view: BuildingView, size: Size) -> Texture:
+def _engraving_texture(view: BuildingView, size: Size) -> Texture:
     from ...engine.plotting import rasterize_finely
 
     width, height = np.ptp(corners_of(view.bounds), axis=0)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 import numpy as np
+import shapely
 from manifold3d import CrossSection, JoinType, Manifold, OpType
 from numpy.typing import ArrayLike
 
-from ...engine.arrays import Floats, Ints
+from ...engine.arrays import Bools, Floats, Ints
 from ...engine.forms.mesh import Mesh
 from .plans import Member
 
@@ -21,7 +22,7 @@ MATERIALS: tuple[Material, ...] = get_args(Material)
 Arches = Literal["round", "pointed", "flat"]
 ARCHES: dict[Arches, int] = {"round": 5, "pointed": 4, "flat": 2}
 ARCH_RISES: dict[Arches, float] = {"round": 1, "pointed": 3**0.5, "flat": 0.3}
-"""The height of each one's head, over half its width."""
+"""The height of an arch's curved head, as a multiple of half its width."""
 FOOTING = 0.05
 """How far a wall goes into the ground."""
 LAP = 3e-4
@@ -40,7 +41,7 @@ class Masonry:
     """The part's solid, in its place, but not yet bent."""
     material: Material
     member: Member | None = None
-    """What it bends with."""
+    """The member whose bend it follows, if there is one."""
     flush: bool = False
     """Whether its faces run on into those of other such parts, with no line between."""
     printed: bool = True
@@ -48,7 +49,7 @@ class Masonry:
     sunk: bool = False
     """Whether it goes down without end, and is to be cut off at the ground."""
     climb: ArrayLike = (0, 0, 0)
-    """For a tread: the level way to the next one."""
+    """For a tread: the horizontal direction toward the next one."""
 
     @property
     def bend(self) -> Floats:
@@ -98,6 +99,7 @@ class Site:
     def add(
         self, material: Material, *solids: Manifold, is_step: bool = False, **marks: bool
     ) -> None:
+        """Lay `solids`, given in the site's own axes. The `marks` are flags of `Masonry`."""
         x, y = np.asarray(self.heading)[:2]
         matrix = np.column_stack([(x, y, 0), (-y, x, 0), (0, 0, 1), self.origin])
         climb = (x, y, 0) if is_step else (0, 0, 0)
@@ -174,8 +176,7 @@ def crossed(opening: CrossSection) -> Manifold:
 def polygon(corners: ArrayLike) -> CrossSection:
     """The polygon with these `corners`, which may run clockwise or anticlockwise."""
     points = np.asarray(corners, float)
-    x, y = points.T
-    is_anticlockwise = x @ np.roll(y, -1) > y @ np.roll(x, -1)  # by the shoelace formula
+    is_anticlockwise = shapely.LinearRing(points).is_ccw
     return CrossSection([points if is_anticlockwise else points[::-1].copy()])
 
 
@@ -239,6 +240,10 @@ class Triangles:
         swapped = {name: getattr(self, name)[:, MIRROR] for name in ("straight", "bent", "faces")}
         return replace(self, **swapped)
 
+    def made_of(self, *materials: Material) -> Bools:
+        """For each triangle, whether it has one of these `materials`."""
+        return np.isin(MATERIALS, materials)[self.materials]
+
     @property
     def normals(self) -> Floats:
         """The triangles' normals, as they were before the bend."""
@@ -246,7 +251,7 @@ class Triangles:
 
     @property
     def surfaces(self) -> Ints:
-        """One number for the triangles of a part that look most along one axis."""
+        """A label for each triangle, shared by those of one part that face along one axis."""
         part_and_material = len(MATERIALS) * self.parts + self.materials
         facing = abs(self.normals).argmax(1)
         return 3 * part_and_material + facing

@@ -13,7 +13,9 @@ from .plans import SCREEN, Framework, Member
 from .site import MIRROR, Masonry, Material, Triangles, across, box, joined, turned
 
 SAMPLES = 1024
+"""The steps of time in one round of a track."""
 FINE = 0.01
+"""The distance between the points at which the route is first sampled."""
 WALKER_SIZE = 1.3
 WALKER_SPACING = 4.4
 STRIDE = 0.45
@@ -106,6 +108,7 @@ def _timed(loop: Loop) -> tuple[Floats, float]:
 
 
 def _matrices(place: Floats, ahead: Floats, facing: Floats, slope: Floats) -> Floats:
+    """(N, 3, 4) matrices that put a model at each `place`, with x `ahead`, sheared by the bend."""
     left = unit(np.cross((0, 0, 1), facing))
     axes = np.stack([ahead, left, unit(np.cross(ahead, left))], axis=2)
     return np.dstack([(np.eye(3) + slope[:, None]) @ axes, place])
@@ -154,7 +157,7 @@ def traffic_on(loop: Loop) -> list[Traffic]:
 
 
 def _wheel(pool: Floats) -> Traffic:
-    """It turns once in a period, down on the side where the water falls."""
+    """The mill wheel. It turns once in a period, down on the side where the water falls."""
     spoke = CrossSection.square((2 * WHEEL_RADIUS - 0.5, 0.12), center=True)
     rim = CrossSection.circle(WHEEL_RADIUS - 0.2, 32) - CrossSection.circle(WHEEL_RADIUS - 0.42, 32)
     spokes = (spoke.rotate(angle) for angle in (0, 60, 120))
