@@ -28,22 +28,22 @@ FRAME_COST = 1.2
 
 @dataclass(frozen=True, eq=False)
 class Holds:
-    """On each line of sight: the nearness at which a thing can hold a rod, and how stout a rod."""
+    """For each line of sight: where a part can hold a rod, and the thickest rod that fits."""
 
     nearness: Floats
     radius: Floats
 
 
 def supports_for(model: Model, floor: float, distance: float, wall: float) -> Manifold:
-    """They join every part to the `floor`, and none is thinner than a `wall`."""
+    """The cheapest supports that join every part to the `floor`, none thinner than a `wall`."""
     from scipy.sparse.csgraph import minimum_spanning_tree
 
     solid = model.solid
-    outline = model.solid.project()
+    outline = solid.project()
     left, bottom, back, right, top, _ = solid.bounding_box()
     step = max(model.rod / 2, max(right - left, top - bottom) / MOST_SIGHTS)
     sights = np.mgrid[left:right:step, bottom:top:step].reshape(2, -1).T
-    sights = sights[shapely.contains_xy(_shape(outline), *sights.T)]
+    sights = sights[shapely.contains_xy(_to_shapely(outline), *sights.T)]
     parts = [part for part in solid.decompose() if part.volume() > wall**3]
     holds = [_holds(part, sights, model.rod) for part in parts]
 
@@ -90,7 +90,7 @@ def _with_frame(costs: Floats, cost: float) -> Floats:
     return costs
 
 
-def _shape(section: CrossSection) -> shapely.Geometry:
+def _to_shapely(section: CrossSection) -> shapely.Geometry:
     rings = [shapely.polygons(ring) for ring in section.to_polygons()]
     return reduce(shapely.symmetric_difference, shapely.make_valid(rings), shapely.Polygon())
 
@@ -102,7 +102,7 @@ def _holds(part: Manifold, sights: Floats, most: float) -> Holds:
     room = np.zeros(len(sights))
     slices = int(np.clip(2 * (front - back) / most, 3, MOST_SLICES))
     for depth in np.linspace(back, front, slices + 2)[1:-1]:
-        section = _shape(part.slice(depth))
+        section = _to_shapely(part.slice(depth))
         inside = np.flatnonzero(room < most)
         inside = inside[shapely.contains_xy(section, *sights[inside].T)]
         here = 0.9 * shapely.distance(shapely.points(sights[inside]), section.boundary)
@@ -116,7 +116,7 @@ def _holds(part: Manifold, sights: Floats, most: float) -> Holds:
 def _stays(
     part: Manifold, holds: Holds, table: Holds, sights: Floats, floor: float, height: float
 ) -> list[int]:
-    """The sights for a rod at the left and one at the right, unless it has a broad foot."""
+    """Lines of sight for a rod at the part's left and right; none if its foot is broad enough."""
     thin = 0.002 * height
     foot = part.trim_by_plane(-UP, -floor - thin).volume() / thin
     heights = sights[:, 1] * UP[1] + holds.nearness * UP[2] - floor
@@ -167,7 +167,7 @@ def perspective_for(model: Model, height: float, distance: float) -> Perspective
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """The plate's point is at the origin, and the eye is out along −y."""
+    """The whole print. The plate's tip is at the origin, and the eye is out along −y."""
 
     solid: Manifold
     roles: Ints
@@ -211,7 +211,7 @@ class Body:
 
 
 def _plate(above: Manifold, thickness: float, height: float) -> tuple[Manifold, Floats]:
-    """Round the feet and the centre of mass, with a point toward the eye; and that point."""
+    """A plate under the feet and the centre of mass; and its tip, which points toward the eye."""
     points, faces = arrays_of(above)
     volumes = np.linalg.det(points[faces])
     centre = volumes @ points[faces].sum(axis=1) / (4 * volumes.sum())

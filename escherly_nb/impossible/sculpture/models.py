@@ -26,7 +26,7 @@ LAP = 0.4
 """At a cut, the far end goes on by so many steps behind the near one, so that no crack shows."""
 TRIALS = 12
 NECK = 0.33
-"""What fits behind the overlap of two separate cubes, for each unit of 2 · size − 1."""
+"""The thickest rod that hides behind two separate cubes is this times (2 · size − 1)."""
 BUILDING_WALL = 0.25
 BUILDING_ROD = 0.36
 
@@ -72,8 +72,7 @@ def _figure(piece: ImpossibleFigure, form: Form) -> Model:
 
 
 def _lowest(figure: Figure) -> Placement:
-    """The placement of a figure whose weight lies nearest to the table, out of some ways to cut
-    it."""
+    """Of several ways to cut the figure, the one that puts its weight nearest to the table."""
     level = np.array([not figure.direction(*beam[:2])[2] for beam in figure.beams])
     ranks = (np.arange(len(level)) * 0.618 * n % 1 + level for n in range(TRIALS))
     placements = [place(figure, rank) for rank in ranks]
@@ -83,6 +82,7 @@ def _lowest(figure: Figure) -> Placement:
 
 
 def _lapped(placement: Placement) -> Placement:
+    """The placement with the far end at each cut lengthened by `LAP`."""
     clips = placement.clips.copy()
     z = placement.positions[:, 2]
     nearest = np.full(len(z), -np.inf)
@@ -106,7 +106,7 @@ def _building(piece: ImpossibleBuilding, form: Form) -> Model:
 
 
 def _halves(part: Masonry) -> list[Manifold]:
-    """Straight at the depth of each end of its member, and parted by a plane through the eye."""
+    """A bent part as two straight halves, one at each end's depth, cut along the line of sight."""
     member = part.member
     assert member
     across = SIGHT[int(member.upright)]
@@ -143,8 +143,7 @@ class Perspective:
 
     @staticmethod
     def fitting(points: Floats, height: float, distance: float) -> "Perspective":
-        """The perspective for a model that is to be so many millimetres high, and seen from so
-        many."""
+        """The map that gives the `points` this `height` and `distance`, in millimetres."""
         from scipy.optimize import brentq
 
         def seen_from(away: float) -> Perspective:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 SIDE_TURN = -70.0
 SIDE_ELEVATION = 14.0
 FILL = 0.88
-"""The share of the picture that it spans."""
+"""The share of the picture that the sculpture spans, when seen from the eye."""
 LIGHT = Light(-56, 60, sun=(1.0, 0.95, 0.82), sky=(0.56, 0.58, 0.68))
 WHITE_LIGHT = replace(LIGHT, sun=(0.67, 0.67, 0.67), sky=(0.6, 0.6, 0.6))
 """The light for a user's own colours, which it shows as they are on a face that looks up."""
@@ -128,11 +128,10 @@ class Sculpture(Piece):
             light = WHITE_LIGHT
         background = colors.behind(self.background)
         camera = self._camera(points)
-        paints = paints[body.roles]
         return Mesh(
             points,
             faces,
-            paints,
+            paints[body.roles],
             background,
             camera=camera,
             shading="lit",
@@ -200,7 +199,7 @@ STEPS = (
 
 
 def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
-    """Its parts on an A4 `PAGE`. The `picture` is what the eye should see."""
+    """The parts of the guide, on an A4 `PAGE`. The `picture` is what the eye should see."""
     font = Font.of(None)
     _, y, z = body.eye
     tilt = np.degrees(np.arctan2(z - body.middle[2], body.middle[1] - y))
@@ -220,39 +219,29 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
         layers: list[Polygons | Strokes] = [
             _shadow(body.solid, axis, scale, origin, color),
             _dashes(eye, middle),
-            _camera(eye, middle),
+            _camera_icon(eye, middle),
         ]
-        drop = 9 if axis else 22
-        parts.append(
-            Line(
-                title,
-                font,
-                TYPE,
-                (RIGHT - font.width(title) * TYPE / 2, base - drop),
-                GREY,
-            )
-        )
-        if axis:
-            table = [(LEFT, base), (RIGHT, base)]
+        is_side_view = axis == 2
+        title_at = RIGHT - font.width(title) * TYPE / 2, base - (9 if is_side_view else 22)
+        parts.append(Line(title, font, TYPE, title_at, GREY))
+        if is_side_view:  # which also has the table, and how far out and up the eye is
             foot = np.array([eye[0], base])
-            layers.append(Strokes([table], GREY, RULE))
             layers += [
+                Strokes([[(LEFT, base), (RIGHT, base)]], GREY, RULE),
                 _measure(foot - (0, 4), origin - (0, 4)),
                 _measure(foot - (13, 0), eye - (13, 0)),
             ]
-            parts.append(
-                Line(f"{-y:.0f} mm", font, TYPE, ((eye[0] + origin[0]) / 2, base - 9), INK)
-            )
-            parts.append(
-                Line(f"{z:.0f} mm", font, TYPE, (eye[0] - 15, (eye[1] + base) / 2), INK, 90)
-            )
+            parts += [
+                Line(f"{-y:.0f} mm", font, TYPE, ((eye[0] + origin[0]) / 2, base - 9), INK),
+                Line(f"{z:.0f} mm", font, TYPE, (eye[0] - 15, (eye[1] + base) / 2), INK, 90),
+            ]
         parts.append(Drawing(layers, "none"))
     parts.append(Drawing(picture.fitted((LEFT, 20, RIGHT, 94)).layers, "none"))
     return [*parts, Line("What you should see", font, TYPE, (105, 15), GREY)]
 
 
 def _shadow(solid: Manifold, axis: int, scale: float, origin: Floats, color: str) -> Polygons:
-    """Its outline, with y to the right and with z up, or x down, for an `axis` of 2 or 0."""
+    """The solid's outline, with y to the right and z up, or x down, for an `axis` of 2 or 0."""
     toward_paper = np.eye(3, 4)[[1, axis, 2 - axis]] * (-1, 1, 1, 1)
     rings = solid.transform(toward_paper).project().to_polygons()
     return Polygons([joined_rings([origin + scale * ring for ring in rings])], color, seal=0)
@@ -264,7 +253,7 @@ def _dashes(start: Floats, end: Floats) -> Strokes:
     return Strokes(np.linspace(start, end, 2 * count).reshape(-1, 2, 2), INK, RULE)
 
 
-def _camera(lens: Floats, subject: Floats) -> Polygons:
+def _camera_icon(lens: Floats, subject: Floats) -> Polygons:
     ahead = complex(*(subject - lens)) / np.linalg.norm(subject - lens)
     half = np.array([2j, -2.5 + 1.4j, -2.5 + 3.5j, -8 + 3.5j])
     outline = np.r_[half, half[::-1].conj()]
