@@ -76,15 +76,11 @@ def distances(web: Web, start: Junction) -> dict[Junction, int]:
 def has_impossible_loop(web: Web, start: Junction) -> bool:
     """Whether two ways from `start` reach one junction at different heights."""
     heights = {start: 0}
-    queue = [start]
-    for junction in queue:
+    for junction in distances(web, start):
         for direction in DIRECTIONS[web[junction]]:
-            end = junction + MOVES[direction]
             height = heights[junction] + CLIMB[direction]
-            if end not in heights:
-                heights[end] = height
-                queue.append(end)
-            elif heights[end] != height:
+            first_height = heights.setdefault(junction + MOVES[direction], height)
+            if first_height != height:
                 return True
     return False
 

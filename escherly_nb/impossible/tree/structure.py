@@ -13,6 +13,7 @@ cubes become leaves.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -20,7 +21,7 @@ from numpy.typing import NDArray
 
 from ...engine.arrays import Bools, Floats, Ints, read_only
 from ...engine.cache import cached
-from ...engine.geometry.groups import breadth_first, runs
+from ...engine.geometry.groups import breadth_first
 from ...engine.seeds import Stream
 from ..lattice import STEPS, Cell, Figure, pairs
 from .branches import (
@@ -238,24 +239,28 @@ class _CubeBuilder:
     """Lays cubes along beams."""
 
     def __init__(self) -> None:
+        self.cells: list[Cell] = []
         self.regions: list[str] = []
-        self._runs: list[int] = []
-        """Five numbers for each run of cubes: the cell before it, its step, and its length."""
-        self._links: list[int] = []
-        """Pairs of joined cubes, other than those within one run."""
+        self._inner: list[tuple[int, int]] = []
+        """The edges within runs of cubes. They come first in the figure."""
+        self._links: list[tuple[int, int]] = []
+        """All other edges."""
 
     def lay(self, cell: Cell, region: str) -> int:
-        """Lay one cube in a `cell`, as a run of length 1 with no step, and return its index."""
-        self._runs += *cell, 0, 0, 1
+        """Lay one cube in a `cell`, and return its index."""
+        self.cells.append(cell)
         self.regions.append(region)
-        return len(self.regions) - 1
+        return len(self.cells) - 1
 
-    def run(self, cube: int, start: Junction, direction: int, steps: int, region: str) -> int:
-        """Lay so many cubes onward from `cube`, which is at `start`, and return the last."""
-        self._runs += *_cell(start), *STEPS[direction], steps
-        self._links += cube, len(self.regions)
-        self.regions += [region] * steps
-        return len(self.regions) - 1
+    def run(self, cube: int, direction: int, steps: int, region: str) -> int:
+        """Lay so many cubes onward from `cube`, and return the last."""
+        a, b = self.cells[cube]
+        da, db = STEPS[direction]
+        for step in range(1, steps + 1):
+            following = self.lay((a + step * da, b + step * db), region)
+            (self._links if step == 1 else self._inner).append((cube, following))
+            cube = following
+        return cube
 
     def web(self, web: Web, at: dict[Junction, int], ring: tuple[Junction, ...] = ()) -> None:
         """Lay a web, noting in `at` the cube at each junction."""
@@ -265,15 +270,11 @@ class _CubeBuilder:
         for junction, direction in beams(web):
             end = junction + MOVES[direction]
             region = "fruit" if junction in ring and end in ring else "branch"
-            last = self.run(at[junction], junction, direction, SPACING - 1, region)
-            self._links += last, at[end]
+            last = self.run(at[junction], direction, SPACING - 1, region)
+            self._links.append((last, at[end]))
 
     def cells_and_edges(self) -> tuple[Ints, Ints]:
-        table = np.array(self._runs).reshape(-1, 5)
-        run, along = runs(table[:, 4])
-        inner = np.flatnonzero(along)[:, None] - [1, 0]
-        cells = table[run, :2] + table[run, 2:4] * (along[:, None] + 1)
-        return cells, np.concatenate([inner, np.reshape(self._links, (-1, 2))])
+        return pairs(self.cells), pairs(self._inner + self._links)
 
 
 def web_structure(web: Web) -> Structure:
@@ -288,11 +289,9 @@ def tree_structure(
     """The tree as cubes. Leaves begin `leaves_from` steps past the trunk's end."""
     path = bloom.trunk.path
     builder = _CubeBuilder()
-    builder.lay(_cell(ROOT), "trunk")
-    for index in range(len(path) - 1):
-        direction = MOVES.index(path[index + 1] - path[index])
-        builder.run(SPACING * index, path[index], direction, SPACING, "trunk")
-    end = len(builder.regions) - 1
+    end = builder.lay(_cell(ROOT), "trunk")
+    for junction, following in pairwise(path):
+        end = builder.run(end, MOVES.index(following - junction), SPACING, "trunk")
     at = {path[-1]: end}
     builder.web(bloom.trunk.branches, at, bloom.ring)
 
@@ -306,7 +305,7 @@ def tree_structure(
             crossings.append((SPACING * index, SPACING * other))
 
     for junction, direction, steps in _twigs(bloom, crown, twigs) if twigs else ():
-        builder.run(at[junction], junction, direction, steps, "branch")
+        builder.run(at[junction], direction, steps, "branch")
     floating = []
     if len(bloom.ring) == 4:
         a, b = _cell(bloom.ring[0])
