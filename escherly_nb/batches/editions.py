@@ -26,7 +26,7 @@ from ..engine.read.sizes import resolve_size
 from ..engine.workers import finished, processes, progress
 from ..engine.write.files import PathLike, write_file
 from ..engine.write.pictures import STILL_WRITERS, data_uri, encoded
-from ..engine.write.recipes import Recipe, recipe_text
+from ..engine.write.recipes import Recipe, recipe_text, sidecar
 from .folder import (
     PICTURES,
     Edition,
@@ -36,6 +36,7 @@ from .folder import (
     file_of,
     is_intact,
     is_series_token,
+    new_token,
     picture_of,
     read_json,
     read_tokens,
@@ -83,6 +84,7 @@ class Series:
 
 
 def _some(names: list[str]) -> str:
+    """The first few `names`, and a count of the rest."""
     shown = ", ".join(names[:NAMES_SHOWN])
     return f"{shown} and {len(names) - NAMES_SHOWN:,} more" if len(names) > NAMES_SHOWN else shown
 
@@ -118,7 +120,9 @@ def series(
     if saving.suffix == ".json":
         raise ValueError("format: json is taken by each edition's metadata; choose a picture's")
     job = partial(_edition, saving, recipe_for(piece, folder, saving.paths))
-    orders = {name: Pick(name, p, recipe_for(p, folder, saving.paths)) for name, p in picks.items()}
+    whole_pieces = {
+        name: Pick(name, one, recipe_for(one, folder, saving.paths)) for name, one in picks.items()
+    }
 
     with ExitStack() as stack:
         stack.enter_context(claimed(folder, saving, options, bool(picks)))
@@ -135,7 +139,8 @@ def series(
         title = "Picks" if picks else piece.kind.replace("-", " ").capitalize()
         stack.callback(write_index, folder, title, tokens)
         pool = executor or stack.enter_context(processes())
-        done = stack.enter_context(closing(finished(pool, job, [orders.get(s, s) for s in wanted])))
+        orders = (whole_pieces.get(seed, seed) for seed in wanted)
+        done = stack.enter_context(closing(finished(pool, job, orders)))
         for _, (order, edition) in zip(progress(wanted, "edition"), done, strict=True):
             seed = order.name if isinstance(order, Pick) else order
             if isinstance(edition, str):
@@ -181,40 +186,49 @@ def _check_no_foreign_tokens(folder: Path, seeds: list[str]) -> None:
 
 
 def _edition(saving: Saving, recipe: Recipe, order: str | Pick) -> Edition | str:
-    """One edition, or the reason that it failed. It runs on a worker, and writes no file."""
-    if forked_after_use():
+    """The edition of a seed or a pick, or why it failed. It runs on a worker."""
+    if forked_after_use():  # OpenGL does not survive a fork, so a fresh process must draw
         with processes(1) as pool:
             ((_, edition),) = finished(pool, partial(_edition, saving, recipe), [order])
             return edition
     try:
         if isinstance(order, str):
             order = Pick(order, saving.piece.but(seed=order), recipe | {"seed": order})
-        piece = order.piece
-        text = recipe_text(order.recipe)
-        file = io.BytesIO()
-        replace(saving, piece=piece).write(file, text)
-        content = file.getvalue()
-        is_picture = saving.suffix in PICTURES
-        pixels = content if is_picture and saving.suffix != ".svg" else _preview(piece, text)
-        preview = None if is_picture else pixels
-        small = thumbnail(pixels) if pixels else b""
-        facts = text, piece.label, piece.traits
-        return Edition(order.name, saving.suffix, content, preview, *facts, small)
+        return _made(order, replace(saving, piece=order.piece))
     except NoOpenGLError:
         raise
     except Exception as error:
         return reason(error)
 
 
-def _preview(piece: Piece, recipe: str) -> bytes | None:
-    """A PNG of the still. Without OpenGL, a piece with a mesh is shown by its drawing."""
+def _made(pick: Pick, saving: Saving) -> Edition:
+    """An edition's files, token and thumbnail, all in memory."""
+    recipe = recipe_text(pick.recipe)
+    buffer = io.BytesIO()
+    saving.write(buffer, recipe)
+    content = picture = buffer.getvalue()
+    file = image = stem(pick.name) + saving.suffix
+    files = {file: content}
+    if saving.suffix not in PICTURES or saving.suffix == ".svg":
+        picture = _preview(pick.piece, recipe)
+    if picture and saving.suffix not in PICTURES:
+        image = f"{stem(pick.name)}.png"
+        files[image] = picture
+    if saving.suffix == ".stl":
+        files[sidecar(Path(file)).name] = recipe.encode()
+    token = new_token(pick.piece, pick.name, file, image, content)
+    return Edition(token, files, picture and thumbnail(picture))
+
+
+def _preview(piece: Piece, recipe: str) -> bytes:
+    """A PNG of the still. Without OpenGL it shows the piece's drawing or mesh, or is empty."""
     from ..engine.plotting import rasterize_drawing
 
     pixels = piece.stand_in(PREVIEW_SIZE)
     if pixels is None and piece.has_form("mesh"):
         pixels = rasterize_drawing(piece.vectors(), resolve_size(PREVIEW_SIZE, piece.aspect))
     if pixels is None:
-        return None
+        return b""
     file = io.BytesIO()
     STILL_WRITERS[".png"](file, pixels, recipe)
     return file.getvalue()
@@ -270,14 +284,12 @@ def write_index(folder: Path, title: str, tokens: Mapping[str, Token]) -> None:
 
 
 def _figure(token: Token, picture: str) -> str:
-    facts = token["properties"]
+    """One edition on the index page, as HTML. `picture` is the address of its thumbnail."""
     file = quote(file_of(token))
-    name = escape(str(token.get("name", facts["seed"])))
-
+    name = escape(str(token.get("name", token["properties"]["seed"])))
     shown = f'<a href="{file}"><img src="{picture}" alt="{name}"></a>'
     if file.endswith(".mp4"):
-        shown = f'<video poster="{picture}" src="{file}" controls loop preload="none">'
-        shown += "</video>"
+        shown = f'<video poster="{picture}" src="{file}" controls loop preload="none"></video>'
     traits = token["attributes"] if isinstance(token.get("attributes"), list) else []
     rows = "".join(
         f"<dt>{escape(str(trait.get('trait_type', '')).replace('_', ' '))}"

@@ -4,15 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..engine.piece import Traits
 from ..engine.piece.base import Piece
 from ..engine.piece.saving import Saving
 from ..engine.write.files import DRAFTS, numbered, write_file
-from ..engine.write.recipes import dicts_within, is_input, sidecar
+from ..engine.write.recipes import dicts_within, is_input
 from ..loading import load
 from .survey import stem
 
@@ -21,52 +19,50 @@ PICTURES = ".png", ".jpg", ".jpeg", ".webp", ".gif", ".svg"
 ANIMATIONS = ".mp4", ".html", ".glb", ".obj", ".stl", ".3mf"
 
 Token = dict[str, Any]
+"""An edition's metadata, in the form that token marketplaces read."""
 
 
-@dataclass(frozen=True)
-class Edition:
-    """One seed's file, preview and traits, as a worker sends them back."""
+class Edition(NamedTuple):
+    """What a worker sends back for one seed."""
 
-    seed: str
-    suffix: str
-    content: bytes
-    preview: bytes | None
-    recipe: str
-    name: str
-    traits: Traits
+    token: Token
+    files: dict[str, bytes]
+    """The content of each file, by name: the edition, and any picture or recipe beside it."""
     thumbnail: bytes
+    """It is empty if the piece could not be drawn."""
 
     def write(self, folder: Path) -> tuple[Token, list[str]]:
         """Write the files, and last the token. A file that someone has edited is left as it is.
 
         Returns the token, in which any earlier one's keys stay, and the edited files' names.
         """
-        file = stem(self.seed) + self.suffix
-        image = file if self.preview is None else f"{stem(self.seed)}.png"
-        earlier = read_json(token_path(folder, self.seed)) or {}
-        token = earlier | {
-            "name": self.name,
-            "image": image,
-            **({"animation_url": file} if self.suffix in ANIMATIONS else {}),
-            "attributes": _attributes(self.traits),
-            "properties": {"seed": self.seed, "file": file, "sha256": _digest(self.content)},
-        }
-        contents = {file: self.content}
-        if self.preview is not None:
-            contents[image] = self.preview
-        if self.suffix == ".stl":
-            contents[sidecar(folder / file).name] = self.recipe.encode()
-        edited = [name for name in contents if _is_edited(folder / name, contents[name], earlier)]
-        if file in edited:
-            token |= _facts_of_edited(folder / file, token)
-        for name in contents.keys() - edited:
-            write_file(folder / name, contents[name])
-        write_file(token_path(folder, self.seed), json_text(token).encode())
+        path = token_path(folder, self.token["properties"]["seed"])
+        earlier = read_json(path) or {}
+        token = earlier | self.token
+        edited = []
+        for name, content in self.files.items():
+            if _is_edited(folder / name, content, earlier):
+                edited.append(name)
+            else:
+                write_file(folder / name, content)
+        if file_of(token) in edited:
+            token |= _facts_of_edited(folder / file_of(token), token)
+        write_file(path, json_text(token).encode())
         return token, edited
 
 
-def _attributes(traits: Traits) -> list[dict[str, Any]]:
-    return [{"trait_type": name, "value": value} for name, value in traits.items()]
+def new_token(piece: Piece, seed: str, file: str, image: str, content: bytes) -> Token:
+    """The metadata for an edition's `file`, which has this `content` and is shown by `image`."""
+    token: Token = {"name": piece.label, "image": image}
+    if file.endswith(ANIMATIONS):
+        token["animation_url"] = file
+    token["attributes"] = _attributes(piece)
+    token["properties"] = {"seed": seed, "file": file, "sha256": _digest(content)}
+    return token
+
+
+def _attributes(piece: Piece) -> list[dict[str, Any]]:
+    return [{"trait_type": name, "value": value} for name, value in piece.traits.items()]
 
 
 def _facts_of_edited(path: Path, token: Token) -> Token:
@@ -74,7 +70,7 @@ def _facts_of_edited(path: Path, token: Token) -> Token:
     digest = _digest(path.read_bytes())
     facts: Token = {"properties": token["properties"] | {"sha256": digest, "edited": True}}
     with suppress(ValueError, OSError):
-        facts["attributes"] = _attributes(load(path).traits)
+        facts["attributes"] = _attributes(load(path))
     return facts
 
 
@@ -201,7 +197,7 @@ def _set_fields(piece: Piece) -> dict[str, Any]:
 
 def fields_digest(piece: Piece) -> str:
     text = json_text(_set_fields(piece), sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()[:8]
+    return _digest(text.encode())[:8]
 
 
 def _manifest(saving: Saving, options: dict[str, Any], picks: bool) -> str:
@@ -225,19 +221,7 @@ def _check_manifest(folder: Path, manifest: str) -> None:
     found = read_json(path)
     if not isinstance(found, dict) or not all(isinstance(found.get(k), dict) for k in wanted):
         raise ValueError(f"{path}: this is damaged, or another program's; choose a new folder")
-    if not any("header" in record for record in dicts_within(found)):  # as in the first release
-        for record in filter(is_input, dicts_within(wanted)):
-            record.pop("header", None)
-    for part in (*dicts_within(found["fields"]), *dicts_within(wanted["fields"])):
-        part.pop("format", None)  # of an inner piece's recipe
-    known = {(part.get("kind"), name) for part in dicts_within(found["fields"]) for name in part}
-    for part in dicts_within(list(wanted["fields"].values())):
-        # An inner recipe lists all its fields, so one that is missing is newer than the folder.
-        for name in [name for name in part if "kind" in part and (part["kind"], name) not in known]:
-            if not part[name]:
-                del part[name]
-    if found["saved"].get("paths") is False:  # the default, which only the second release records
-        del found["saved"]["paths"]
+    _drop_differences_between_releases(found, wanted)
     changed = [
         name
         for part, now in wanted.items()
@@ -254,3 +238,26 @@ def _check_manifest(folder: Path, manifest: str) -> None:
             f"{folder}: this holds a series with another {' and '.join(changed)}, as "
             f"{MANIFEST} shows; choose a new folder"
         )
+
+
+def _drop_differences_between_releases(found: Any, wanted: Any) -> None:
+    """Remove from two manifests whatever differs only because an earlier release wrote `found`."""
+    # The first release recorded no input's header.
+    if not any("header" in record for record in dicts_within(found)):
+        for record in filter(is_input, dicts_within(wanted)):
+            record.pop("header", None)
+
+    # The recipe of a piece inside another has the format of the release that wrote it.
+    for part in dicts_within([found["fields"], wanted["fields"]]):
+        part.pop("format", None)
+
+    # Such a recipe lists all its fields, so one that is missing is newer than the folder.
+    known = {(part.get("kind"), name) for part in dicts_within(found["fields"]) for name in part}
+    for part in dicts_within(list(wanted["fields"].values())):
+        for name in list(part):
+            if "kind" in part and (part["kind"], name) not in known and not part[name]:
+                del part[name]
+
+    # The second release recorded `paths` even at its default.
+    if found["saved"].get("paths") is False:
+        del found["saved"]["paths"]
