@@ -11,6 +11,7 @@ from contextlib import closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
 from html import escape
+from itertools import compress
 from numbers import Real
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -175,12 +176,13 @@ class Survey:
 
     def where(self, **wanted: Any) -> Self:
         """The seeds with the `wanted` traits. Give each as a value, a collection or a test."""
-        kept = np.ones(len(self), bool)
+        kept = self
         for name, want in wanted.items():
             several = isinstance(want, Container) and not isinstance(want, str)
             test = want if callable(want) else (want if several else [want]).__contains__
-            kept &= np.fromiter(map(test, self.column(name)), bool)
-        return replace(self, rows=[row for row, keep in zip(self.rows, kept, strict=True) if keep])
+            passes = map(test, kept.column(name))
+            kept = replace(kept, rows=list(compress(kept.rows, passes)))
+        return kept
 
     def rarest(self, count: int = 12) -> Self:
         """The `count` seeds of the highest rarity, rarest first."""
@@ -197,7 +199,20 @@ class Survey:
 
     def plot(self, trait: str, ax: "Axes | None" = None) -> "Axes":
         """Draw a bar chart of one `trait` into `ax` or a new figure."""
-        return self.rarity(trait).plot(trait, ax)
+        from matplotlib.ticker import PercentFormatter
+
+        from ..engine.plotting import axes_or_new
+
+        shares = self.rarity(trait)[trait]
+        ax = axes_or_new(ax, aspect=1.5)
+        places = range(len(shares))
+        bars = ax.barh(places, list(shares.values()))
+        ax.bar_label(bars, fmt=_percent, padding=3, fontsize="small")
+        ax.set_yticks(places, list(map(str, shares)), parse_math=False)
+        ax.set_ylabel(trait.replace("_", " "), parse_math=False)
+        ax.set(xlabel="share of seeds", ylim=(len(shares) - 0.4, -0.6), xmargin=0.14)
+        ax.xaxis.set_major_formatter(PercentFormatter(1))
+        return ax
 
     def to_pandas(self) -> Any:
         """A DataFrame, indexed by seed."""
@@ -216,16 +231,21 @@ class Survey:
         return f"A survey of {len(self):,} seeds of {self.piece!r}"
 
     def _repr_html_(self) -> str:
-        return rows_html(self.rows, self._names)
+        """A table of the first few rows, and a line that counts them all."""
+        rows = self.rows[:SHOWN_ROWS]
+        body = "".join(f"<tr>{_cells(map(row.get, self._names))}</tr>" for row in rows)
+        head = f"<thead><tr>{_cells(self._names, 'th')}</tr></thead>"
+        table = f'<table style="white-space:nowrap">{head}{body}</table>'
+        count = f"{len(self):,} seed{'' if len(self) == 1 else 's'}"
+        shown = f", of which the first {SHOWN_ROWS} are shown" if len(self) > SHOWN_ROWS else ""
+        return f"{_without_mathjax(table, 'overflow-x:auto')}<p>{count}{shown}.</p>"
 
 
 def survey(
     piece: Piece, seeds: Iterable[Any] = range(1000), executor: Executor | None = None
 ) -> Survey:
     """The traits of `piece` for each of `seeds`, on all cores or on `executor`."""
-    seeds = seed_list(piece, seeds)
-    found = _gather(piece, seeds, executor)
-    outcomes = {seed: found[seed] for seed in seeds}
+    outcomes = _gather(piece, seed_list(piece, seeds), executor)
     failed = {seed: why for seed, why in outcomes.items() if isinstance(why, str)}
     if failed:
         seed, why = next(iter(failed.items()))
@@ -242,16 +262,16 @@ def survey(
             labels, shares = classes(values)
             bits -= np.log2([shares[label] for label in labels])
             reasons.append(outlier_reasons(name, values))
-    for row, score, *odd in zip(rows, bits.tolist(), *reasons, strict=True):
+    for row, score, *row_reasons in zip(rows, bits.tolist(), *reasons, strict=True):
         row.setdefault("rarity", round(score, 2))
-        row.setdefault("outlier", "; ".join(filter(None, odd)))
+        row.setdefault("outlier", "; ".join(filter(None, row_reasons)))
     return Survey(piece, rows, names, failed)
 
 
 def _gather(piece: Piece, seeds: list[str], executor: Executor | None) -> dict[str, Traits | str]:
-    """Each seed's traits, or why it failed."""
+    """Each seed's traits, or why it failed, in the order of the `seeds`."""
     jobs = [seeds[first::JOBS] for first in range(min(JOBS, len(seeds)))]
-    found: dict[str, Traits | str] = {}
+    found: dict[str, Any] = dict.fromkeys(seeds)
     if not executor and len(seeds) <= PARALLEL_ABOVE:
         for job in progress(jobs, "job"):
             found |= _traits(piece, job)
@@ -275,28 +295,13 @@ def _traits(piece: Piece, seeds: Sequence[str]) -> dict[str, Traits | str]:
     return found
 
 
-# A survey's tables and charts.
+# A survey's tables.
 
 SHOWN_ROWS = 8
 
 
 class Rarity(dict[str, dict[Any, float]]):
     """For each trait, the share of each value or range."""
-
-    def plot(self, trait: str, ax: "Axes | None" = None) -> "Axes":
-        from matplotlib.ticker import PercentFormatter
-
-        from ..engine.plotting import axes_or_new
-
-        shares = self[trait]
-        ax = axes_or_new(ax, aspect=1.5)
-        bars = ax.barh(range(len(shares)), list(shares.values()))
-        ax.bar_label(bars, list(map(_percent, shares.values())), padding=3, fontsize="small")
-        ax.set_yticks(range(len(shares)), list(map(str, shares)), parse_math=False)
-        ax.set_ylabel(trait.replace("_", " "), parse_math=False)
-        ax.set(xlabel="share of seeds", ylim=(len(shares) - 0.4, -0.6), xmargin=0.14)
-        ax.xaxis.set_major_formatter(PercentFormatter(1))
-        return ax
 
     def _repr_html_(self) -> str:
         def table(trait: str, shares: Mapping[Any, float]) -> str:
@@ -312,23 +317,17 @@ class Rarity(dict[str, dict[Any, float]]):
         return _without_mathjax(tables, "display:flex;flex-wrap:wrap;gap:16px;align-items:start")
 
 
-def rows_html(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> str:
-    """An HTML table of the first few `rows`, and a line that counts them all."""
-    body = "".join(f"<tr>{_cells(map(row.get, names))}</tr>" for row in rows[:SHOWN_ROWS])
-    head = f"<thead><tr>{_cells(names, 'th')}</tr></thead>"
-    table = f'<table style="white-space:nowrap">{head}{body}</table>'
-    shown = f", of which the first {SHOWN_ROWS} are shown" if len(rows) > SHOWN_ROWS else ""
-    table = _without_mathjax(table, "overflow-x:auto")
-    return f"{table}<p>{len(rows):,} seed{'' if len(rows) == 1 else 's'}{shown}.</p>"
-
-
 def _without_mathjax(html: str, style: str) -> str:
     return f'<div class="tex2jax_ignore mathjax_ignore" style="{style}">{html}</div>'
 
 
 def _cells(values: Iterable[Any], tag: str = "td") -> str:
-    texts = (f"{value:.4g}" if isinstance(value, float) else str(value) for value in values)
-    return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
+    return "".join(f"<{tag}>{escape(short_text(value))}</{tag}>" for value in values)
+
+
+def short_text(value: object) -> str:
+    """A trait or a field as text, with a float cut to four digits."""
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
 def _percent(share: float) -> str:
