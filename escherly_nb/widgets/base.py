@@ -4,7 +4,6 @@ import secrets
 import sys
 from collections.abc import Callable, Hashable
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from contextvars import copy_context
 from html import escape
 from pathlib import Path
@@ -34,8 +33,8 @@ def in_colab() -> bool:
 class Worker:
     """Runs jobs in order, on a thread that lives only while there are any."""
 
-    def __init__(self, report: Callable[[Exception], None]) -> None:
-        """`report` hears of each job's error, which nobody else would see."""
+    def __init__(self, report: Callable[[Exception], None] = lambda _: None) -> None:
+        """`report` is called with each job's error. By default, errors are ignored."""
         self._report = report
         self._lock = Lock()
         self._closed = False
@@ -86,13 +85,14 @@ class Worker:
     def _run(self, job: Callable[[], object], watcher: Watcher) -> None:
         WATCHER.set(watcher)
         try:
-            with suppress(CancelledError):
-                job()
+            job()
+        except CancelledError:
+            pass
         except Exception as error:
             self._report(error)
 
 
-# What our widgets share: closing whole, and a still that outlives the kernel.
+# Closing a widget with all its parts, and leaving a still that outlives the kernel.
 
 REST_SECONDS = 1.0
 """The still is drawn again once the picture has been left alone for this long."""
@@ -114,18 +114,21 @@ class Closing(w.Widget):  # type: ignore[misc]
     _workers: tuple[Worker, ...] = ()
 
     def _worker(self, worker: W) -> W:
+        """Note that this `worker` must be closed with the widget, and give it back."""
         self._workers += (worker,)
         return worker
 
     def close(self) -> None:
         for worker in self._workers:
             worker.close()
-        for part in [*getattr(self, "children", ()), self.layout] if self.comm else ():
-            close_whole(part)
+        if self.comm:  # which means that it is still open
+            for part in [*getattr(self, "children", ()), self.layout]:
+                close_whole(part)
         super().close()
 
 
 def close_whole(widget: w.Widget) -> None:
+    """Close a widget, and every widget that its traits hold, however deeply."""
     if widget.comm and not isinstance(widget, Closing):
         parts = list(widget._trait_values.values())
         widget.close()  # first, since pythreejs's widgets refer to each other
@@ -138,15 +141,20 @@ def close_whole(widget: w.Widget) -> None:
 
 
 class WithStill(Closing):
-    """Is shown with a second output: a still, which a live part of it hides by still.js."""
+    """A widget that is displayed with a still picture as a second output.
+
+    While the kernel lives, the widget hides the still. Afterwards, the still is what remains.
+    """
 
     def _prepare_still(self, part: AnyWidget) -> None:
+        """`part` is the piece of this widget whose JavaScript hides the still, by still.js."""
         self._outputs: list[Any] = []
-        self._painter = self._worker(Worker(lambda _: None))
+        self._painter = self._worker(Worker())
         self._custom = part
         part._still_name = self._still_name = f"escherly-still-{secrets.token_hex(6)}"
 
     def _pictured(self) -> Any:
+        """The piece that the still shows. For anything else, only its repr is used."""
         raise NotImplementedError
 
     def _still(self) -> Raster | None:
@@ -202,6 +210,8 @@ class WithStill(Closing):
         self._outputs.append(display(still, raw=True, display_id=True))
 
     def _renew_still(self) -> None:
+        """Draw the still again, unless this is called once more within `REST_SECONDS`."""
+
         def renew() -> None:
             for _ in range(10):
                 sleep(REST_SECONDS / 10)

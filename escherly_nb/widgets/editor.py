@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, NoReturn, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 import ipywidgets as w
 import numpy as np
 import traitlets as t
 from anywidget import AnyWidget
 
-from ..engine.catalog import piece_class
 from ..engine.geometry.functions import as_pairs
 from ..engine.geometry.outlines import bounds_around
 from ..engine.piece import Piece
@@ -30,9 +29,6 @@ from .history import History
 from .keeping import LastState
 from .player import Player
 
-if TYPE_CHECKING:
-    from ..tilings.piece import Tiling
-
 # What the editors share: a canvas beside a player, and a history to travel through.
 
 Step = TypeVar("Step")
@@ -43,6 +39,8 @@ class Canvas(AnyWidget):
 
 
 class Editing(WithStill, w.HBox, Generic[Step]):  # type: ignore[misc]
+    """The base of both editors. A `Step` is one state in its history."""
+
     def __init__(
         self, piece: Piece, first: Step, canvas: Canvas, invitation: str, *tools: w.Widget
     ) -> None:
@@ -102,6 +100,11 @@ class Editing(WithStill, w.HBox, Generic[Step]):  # type: ignore[misc]
         show_if(self.resume, self._earlier and self._earlier not in self._history.states)
         self._refresh()
 
+    def _show_piece(self, piece: Piece) -> None:
+        self.code.value = text_html(expression(piece), "user-select:all")
+        self.player.show(piece)
+        self._renew_still()
+
     def _recalled(self) -> Step | None:
         """The state that an earlier editor of the same piece was left in."""
         raise NotImplementedError
@@ -148,10 +151,10 @@ class TileEditor(Editing[Tiling]):
         except ValueError as error:
             self.message.value = text_html(str(error), ERROR_STYLE)
         finally:
-            self.canvas.send({})  # which asks for the next
+            self.canvas.send({})  # The browser waits for this before it sends the next move.
 
     def _drag(self, point: int, pull: complex, gesture: str) -> None:
-        """All the moves of one `gesture` are one step, each from where it began."""
+        """Pull a `point` of the outline. All the moves of one `gesture` make one step to undo."""
         before = self._history.start_of(gesture).pinned()
         place = round(point / len(before.tile.points), 6)
         for share in SHARES:
@@ -169,7 +172,6 @@ class TileEditor(Editing[Tiling]):
         self._last.keep(self.piece)
         if tile.symmetry not in ROTATING:
             self.message.value = text_html(NO_DISC.format(in_words(tile.symmetry)))
-        self.code.value = text_html(expression(self.piece), "user-select:all")
         self.canvas._drawing = {
             "box": self._box,
             "outline": as_pairs(tile.points).round(4).tolist(),
@@ -179,8 +181,7 @@ class TileEditor(Editing[Tiling]):
                 for points, color, _ in paired_sides(tile)
             ],
         }
-        self.player.show(self.piece)
-        self._renew_still()
+        self._show_piece(self.piece)
 
     def _pictured(self) -> Tiling:
         return self.piece
@@ -195,7 +196,7 @@ MARGIN = 2
 FIGURE_INVITATION = "Drag from dot to dot to lay a beam, and along a beam to rub it out."
 
 
-def edit(figure: "ImpossibleFigure | Tiling | None" = None) -> "Editor | TileEditor":
+def edit(figure: ImpossibleFigure | Tiling | None = None) -> "Editor | TileEditor":
     """An editor, whose ``.piece`` is what has been made in it.
 
     figure: an impossible figure to draw on its lattice, or a tiling to reshape. By default, an
@@ -203,8 +204,7 @@ def edit(figure: "ImpossibleFigure | Tiling | None" = None) -> "Editor | TileEdi
     """
     if isinstance(figure, ImpossibleFigure | None):
         return Editor(figure)
-
-    if not isinstance(figure, piece_class("tiling")):
+    if not isinstance(figure, Tiling):
         raise ValueError(f"figure: give an ImpossibleFigure or a Tiling, not {figure!r}")
     return TileEditor(figure)
 
@@ -274,9 +274,7 @@ class Editor(Editing[tuple[Beam, ...]]):
                 count = "1 impossible loop" if len(loops) == 1 else f"{len(loops)} impossible loops"
                 self.message.value = text_html(f"{count}, marked in yellow.")
             self._shown = piece
-            self.code.value = text_html(expression(piece), "user-select:all")
-            self.player.show(piece)
-            self._renew_still()
+            self._show_piece(piece)
         marks = _marks("fault", faults, "#e5393566", 1.1)
         self.canvas._drawing = {
             "box": self._framed(),
@@ -300,13 +298,16 @@ class Editor(Editing[tuple[Beam, ...]]):
         return layers
 
     def _framed(self) -> tuple[float, float, float]:
-        """Left, top and side. It moves only when a beam comes near its edge."""
-        cells = [cell for beam in self.beams for cell in beam.cells] or [(0, 0)]
+        """The square that shows, as left, top and side. It moves when a beam nears its edge."""
+        if not self.beams:
+            return self._box
+        cells = [cell for beam in self.beams for cell in beam.cells]
         points = to_screen(cells) * (1, -1)
         low = points.min(axis=0)
         high = points.max(axis=0)
         *corner, side = self._box
-        if min((low - corner).min(), (np.add(corner, side) - high).min()) < 1 and self.beams:
+        margins = low - corner, np.add(corner, side) - high
+        if np.min(margins) < 1:
             side = max(side, float((high - low).max()) + 2 * MARGIN)
             left, top = ((low + high - side) / 2).tolist()
             self._box = left, top, side

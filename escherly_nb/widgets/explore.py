@@ -10,7 +10,7 @@ import secrets
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from threading import RLock
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ import ipywidgets as w
 import numpy as np
 from PIL import Image, ImageOps
 
+from ..batches.survey import short_text
 from ..engine.arrays import Raster
 from ..engine.checks import check_choice, names_in, reason
 from ..engine.gl.runner import NoOpenGLError, render_scene
@@ -53,6 +54,8 @@ STIRRED_NOTICE = "This still holds your stir. Press Play to see how the other co
 
 
 class Draft(NamedTuple):
+    """Text that was typed in a row, and is not in the piece."""
+
     text: str
     is_offered: bool
     """Whether it was to be applied, and not merely being typed."""
@@ -87,6 +90,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         traits_of(piece)  # growing may refuse it, and no widget should be left behind then
         super().__init__(layout=w.Layout(display="grid"), _dom_classes=["escherly-panel"])
         self._names = names
+        self._presets = list(piece.presets()) if names is None else []
         self._history = History(Card(piece, "the start"))
         self._chosen_stage = stage
         self._lock = RLock()
@@ -97,7 +101,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         self._opened: set[str] = set()
         self._picks = picks or Picks(piece)
         self._inherited = list(self._picks.cards)
-        """The picks that it began with, until `star` is first called on them."""
+        """The picks from an earlier panel. The first `star` on one of them leaves it starred."""
         if not picks:
             self._picks.on_change = self._refresh
         self._last = self._worker(LastState(piece, "panel"))
@@ -246,7 +250,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
             self._step(card.piece, pause=True)
 
     def _edit(self, path: str, value: Any, gesture: str | None = None) -> None:
-        """Refused text stays in its row. It is applied along with the change that lets it be."""
+        """Set the field at `path`. Refused text stays in its row until a later change allows it."""
         with self._lock:
             self._drafts.pop(path, None)
             piece, refusal = tried(self.piece, path, value)
@@ -283,11 +287,15 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         """Uploads are the user's own material, so they stay, with the frame dragged on them."""
         piece = self.piece
         fields = type(self.piece).model_fields
-        kept = {n: v for n, v in piece if control_of(fields[n]).upload and v is not None}
+        kept = {
+            name: value
+            for name, value in piece
+            if control_of(fields[name]).upload and value is not None
+        }
         handle = piece.handle() if kept else None
         if handle:
             framing = handle.moved(handle.box).keys() - piece.presets().get(name, {}).keys()
-            kept |= {n: getattr(piece, n) for n in framing}
+            kept |= {field: getattr(piece, field) for field in framing}
         preset = piece.preset(name, **kept)
         self._set_aside[self._history.now.key] = self._drafts
         self._drafts = {}
@@ -313,13 +321,14 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
             self._refresh()
 
     def _keep_moment(self) -> None:
-        """The player shows this already, so it is not loaded again, and can be scrubbed on."""
+        """Record the moment at which the player was paused or stirred, as a step of the history.
+
+        The player already shows that moment, so it is not given the new piece.
+        """
         player = self.player
-        fields = type(self.piece).model_fields
         with self._lock:
-            if "moment" in fields and (
-                player._stirred or player.time != dict(self.piece)["moment"]
-            ):
+            fields = dict(self.piece)
+            if "moment" in fields and (player._stirred or player.time != fields["moment"]):
                 if player._stirred or dict(player.piece).get("phases") is not None:
                     piece = player.moment()
                 else:
@@ -351,7 +360,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
 
     @property
     def _time(self) -> float | None:
-        """Where the player stands, unless the piece itself says so and a film starts there."""
+        """The time to save at: the player's, or None for a still of a piece that has a `moment`."""
         format = self._saver.format
         is_moving_webp = format == ".webp" and self.piece.timeline().always_moves
         is_film = is_moving_webp or format in (".mp4", ".gif", ".html")
@@ -380,10 +389,10 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
                 **form_rows(piece, self._names, self._opened),
                 "drafts": self._drafts_now(),
                 "opened": sorted(self._opened),
-                "presets": _preset_names(type(piece)) if self._names is None else [],
+                "presets": self._presets,
                 "preset": note.removeprefix("preset ") if note.startswith("preset ") else None,
                 "handle": self._boxes(),
-                "traits": [(name, _short(value)) for name, value in traits_of(piece).items()],
+                "traits": [(name, short_text(value)) for name, value in traits_of(piece).items()],
             }
             self._form.trail = {
                 "cards": listing(history.states),
@@ -407,7 +416,10 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         self._renew_still()
 
     def _boxes(self) -> Row | None:
-        """The boxes to drag. With only some controls shown, they must once have changed one."""
+        """The boxes to drag, if there are any.
+
+        With only some controls, they show from the time that a box first moves one of those fields.
+        """
         handles = self.piece._handles()
         moved = (handle.moved(handle.box).keys() for handle in handles)
         self._shows_boxes |= self._names is None or any(keys & self._names for keys in moved)
@@ -438,6 +450,7 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         return "" if dict(card.piece).get("phases") is None else STIRRED_NOTICE
 
     def _picture(self, key: str, size: int) -> Raster | None:
+        """A card's thumbnail; or for the key "handle …", the picture that its boxes lie on."""
         card = self._card(key.removeprefix("handle "))
         if not card:
             return None
@@ -454,13 +467,12 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         return self.piece
 
     def _embedded(self) -> Embedded:
-        """A live figure, with the controls that were named, or else the main ones, so far as
-        they can be live."""
-        names = self._names
-        if names is None:
-            names = [*(getattr(self.piece, "main_controls", ()) or visible_fields(self.piece))]
-        stages = [STAGE] if len(self.piece.stages) > 1 and self._names is None else []
-        return offered(self.piece, [*names, *stages])
+        """A live figure with the named controls, or else with the main ones and the stage."""
+        if self._names is not None:
+            return offered(self.piece, self._names)
+        names = self.piece.main_controls or visible_fields(self.piece)
+        stage = [STAGE] if len(self.piece.stages) > 1 else []
+        return offered(self.piece, [*names, *stage])
 
     def _still(self) -> Raster | None:
         stage = self._stage
@@ -469,14 +481,8 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         )
 
 
-@lru_cache(32)
-def _preset_names(kind: type[Piece]) -> list[str]:
-    return list(kind.presets())
-
-
 def _thumbnail(piece: Piece, size: int) -> Raster | None:
-    """A small picture, from its rough draws, if it has any, since a landscape's full ones take
-    seconds."""
+    """A small picture. It uses a scene's rough draws, since the full ones can take seconds."""
     pixels = resolve_size(size, piece.aspect)
     with suppress(NoOpenGLError):
         if piece.has_form("scene") and not piece.has_form("raster"):
@@ -488,7 +494,3 @@ def _thumbnail(piece: Piece, size: int) -> Raster | None:
 
 def _render_stage(piece: Piece, stage: str, size: int) -> Raster:
     return rasterize_figure(stage_figure(piece, stage, size))
-
-
-def _short(value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float) else str(value)

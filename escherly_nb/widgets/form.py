@@ -12,6 +12,7 @@ import traitlets as t
 from anywidget import AnyWidget
 from pydantic.fields import FieldInfo
 
+from ..batches.survey import short_text
 from ..engine.arrays import Raster
 from ..engine.checks import reason
 from ..engine.color.palette import palettes
@@ -77,7 +78,6 @@ def form_rows(piece: Value, names: list[str] | None, opened: Collection[str], at
                 found.append(row | {"path": at + name, "idle": idle.get(name, "")})
             for path, part in _nested(_part(piece, name), name):
                 within = f"{at}{path}."
-
                 inner = form_rows(part, None, opened, within) if within in opened else {}
                 found.append({"path": within, "fold": _title(path, part), **inner})
         return found
@@ -89,10 +89,15 @@ def form_rows(piece: Value, names: list[str] | None, opened: Collection[str], at
     if len(usable) <= ALL_OPEN_UP_TO or not isinstance(piece, Piece):
         main = list(dict.fromkeys([*main, *usable]))
     groups: dict[str, list[str]] = {}
-    for name in (name for name in usable if name not in main):
-        groups.setdefault(control_of(fields[name]).group, []).append(name)
-    folds = [{"path": f"{at}#{g}", "fold": g, "rows": rows(group)} for g, group in groups.items()]
-    return {"rows": [*rows(main), *folds, *rows([n for n in fields if n not in usable])]}
+    for name in usable:
+        if name not in main:
+            groups.setdefault(control_of(fields[name]).group, []).append(name)
+    folds = [
+        {"path": f"{at}#{title}", "fold": title, "rows": rows(group)}
+        for title, group in groups.items()
+    ]
+    hidden = [name for name in fields if name not in usable]  # A piece inside one has a fold.
+    return {"rows": [*rows(main), *folds, *rows(hidden)]}
 
 
 def _is_always_nested(field: FieldInfo) -> bool:
@@ -117,21 +122,16 @@ def _nested(value: Any, path: str) -> list[tuple[str, Value]]:
 
 
 def _row(holder: Value, name: str, chosen: Any) -> Row:
-    """`chosen` is what the field's None stands for, if the traits say."""
+    """The row for one field. `chosen` is the value in use if the field is None, where known."""
     field = type(holder).model_fields[name]
     value = getattr(holder, name)
     control = control_of(field)
     text = text_of(holder, name)
-    if name == "palette" and isinstance(holder, Piece):
-        chosen = holder.colors.name
-    hint = f"{chosen:.4g}" if isinstance(chosen, float) else chosen
-    hint = "auto" if hint is None else hint
-    empty_means = str(hint) if value is None else OWN
-    row = {
+    row: Row = {
         "label": name.replace("_", " "),
         "help": (field.description or "").replace("`", ""),
         "text": text,
-        "hint": "" if text or value in ("", {}) else empty_means,
+        "hint": "" if text or value in ("", {}) else OWN,
         "resets": not field.is_required() and value != field.get_default(call_default_factory=True),
         "unit": control.unit,
         "lines": control.lines,
@@ -139,21 +139,25 @@ def _row(holder: Value, name: str, chosen: Any) -> Row:
     }
     if name == "palette" and isinstance(holder, Piece):
         row |= {"kind": "palette", "palette": asdict(holder.colors)}
+        chosen = holder.colors.name
+    if value is None:
+        row["hint"] = "auto" if chosen is None else short_text(chosen)
     options = list(palettes()) if name == "palette" else menu_of(field)
     if options:
-        auto = "auto" if value is not None or chosen is None else f"auto: {control.words(chosen)}"
-        labels = [auto] if field.default is None else []
-        row["options"] = [
-            *(("", label) for label in labels),
-            *((str(o), control.words(o)) for o in options),
-        ]
+        row["options"] = [(str(option), control.words(option)) for option in options]
+        if field.default is None:
+            is_chosen = value is None and chosen is not None
+            auto = f"auto: {control.words(chosen)}" if is_chosen else "auto"
+            row["options"].insert(0, ("", auto))
         if name != "palette":
-            row["kind"] = "switch" if types_of(field) == [bool] and not labels else "menu"
+            is_switch = types_of(field) == [bool] and field.default is not None
+            row["kind"] = "switch" if is_switch else "menu"
     elif name == "seed":
         row["kind"] = "seed"
     elif control.upload:
         row |= {"kind": "file", "accept": control.accept}
-        row["hint"] = "a file's path" if value is None else row["hint"]
+        if value is None:
+            row["hint"] = "a file's path"
     elif slides(field) or (is_pair(field) and (slider_range(field) or control.kind)):
         row["kind"] = control.kind or ("sliders" if is_pair(field) else "slider")
         row["slide"] = holder.slider(name) if isinstance(holder, Piece) else slide_of(field)
@@ -289,7 +293,7 @@ class Form(Closing, AnyWidget):
         self._actions = actions
         self._picture = picture
         self._parts: list[bytes] = []
-        self.painter = self._worker(Worker(lambda _: None))  # the main picture reports any error
+        self.painter = self._worker(Worker())  # the main picture reports any error
         self.on_msg(self._heard)
 
     def _heard(self, _: object, message: dict[str, Any], buffers: list[bytes]) -> None:

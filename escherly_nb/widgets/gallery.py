@@ -54,7 +54,7 @@ class Gallery(WithStill, w.VBox):  # type: ignore[misc]
         self.grid = Thumbnails()
         self.panel: Panel | None = None
         self._first = 0
-        self._drawer = self._worker(Worker(lambda _: None))
+        self._drawer = self._worker(Worker())
         self._prepare_still(self.grid)
         self._picks = Picks(survey.piece, "gallery-picks")
         self._picks.on_change = self._show_picks
@@ -65,8 +65,7 @@ class Gallery(WithStill, w.VBox):  # type: ignore[misc]
         self.message = w.HTML()
         self.grid.on_msg(self._heard)
         tools = w.HBox([self.back, self.forward, self.place, self.clear])
-        self._rows = [self.grid, tools, self.message]
-        super().__init__(self._rows)
+        super().__init__([self.grid, tools, self.message])
         self._turn(0)
         self._show_picks()
 
@@ -136,7 +135,7 @@ class Gallery(WithStill, w.VBox):  # type: ignore[misc]
             self.panel.piece = piece
         else:
             self.panel = Panel(piece, None, piece.stages[-1], self._picks)
-            self.children = [*self._rows, self.panel]
+            self.children += (self.panel,)
 
     def _pictured(self) -> Survey:
         return self.survey

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic_core import PydanticSerializationError
 
+from ..batches.survey import short_text
 from ..compose.sheet import neighbors, varying_fields
 from ..engine.checks import reason
 from ..engine.piece import Piece
@@ -96,7 +97,7 @@ def changes(old: Piece, new: Piece) -> str:
     words = []
     for (name, was), (_, value) in zip(old, new, strict=True):
         if was is not value and repr(was) != repr(value):
-            text = f"{value:.4g}" if isinstance(value, float) else str(value)
+            text = short_text(value)
             short = isinstance(value, str | int | float) and len(text) < 20
             words.append(name.replace("_", " ") + (f" {text}" if short else ""))
     return ", ".join(words)
@@ -114,24 +115,25 @@ VARIATIONS = 9
 
 
 class Variations:
+    """The state of a panel's Vary tab."""
+
     def __init__(self, piece: Piece, names: Iterable[str], show: Callable[[Any], None]) -> None:
         """`names` are the only fields that vary."""
-        self.cards: list[Card] = []
         self.worker = Worker(lambda error: self._refresh(reason(error)))
         self._show = show
         self._names = [name for name in names if name in varying_fields(piece)]
         self._locked: list[str] = []
         self._amount = 0.3
         self._round = 0
-        self._origin = Card(piece)
-        self._refresh("")
+        self._start_over(Card(piece), "")
 
     def draw(self, piece: Piece, amount: float, locked: list[str]) -> None:
-        self._amount, self._locked, self._round = amount, locked, self._round + 1
-        self.worker.cancel()
-        self.cards = cards = []
-        self._origin = Card(piece)
-        self._refresh("Looking…")
+        """Start to look for new variations of `piece`. Each is shown as soon as it is found."""
+        self._amount = amount
+        self._locked = locked
+        self._round += 1
+        self._start_over(Card(piece), "Looking…")
+        cards = self.cards
 
         def find() -> None:
             free = [name for name in self._names if name not in locked]
@@ -146,10 +148,13 @@ class Variations:
     def follow(self, card: Card) -> None:
         """Forget them, unless this `card` is one of them or the one that they vary."""
         if card != self._origin and card not in self.cards:
-            self.worker.cancel()
-            self.cards = []
-            self._origin = card
-            self._refresh("")
+            self._start_over(card, "")
+
+    def _start_over(self, origin: Card, note: str) -> None:
+        self.worker.cancel()
+        self.cards: list[Card] = []
+        self._origin = origin
+        self._refresh(note)
 
     def _refresh(self, note: str) -> None:
         settings = {"names": self._names, "locked": self._locked, "amount": self._amount}

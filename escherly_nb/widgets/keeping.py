@@ -7,7 +7,7 @@ import hashlib
 import json
 import re
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -42,7 +42,7 @@ class Picks:
         self.on_change: Callable[[], None] = lambda: None
         self._start = start
         self._cards: list[Card] = []
-        self._stamp: object = None
+        self._content: bytes | None = None
         """The content of the file, as we last read or wrote it."""
         self._cleared: list[Card] = []
         self._exported: set[Path] = set()
@@ -54,31 +54,35 @@ class Picks:
 
     @property
     def cards(self) -> list[Card]:
-        while self._stamp != self._stamp_now():
+        """The picks. They are read again if the file has changed."""
+        while self._content != self._content_now():
             try:
-                found = self._pieces_in(self.path) if self.path.exists() else []
+                self._cards = self._cards_in(self.path) if self.path.exists() else []
             except (ValueError, OSError) as error:  # such a file is never written over
                 self.fault = f"Earlier picks could not be opened. {error}"
                 self.path = next(self._names)
-                self._stamp = None
+                self._content = None
             else:
-                self._cards = [Card(piece, piece.label) for piece in found]
-                self._stamp = self._stamp_now()
+                self._content = self._content_now()
         return self._cards
 
-    def _stamp_now(self) -> object:
+    def _content_now(self) -> bytes | None:
         return self.path.read_bytes() if self.path.is_file() else None
 
     def replace(self, cards: Iterable[Card]) -> None:
         """Keep these from now on, without repeats."""
         self._cleared = []
-        _ = self.cards  # which passes over a file that cannot be opened
+        _ = self.cards  # Reading them moves on to a new path if the file cannot be opened.
         self._cards = []
         for card in cards:
-            self._cards += [card] * (card not in self._cards)
+            if card not in self._cards:
+                self._cards.append(card)
         try:
-            self._write(self.path) if self._cards else self.path.unlink(missing_ok=True)
-            self._stamp = self._stamp_now()
+            if self._cards:
+                self._write(self.path)
+            else:
+                self.path.unlink(missing_ok=True)
+            self._content = self._content_now()
             self.fault = ""
         except (ValueError, OSError, PydanticSerializationError) as error:
             self.fault = (
@@ -117,7 +121,7 @@ class Picks:
         return path
 
     def add_from(self, path: PathLike) -> None:
-        self.replace([*self.cards, *(Card(piece, piece.label) for piece in self._pieces_in(path))])
+        self.replace([*self.cards, *self._cards_in(path)])
 
     def _write(self, path: Path) -> None:
         whole = sheet([card.piece for card in self._cards])
@@ -127,7 +131,7 @@ class Picks:
             raise ValueError("A function of your own cannot go into one; type it as a formula.")
         write_with_arrays(path, recipe, whole)
 
-    def _pieces_in(self, path: PathLike) -> Sequence[Piece]:
+    def _cards_in(self, path: PathLike) -> list[Card]:
         """The cells of a saved sheet. Any other saved file of the right kind is one pick."""
         found = load(path)
         kind = type(self._start)
@@ -138,14 +142,14 @@ class Picks:
             if type(piece) is not kind:
                 kinds = f"a {type(piece).__name__}, but this panel shows a {kind.__name__}"
                 raise ValueError(f"{path}: it holds {kinds}")
-        return pieces
+        return [Card(piece, piece.label) for piece in pieces]
 
 
 class LastState(Worker):
-    """Writes a widget's state whenever it changes. If that fails, nothing but an offer is lost."""
+    """Writes a widget's state for "Back to where you left off". A failure to write is ignored."""
 
     def __init__(self, start: Piece, prefix: str) -> None:
-        super().__init__(lambda _: None)
+        super().__init__()
         self._start = start
         # Nobody asked for this file, so it does not go where a notebook might be shared with it.
         folder = hashlib.sha256(bytes(Path.cwd())).hexdigest()[:12]

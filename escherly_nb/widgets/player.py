@@ -44,7 +44,7 @@ class Preview(Worker):
     """
 
     def __init__(self, size: int, put: Callable[[TraitValues], None]) -> None:
-        super().__init__(lambda _: None)
+        super().__init__()
         self._size = size
         self._put = put
         self._latest: Paint | None = None
@@ -147,7 +147,7 @@ class Player(WithStill, AnyWidget):
     _draggable = t.Bool().tag(sync=True)
     _still_name = t.Unicode().tag(sync=True)
     _makes_scenes = False
-    """Whether a drawing or mesh is made into one. A panel is quicker to show the still."""
+    """Whether a piece with only a drawing or a mesh plays too. A panel shows its still instead."""
 
     def __init__(self, piece: Piece, dragged: Dragged | None = None, **traits: Any) -> None:
         self._piece = piece
@@ -162,7 +162,7 @@ class Player(WithStill, AnyWidget):
         self._lock = RLock()
         self._seen: Seen | None = None
         self._dragged = dragged
-        self._rested: Callable[[], None] = lambda: self._renew_still()
+        self._rested: Callable[[], None] = self._renew_still
         """Called when a person or a program has chosen a moment."""
         self._prepare_still(self)
         super().__init__(_draggable=bool(dragged), **traits)
@@ -189,13 +189,21 @@ class Player(WithStill, AnyWidget):
             self._rested()
 
     def _send_cue(self, view: str | None = None, chosen: bool = True) -> None:
-        """A cue that no `view` reported starts a new turn."""
+        """Tell every view which moment to show.
+
+        `view` names the one that reported this moment. With None it comes from Python, and a new
+        turn begins, so that reports which were already on their way are ignored.
+        """
         if view is None:
             self._turn += 1
         stir = self._seen if self._seen and self._seen.stirred else None
         self._cue = {
-            **{"turn": self._turn, "view": view, "chosen": chosen},
-            **{"time": self.time, "playing": self.playing, "stir": stir and stir._asdict()},
+            "turn": self._turn,
+            "view": view,
+            "chosen": chosen,
+            "time": self.time,
+            "playing": self.playing,
+            "stir": stir and stir._asdict(),
         }
 
     def _heard(self, _: object, message: dict[str, Any], buffers: list[Any]) -> None:
@@ -293,7 +301,7 @@ class Player(WithStill, AnyWidget):
     def show(
         self, piece: Piece, paint: Callable[[int], Raster] | None = None, rough: bool = False
     ) -> None:
-        """Return at once, and follow. What is `paint`ed shows in place of the piece."""
+        """Show a piece as soon as it is drawn, or in its place the picture that `paint` gives."""
         self._piece = piece
         self._paint = paint
         drawn_here = self.trouble or not self._is_live(piece)

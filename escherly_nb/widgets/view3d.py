@@ -41,10 +41,10 @@ class View3D(WithStill, w.VBox):  # type: ignore[misc]
             sides = -reach, reach, reach, -reach
             self.camera = three.OrthographicCamera(*sides, far=2 * away, **lens)
         self.controls = three.OrbitControls(controlling=self.camera)
-        *color, alpha = to_rgba(mesh.background)
+        *_, opacity = to_rgba(mesh.background)
         scene = three.Scene(
             children=[_solid(mesh, center), self.camera],
-            background=to_hex((color[0], color[1], color[2])) if alpha else "white",
+            background=to_hex(mesh.background) if opacity else "white",
         )
         self.renderer = three.Renderer(
             scene, self.camera, [self.controls], width=size, height=size, antialias=True
