@@ -18,7 +18,7 @@ from .files import as_graph
 from .graphs import Nodes, adjacency, by_node, is_a, labels, node_names
 from .integrator import Method
 from .network import BRUSH_STRENGTH, FRAME
-from .system import MAX_BYTES, NO_VELOCITIES, Setup, per_oscillator
+from .system import MAX_BYTES, Setup, per_oscillator
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -309,31 +309,10 @@ class Stepper:
             [self._coupling], [seed], state, self._first_step, None
         )
 
-    def _restart_with(self, name: str, part: int, values: Any) -> None:
-        setup = self._setup
-        parts = self._state.reshape(-1, setup.count).copy()
-        if part == len(parts):
-            raise ValueError(NO_VELOCITIES)
-        parts[part] = per_oscillator(name, values, setup.count, setup.nodes)
-        self._start_from(parts.ravel())
-
     @property
     def phases(self) -> Floats:
-        """(N,) radians, unwrapped. Assign to start again from other phases."""
+        """(N,) radians, unwrapped."""
         return self._state[: self._setup.count].copy()
-
-    @phases.setter
-    def phases(self, phases: Any) -> None:
-        self._restart_with("phases", 0, phases)
-
-    @property
-    def velocities(self) -> Floats | None:
-        """(N,) radians a second, if there is inertia. They can be assigned too."""
-        return self._state[self._setup.count :].copy() if self._setup.inertia else None
-
-    @velocities.setter
-    def velocities(self, velocities: Any) -> None:
-        self._restart_with("velocities", 1, velocities)
 
     @property
     def order(self) -> float:
@@ -351,7 +330,7 @@ class Stepper:
         try:
             goal = np.array([self.time + seconds - self._started])
             self._state = self._integrator.run(goal, size, setup.tol)[0]
-        except KeyboardInterrupt:
+        except KeyboardInterrupt:  # The integrator has gone part of the way, so take a new one.
             self._start_from(self._state)
             raise
         self.time += seconds

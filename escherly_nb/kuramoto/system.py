@@ -118,7 +118,6 @@ WORK_PER_THREAD = 3e5
 """The fewest visits to an oscillator or an edge, in a stage, that are worth another thread."""
 TICKS_IN_A_STEP = {"euler": 1, "rk4": 2}
 """How often the waves are remembered for delays."""
-NO_VELOCITIES = "velocities: without inertia the phases decide them; give an inertia too"
 
 
 class Setup:
@@ -163,7 +162,9 @@ class Setup:
         self.omega = per_oscillator("omega", omega, count, nodes)
         self.pull = np.empty(0) if pull is None else per_oscillator("pull", pull, count, nodes)
         if velocities is not None and not inertia:
-            raise ValueError(NO_VELOCITIES)
+            raise ValueError(
+                "velocities: without inertia the phases decide them; give an inertia too"
+            )
         speeds = per_oscillator("velocities", 0 if velocities is None else velocities, count, nodes)
         self.velocities = speeds if inertia else speeds[:0]
         self.first_state = np.append(self.theta0, self.velocities)
