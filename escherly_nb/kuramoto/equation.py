@@ -53,7 +53,6 @@ def system_for(
 ) -> System:
     """Runs side by side, one for each of the `couplings` and `seeds`. Those of a node lie together.
 
-
     terms: whatever has the attributes ``lag``, ``harmonics``, ``inertia`` and ``noise``.
     """
     count = len(omega)
@@ -153,9 +152,8 @@ def draw_noise(span: Span, system: System, step: int, size: float) -> None:
     """White noise is held steady through a `step` of this `size`, at σ ξ / √size."""
     strength = system.noise / np.sqrt(size)
     for i in each(span.low, span.high):
-        bits = system.noise_keys[i] + np.uint64(step * system.noise_stride) * np.uint64(
-            GOLDEN_GAMMA
-        )
+        place = np.uint64(step * system.noise_stride)
+        bits = system.noise_keys[i] + place * np.uint64(GOLDEN_GAMMA)
         bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
         bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
         bits ^= bits >> np.uint64(31)

@@ -290,12 +290,12 @@ def small_world(
     return _undirected(one, other, count)
 
 
-def _grid(rows: int, columns: int | None) -> tuple[Ints, Ints]:
+def _grid(rows: int, columns: int | None) -> Ints:
+    """(2, rows, columns): the row and the column of each node."""
     rows = whole_number("rows", rows, 1, MAX_EDGES // 6)
     columns = rows if columns is None else columns
     columns = whole_number("columns", columns, 1, MAX_EDGES // 6 // rows)
-    row, column = np.indices((rows, columns), np.int32)
-    return row, column
+    return np.indices((rows, columns), np.int32)
 
 
 def _lattice(rows: int, columns: int | None, periodic: bool, is_hexagonal: bool) -> Matrix:
@@ -337,9 +337,10 @@ def lattice_positions(rows: int, columns: int | None = None, hexagonal: bool = F
     rows, columns: the lattice's size. By default there are as many columns as rows.
     hexagonal: whether the lattice is `hexagonal` rather than `square`.
     """
-    row, column = (index.ravel() for index in _grid(rows, columns))
-    indent, row_height = (0.5, HEXAGONAL_ROW_HEIGHT) if hexagonal else (0.0, 1.0)
-    return np.column_stack([column + indent * (row % 2), row_height * row])
+    row, column = _grid(rows, columns).reshape(2, -1)
+    if hexagonal:
+        return np.column_stack([column + row % 2 / 2, HEXAGONAL_ROW_HEIGHT * row])
+    return np.column_stack([column, row]).astype(float)
 
 
 # The field type for a user's own graph.

@@ -124,10 +124,9 @@ def _graph_distances(weights: Matrix) -> Floats:
     lengths = weights.copy()
     lengths.data **= -0.25
     distances = dijkstra(lengths, indices=pivots).T
-    distances[np.isinf(distances)] = (
-        distances[np.isfinite(distances)].max() + 1
-    )  # of unjoined parts
-    return distances
+    # Parts that no path joins are put a little farther apart than any that are joined.
+    farthest = distances[np.isfinite(distances)].max()
+    return distances.clip(max=farthest + 1)
 
 
 def _pivot_mds(distances: Floats) -> Points:
@@ -153,8 +152,7 @@ def _majorized(places: Points, distances: Floats) -> Points:
 
 
 def _parted(places: Floats, room: float, rounds: int) -> Floats:
-    """The places with the crowded nodes pushed apart, until they are about `room` from each
-    other."""
+    """The places, with crowded nodes pushed apart until there is about `room` between them."""
     for _ in range(rounds):
         gaps, nearest = KDTree(places).query(places, [2, 3, 4])
         shares = (room / np.clip(gaps, 0.05 * room, room) - 1)[..., None]

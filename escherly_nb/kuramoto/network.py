@@ -11,7 +11,7 @@ import numpy as np
 
 from ..engine.arrays import Floats, Ints
 from ..engine.forms.scene import LONGEST, PackArray
-from .couplings import IN_NUMPY, IN_ONE_CALL, Arcs, by_rows, coupling_for
+from .couplings import IN_NUMPY, IN_ONE_CALL, Arcs, coupling_for
 from .equation import System, noise_key, slope_of, system_for
 from .integrator import Integrator, Work, tableau
 
@@ -21,6 +21,27 @@ VISITS_AT_ONCE = 5e6
 BRUSH_STRENGTH = 40.0
 LEAST_DRIFT = 0.5
 """Radians a second. A crowd that turns faster than this turns at least once in any loop."""
+PACKED_ARRAYS = {
+    "omega": "f8",
+    "theta0": "f8",
+    "weights": "f8",
+    "positions": "f4",
+    "arcs": "u4",
+    "downstream": "u4",
+    "velocities": "f8",
+}
+"""The arrays of a network that are sent to a browser, each with its type."""
+PACKED_NUMBERS = (
+    "mean_field",
+    "lag",
+    "start",
+    "step",
+    "fastest",
+    "drift",
+    "ready",
+    "inertia",
+    "noise",
+)
 
 
 def check_phases(phases: Any, count: int) -> None:
@@ -71,6 +92,14 @@ class LoopClosure:
         late = max(0.0, 1 - (self.seconds - time) / self.easing)
         return self.gaps * time / self.seconds + self.kinks * self.easing * late**2 * (late - 1)
 
+    def packed(self, pack: PackArray) -> dict[str, Any]:
+        return {
+            "seconds": self.seconds,
+            "easing": self.easing,
+            "gaps": pack(self.gaps, "f8"),
+            "kinks": pack(self.kinks, "f8"),
+        }
+
 
 @dataclass(frozen=True, eq=False)
 class OscillatorNetwork:
@@ -103,6 +132,7 @@ class OscillatorNetwork:
     seed: str | int = 0
     """The seed of the noise."""
     _latest: list[tuple[int, Floats]] = field(default_factory=list, init=False, repr=False)
+    """The count of steps and the state that were last reached, if any, to go on from."""
 
     @cached_property
     def fastest(self) -> float:
@@ -129,9 +159,7 @@ class OscillatorNetwork:
         if phases is None:
             return self
         phases = np.asarray(phases)
-        velocities = self.velocities
-        if self.inertia:
-            velocities = self._speeds(phases)
+        velocities = self._speeds(phases) if self.inertia else self.velocities
         return replace(self, theta0=phases, velocities=velocities, start=time)
 
     def looped(self, seconds: float | None, start: float) -> Self:
@@ -168,48 +196,35 @@ class OscillatorNetwork:
         return self._run_for(time)[: len(self.omega)]
 
     def packed(self, pack: PackArray, still: float | None) -> dict[str, Any]:
-        kinds = {"omega": "f8", "theta0": "f8", "weights": "f8", "positions": "f4"}
-        kinds |= {"arcs": "u4", "downstream": "u4", "velocities": "f8"}
-        arrays = {name: pack(getattr(self, name), kind) for name, kind in kinds.items()}
-        loop = self.loop
-        shortcut = None if still is None else self.shortcut_to(still)
-        numbers = (
-            "mean_field",
-            "lag",
-            "start",
-            "step",
-            "fastest",
-            "drift",
-            "ready",
-            "inertia",
-            "noise",
-        )
-        return {
-            **arrays,
-            **{name: float(getattr(self, name)) for name in numbers},
-            "loop": loop
-            and {
-                **{"seconds": loop.seconds, "easing": loop.easing},
-                **{"gaps": pack(loop.gaps, "f8"), "kinks": pack(loop.kinks, "f8")},
-            },
-            "shortcut": shortcut and {"time": shortcut[0], "state": pack(shortcut[1], "f8")},
-            "run": arrays["theta0"]["key"],
+        """What network.js steps. With the time of a `still`, it need not step all the way there."""
+        packed: dict[str, Any] = {
             "harmonics": list(self.harmonics),
             "noise_key": noise_key(self.seed),
             "brush_strength": BRUSH_STRENGTH,
+            "loop": self.loop and self.loop.packed(pack),
+            "shortcut": None if still is None else self._shortcut_to(still, pack),
         }
+        for name, kind in PACKED_ARRAYS.items():
+            packed[name] = pack(getattr(self, name), kind)
+        for name in PACKED_NUMBERS:
+            packed[name] = float(getattr(self, name))
+        return packed | {"run": packed["theta0"]["key"]}
 
-    def shortcut_to(self, time: float) -> tuple[float, Floats] | None:
+    def _shortcut_to(self, time: float, pack: PackArray) -> dict[str, Any] | None:
         """The time and state of the last step up to `time`, if that is a long way to run."""
-        steps = math.floor((time - self.start) / self.step + 1e-6)
+        steps = self._whole_steps(time - self.start)
         if self.loop or steps * (len(self.omega) + len(self.arcs)) < VISITS_AT_ONCE:
             return None
-        return self.start + steps * self.step, self._run_for(steps * self.step)
+        seconds = steps * self.step
+        return {"time": self.start + seconds, "state": pack(self._run_for(seconds), "f8")}
+
+    def _whole_steps(self, seconds: float) -> int:
+        return math.floor(seconds / self.step + 1e-6)
 
     def _run_for(self, time: float) -> Floats:
         """The state so long after the start: the phases, and then any velocities."""
         first = np.append(self.theta0, self.velocities)
-        whole = math.floor(time / self.step + 1e-6)
+        whole = self._whole_steps(time)
         done, state = next((kept for kept in self._latest[:] if kept[0] <= whole), (0, first))
         at_last_step, end = self._stepped(state, done, time)
         self._latest[:] = [(whole, at_last_step)]
@@ -219,9 +234,9 @@ class OscillatorNetwork:
     def _stepped(self, state: Floats, done: int, time: float) -> tuple[Floats, Work]:
         """Step on from a `state` after `done` steps.
 
-        Gives the state at the last whole step, and all at `time`.
+        Gives the state at the last whole step, and the integrator's arrays at `time`.
         """
-        whole = math.floor(time / self.step + 1e-6)
+        whole = self._whole_steps(time)
         # For a tree's few steps, NumPy takes less time and memory than loading numba would.
         visits = len(self.harmonics) * (len(state) + len(self.arcs)) * (whole - done)
         is_brief = visits < VISITS_AT_ONCE and "numba" not in sys.modules and not self.noise
@@ -246,14 +261,13 @@ class OscillatorNetwork:
         if self.mean_field:
             graph = coupling_for(None)
         elif threads != IN_NUMPY:
-            graph = by_rows(*self._rows)
-
+            graph = coupling_for(self._matrix)
         coupling = self.mean_field * len(self.omega) or 1.0
         return system_for(self.omega, [coupling], [self.seed], graph, self, np.empty(0), threads)
 
     @cached_property
-    def _rows(self) -> tuple[Ints, Ints, Floats]:
-        """The arcs as a sparse matrix."""
-        order = self.arcs[:, 0].argsort(kind="stable")
-        starts = self.arcs[order, 0].searchsorted(np.arange(len(self.omega) + 1))
-        return starts, self.arcs[order, 1], self.weights[order].astype(float)
+    def _matrix(self) -> Any:
+        from scipy.sparse import csr_array
+
+        count = len(self.omega)
+        return csr_array((self.weights, self.arcs.T), (count, count), float)

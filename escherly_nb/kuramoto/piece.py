@@ -243,6 +243,7 @@ class Oscillators(Stirred):
     @model_validator(mode="before")
     @classmethod
     def _list_by_node(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """Read any files and tables, and put labelled values in the order of the graph's nodes."""
         graph = fields.get("graph", "hexagonal")
         if not isinstance(graph, str) or "." in graph:
             graph = as_graph(graph)
@@ -277,6 +278,7 @@ class Oscillators(Stirred):
         return self
 
     def _given_counts(self) -> dict[str, int]:
+        """The number of oscillators in each graph or array of the user's own, by field."""
         counts = {"graph": self.graph.nodes} if isinstance(self.graph, OwnGraph) else {}
         for name in ("omega", "theta0", "positions"):
             array = getattr(self, name)
@@ -302,16 +304,12 @@ class Oscillators(Stirred):
             count = wanted if graph is None else graph.shape[0]
 
         def given_or(array: Any, default: Floats) -> Floats:
-            if array is None:
-                return read_only(default)
-            return read_only(np.broadcast_to(array, default.shape).copy())
+            return read_only(default if array is None else np.full(default.shape, array))
 
         drawn = frequencies(count, self.distribution, self.spread, self.frequency, self.seed)
         omega = given_or(self.omega, drawn)
-        theta0 = given_or(
-            self.theta0,
-            (random_phases if self.start == "random" else chimera_phases)(count, self.seed),
-        )
+        first_phases = random_phases if self.start == "random" else chimera_phases
+        theta0 = given_or(self.theta0, first_phases(count, self.seed))
         places = given_or(self.positions, sunflower(omega) if places is None else places)
         return OscillatorArrays(omega, theta0, graph, self.coupling, places)
 
@@ -406,16 +404,15 @@ class Oscillators(Stirred):
         A lattice has none, and of a large or dense graph only the heaviest are drawn.
         """
         model = self.model
-        graph = self.model.graph
+        graph = model.graph
         if graph is None or self._fills_plane or self.graph == "nonlocal":
             return np.empty((0, 2, 2)), np.empty(0)
         edges = triu(abs(graph).maximum(abs(graph).T), 1).tocoo()
         weights = edges.data
         most = min(MAX_LINKS, LINKS_TO_A_NODE * len(model.omega))
-        shown = weights > (
-            np.partition(weights, -most - 1)[-most - 1] if len(weights) > most else 0
-        )
-        if len(weights) <= MAX_LINKS and not shown.any():
+        too_light = np.sort(weights)[-most - 1] if len(weights) > most else 0
+        shown = weights > too_light
+        if len(weights) <= MAX_LINKS and not shown.any():  # as when all weigh the same
             shown = weights > 0
         shares = weights[shown] / weights.max(initial=1e-300)
         usual = np.median(np.r_[shares, 1]) ** 0.4

@@ -145,8 +145,8 @@ def sweep(
     order, deviation = np.empty((2, *shape))
     for (number, runs), orders in _done(work, jobs, executor, threads):
         coupling, seed = np.transpose(runs)
-        order[coupling, number, seed] = orders.mean(axis=0)
-        deviation[coupling, number, seed] = orders.std(axis=0)
+        order[coupling, number, seed] = np.mean(orders, axis=1)
+        deviation[coupling, number, seed] = np.std(orders, axis=1)
     kept = np.s_[:, slice(None) if name else 0, slice(None) if seeds else 0]
     parameters = setups[0].parameters | {"theta0": setups[0].theta0, "duration": duration}
     for varied in [name, *(["seed", "theta0"] if seeds else [])]:
@@ -190,37 +190,37 @@ def _orders(
     carry: bool,
     threads: int,
     job: Any,
-) -> Floats:
-    """For one `job`, the order at each of the `times` in each of its runs."""
-    setup = setups[job[0]]
-    strengths = [couplings[coupling] for coupling, _ in job[1]]
-    own_seeds = [seeds[seed] if seeds else setup.seed for _, seed in job[1]]
+) -> list[Floats]:
+    """For each run of one `job`, its order at each of the `times`."""
+    number, runs = job
+    setup = setups[number]
+    strengths = [couplings[coupling] for coupling, _ in runs]
+    own_seeds = [seeds[seed] if seeds else setup.seed for _, seed in runs]
     starts = [random_phases(setup.count, seed) if seeds else setup.theta0 for seed in own_seeds]
-    first_states = np.array([np.append(phases, setup.velocities) for phases in starts]).T
+    first_states = np.column_stack([np.append(phases, setup.velocities) for phases in starts])
 
-    def states_of(strengths: Any, own_seeds: Any, first: Floats) -> Floats:
+    def side_by_side(strengths: Any, own_seeds: Any, first: Floats) -> tuple[list[Floats], Floats]:
+        """The orders of runs that are stepped together, and their last state."""
         step = setup.step(max(map(abs, strengths)), 0)
         integrator = setup.integrator(strengths, own_seeds, first, step, threads)
         with one_blas_thread():
-            return integrator.run(times, step, setup.tol).reshape(len(times), -1, len(strengths))
+            states = integrator.run(times, step, setup.tol)
+        phases = states.reshape(len(times), -1, len(strengths))[:, : setup.count]
+        return [order_parameter(run) for run in phases.transpose(2, 0, 1)], states[-1]
 
     if not carry:
-        states = states_of(strengths, own_seeds, first_states)
-        return np.transpose(
-            [order_parameter(run) for run in states[:, : setup.count].transpose(2, 0, 1)]
-        )
+        return side_by_side(strengths, own_seeds, first_states)[0]
     orders = []
     state = first_states[:, 0]
     seed = own_seeds[0]
-    for number, strength in enumerate(progress(strengths, "run")):
-        states = states_of([strength], [seed], state)[..., 0]
-        orders.append(order_parameter(states[:, : setup.count]))
-        state = states[-1]
-        seed = f"{own_seeds[0]} {number}"  # so that the noise is new
-    return np.transpose(orders)
+    for turn, strength in enumerate(progress(strengths, "run")):
+        order, state = side_by_side([strength], [seed], state)
+        orders += order
+        seed = f"{own_seeds[0]} {turn}"  # so that the noise is new
+    return orders
 
 
-def _done(work: Any, jobs: list[Any], executor: Any, threads: int) -> list[tuple[Any, Floats]]:
+def _done(work: Any, jobs: list[Any], executor: Any, threads: int) -> list[Any]:
     """Each job with its result. On our own threads, unlike on an executor, they stop on Ctrl-C."""
     if len(jobs) == 1 and not executor:
         return [(jobs[0], work(jobs[0]))]
