@@ -13,9 +13,11 @@ from escherly_nb.plants.piece import Grown
 PAGE = Path(__file__).with_suffix(".md")
 OPENING = """# Fields
 
-Every argument of every piece. A default of `None` leaves the choice to the seed, or to the other
-fields. On the command line, `leaf_size` is `--leaf-size`. "Also" under a table names the fields of
-[most pieces](#most-pieces) that this one has.
+A **field** is an argument of a [piece](pieces.md). A default of `None` means that Escherly chooses,
+usually by the seed. On the command line, `leaf_size` is `--leaf-size`.
+
+Some fields have an effect only in combination with others. A panel greys those, and `help` says
+when they apply, as in `help(es.Droste)`.
 """
 COMMON = "seed", "moment", "background"
 """Fields that mean the same in most pieces, and so are described once."""
@@ -59,11 +61,8 @@ def section(model, title):
     own = {name: line for name, line in lines.items() if line not in shared}
     common = [name for name in COMMON if own.get(name) == common_row(name)]
     parts = [table(line for name, line in own.items() if name not in common)]
-    notes = [f"- Also {listed(common)}."] if common else []
-    for when in vars(model).get("applies", ()):
-        names = when.names.split()
-        notes.append(f"- {listed(names)} {'apply' if names[1:] else 'applies'} only {when.where}.")
-    parts += ["\n".join(notes)] if notes else []
+    if common:
+        parts.append(f"Also {listed(common)}, [as above](#most-pieces).")
     if model not in SHARED:
         parts.insert(0, inspect.getdoc(model).split("\n\n")[0].replace("``", "`"))
         if presets := ", ".join(f"`{name}`" for name in model.presets()):

@@ -69,6 +69,10 @@ class When(NamedTuple):
     holds: Callable[[Any], object]
     """Tells from the piece whether they have an effect."""
 
+    @property
+    def note(self) -> str:
+        return f"It applies only {self.where}."
+
 
 def conditions_of(model: type) -> list[tuple[str, When]]:
     """Each field's name with each of its conditions, those of the base classes too."""
@@ -79,9 +83,7 @@ def conditions_of(model: type) -> list[tuple[str, When]]:
 def idle_fields(value: Any) -> dict[str, str]:
     """For each field that has no effect on this piece or style, a sentence that says why."""
     conditions = reversed(conditions_of(type(value)))
-    return {
-        name: f"It applies only {when.where}." for name, when in conditions if not when.holds(value)
-    }
+    return {name: when.note for name, when in conditions if not when.holds(value)}
 
 
 Seed = Annotated[str | int, BeforeValidator(canonical_seed), Control(group="Seed")]

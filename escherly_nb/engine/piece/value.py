@@ -104,7 +104,9 @@ def with_parameters(model: Any) -> str:
     lines = [opening.rstrip(), "", "Parameters", "----------"]
     for name, field in _in_order(model):
         lines.append(" : ".join(filter(None, [name, ", ".join(allowed_values(field))])))
-        lines += (f"    {line}" for line in textwrap.wrap(field.description or "", 90))
+        conditions = [when.note for other, when in conditions_of(model) if other == name]
+        description = " ".join([field.description or "", *conditions])
+        lines += (f"    {line}" for line in textwrap.wrap(description, 90))
     return "\n".join([*lines, "", heading + examples]).strip()
 
 
