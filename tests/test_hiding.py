@@ -51,7 +51,8 @@ def test_the_grid_finds_each_overlapping_box_once():
     random = np.random.default_rng(0)
     low = random.uniform(-5, 5, (300, 2))
     boxes = np.hstack([low, low + random.exponential(0.6, (300, 2))])
-    grid, found = box_grid(boxes), np.empty(301, int)
+    grid = box_grid(boxes)
     for box in [*boxes[:40], np.array([-9, -9, 9, 9]), np.array([20, 20, 21, 21])]:
         meets = (boxes[:, :2] <= box[2:]).all(axis=1) & (boxes[:, 2:] >= box[:2]).all(axis=1)
-        assert sorted(found[: overlapping(grid, *box, found)]) == np.flatnonzero(meets).tolist()
+        count = overlapping(grid, complex(*box[:2]), complex(*box[2:]), 0.0)
+        assert sorted(grid.found[:count]) == np.flatnonzero(meets).tolist()

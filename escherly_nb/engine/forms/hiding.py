@@ -8,11 +8,20 @@ joined again. No sorting is involved, so solids may pass through each other.
 import numpy as np
 import shapely
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Points
 from ..color.spaces import to_linear, to_srgb
 from ..geometry.groups import forward_fill, groups, runs, starts_of, unique_rows
 from ..geometry.outlines import Rings, joined_rings, pieces_of
-from ..geometry.shards import BoxGrid, ConvexFacets, box_grid, gathered_rows, overlapping, shards_of
+from ..geometry.shards import (
+    BoxGrid,
+    ConvexFacets,
+    box_grid,
+    cross,
+    gathered_rows,
+    inner,
+    overlapping,
+    shards_of,
+)
 from ..jit import exact_kernel
 from .drawing import Polygons
 
@@ -27,18 +36,20 @@ def joined(corners: Floats, shards: Ints, labels: Ints, gap: float) -> tuple[lis
 
     `shards` gives each corner's shard, and `labels` each shard's. Corners within `gap` are one.
     """
-    tails: Ints
     labels = labels[shards]
     order = np.lexsort([*np.floor(corners / gap).T, labels])  # so that equal corners are neighbours
     label_changes = np.diff(labels[order]) != 0
     place_changes = (abs(np.diff(corners[order], axis=0)) > gap).any(axis=1)
-    is_new = np.r_[True, label_changes] | np.r_[True, place_changes]
-    points = corners[order[is_new]]
-    point_labels = labels[order[is_new]]
-    tails = np.empty_like(order)
-    grid = box_grid(np.hstack([points - gap, points + gap]))
+    is_new = np.r_[True, label_changes | place_changes]
+    first = order[is_new]
+    pairs = corners[first]
+    points = pairs.view(complex).ravel()
+    point_labels = labels[first]
+    grid = box_grid(np.hstack([pairs - gap, pairs + gap]))
     same = np.arange(len(points))
-    _find_same(grid, points, point_labels, same, np.empty(len(points) + 1, int))
+    _find_same(grid, points, point_labels, same)
+    # Each edge runs from its tail to its head. Both are indices into the points.
+    tails: Ints = np.empty_like(order)
     tails[order] = same[is_new.cumsum() - 1]
     heads: Ints = tails[Rings(corners, starts_of(shards)).following]
     # A corner that lies along another shard's edge splits that edge.
@@ -49,16 +60,16 @@ def joined(corners: Floats, shards: Ints, labels: Ints, gap: float) -> tuple[lis
 
     steps = points[heads] - points[tails]
     onward = _onward(tails, heads, steps)
-    steps = steps @ (1, 1j)
     bends = np.angle(steps[onward] / steps)
     sharpest = onward[np.argsort(-abs(np.sin(bends)))]
     kept, ring = np.empty((2, len(tails)), int)
     count = _walk(sharpest, onward, points[tails], 2 * gap, kept, ring)
-    rings = Rings(points[tails[kept[:count]]], starts_of(ring[:count]))
+    rings = Rings(pairs[tails[kept[:count]]], starts_of(ring[:count]))
     return _with_holes(rings, point_labels[tails[kept[rings.starts[:-1]]]], gap)
 
 
 def _uncancelled(tails: Ints, heads: Ints) -> tuple[Ints, Ints]:
+    """The edges that are left once each has cancelled one that runs the opposite way."""
     low = np.minimum(tails, heads)
     high = np.maximum(tails, heads)
     pairs, pair = np.unique(low << 32 | high, return_inverse=True)
@@ -68,10 +79,10 @@ def _uncancelled(tails: Ints, heads: Ints) -> tuple[Ints, Ints]:
     return np.where(forward, low, high), np.where(forward, high, low)
 
 
-def _onward(tails: Ints, heads: Ints, steps: Floats) -> Ints:
+def _onward(tails: Ints, heads: Ints, steps: Points) -> Ints:
     """The edge after each. Where several leave a point, it is that with the sharpest left turn."""
-    out = np.arctan2(*steps.T[::-1])
-    back = np.arctan2(*-steps.T[::-1])
+    out = np.angle(steps)
+    back = np.angle(-steps)
     leaving = np.argsort(8 * tails + out)
     arriving = np.argsort(8 * heads + back)
     starts = starts_of(tails[leaving])
@@ -84,12 +95,13 @@ def _onward(tails: Ints, heads: Ints, steps: Floats) -> Ints:
 
 
 def _with_holes(rings: Rings, labels: Ints, gap: float) -> tuple[list[Floats], Ints]:
+    """Outlines and their labels. Each hole goes to the smallest rim of its label round it."""
     areas = rings.areas
     outlines = pieces_of(rings.points, rings.starts)
     thickness = areas / (rings.lengths + gap)
-    counts = (abs(thickness) > gap / 2) & (abs(areas) > 100 * gap**2)
-    rims = np.flatnonzero(counts & (areas > 0))
-    holes = np.flatnonzero(counts & (areas < 0))
+    is_wide_enough = (abs(thickness) > gap / 2) & (abs(areas) > 100 * gap**2)
+    rims = np.flatnonzero(is_wide_enough & (areas > 0))
+    holes = np.flatnonzero(is_wide_enough & (areas < 0))
     around = rims[np.isin(labels[rims], labels[holes])]
     around = around[areas[around].argsort()]
     filled = shapely.STRtree([shapely.polygons(outlines[n]) for n in around])
@@ -105,23 +117,21 @@ def _with_holes(rings: Rings, labels: Ints, gap: float) -> tuple[list[Floats], I
 
 
 @exact_kernel()
-def _find_same(grid: BoxGrid, points: Floats, labels: Ints, same: Ints, found: Ints) -> None:
-    """For each point, the first of its label that is within the gap."""
+def _find_same(grid: BoxGrid, points: Points, labels: Ints, same: Ints) -> None:
+    """Write into `same`, for each point, the first of its label that is within the gap."""
     for point in range(len(points)):
-        x = points[point, 0]
-        y = points[point, 1]
-        for n in range(overlapping(grid, x, y, x, y, found)):
-            if labels[found[n]] == labels[point]:
-                same[point] = min(same[point], same[found[n]])
+        for n in range(overlapping(grid, points[point], points[point], 0.0)):
+            other = grid.found[n]
+            if labels[other] == labels[point]:
+                same[point] = min(same[point], same[other])
 
 
 @exact_kernel()
 def _splits(
     first: int,
     rows: Floats,
-    found: Ints,
     grid: BoxGrid,
-    points: Floats,
+    points: Points,
     labels: Ints,
     same: Ints,
     tails: Ints,
@@ -131,23 +141,19 @@ def _splits(
     """Rows of an edge, a distance along it, and the point of its label that lies there."""
     used = 0
     for edge in range(first, len(tails)):
-        x = points[tails[edge], 0]
-        y = points[tails[edge], 1]
-        end_x = points[heads[edge], 0]
-        end_y = points[heads[edge], 1]
-        count = overlapping(grid, min(x, end_x), min(y, end_y), max(x, end_x), max(y, end_y), found)
+        start = points[tails[edge]]
+        end = points[heads[edge]]
+        count = overlapping(grid, start, end, 0.0)
         if used + count > len(rows):
             return edge, used
-        dx = end_x - x
-        dy = end_y - y
+        step = end - start
+        square = inner(step, step)
         for n in range(count):
-            point = found[n]
-            square = dx * dx + dy * dy
+            point = grid.found[n]
             if labels[point] == labels[tails[edge]] and same[point] == point != heads[edge]:
-                to_x = points[point, 0] - x
-                to_y = points[point, 1] - y
-                along = to_x * dx + to_y * dy
-                aside = to_x * dy - to_y * dx
+                offset = points[point] - start
+                along = inner(step, offset)
+                aside = cross(step, offset)
                 if 0 < along < square and aside * aside < 4 * gap * gap * square:
                     rows[used, 0] = edge
                     rows[used, 1] = along
@@ -157,8 +163,11 @@ def _splits(
 
 
 @exact_kernel()
-def _walk(firsts: Ints, onward: Ints, points: Floats, gap: float, kept: Ints, rings: Ints) -> int:
-    """Follow each ring, using up `onward`. Write the edges that begin at corners, and `rings`."""
+def _walk(firsts: Ints, onward: Ints, points: Points, gap: float, kept: Ints, rings: Ints) -> int:
+    """Follow each ring once, crossing its edges out of `onward`, and count the edges that are kept.
+
+    An edge that begins at a bend is written to `kept`, and its ring's first edge to `rings`.
+    """
     count = 0
     for first in firsts:
         edge = first
@@ -166,12 +175,9 @@ def _walk(firsts: Ints, onward: Ints, points: Floats, gap: float, kept: Ints, ri
             following = onward[edge]
             onward[edge] = -1
             last = edge if edge == first else kept[count - 1]
-            dx = points[following, 0] - points[last, 0]
-            dy = points[following, 1] - points[last, 1]
-            aside = (points[edge, 0] - points[last, 0]) * dy - (
-                points[edge, 1] - points[last, 1]
-            ) * dx
-            if edge == first or aside * aside > gap * gap * (dx * dx + dy * dy):
+            chord = points[following] - points[last]
+            aside = cross(chord, points[edge] - points[last])
+            if edge == first or aside * aside > gap * gap * inner(chord, chord):
                 kept[count] = edge
                 rings[count] = first
                 count = count + 1
@@ -213,13 +219,13 @@ def visible(seen: Floats, colors: Floats, ties: Ints | None = None) -> Polygons:
     facet = np.arange(len(seen)) if ties is None else unique_rows(ties[kept], surface)[1]
     tied = surface if ties is None else unique_rows(ties[kept], paints)[1]
     labels = groups(len(first) + tied.max() + 1, surface, len(first) + tied)
-    corners, starts, source = _convex_facets(seen, normals[:, 2] / 2, facet)
+    rims, starts, source = _convex_facets(seen, normals[:, 2] / 2, facet)
     surface = surface[source]
     planes = planes[first]
     colors = colors[first]
     opaque = colors[surface, 3] == 1
     thinnest = GAP * side / 4
-    facets = ConvexFacets(corners, starts, planes[surface], opaque, surface, LEVEL * side, thinnest)
+    facets = ConvexFacets(rims, starts, planes[surface], opaque, surface, LEVEL * side, thinnest)
     corners, shard, covered, layer = shards_of(facets)
     if not len(corners):
         return Polygons([], np.empty((0, 4)))
@@ -234,8 +240,12 @@ def visible(seen: Floats, colors: Floats, ties: Ints | None = None) -> Polygons:
     return Polygons(outlines, shard_colors[np.unique(looks, return_index=True)[1][look]])
 
 
-def _convex_facets(seen: Floats, areas: Floats, facet: Ints) -> tuple[Floats, Ints, Ints]:
-    """Corners, starts and a triangle of each, the nearest first. A convex facet is its hull."""
+def _convex_facets(seen: Floats, areas: Floats, facet: Ints) -> tuple[Points, Ints, Ints]:
+    """The facets' corners, where each facet starts among them, and one triangle of each.
+
+    The triangles with one `facet` number are merged if together they are convex. Otherwise each is
+    a facet alone. The nearest facets come first.
+    """
     order = facet.argsort(kind="stable")
     flat = seen[..., :2]
     several = np.bincount(facet) > 1
@@ -255,7 +265,7 @@ def _convex_facets(seen: Floats, areas: Floats, facet: Ints) -> tuple[Floats, In
     nearest = np.argsort(-seen[source, :, 2].sum(axis=1), kind="stable")
     run, step = runs(counts[nearest])
     corners = np.vstack([rims, clockwise.reshape(-1, 2)])[ends[nearest][run] - step]
-    return corners, starts_of(run), source[nearest]
+    return corners.view(complex).ravel(), starts_of(run), source[nearest]
 
 
 def _blended(shard: Ints, labels: Ints, colors: Floats) -> tuple[Ints, Floats]:

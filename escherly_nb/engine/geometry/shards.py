@@ -1,14 +1,32 @@
-"""Which parts of overlapping facets show: a grid finds the neighbours, and a kernel cuts them."""
+"""Which parts of overlapping facets show: a grid finds the neighbours, and a kernel cuts them.
+
+A *facet* is a flat convex polygon, and a *shard* is a convex part of one. The kernels here, and
+those that use the grid, take each point as a complex number.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, Points
 from ..jit import any_int, exact_kernel
 from ..workers import stop_if_cancelled
+from .functions import as_pairs
 from .groups import runs
+
+
+@exact_kernel(inline=True)
+def inner(one: complex, other: complex) -> float:
+    """The dot product of two vectors."""
+    return one.real * other.real + one.imag * other.imag
+
+
+@exact_kernel(inline=True)
+def cross(one: complex, other: complex) -> float:
+    """The cross product of two vectors. It is positive if `other` points to the left of `one`."""
+    return one.real * other.imag - one.imag * other.real
+
 
 # Which boxes overlap which, for kernels: a grid of cells that each list the boxes on them.
 
@@ -25,10 +43,14 @@ class BoxGrid(NamedTuple):
     left: float
     bottom: float
     cell: float
+    """The width of a cell."""
     side: int
+    """The number of cells along each side of the grid."""
     starts: Ints
     listed: Ints
     """Cell c lists the boxes ``listed[starts[c] : starts[c + 1]]``, in increasing order."""
+    found: Ints
+    """Where `overlapping` writes its answer."""
 
 
 def box_grid(boxes: Floats) -> BoxGrid:
@@ -48,8 +70,9 @@ def box_grid(boxes: Floats) -> BoxGrid:
     where = first_cell[box] + row * side + column
     starts = np.append(0, np.bincount(where, minlength=side**2).cumsum())
     listed = np.sort(where << 32 | box) & 0xFFFF_FFFF
-    corners = np.ascontiguousarray(cells[:, :2])
-    return BoxGrid(np.ascontiguousarray(boxes), corners, left, bottom, cell, side, starts, listed)
+    first_cells = np.ascontiguousarray(cells[:, :2])
+    found = np.empty(len(boxes) + 1, int)
+    return BoxGrid(boxes, first_cells, left, bottom, cell, side, starts, listed, found)
 
 
 def boxes_around(points: Floats, starts: Ints) -> Floats:
@@ -58,10 +81,12 @@ def boxes_around(points: Floats, starts: Ints) -> Floats:
 
 
 @exact_kernel(inline=True)
-def overlapping(
-    grid: BoxGrid, left: float, bottom: float, right: float, top: float, found: Ints
-) -> int:
-    """Write the boxes that meet this one into `found`, each once, and give their number."""
+def overlapping(grid: BoxGrid, one: complex, other: complex, margin: float) -> int:
+    """Count the boxes within `margin` of the box round two points. List them in ``grid.found``."""
+    left = min(one.real, other.real) - margin
+    right = max(one.real, other.real) + margin
+    bottom = min(one.imag, other.imag) - margin
+    top = max(one.imag, other.imag) + margin
     last = grid.side - 1.0
     count = 0
     first_column = int(min(max((left - grid.left) / grid.cell, 0.0), last))
@@ -70,7 +95,7 @@ def overlapping(
         for column in range(first_column, int(min((right - grid.left) / grid.cell, last)) + 1):
             cell = row * grid.side + column
             for entry in range(grid.starts[cell], grid.starts[cell + 1]):
-                box = found[count] = grid.listed[entry]
+                box = grid.found[count] = grid.listed[entry]
                 is_first_column = (column == first_column) | (column == grid.first_cells[box, 0])
                 is_first_row = (row == first_row) | (row == grid.first_cells[box, 1])
                 meets_across = (grid.boxes[box, 0] <= right) & (grid.boxes[box, 2] >= left)
@@ -79,25 +104,24 @@ def overlapping(
     return count
 
 
-def gathered_rows(
-    kernel: Callable[..., tuple[int, int]], count: int, grid: BoxGrid, *more: Any
-) -> Floats:
+def gathered_rows(kernel: Callable[..., tuple[int, int]], count: int, *inputs: Any) -> Floats:
     """All the rows of three numbers that a kernel writes about `count` things.
 
-    ``kernel(first, rows, found, grid, *more)`` goes on from the thing `first` until `rows` is
-    full. It gives the thing to go on from, and the number of rows used. `found` is for
-    `overlapping`.
+    A kernel cannot allocate, so it is called again whenever it has filled its array.
+    ``kernel(first, rows, *inputs)`` starts at the thing numbered `first`. It returns the number of
+    the first thing that did not fit, and the number of rows that it used.
     """
     first = 0
     room = ROWS_AT_ONCE
     done = [np.empty((0, 3))]
-    found = np.empty(len(grid.boxes) + 1, int)
     while first < count:
         stop_if_cancelled()
         rows = np.empty((room, 3))
-        reached, used = kernel(first, rows, found, grid, *more)
+        reached, used = kernel(first, rows, *inputs)
         done.append(rows[:used])
-        first, room = reached, room if reached > first else 4 * room
+        if reached == first:
+            room *= 4
+        first = reached
     return np.concatenate(done)
 
 
@@ -108,8 +132,8 @@ LineEquation = tuple[float, float, float]
 
 
 class ConvexFacets(NamedTuple):
-    corners: Floats
-    """(C, 2), anticlockwise. Facet f has those from ``starts[f]`` to ``starts[f + 1]``."""
+    corners: Points
+    """Anticlockwise. Facet f has those from ``starts[f]`` to ``starts[f + 1]``."""
     starts: Ints
     planes: Floats
     """A facet's nearness is its plane · (x, y, 1)."""
@@ -127,10 +151,10 @@ def shards_of(facets: ConvexFacets) -> tuple[Floats, Ints, Ints, Ints]:
 
     A shard's first facet is the farthest that shows there, and any others are translucent.
     """
-    grid = box_grid(boxes_around(facets.corners, facets.starts))
+    grid = box_grid(boxes_around(as_pairs(facets.corners), facets.starts))
     count = len(facets.planes)
     room = 16 * len(facets.corners) + 256  # of which little is ever touched
-    scratch = np.empty((3, room, 2)), np.empty((room, 3), int), np.empty(count + 1, int)
+    scratch = np.empty((3, room), complex), np.empty((room, 3), int), np.empty(count + 1, int)
     rows = gathered_rows(_cut, count, grid, facets, *scratch)
     is_corner = rows[:, 2] < 0
     shard = (rows[:, 2] == 0).cumsum() - 1
@@ -141,10 +165,9 @@ def shards_of(facets: ConvexFacets) -> tuple[Floats, Ints, Ints, Ints]:
 def _cut(
     first: int,
     rows: Floats,
-    found: Ints,
     grid: BoxGrid,
     facets: ConvexFacets,
-    points: Floats,
+    points: Points,
     waiting: Ints,
     layers: Ints,
 ) -> tuple[int, int]:
@@ -158,9 +181,9 @@ def _cut(
     spare = points[2]
     used = 0
     for facet in range(first, len(facets.planes)):
-        box = grid.boxes[facet]
+        left, bottom, right, top = grid.boxes[facet]
         before = used
-        rivals = overlapping(grid, box[0], box[1], box[2], box[3], found)
+        rivals = overlapping(grid, complex(left, bottom), complex(right, top), 0.0)
         low = facets.starts[facet]
         high = facets.starts[facet + 1]
         waiting[0, 0] = 0
@@ -170,13 +193,11 @@ def _cut(
         layers[0] = facet
         depth = any_int(1)
         while depth:
-            end = waiting[depth, 0]
-            faced = waiting[depth, 1]
-            stacked = waiting[depth, 2]
+            end, faced, stacked = waiting[depth]
             depth -= 1
             size = _copy(points[0, waiting[depth, 0] :], end - waiting[depth, 0], shard)
             while size and faced < rivals:
-                rival = found[faced]
+                rival = grid.found[faced]
                 faced = faced + 1
                 if rival == facet or _is_clear_of(grid.boxes[rival], shard, size):
                     continue
@@ -207,9 +228,8 @@ def _cut(
                 size = 0 if hides else size
             for one in range(2, stacked):  # translucent layers may pass through each other
                 for other in range(1, one):
-                    a, b, c = _lead(facets, layers[one], layers[other])
-                    if _thickness(spare, _clip(shard, size, a, b, c, spare)) > facets.thinnest:
-                        line = (a, b, c)
+                    line = _lead(facets, layers[one], layers[other])
+                    if _thickness(spare, _clip(shard, size, line, spare)) > facets.thinnest:
                         state = (faced, stacked)
                         size, depth = _split(
                             line, size, points, waiting, depth, state, facets.thinnest
@@ -221,8 +241,8 @@ def _cut(
                 rows[used, 2] = n
                 used = used + 1
             for n in range(size):
-                rows[used, 0] = shard[n, 0]
-                rows[used, 1] = shard[n, 1]
+                rows[used, 0] = shard[n].real
+                rows[used, 1] = shard[n].imag
                 rows[used, 2] = -1
                 used += 1
     return len(facets.planes), used
@@ -232,7 +252,7 @@ def _cut(
 def _split(
     line: LineEquation,
     size: int,
-    points: Floats,
+    points: Points,
     waiting: Ints,
     depth: int,
     state: tuple[int, int],
@@ -246,18 +266,21 @@ def _split(
     top = waiting[depth, 0]
     shard = points[1]
     spare = points[2]
-    outside = _clip(shard, size, -a, -b, -c, points[0, top:])
+    outside = _clip(shard, size, (-a, -b, -c), points[0, top:])
     if _thickness(points[0, top:], outside) > thinnest:
         depth += 1
         waiting[depth, 0] = top + outside
         waiting[depth, 1] = state[0]
         waiting[depth, 2] = state[1]
-    return _copy(spare, _clip(shard, size, a, b, c, spare), shard), depth
+    return _copy(spare, _clip(shard, size, line, spare), shard), depth
 
 
 @exact_kernel(inline=True)
 def _lead(facets: ConvexFacets, facet: int, rival: int) -> LineEquation:
-    """The rival is in front on its positive side. A tie has one winner."""
+    """The line on whose positive side the `rival` is in front of the `facet`.
+
+    If the two are at the same depth, exactly one of them is in front.
+    """
     own = facets.planes[facet]
     other = facets.planes[rival]
     above = facets.surfaces[rival] - facets.surfaces[facet]
@@ -272,17 +295,17 @@ def _side(facets: ConvexFacets, edge: int, low: int, high: int) -> LineEquation:
     """The half plane to the left of a facet's edge."""
     start = facets.corners[edge]
     end = facets.corners[edge + 1 if edge + 1 < high else low]
-    a = start[1] - end[1]
-    b = end[0] - start[0]
-    return a, b, -a * start[0] - b * start[1]
+    step = end - start
+    return -step.imag, step.real, cross(start, step)
 
 
 @exact_kernel(inline=True)
-def _is_clear_of(box: Floats, shard: Floats, size: int) -> bool:
-    sides = 15
+def _is_clear_of(box: Floats, shard: Points, size: int) -> bool:
+    """Whether all the shard's corners lie beyond one and the same side of the `box`."""
+    sides = 0b1111  # a bit for each side that every corner so far lies beyond
     for n in range(size):
-        x = shard[n, 0]
-        y = shard[n, 1]
+        x = shard[n].real
+        y = shard[n].imag
         left_or_below = (x <= box[0]) + 2 * (y <= box[1])
         right_or_above = 4 * (x >= box[2]) + 8 * (y >= box[3])
         sides &= left_or_below + right_or_above
@@ -291,65 +314,61 @@ def _is_clear_of(box: Floats, shard: Floats, size: int) -> bool:
 
 @exact_kernel(inline=True)
 def _overlaps(
-    facets: ConvexFacets, rival: int, line: LineEquation, shard: Floats, size: int, spare: Floats
+    facets: ConvexFacets, rival: int, line: LineEquation, shard: Points, size: int, spare: Points
 ) -> bool:
     """Whether the shard meets the rival on the `line`'s positive side."""
-    a, b, c = line
     low = facets.starts[rival]
     high = facets.starts[rival + 1]
     one = spare
     other = spare[len(spare) // 2 :]
-    size = _clip(shard, size, a, b, c, one)
+    size = _clip(shard, size, line, one)
     for edge in range(low, high):
         if not size:
             return False
-        a, b, c = _side(facets, edge, low, high)
-        size, one, other = _clip(one, size, a, b, c, other), other, one
+        size = _clip(one, size, _side(facets, edge, low, high), other)
+        one, other = other, one
     return _thickness(one, size) > facets.thinnest
 
 
 @exact_kernel(inline=True)
-def _clip(shard: Floats, size: int, a: float, b: float, c: float, out: Floats) -> int:
-    """Sutherland and Hodgman's: the part where a·x + b·y + c > 0, and its number of corners."""
+def _clip(shard: Points, size: int, line: LineEquation, out: Points) -> int:
+    """Write the shard's part on the `line`'s positive side to `out`, and count its corners.
+
+    This is Sutherland and Hodgman's algorithm.
+    """
+    a, b, c = line
     count = 0
-    last_x = shard[size - 1, 0]
-    last_y = shard[size - 1, 1]
-    last = a * last_x + b * last_y + c
+    last = shard[size - 1]
+    last_height = a * last.real + b * last.imag + c
     for n in range(size):
-        x = shard[n, 0]
-        y = shard[n, 1]
-        here = a * x + b * y + c
-        if (here > 0) != (last > 0):
-            share = last / (last - here)
-            out[count, 0] = last_x + share * (x - last_x)
-            out[count, 1] = last_y + share * (y - last_y)
+        corner = shard[n]
+        height = a * corner.real + b * corner.imag + c
+        if (height > 0) != (last_height > 0):
+            share = last_height / (last_height - height)
+            out[count] = last + share * (corner - last)
             count += 1
-        if here > 0:
-            out[count, 0] = x
-            out[count, 1] = y
+        if height > 0:
+            out[count] = corner
             count = count + 1
-        last_x = x
-        last_y = y
-        last = here
+        last = corner
+        last_height = height
     return count
 
 
 @exact_kernel(inline=True)
-def _thickness(shard: Floats, size: int) -> float:
+def _thickness(shard: Points, size: int) -> float:
     """About a shard's area over its length."""
     area = 0.0
     length = 1e-300
     for n in range(1, size):
-        x = shard[n, 0] - shard[0, 0]
-        y = shard[n, 1] - shard[0, 1]
-        area += (shard[n - 1, 0] - shard[0, 0]) * y - (shard[n - 1, 1] - shard[0, 1]) * x
-        length = max(length, abs(x) + abs(y))
+        spoke = shard[n] - shard[0]
+        area += cross(shard[n - 1] - shard[0], spoke)
+        length = max(length, abs(spoke.real) + abs(spoke.imag))
     return area / length
 
 
 @exact_kernel(inline=True)
-def _copy(shard: Floats, size: int, out: Floats) -> int:
+def _copy(shard: Points, size: int, out: Points) -> int:
     for n in range(size):
-        out[n, 0] = shard[n, 0]
-        out[n, 1] = shard[n, 1]
+        out[n] = shard[n]
     return size

@@ -6,16 +6,23 @@ Then each is a single line, so that a Koch curve is one stroke.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats, Ints, Points
 from ..color.spaces import to_oklab
 from ..forms.drawing import Drawing, EngravedLines, Limbs, Polygons, Strokes, each_color
 from ..geometry.groups import starts_of
-from ..geometry.outlines import Rings, signed_areas
-from ..geometry.shards import BoxGrid, box_grid, boxes_around, gathered_rows, overlapping
+from ..geometry.outlines import Rings, pieces_of, signed_areas
+from ..geometry.shards import (
+    BoxGrid,
+    box_grid,
+    boxes_around,
+    cross,
+    gathered_rows,
+    inner,
+    overlapping,
+)
 from ..jit import exact_kernel
 
 BROAD_STROKE = 2.0
@@ -24,8 +31,14 @@ SOLID = 0.5
 """The opacity from which a shape has an outline, and hides what is under it."""
 HALF_CIRCLE = np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 7))
 AREA, LINE, BROAD, CROWDED, LEFT_OUT = range(5)
-"""The kinds of mark. Broad strokes merge with each other, with no outline between. An area in a
-crowd is not hatched, and one that is left out of the crowd still hides all but that crowd."""
+"""The kinds of mark.
+
+AREA: a shape, which is outlined and hatched.
+LINE: a thin stroke, which hides nothing.
+BROAD: a wide stroke. These merge with each other, with no outline between.
+CROWDED: a small shape in a crowd of them. It is outlined, but not hatched.
+LEFT_OUT: a shape for which the crowd has no room. It is not drawn, but hides all except the crowd.
+"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -176,12 +189,11 @@ def unhidden(
     merges = (marks.kinds == BROAD) & are_outlines
     # An outline is tested just inside itself, so that a neighbour does not hide it.
     asides = np.where((marks.signed_areas < 0) != merges, -ASIDE, ASIDE)
-    shapes = covers, marks.segments, marks.starts, marks.kinds, merges, asides
+    shapes = covers, marks.segments.view(complex), marks.starts, marks.kinds, merges, asides
     scratch = np.empty(np.diff(marks.starts).max() + 1)
-    rows = gathered_rows(
-        _covered, len(segments), box_grid(boxes[covers]), segments, owners, *shapes, scratch
-    )
-    return _without(segments, rows)
+    grid = box_grid(boxes[covers])
+    ends = segments.view(complex)
+    return _without(ends, gathered_rows(_covered, len(ends), grid, ends, owners, *shapes, scratch))
 
 
 def undoubled(segments: Floats, outlines: int, clearance: float) -> tuple[Floats, Ints]:
@@ -189,27 +201,25 @@ def undoubled(segments: Floats, outlines: int, clearance: float) -> tuple[Floats
 
     So many `outlines` come first. The rest are hatching, which keeps a `clearance` from them.
     """
-    grid = box_grid(_boxes(segments))
-    return _without(
-        segments, gathered_rows(_doubled, len(segments), grid, segments, outlines, clearance)
-    )
+    boxes = np.sort(segments.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
+    ends = segments.view(complex)
+    rows = gathered_rows(_doubled, len(ends), box_grid(boxes), ends, outlines, clearance)
+    return _without(ends, rows)
 
 
-def _boxes(segments: Floats) -> Floats:
-    start = segments[:, :2]
-    end = segments[:, 2:]
-    return np.hstack([np.minimum(start, end), np.maximum(start, end)])
+def _without(segments: Points, rows: Floats) -> tuple[Floats, Ints]:
+    """What is left of (S, 2) segments, and the segment that each part is from.
 
-
-def _without(segments: Floats, rows: Floats) -> tuple[Floats, Ints]:
-    """Each of the `rows` is a segment, and a stretch of it to drop, within 0 to 1."""
+    Each of the `rows` has a segment's number, and where a stretch to drop starts and ends. Those
+    run from 0 at the segment's start to 1 at its end.
+    """
     # On one long axis segment n runs from 2n to 2n + 1, and the space after it is dropped too.
     after = 2.0 * np.arange(-1, len(segments)) + 1
     lows, highs = (np.sort(np.r_[after + end, 2 * rows[:, 0] + rows[:, 1 + end]]) for end in (0, 1))
     gaps = np.flatnonzero(lows[1:] > highs[:-1])
     source = (highs[gaps] // 2).astype(int)
     shares = np.column_stack([highs[gaps], lows[gaps + 1]]) - 2 * source[:, None]
-    start, end = segments[source].view(complex).T[..., None]
+    start, end = segments[source].T[..., None]
     is_long = np.diff(shares) * abs(end - start) > SAME_LINE
     is_whole = np.diff(shares).ravel() == 1
     kept = is_long.ravel() | is_whole
@@ -220,48 +230,41 @@ def _without(segments: Floats, rows: Floats) -> tuple[Floats, Ints]:
 def _covered(
     first: int,
     rows: Floats,
-    found: Ints,
     grid: BoxGrid,
-    segments: Floats,
+    segments: Points,
     owners: Ints,
     covers: Ints,
-    edges: Floats,
+    edges: Points,
     starts: Ints,
     kinds: Ints,
     merges: Bools,
     asides: Floats,
     crossings: Floats,
 ) -> tuple[int, int]:
+    """Write a row for each stretch of a segment that lies inside a shape which hides it."""
     used = 0
     for segment in range(first, len(segments)):
-        x = segments[segment, 0]
-        y = segments[segment, 1]
-        end_x = segments[segment, 2]
-        end_y = segments[segment, 3]
-        dx = end_x - x
-        dy = end_y - y
+        start, end = segments[segment]
+        step = end - start
         owner = owners[segment]
         before = used
-        square = dx * dx + dy * dy + 1e-30
+        square = inner(step, step) + 1e-30
         aside = asides[owner] * np.sqrt(square)
-        for n in range(
-            overlapping(grid, min(x, end_x), min(y, end_y), max(x, end_x), max(y, end_y), found)
-        ):
-            cover = covers[found[n]]
+        for n in range(overlapping(grid, start, end, 0.0)):
+            cover = covers[grid.found[n]]
             count = 0
             if cover == owner or (cover < owner and not (merges[cover] and merges[owner])):
                 continue
             if kinds[cover] == LEFT_OUT and kinds[owner] == CROWDED:
                 continue
             for edge in range(starts[cover], starts[cover + 1]):
-                ax = edges[edge, 0] - x
-                ay = edges[edge, 1] - y
-                bx = edges[edge, 2] - x
-                by = edges[edge, 3] - y
-                a = dx * ay - dy * ax - aside
-                b = dx * by - dy * bx - aside
-                if (a > 0) != (b > 0):
-                    along = (a * (bx * dx + by * dy) - b * (ax * dx + ay * dy)) / ((a - b) * square)
+                tail = edges[edge, 0] - start
+                head = edges[edge, 1] - start
+                a = cross(step, tail) - aside
+                b = cross(step, head) - aside
+                if (a > 0) != (b > 0):  # the edge crosses the segment's line
+                    along = (a * inner(step, head) - b * inner(step, tail)) / ((a - b) * square)
+                    # Insert it among the crossings, which are kept sorted.
                     at = count
                     count = count + 1
                     while at and crossings[at - 1] > along:
@@ -289,49 +292,44 @@ def _covered(
 def _doubled(
     first: int,
     rows: Floats,
-    found: Ints,
     grid: BoxGrid,
-    segments: Floats,
+    segments: Points,
     outlines: int,
     clearance: float,
 ) -> tuple[int, int]:
+    """Write a row for each stretch of a segment that runs along an earlier segment."""
     used = 0
     for segment in range(first, len(segments)):
-        x = segments[segment, 0]
-        y = segments[segment, 1]
-        box = grid.boxes[segment]
-        dx = segments[segment, 2] - x
-        dy = segments[segment, 3] - y
-        most = SAME_LINE if segment < outlines else clearance
-        count = overlapping(grid, box[0] - most, box[1] - most, box[2] + most, box[3] + most, found)
+        start, end = segments[segment]
+        step = end - start
+        count = overlapping(grid, start, end, SAME_LINE if segment < outlines else clearance)
         if used + count > len(rows):
             return segment, used
         for n in range(count):
-            other = found[n]
+            other = grid.found[n]
             if other >= segment:
                 continue
             reach, slope = (
                 (clearance, NEAR_SLOPE) if other < outlines <= segment else (SAME_LINE, SAME_SLOPE)
             )
-            ux = segments[other, 2] - segments[other, 0]
-            uy = segments[other, 3] - segments[other, 1]
-            onward = dx * ux + dy * uy
-            sideways = dy * ux - dx * uy + 1e-30
+            other_start, other_end = segments[other]
+            other_step = other_end - other_start
+            onward = inner(other_step, step)
+            sideways = cross(other_step, step) + 1e-30
             if abs(sideways) >= slope * abs(onward):
                 continue
             # The stretch that lies beside the other, and that which lies within reach of it.
-            ax = x - segments[other, 0]
-            ay = y - segments[other, 1]
-            square = ux * ux + uy * uy
-            along = ax * ux + ay * uy
-            aside = ay * ux - ax * uy
+            offset = start - other_start
+            square = inner(other_step, other_step)
+            along = inner(other_step, offset)
+            aside = cross(other_step, offset)
             width = reach * np.sqrt(square)
             a = -along / onward
             b = (square - along) / onward
             c = (-width - aside) / sideways
             d = (width - aside) / sideways
-            low = max(max(min(a, b), min(c, d)), 0.0)
-            high = min(min(max(a, b), max(c, d)), 1.0)
+            low = max(min(a, b), min(c, d), 0.0)
+            high = min(max(a, b), max(c, d), 1.0)
             rows[used, 0] = segment
             rows[used, 1] = low
             rows[used, 2] = high
@@ -362,7 +360,10 @@ def fewest_trails(ends: Ints) -> tuple[Ints, Ints]:
 
 
 def joined_segments(segments: Floats, grid: float) -> list[Floats]:
-    """(S, 2, 2) segments as the fewest lines. One that is there twice, to the `grid`, is once."""
+    """(S, 2, 2) segments joined into the fewest lines.
+
+    Ends in one cell of the `grid` count as one point, and a repeated segment is drawn once.
+    """
     points = segments.reshape(-1, 2)
     first, vertex = vertices_of(points, grid)
     low, high = np.sort(vertex.reshape(-1, 2)).T
@@ -373,7 +374,7 @@ def joined_segments(segments: Floats, grid: float) -> list[Floats]:
     steps, stops = fewest_trails(ends)
     corners = points[first][ends.ravel()][np.insert(steps, stops, steps[stops - 1] ^ 1)]
     line_ends = stops + 1 + np.arange(len(stops))
-    return [corners[a:b] for a, b in pairwise([0, *line_ends.tolist()])]
+    return pieces_of(corners, np.append(0, line_ends))
 
 
 def vertices_of(points: Floats, grid: float) -> tuple[Ints, Ints]:

@@ -12,7 +12,7 @@ from ..forms.drawing import Drawing
 from ..forms.page import Plotter
 from ..geometry.groups import runs, starts_of, unique_rows
 from ..geometry.outlines import hatched, laid_end_to_end, pieces_of
-from ..geometry.shards import BoxGrid, box_grid, overlapping
+from ..geometry.shards import BoxGrid, box_grid, inner, overlapping
 from ..jit import exact_kernel
 from .erasing import (
     BROAD,
@@ -142,8 +142,7 @@ def _hatches(marks: Marks, spacings: Floats) -> tuple[Floats, Ints]:
 
 
 def _shortened(segments: Floats, amounts: Floats) -> tuple[Floats, Ints]:
-    """The segments with its amount cut off both ends of each, and which were long enough for
-    that."""
+    """Each segment with its amount cut off both ends; and the indices of those long enough."""
     ends = segments.view(complex)
     steps = ends[:, 1] - ends[:, 0]
     kept = np.flatnonzero(abs(steps) > 3 * amounts)
@@ -161,9 +160,8 @@ def in_drawing_order(segments: Floats, pen: float) -> list[Floats]:
         return []
     points, starts = laid_end_to_end(lines)
     ends = np.column_stack([starts[:-1], starts[1:] - 1]).ravel()
-    grid = box_grid(np.tile(points[ends], 2))
     tour = np.empty(len(lines), int)
-    _nearest_first(grid, tour, np.ones(len(lines), bool), np.empty(len(ends) + 1, int))
+    _nearest_first(box_grid(np.tile(points[ends], 2)), tour, np.ones(len(lines), bool))
     line, step = runs(np.diff(starts)[tour // 2])
     pen_up = points[ends[tour[:-1] ^ 1]]
     pen_down = points[ends[tour[1:]]]
@@ -180,22 +178,25 @@ def in_drawing_order(segments: Floats, pen: float) -> list[Floats]:
 
 
 @exact_kernel()
-def _nearest_first(ends: BoxGrid, tour: Ints, free: Bools, found: Ints) -> None:
-    """Write the `tour`: the end at which to start each line. Line n has ends 2n and 2n + 1."""
-    x = y = 0.0
+def _nearest_first(grid: BoxGrid, tour: Ints, free: Bools) -> None:
+    """Write the `tour`: the end at which to start each line.
+
+    Line n has the ends 2n and 2n + 1. Each end is a box of no size in the `grid`.
+    """
+    ends = grid.boxes.view(np.complex128)[:, 0]
+    pen = 0j
     for turn in range(len(tour)):
-        reach = ends.cell / 4 + 1e-3
-        least = np.inf
+        reach = grid.cell / 4 + 1e-3
+        least = np.inf  # the squared distance to the best end so far
         best = 0
         while least > reach * reach:
             reach = min(2 * reach, 1.0001 * np.sqrt(least))
-            for n in range(overlapping(ends, x - reach, y - reach, x + reach, y + reach, found)):
-                dx = ends.boxes[found[n], 0] - x
-                dy = ends.boxes[found[n], 1] - y
-                if free[found[n] // 2] and dx * dx + dy * dy < least:
-                    least = dx * dx + dy * dy
-                    best = found[n]
+            for n in range(overlapping(grid, pen, pen, reach)):
+                end = grid.found[n]
+                trip = ends[end] - pen
+                if free[end // 2] and inner(trip, trip) < least:
+                    least = inner(trip, trip)
+                    best = end
         tour[turn] = best
         free[best // 2] = False
-        x = ends.boxes[best ^ 1, 0]
-        y = ends.boxes[best ^ 1, 1]
+        pen = ends[best ^ 1]
