@@ -17,6 +17,7 @@ from ..forms.mesh import Mesh, arrays_of, welded
 from ..geometry.functions import dot, unit
 from ..geometry.groups import groups
 from ..geometry.outlines import bounds_around
+from ..geometry.shapes import grouped
 
 # Any mesh as a watertight solid. Its closed parts are united by manifold3d.
 
@@ -35,8 +36,7 @@ Indexed = tuple[Floats, Ints]
 
 def solid_of(mesh: Mesh) -> Manifold:
     """The union of its parts."""
-    points, faces = _closed(mesh)
-    return _united(points, _wound_outward(points, faces))
+    return _united(*_wound_outward(*_closed(mesh)))
 
 
 def watertight(mesh: Mesh, longest: float | None = None) -> Indexed:
@@ -44,9 +44,8 @@ def watertight(mesh: Mesh, longest: float | None = None) -> Indexed:
 
     Its longest side is scaled to `longest`, if that is given.
     """
-    points, faces = _closed(mesh)
-    faces = _wound_outward(points, faces)
-    if len(faces) <= UNITED_UP_TO and groups(len(points), *_edges(faces).T).any():
+    points, faces = _wound_outward(*_closed(mesh))
+    if len(faces) <= UNITED_UP_TO and _parts(faces).any():
         points, faces = _without_hollows(*arrays_of(_united(points, faces)))
     scale = longest / np.ptp(points, axis=0).max() if longest else 1
     return _kept_apart(scale * points), faces
@@ -55,6 +54,22 @@ def watertight(mesh: Mesh, longest: float | None = None) -> Indexed:
 def _edges(faces: Ints) -> Ints:
     """The edges from each corner to the next."""
     return np.column_stack([faces.ravel(), faces[:, [1, 2, 0]].ravel()])
+
+
+def _parts(faces: Ints) -> Ints:
+    """For each vertex, the number of the connected part that it belongs to."""
+    return groups(faces.max() + 1, *_edges(faces).T)
+
+
+def _compacted(points: Floats, faces: Ints) -> Indexed:
+    """The same triangles, with only the vertices that they use."""
+    used, renumbered = np.unique(faces, return_inverse=True)
+    return points[used], renumbered.reshape(-1, 3)
+
+
+def _vertex_sums(faces: Ints, values: Floats) -> Floats:
+    """For each vertex, the sum of the (T, n) `values` of the triangles that meet there."""
+    return np.column_stack([np.bincount(faces.ravel(), column.repeat(3)) for column in values.T])
 
 
 def _twins(faces: Ints) -> Ints:
@@ -71,7 +86,10 @@ def _twins(faces: Ints) -> Ints:
 
 
 def _parted(points: Floats, faces: Ints) -> Indexed:
-    """Corners stay one vertex only if paired edges lead round from one to the other."""
+    """The mesh with a vertex split wherever surfaces only touch at it.
+
+    Two triangles go on sharing a vertex only if paired edges lead round it from one to the other.
+    """
     twins = _twins(faces)
     onward = np.arange(faces.size).reshape(-1, 3)[:, [1, 2, 0]].ravel()
     inner = np.flatnonzero(twins >= 0)
@@ -95,10 +113,11 @@ def _closed(mesh: Mesh) -> Indexed:
     if not len(rim):
         return points, faces
 
-    part = groups(len(points), *_edges(faces).T)
+    part = _parts(faces)
     on_sheet = np.isin(part, part[rim[:, 0]])
     back = np.cumsum(on_sheet) - 1 + len(points)
-    half = SHEET * np.ptp(points, axis=0).max() / 2 * _vertex_normals(points, faces)
+    normals = unit(_vertex_sums(faces, Mesh(points, faces).normals), (0, 0, 1))
+    half = SHEET * np.ptp(points, axis=0).max() / 2 * normals
     half *= on_sheet[:, None]
     start, end = rim.T
     walls = np.column_stack([end, start, back[start], end, back[start], back[end]]).reshape(-1, 3)
@@ -108,45 +127,32 @@ def _closed(mesh: Mesh) -> Indexed:
 
 def _is_inside_out(points: Floats, faces: Ints) -> Bools:
     """For each triangle, whether the closed surface that it belongs to faces inward."""
-    part = groups(len(points), *_edges(faces).T)[faces[:, 0]]
+    part = _parts(faces)[faces[:, 0]]
     one, other, third = (points[corner] for corner in faces.T)
     volumes = np.bincount(part, dot(one, np.cross(other, third)))
     return volumes[part] < 0
 
 
-def _wound_outward(points: Floats, faces: Ints) -> Ints:
-    return np.where(_is_inside_out(points, faces)[:, None], faces[:, ::-1], faces)
+def _wound_outward(points: Floats, faces: Ints) -> Indexed:
+    return points, np.where(_is_inside_out(points, faces)[:, None], faces[:, ::-1], faces)
 
 
 def _without_hollows(points: Floats, faces: Ints) -> Indexed:
     """A gap that the parts seal in is filled, since it would trap a printer's resin."""
-    used, outer = np.unique(faces[~_is_inside_out(points, faces)], return_inverse=True)
-    return points[used], outer.reshape(-1, 3)
-
-
-def _vertex_normals(points: Floats, faces: Ints) -> Floats:
-    normals = Mesh(points, faces).normals.repeat(3, axis=0)
-    sums = [np.bincount(faces.ravel(), axis, len(points)) for axis in normals.T]
-    return unit(np.column_stack(sums), (0, 0, 1))
+    return _compacted(points, faces[~_is_inside_out(points, faces)])
 
 
 def _united(points: Floats, faces: Ints) -> Manifold:
-    part = groups(len(points), *_edges(faces).T)
+    part = _parts(faces)[faces[:, 0]]
     side = np.ptp(points, axis=0).max()
-    order = part.argsort(kind="stable")
-    ranked = faces[part[faces[:, 0]].argsort(kind="stable")]
-    starts = np.cumsum(np.bincount(part))[:-1]
-    face_counts = np.bincount(part[faces[:, 0]])
-    each_faces = np.split(order.argsort()[ranked], np.cumsum(face_counts)[:-1])
     solids = []
-    for start, own, triangles in zip(
-        [0, *starts], np.split(points[order], starts), each_faces, strict=True
-    ):
+    for part_faces in grouped(faces, part, part.max() + 1):
+        own, triangles = _compacted(points, part_faces)
         middle = (own.max(0) + own.min(0)) / 2
         half = np.ptp(own, axis=0) / 2
         growth = SWELL * side / half.clip(SWELL * side)
         swollen = middle + (own - middle) * (1 + growth)
-        solids.append(Manifold(Mesh64(swollen, np.ascontiguousarray(triangles - start, np.uint64))))
+        solids.append(Manifold(Mesh64(swollen, triangles.astype(np.uint64))))
     return Manifold.batch_boolean(solids, OpType.Add)
 
 
@@ -162,7 +168,7 @@ def _kept_apart(points: Floats) -> Floats:
         repeated[np.unique(keys, return_index=True)[1]] = False
         if not repeated.any():
             return cells * grain
-        nudge = nudge + 1
+        nudge += 1
         cells[repeated, nudge % 3] += 1
 
 
@@ -190,7 +196,6 @@ PACKAGE_3MF = {
 
 def solid_file(mesh: Mesh, suffix: str, millimeters: float | None, recipe: str) -> bytes:
     """A watertight STL or 3MF. The longest side is scaled to `millimeters` if given."""
-
     points, faces = watertight(mesh, millimeters)
     if suffix == ".3mf":
         return _3mf(points - points.min(axis=0), faces, recipe)  # 3MF wants the positive octant
@@ -227,18 +232,17 @@ def mesh_file(mesh: Mesh, suffix: str, millimeters: float | None, recipe: str) -
     return str(trimesh.exchange.obj.export_obj(model, digits=6, header=header)).encode()
 
 
-def _colored(mesh: Mesh) -> tuple[Floats, Any, Floats]:
+def _colored(mesh: Mesh) -> tuple[Floats, Ints, Floats]:
     """The vertices that are in use, the faces, and a colour for each vertex."""
-    colors = mesh.lit_colors().repeat(3, axis=0)
-    if len(colors) <= 3 * FACETED_UP_TO:
-        return mesh.triangles.reshape(-1, 3), np.arange(len(colors)).reshape(-1, 3), colors
-    used, corners = np.unique(np.ravel(mesh.faces), return_inverse=True)
-    sums = np.column_stack([np.bincount(corners, channel) for channel in colors.T])
-    points = np.asarray(mesh.vertices, float)[used]
-    return points, corners.reshape(-1, 3), sums / np.bincount(corners)[:, None]
+    colors = mesh.lit_colors()
+    if len(colors) <= FACETED_UP_TO:
+        points = mesh.triangles.reshape(-1, 3)
+        return points, np.arange(len(points)).reshape(-1, 3), colors.repeat(3, axis=0)
+    points, faces = _compacted(np.asarray(mesh.vertices, float), np.asarray(mesh.faces))
+    return points, faces, _vertex_sums(faces, colors) / np.bincount(faces.ravel())[:, None]
 
 
-def _glb(points: Floats, faces: Any, colors: Floats, axes: Floats, recipe: Any) -> bytes:
+def _glb(points: Floats, faces: Ints, colors: Floats, axes: Floats, recipe: Any) -> bytes:
     linear = np.column_stack([to_linear(colors[:, :3]), colors[:, 3]]).clip(0, 1).astype("f4")
     model = trimesh.Trimesh(points, faces, vertex_attributes={"_color": linear}, process=False)
     camera, place = _camera(points, axes)
