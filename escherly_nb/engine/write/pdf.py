@@ -5,7 +5,6 @@ import io
 import math
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -14,7 +13,7 @@ from fontTools.pens.cu2quPen import Cu2QuPen
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pypdf import PdfWriter, generic
 
-from ..arrays import Raster
+from ..arrays import Floats, Raster
 from ..color.spaces import Press, rgb
 from ..forms.drawing import SEAL, Drawing, Polygons, each_color
 from ..forms.page import Group, Line, Page, Part, marks_in, pixels_in
@@ -25,9 +24,13 @@ from .svg import decimal_places
 
 POINTS = 72 / INCH
 """PDF points in a millimetre."""
+PNG_UP = 2
+"""The number of PNG's filter that subtracts the row above."""
 
 
 class Document:
+    """The objects of a PDF file of one page."""
+
     def __init__(self, size: Extent) -> None:
         """`size` is in millimetres, and so is the page's content, from its bottom left."""
         self._writer = PdfWriter()
@@ -57,11 +60,42 @@ class Document:
     def form(self, content: list[str], box: Bounds, space: str) -> Any:
         """`content` as a transparency group, which is painted apart and then laid on the page."""
         group = {"S": "Transparency", "I": True, "CS": space}
-        entries = {"Subtype": "Form", "BBox": box, "Group": group, "Resources": self._resources}
-        return self.stream("\n".join(content).encode(), Type="XObject", **entries)
+        return self.stream(
+            "\n".join(content).encode(),
+            Type="XObject",
+            Subtype="Form",
+            BBox=box,
+            Group=group,
+            Resources=self._resources,
+        )
 
-    def add_to_catalog(self, **entries: Any) -> None:
-        self._writer.root_object.update(_to_pdf(entries))
+    def image(self, channels: Raster, space: str, **more: Any) -> Any:
+        """A PDF image. Each row is stored as its difference from the last, which deflates well."""
+        height, width, count = channels.shape
+        rows = np.diff(channels.reshape(height, -1), axis=0, prepend=np.uint8(0))
+        predictor = 10 + PNG_UP  # PDF numbers PNG's row filters from 10
+        return self.stream(
+            np.insert(rows, 0, PNG_UP, axis=1).tobytes(),
+            Type="XObject",
+            Subtype="Image",
+            Width=width,
+            Height=height,
+            ColorSpace=space,
+            BitsPerComponent=8,
+            DecodeParms={"Predictor": predictor, "Colors": count, "Columns": width},
+            **more,
+        )
+
+    def name_press(self, press: Press) -> None:
+        """Embed the profile of the press that the inks were separated for."""
+        intent = {
+            "Type": "OutputIntent",
+            "S": "GTS_PDFX",
+            "Info": press.name.encode(),
+            "OutputConditionIdentifier": b"Custom",
+            "DestOutputProfile": self.stream(press.profile, N=4),
+        }
+        self._writer.root_object.update(_to_pdf({"OutputIntents": [intent]}))
 
     def write(self, file: BinaryIO, content: list[str], recipe: str, **entries: Any) -> None:
         """`entries` go into the page's dictionary."""
@@ -90,70 +124,6 @@ def _to_pdf(value: Any) -> Any:
     return generic.NumberObject(value) if isinstance(value, int) else generic.FloatObject(value)
 
 
-# A PDF's colours: sRGB as they are, or separated into four inks by a printer's profile.
-
-PNG_UP = 2
-"""The number of PNG's filter that subtracts the row above."""
-
-
-class Inks:
-    def __init__(self, document: Document, press: Press | None) -> None:
-        self._document = document
-        self._press = press
-        self._states: dict[tuple[float, bool], str] = {}
-        self.space = "DeviceCMYK" if press else "DeviceRGB"
-        if press:
-            intent = {"Type": "OutputIntent", "S": "GTS_PDFX", "Info": press.name.encode()}
-            intent |= {"OutputConditionIdentifier": b"Custom"}
-            intent |= {"DestOutputProfile": document.stream(press.profile, N=4)}
-            document.add_to_catalog(OutputIntents=[intent])
-
-    def paint(self, color: Sequence[float], alpha: float = 1.0) -> str:
-        """The operators that fill and stroke in an sRGB `color`."""
-        parts = self._press.ink(color) if self._press else tuple(color)
-        ink = " ".join(f"{part:.4f}" for part in parts)
-        operator = "k" if self._press else "rg"
-        # Solid black overprints, so that no white shows round it where the plates are out of line.
-        return (
-            f"{self.state(alpha, parts == (0, 0, 0, 1))} {ink} {operator} {ink} {operator.upper()}"
-        )
-
-    def state(self, alpha: float, overprint: bool = False) -> str:
-        """The operator that sets an opacity."""
-        if (alpha, overprint) not in self._states:
-            entries = {"ca": alpha, "CA": alpha, "op": overprint, "OP": overprint, "OPM": 1}
-            self._states[alpha, overprint] = self._document.resource("ExtGState", entries)
-        return f"{self._states[alpha, overprint]} gs"
-
-    def image(self, pixels: Raster) -> str:
-        """The name of a new image, from RGBA or from grey."""
-        if pixels.ndim == 2:
-            return self._document.resource(
-                "XObject", self._image_stream(pixels[..., None], "DeviceGray")
-            )
-        opaque = pixels[..., 3].min() == 255
-        mask = {} if opaque else {"SMask": self._image_stream(pixels[..., 3:], "DeviceGray")}
-        colors = self._press.separated(pixels) if self._press else pixels[..., :3]
-        return self._document.resource("XObject", self._image_stream(colors, self.space, **mask))
-
-    def _image_stream(self, channels: Raster, space: str, **more: Any) -> Any:
-        """A PDF image. Each row is stored as its difference from the last, which deflates well."""
-        height, width, count = channels.shape
-        rows = np.diff(channels.reshape(height, -1), axis=0, prepend=np.uint8(0))
-        predictor = 10 + PNG_UP  # PDF numbers PNG's row filters from 10
-        return self._document.stream(
-            np.insert(rows, 0, PNG_UP, axis=1).tobytes(),
-            Type="XObject",
-            Subtype="Image",
-            Width=width,
-            Height=height,
-            ColorSpace=space,
-            BitsPerComponent=8,
-            DecodeParms={"Predictor": predictor, "Colors": count, "Columns": width},
-            **more,
-        )
-
-
 # Lines of type as text that can be searched and copied.
 #
 # A reader copies one piece of text for each glyph, yet a syllable may be drawn with several. So the
@@ -171,29 +141,8 @@ endcodespacerange
 endcmap CMapName currentdict /CMap defineresource pop end end"""
 
 
-def set_lines(document: Document, inks: Inks, lines: Sequence[Line]) -> Iterator[str]:
-    """Embed the fonts of the `lines`, and yield the PDF operators that draw each line."""
-    names = {}
-    codes = {}
-    for font in dict.fromkeys(line.font for line in lines):
-        own = (line for line in lines if line.font == font)
-        clusters = list(dict.fromkeys(cluster for line in own for cluster in line.clusters()))
-        names[font] = document.resource("Font", _embedded(document, font, clusters))
-        codes[font] = {cluster: f"{number:04x}" for number, cluster in enumerate(clusters, 1)}
-    for line in lines:
-        font = line.font
-        paint = inks.paint(rgb(line.color).tolist())
-        turn = math.radians(line.angle)
-        cos = math.cos(turn)
-        sin = math.sin(turn)
-        half = line.size * font.width(line.text) / 2
-        place = cos, sin, -sin, cos, line.at[0] - half * cos, line.at[1] - half * sin
-        matrix = " ".join(f"{number:.5f}" for number in place)
-        text = "".join(codes[font][cluster] for cluster in line.clusters())
-        yield f"{paint} BT {names[font]} {line.size:.5f} Tf {matrix} Tm <{text}> Tj ET"
-
-
 def _embedded(document: Document, font: Font, clusters: list[Cluster]) -> Any:
+    """A PDF font whose glyphs, numbered from 1, are these `clusters`."""
     file, box = _truetype(font, clusters)
     subset = "".join(chr(65 + byte % 26) for byte in hashlib.sha256(file).digest()[:6])
     family = re.sub(r"[^\w-]", "", font.shaper.face.get_name(POSTSCRIPT_NAME) or "", flags=re.A)
@@ -201,12 +150,22 @@ def _embedded(document: Document, font: Font, clusters: list[Cluster]) -> Any:
     scale = 1000 / font.em
     left, bottom, right, top = (side * scale for side in box)
     descriptor = {
-        **{"Type": "FontDescriptor", "FontName": name, "Flags": SYMBOLIC, "ItalicAngle": 0},
-        **{"FontBBox": [left, bottom, right, top], "Ascent": top, "Descent": bottom},
-        **{"CapHeight": top, "StemV": 0, "FontFile2": document.stream(file, Length1=len(file))},
+        "Type": "FontDescriptor",
+        "FontName": name,
+        "Flags": SYMBOLIC,
+        "ItalicAngle": 0,
+        "FontBBox": [left, bottom, right, top],
+        "Ascent": top,
+        "Descent": bottom,
+        "CapHeight": top,
+        "StemV": 0,
+        "FontFile2": document.stream(file, Length1=len(file)),
     }
     glyphs = {
-        **{"Type": "Font", "Subtype": "CIDFontType2", "BaseFont": name, "CIDToGIDMap": "Identity"},
+        "Type": "Font",
+        "Subtype": "CIDFontType2",
+        "BaseFont": name,
+        "CIDToGIDMap": "Identity",
         "CIDSystemInfo": {"Registry": b"Adobe", "Ordering": b"Identity", "Supplement": 0},
         "FontDescriptor": document.shared(descriptor),
         "W": [1, [cluster.advance * scale for cluster in clusters]],
@@ -217,7 +176,10 @@ def _embedded(document: Document, font: Font, clusters: list[Cluster]) -> Any:
     )
     return document.shared(
         {
-            **{"Type": "Font", "Subtype": "Type0", "BaseFont": name, "Encoding": "Identity-H"},
+            "Type": "Font",
+            "Subtype": "Type0",
+            "BaseFont": name,
+            "Encoding": "Identity-H",
             "DescendantFonts": [document.shared(glyphs)],
             "ToUnicode": document.stream(TO_UNICODE.format(meanings).encode()),
         }
@@ -248,6 +210,8 @@ def _truetype(font: Font, clusters: list[Cluster]) -> tuple[bytes, tuple[int, ..
 
 # A paste-up as a PDF, with real type; for a printer, with its trim, bleed and inks.
 
+ROUND_PENS = "1 J 1 j"
+
 
 def write_pdf(
     file: BinaryIO,
@@ -259,61 +223,110 @@ def write_pdf(
 ) -> None:
     """`size` is in millimetres, and `density` is the pixels to a millimetre of any mask."""
     document = Document(size)
-    content = _Content(
-        document, Inks(document, page.press if page else None), density, decimal_places(size)
-    )
+    press = page.press if page else None
+    if press:
+        document.name_press(press)
+    painter = _Painter(document, press, density, decimal_places(size))
+    content = [ROUND_PENS, *painter.paste_up(parts, size)]
+    painter.embed_fonts()
 
     def box(cut: float) -> list[float]:
         return [side * POINTS for side in (cut, cut, size[0] - cut, size[1] - cut)]
 
     boxes = {"BleedBox": box(page.slug), "TrimBox": box(page.slug + page.bleed)} if page else {}
-    document.write(file, ["1 J 1 j", *content.of(parts, size)], recipe, **boxes)  # round pens
+    document.write(file, content, recipe, **boxes)
 
 
-class _Content:
-    """Writes the operators that paint each part."""
+class _Painter:
+    """Gives the operators that paint each part: in sRGB, or in the four inks of a `press`."""
 
-    def __init__(self, document: Document, inks: Inks, density: float, digits: int) -> None:
+    def __init__(
+        self, document: Document, press: Press | None, density: float, digits: int
+    ) -> None:
         self._document = document
-        self._inks = inks
+        self._press = press
         self._density = density
         self._digits = digits
+        self._space = "DeviceCMYK" if press else "DeviceRGB"
+        self._states: dict[tuple[float, bool], str] = {}
+        self._glyphs: dict[Font, dict[Cluster, int]] = {}
+        """For each font so far, the number of each cluster that has been set in it."""
 
-    def of(self, parts: Sequence[Part], frame: Extent) -> Iterator[str]:
-        for is_type, run in groupby(parts, lambda part: isinstance(part, Line)):
-            if is_type:
-                lines = [line for line in run if isinstance(line, Line)]
-                yield from set_lines(self._document, self._inks, lines)
-                continue
-            for part in run:
-                if isinstance(part, Drawing):
-                    yield from self._drawing(part, frame)
-                elif isinstance(part, Group):
-                    yield from self._group(part)
-                elif isinstance(part, np.ndarray):
-                    yield self._image(part, (0, 0, *frame))
+    def paste_up(self, parts: Sequence[Part], frame: Extent) -> Iterator[str]:
+        for part in parts:
+            if isinstance(part, Drawing):
+                yield from self._drawing(part, frame)
+            elif isinstance(part, Line):
+                yield self._line(part)
+            elif isinstance(part, Group):
+                yield from self._group(part)
+            else:
+                yield self._placed(self._picture(part), (0, 0, *frame))
 
-    def _image(self, pixels: Raster, box: Bounds) -> str:
-        place = _numbers(box[2] - box[0], 0, 0, box[3] - box[1], *box[:2])
-        return f"q {self._inks.state(1)} {place} cm {self._inks.image(pixels)} Do Q"
+    def embed_fonts(self) -> None:
+        """Call this once all is painted. The fonts get the names F0, F1 and so on."""
+        for font, numbers in self._glyphs.items():
+            self._document.resource("Font", _embedded(self._document, font, list(numbers)))
+
+    def _paint(self, color: Sequence[float], alpha: float = 1.0) -> str:
+        """The operators that fill and stroke in an sRGB `color`."""
+        parts = self._press.ink(color) if self._press else color
+        ink = " ".join(f"{part:.4f}" for part in parts)
+        operator = "k" if self._press else "rg"
+        # Solid black overprints, so that no white shows round it where the plates are out of line.
+        state = self._state(alpha, overprint=parts == (0, 0, 0, 1))
+        return f"{state} {ink} {operator} {ink} {operator.upper()}"
+
+    def _state(self, alpha: float, overprint: bool = False) -> str:
+        """The operator that sets an opacity."""
+        key = alpha, overprint
+        if key not in self._states:
+            entries = {"ca": alpha, "CA": alpha, "op": overprint, "OP": overprint, "OPM": 1}
+            self._states[key] = self._document.resource("ExtGState", entries)
+        return f"{self._states[key]} gs"
+
+    def _line(self, line: Line) -> str:
+        numbers = self._glyphs.setdefault(line.font, {})
+        for cluster in line.clusters():
+            numbers.setdefault(cluster, len(numbers) + 1)
+        text = "".join(f"{numbers[cluster]:04x}" for cluster in line.clusters())
+        font = f"/F{list(self._glyphs).index(line.font)} {line.size:.5f} Tf"
+        turn = math.radians(line.angle)
+        cos = math.cos(turn)
+        sin = math.sin(turn)
+        half = line.size * line.font.width(line.text) / 2
+        x, y = line.at
+        matrix = _numbers(cos, sin, -sin, cos, x - half * cos, y - half * sin)
+        return f"{self._paint(rgb(line.color).tolist())} BT {font} {matrix} Tm <{text}> Tj ET"
+
+    def _picture(self, pixels: Raster) -> Any:
+        """A PDF image of RGBA `pixels`."""
+        alpha = pixels[..., 3:]
+        mask = {} if alpha.min() == 255 else {"SMask": self._document.image(alpha, "DeviceGray")}
+        colors = self._press.separated(pixels) if self._press else pixels[..., :3]
+        return self._document.image(colors, self._space, **mask)
+
+    def _placed(self, image: Any, box: Bounds) -> str:
+        """The operators that fill a `box` with a PDF `image`."""
+        left, bottom, right, top = box
+        matrix = _numbers(right - left, 0, 0, top - bottom, left, bottom)
+        return f"q {self._state(1)} {matrix} cm {self._document.resource('XObject', image)} Do Q"
 
     def _group(self, group: Group) -> Iterator[str]:
+        document = self._document
         slot = group.slot
-        left, bottom, right, top = group.slot.pane
+        left, bottom, right, top = slot.pane
         clip = _numbers(left, bottom, right - left, top - bottom)
         yield f"q {_numbers(*slot.matrix.ravel())} cm {clip} re W n"
-        content = list(self.of(group.parts, slot.frame))
+        content = list(self.paste_up(group.parts, slot.frame))
         if slot.mask:
-            image = self._image(slot.mask(pixels_in(slot.size, self._density)), slot.pane)
-            mask = {"S": "Luminosity", "G": self._document.form([image], slot.pane, "DeviceGray")}
-            yield f"{self._document.resource('ExtGState', {'SMask': mask})} gs"
+            greys = slot.mask(pixels_in(slot.size, self._density))
+            image = self._placed(document.image(greys[..., None], "DeviceGray"), slot.pane)
+            mask = {"S": "Luminosity", "G": document.form([image], slot.pane, "DeviceGray")}
+            yield f"{document.resource('ExtGState', {'SMask': mask})} gs"
         if slot.mask or slot.opacity < 1:  # it fades as one thing, and not shape by shape
-            form = self._document.form(content, slot.pane, self._inks.space)
-            content = [
-                self._inks.state(slot.opacity),
-                self._document.resource("XObject", form),
-                "Do",
-            ]
+            form = document.form(content, slot.pane, self._space)
+            content = [self._state(slot.opacity), document.resource("XObject", form), "Do"]
         yield from (*content, "Q")
 
     def _drawing(self, drawing: Drawing, frame: Extent) -> Iterator[str]:
@@ -329,7 +342,7 @@ class _Content:
                     continue
                 if current != (color, alpha, pen):
                     current = color, alpha, pen
-                    yield f"{self._inks.paint(color, alpha)} {pen:.4f} w"
+                    yield f"{self._paint(color, alpha)} {pen:.4f} w"
                 # An outline of its own colour seals the cracks that antialiasing would show.
                 fill = "B" if alpha == 1 and pen else "f"
                 paint = fill if filled else "S"
@@ -341,6 +354,6 @@ def _numbers(*numbers: float) -> str:
     return " ".join(f"{number:.6f}" for number in numbers)
 
 
-def _path(points: Any, digits: int) -> str:
+def _path(points: Floats, digits: int) -> str:
     first, *rest = (f"{x:.{digits}f} {y:.{digits}f}" for x, y in points.tolist())
     return f"{first} m " + " ".join(f"{point} l" for point in rest or [first])
