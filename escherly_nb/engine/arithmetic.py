@@ -33,10 +33,25 @@ SPELLINGS = {
     **{sign: [sign] for sign in ("<", ">", "%", "(", ")", ",", "not")},
 }
 IN_PYTHON = {spelling: sign for sign, spellings in SPELLINGS.items() for spelling in spellings}
-OPERATORS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
-OPERATORS |= {ast.Pow: "^", ast.Mod: "%", ast.USub: "negative", ast.Invert: "!", ast.Not: "!"}
-OPERATORS |= {ast.And: "&&", ast.Or: "||", ast.Eq: "==", ast.NotEq: "!="}
-OPERATORS |= {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
+OPERATORS: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "^",
+    ast.Mod: "%",
+    ast.USub: "negative",
+    ast.Invert: "!",
+    ast.Not: "!",
+    ast.And: "&&",
+    ast.Or: "||",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+}
 
 
 class Operation(NamedTuple):

@@ -158,8 +158,6 @@ def _compiler(inline: bool, **options: Any) -> Callable[[F], F]:
 
 _portables: dict[Any, Any] = {}
 """For each function that Python calls: what is compiled in its place, and with which options."""
-_introduced: set[Any] = set()
-"""The portable functions that numba has been told of."""
 
 
 def portable(
@@ -182,15 +180,16 @@ def portable(
 def compiled(function: Callable[..., Any]) -> Any:
     """A portable `function` as a kernel that Python can call."""
     with _numba_settings:
-        for called in [one for one in _portables if one not in _introduced]:
-            _introduce(called, *_portables[called])
-            _introduced.add(called)
+        for called in list(_portables):
+            _introduce(called)
     body, options = _portables[function]
     return cached_njit(body, nogil=True, **options)
 
 
-def _introduce(called: Any, body: Any, options: dict[str, Any]) -> None:
-    """Tell numba to compile the function `body` wherever a kernel calls the function `called`."""
+@cache
+def _introduce(called: Any) -> None:
+    """Tell numba, once, what to compile wherever a kernel calls this portable function."""
+    body, options = _portables[called]
     numba: Any = import_module("numba")
     is_method = "." in body.__qualname__
 

@@ -3,7 +3,8 @@
 import io
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib import rcParams
@@ -13,8 +14,10 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.patches import Rectangle
 from matplotlib.path import Path
+from matplotlib.transforms import ScaledTranslation
 from PIL import Image
 
 from .arrays import Floats, Raster
@@ -59,7 +62,7 @@ class _SealedPolygons(PolyCollection):
         self._seal = polygons.seal
 
     def draw(self, renderer: RendererBase) -> None:
-        pixel = float(np.reciprocal(renderer.points_to_pixels(1.0)))
+        pixel = float(np.reciprocal(renderer.points_to_pixels(1.0)))  # in points
         on_paper = self._seal * SEAL * max(self.axes.bbox.size) * pixel  # type: ignore[union-attr]
         raster = isinstance(renderer, RendererAgg)
         self.set_linewidth(self._opaque * (min(OVERLAP_POINTS, pixel) if raster else on_paper))
@@ -145,28 +148,24 @@ def rasterize_finely(drawing: Drawing, size: Size) -> Raster:
 
 # Legends that cover nothing, and marks that suit their panel. Type keeps the user's own size.
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.legend import Legend
-
 FULL_SIZE_INCHES = 4.5
 SMALLEST_MARKS = 0.48
 LEGEND_STYLE = {"frameon": False, "columnspacing": 0.8, "handlelength": 1.2, "handletextpad": 0.4}
 
 
-def _panel_inches(ax: "Axes") -> float:
-    """The width that it has, with its labels."""
+def _panel_inches(ax: Axes) -> float:
+    """The width of an Axes together with its labels."""
     cell = ax.get_subplotspec()
     share = len(cell.colspan) / cell.get_gridspec().ncols if cell else ax.get_position(True).width
     return float(share * ax.figure.bbox.width / ax.figure.dpi)
 
 
-def mark_scale(ax: "Axes") -> float:
+def mark_scale(ax: Axes) -> float:
     """A factor for the widths of lines and dots, which is below 1 in a small panel."""
     return min(max(_panel_inches(ax) / FULL_SIZE_INCHES, SMALLEST_MARKS), 1)
 
 
-def fitted_legend(make: Callable[..., "Legend"], entries: int, pixels: float) -> "Legend":
+def fitted_legend(make: Callable[..., Legend], entries: int, pixels: float) -> Legend:
     """`make` a legend in as few rows as keep it within so many `pixels`."""
     for rows in range(1, entries):
         legend = make(ncols=math.ceil(entries / rows), **LEGEND_STYLE)
@@ -176,13 +175,11 @@ def fitted_legend(make: Callable[..., "Legend"], entries: int, pixels: float) ->
     return make(**LEGEND_STYLE)
 
 
-def add_legend(ax: "Axes", dot_area: float | None = None) -> None:
+def add_legend(ax: Axes, dot_area: float | None = None) -> None:
     """Add a legend under the Axes and its labels.
 
     Its dots get `dot_area`, in square points, if one is given.
     """
-    from matplotlib.transforms import ScaledTranslation
-
     entries = len(ax.get_legend_handles_labels()[0])
     if not entries:
         return
@@ -190,10 +187,13 @@ def add_legend(ax: "Axes", dot_area: float | None = None) -> None:
     drop = max(ax.bbox.y0 - labels.y0, 0) / ax.figure.dpi if labels else 0
     below = ax.transAxes + ScaledTranslation(0, -drop, ax.figure.dpi_scale_trans)
 
-    def make(**style: Any) -> "Legend":
-        style |= {"bbox_to_anchor": (0.5, 0), "bbox_transform": below, "borderaxespad": 0}
-        return ax.legend(loc="upper center", **style)
-
+    make = partial(
+        ax.legend,
+        loc="upper center",
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=below,
+        borderaxespad=0,
+    )
     room = (0.8 if labels else 0.95) * _panel_inches(ax) * ax.figure.dpi
     for handle in fitted_legend(make, entries, room).legend_handles:
         if dot_area and hasattr(handle, "set_sizes"):

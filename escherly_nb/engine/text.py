@@ -13,7 +13,7 @@ import unicodedata
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache, cached_property, lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -53,12 +53,8 @@ def levels_of(paragraph: str) -> Levels:
     # python-bidi gives its levels only in this report: one to a line, for each byte of UTF-8.
     report = get_display(paragraph, debug=True)
     by_byte = re.findall(r"(?m)^ +(\d+),$", str(report))
-    levels = []
-    offset = 0
-    for character in paragraph:
-        levels.append(int(by_byte[offset]))
-        offset += len(character.encode())
-    return tuple(levels)
+    ends = accumulate(len(character.encode()) for character in paragraph)
+    return tuple(int(by_byte[end - 1]) for end in ends)
 
 
 def runs_of(line: str, levels: Levels) -> list[TextRun]:
@@ -217,9 +213,30 @@ class Font:
                     f"{_named(blank)}; give a font of outlines"
                 )
 
+    @lru_cache(maxsize=4096)  # noqa: B019
     def clusters(self, text: str, levels: Levels | None = None) -> tuple[Cluster, ...]:
         """One line of text, from left to right. Without `levels` it is a whole paragraph."""
-        return _clusters(self, text, levels)
+        import uharfbuzz
+
+        clusters = []
+        for run, level in runs_of(text, levels or levels_of(text)):
+            buffer = uharfbuzz.Buffer()
+            buffer.add_codepoints(list(map(ord, run)))
+            buffer.direction = "rtl" if level % 2 else "ltr"
+            buffer.language = "und"  # or it is guessed from the computer's locale
+            buffer.guess_segment_properties()
+            uharfbuzz.shape(self.shaper, buffer)
+            shaped = list(zip(buffer.glyph_infos, buffer.glyph_positions, strict=True))
+            starts = sorted({info.cluster for info, _ in shaped})
+            ends = dict(zip(starts, [*starts[1:], len(run)], strict=False))
+            for first, group in groupby(shaped, lambda pair: pair[0].cluster):
+                glyphs = []
+                advance = 0
+                for info, place in group:
+                    glyphs.append((info.codepoint, advance + place.x_offset, place.y_offset))
+                    advance += place.x_advance
+                clusters.append(Cluster(run[first : ends[first]], tuple(glyphs), max(advance, 0)))
+        return tuple(clusters)
 
     def width(self, text: str) -> float:
         """The width of the `text`, in ems."""
@@ -262,8 +279,13 @@ class Font:
         for cluster in self.clusters(text, levels):
             self.draw(cluster, pen, left)
             left += cluster.advance
-        codes = {"moveTo": Outline.MOVETO, "lineTo": Outline.LINETO, "closePath": Outline.CLOSEPOLY}
-        codes |= {"qCurveTo": Outline.CURVE3, "curveTo": Outline.CURVE4}
+        codes = {
+            "moveTo": Outline.MOVETO,
+            "lineTo": Outline.LINETO,
+            "closePath": Outline.CLOSEPOLY,
+            "qCurveTo": Outline.CURVE3,
+            "curveTo": Outline.CURVE4,
+        }
         points: list[tuple[float, float]] = []
         steps = []
         for verb, places in pen.value:
@@ -331,32 +353,7 @@ def _named(characters: list[str]) -> str:
     )
 
 
-@lru_cache(maxsize=4096)
-def _clusters(font: Font, text: str, levels: Levels | None) -> tuple[Cluster, ...]:
-    import uharfbuzz
-
-    clusters = []
-    for run, level in runs_of(text, levels or levels_of(text)):
-        buffer = uharfbuzz.Buffer()
-        buffer.add_codepoints(list(map(ord, run)))
-        buffer.direction = "rtl" if level % 2 else "ltr"
-        buffer.language = "und"  # or it is guessed from the computer's locale
-        buffer.guess_segment_properties()
-        uharfbuzz.shape(font.shaper, buffer)
-        shaped = list(zip(buffer.glyph_infos, buffer.glyph_positions, strict=True))
-        starts = sorted({info.cluster for info, _ in shaped})
-        ends = dict(zip(starts, [*starts[1:], len(run)], strict=False))
-        for first, group in groupby(shaped, lambda pair: pair[0].cluster):
-            glyphs = []
-            advance = 0
-            for info, place in group:
-                glyphs.append((info.codepoint, advance + place.x_offset, place.y_offset))
-                advance += place.x_advance
-            clusters.append(Cluster(run[first : ends[first]], tuple(glyphs), max(advance, 0)))
-    return tuple(clusters)
-
-
-# Lines of type, and where they break. Text is never read as markup.
+# Lines of type, and where they break.
 
 SOFT_HYPHEN = "\N{SOFT HYPHEN}"
 BYTE_ORDER_MARK = "\ufeff"
@@ -388,9 +385,10 @@ def tidy(text: Any) -> Any:
 def fitted(
     font: Measured, text: str, size: float, width: float, height: float
 ) -> tuple[list[Row], float]:
-    """Lines of even length, and the largest size up to `size` at which they fit, set solid.
+    """Lines of even length, and the largest size up to `size` at which they fit, one em apart.
 
-    A line break that was typed is kept. Each of the first few lines has to pay for itself in size.
+    A line break that was typed is kept. Up to six lines, one more is used only if it lets the type
+    be about 7% larger.
     """
     widest = max(map(font.width, text.split("\n"))) or 1.0
     few_parts = [1 + n / 4 for n in range(40)]

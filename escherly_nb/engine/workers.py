@@ -5,7 +5,7 @@ import pickle
 import signal
 import sys
 import time
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from concurrent.futures import (
     FIRST_COMPLETED,
     CancelledError,
@@ -65,6 +65,7 @@ def stop_if_cancelled() -> None:
 
 
 def progress(items: Collection[T], unit: str) -> Iterator[T]:
+    """The `items`, with a bar that counts them in this `unit` if the loop proves slow."""
     numbered = _followed(enumerate(items), lambda pair: pair[0], len(items), unit=unit)
     return (item for _, item in numbered)
 
@@ -123,11 +124,19 @@ class _OwnPool(Executor):
     def __init__(self, count: int | None) -> None:
         import loky
 
-        env = {"TQDM_DISABLE": "1", "OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-        env["ESCHERLY_CACHE_MB"] = "100"  # a worker never comes back to a seed
+        env = {
+            "TQDM_DISABLE": "1",
+            "OMP_NUM_THREADS": "1",
+            "OPENBLAS_NUM_THREADS": "1",
+            "ESCHERLY_CACHE_MB": "100",  # a worker never comes back to a seed
+        }
         self._pipe = Pipe(duplex=False)
-        setup = {"initializer": _exit_with_parent, "initargs": self._pipe[:1], "env": env}
-        self.pool = loky.ProcessPoolExecutor(count or loky.cpu_count(), **setup)
+        self.pool = loky.ProcessPoolExecutor(
+            count or loky.cpu_count(),
+            initializer=_exit_with_parent,
+            initargs=self._pipe[:1],
+            env=env,
+        )
 
     def submit(self, fn: Callable[..., R], /, *args: Any, **kwargs: Any) -> Future[R]:
         with _ctrl_c_masked():  # this is when workers start, and they inherit the mask
@@ -225,22 +234,17 @@ def on_threads(job: Callable[[int], object], threads: int) -> None:
         other.result()
 
 
-def in_parallel(job: Callable[[T], R], items: Sequence[T]) -> list[R]:
-    """The `job`'s result for each item, on threads.
-
-    That helps if it is mostly NumPy, SciPy or a kernel.
-    """
-    if len(items) == 1:
-        return [job(items[0])]
-    with ThreadPoolExecutor(core_count()) as pool:
-        return list(pool.map(job, items))
-
-
 def in_strips(job: Callable[..., np.ndarray], *arrays: Floats) -> np.ndarray:
-    """A `job` that treats each row by itself, shared among threads in strips that fit a cache."""
-    count = min(len(arrays[0]), arrays[0].size // STRIP_SIZE) or 1
-    strips = list(zip(*(np.array_split(array, count) for array in arrays), strict=True))
-    return np.concatenate(in_parallel(lambda strip: job(*strip), strips))
+    """A `job` that treats each row by itself, shared among threads in strips that fit a cache.
+
+    That helps if the job is mostly NumPy, SciPy or a kernel.
+    """
+    count = min(len(arrays[0]), arrays[0].size // STRIP_SIZE)
+    if count <= 1:
+        return job(*arrays)
+    strips = (np.array_split(array, count) for array in arrays)
+    with ThreadPoolExecutor(core_count()) as pool:
+        return np.concatenate(list(pool.map(job, *strips)))
 
 
 @cache

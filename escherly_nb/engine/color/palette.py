@@ -254,13 +254,18 @@ class Palette:
     sky: str
     """The colour of the backdrop behind the subject."""
 
+    @property
+    def _srgb(self) -> Floats:
+        """Its stops, as rows of sRGB."""
+        return np.array([rgb(stop) for stop in self.stops])
+
     def __call__(self, hue: ArrayLike, chroma: ArrayLike = 1.0) -> Floats:
         """The sRGB colour at `hue`, faded to grey as `chroma` falls to 0.
 
         After Inigo Quilez's cosine palettes, with enough harmonics that the curve Σ aₖ cos(πk·hue)
         meets every stop. Hue runs from 0 to 1, then back: it has period 2.
         """
-        stops = to_oklab([rgb(stop) for stop in self.stops])
+        stops = to_oklab(self._srgb)
         # Pinning the curve half-way between stops too keeps it from ringing into other hues.
         doubled = np.repeat(stops, 2, axis=0)
         pins = (doubled[:-1] + doubled[1:]) / 2
@@ -287,14 +292,14 @@ class Palette:
         """The sRGB stop at `hue`, where each stop has an equal share of the way from 0 to 1."""
         there = abs((np.asarray(hue) + 1) % 2 - 1)
         numbers = np.minimum(there * len(self.stops), len(self.stops) - 1).astype(int)
-        return np.array([rgb(stop) for stop in self.stops])[numbers]
+        return self._srgb[numbers]
 
     def picked(self, count: int) -> Floats:
         """(`count`, 3) sRGB: evenly spaced stops, and tints and shades once those run out."""
         if count <= len(self.stops):
             return self.nearest((np.arange(count) + 0.5) / count)
         rounds, numbers = np.divmod(np.arange(count), len(self.stops))
-        stops = np.array([rgb(stop) for stop in self.stops])[numbers]
+        stops = self._srgb[numbers]
         toward_white = np.where(stops.mean(axis=1) < 0.7, 1, -1)
         return shaded(stops, 0.8 * toward_white * rounds / (rounds[-1] + 1))
 
@@ -313,7 +318,7 @@ class Palette:
     def paper_and_ink(self, background: str | None) -> tuple[str, str]:
         """Ink is the darkest colour, made darker. On a dark `background` it is pale instead.
 
-        Of a user's own colours it is the one that shows best, as it is.
+        With a user's own palette, the ink is the stop that contrasts most, unchanged.
         """
         papers = [self.ground, self.sky] if background in (None, "transparent") else [background]
         for paper in map(str, papers if self.is_own else ()):

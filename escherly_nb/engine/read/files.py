@@ -4,13 +4,12 @@ import hashlib
 import json
 import os
 import tomllib
-from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Self
 from zipfile import BadZipFile, ZipFile
@@ -22,6 +21,7 @@ from pydantic import PlainSerializer, PlainValidator, SerializationInfo
 
 from ..arrays import read_only
 from ..checks import find_within, finite_array
+from ..geometry.groups import breadth_first
 
 # Where the shaders, data and notebooks are, in a wheel or in a checkout.
 
@@ -259,23 +259,18 @@ def _note_for(sha256: str) -> Path:
 
 
 def nearby_folders(start: Path) -> Iterator[Path]:
-    """`start` and the folders round it, nearest first, up to a fixed number."""
-    return islice(_outward_from(start), MAX_SEARCHED_FOLDERS)
+    """`start` and the folders round it, nearest first, up to a fixed number.
 
-
-def _outward_from(start: Path) -> Iterator[Path]:
-    """It never climbs as high as the home folder, and never enters a hidden folder or a link."""
+    It never climbs as high as the home folder, and never enters a hidden folder or a link.
+    """
     too_high = {Path.home(), *Path.home().parents, Path(start.anchor)}
-    waiting = deque([start])
-    seen = {start}
-    while waiting:
-        folder = waiting.popleft()
-        yield folder
-        neighbors = _subfolders(folder)
-        if folder.parent not in too_high:
-            neighbors.append(folder.parent)
-        waiting.extend(neighbor for neighbor in neighbors if neighbor not in seen)
-        seen.update(neighbors)
+
+    def neighbors(folder: Path) -> list[Path]:
+        above = [] if folder.parent in too_high else [folder.parent]
+        return _subfolders(folder) + above
+
+    others = (folder for _, folder in breadth_first([start], neighbors))
+    return islice(chain([start], others), MAX_SEARCHED_FOLDERS)
 
 
 def _subfolders(folder: Path) -> list[Path]:
