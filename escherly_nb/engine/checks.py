@@ -183,7 +183,7 @@ def names_in(given: str | Iterable[str]) -> list[str]:
 
 
 def find_within(value: Any, kind: Any) -> Iterator[Any]:
-    """The `value` and all that it holds, outermost first. Only those of this `kind` are given."""
+    """Everything of this `kind` in a `value` and its dicts, lists and tuples, outermost first."""
     waiting = [value]
     while waiting:
         part = waiting.pop()

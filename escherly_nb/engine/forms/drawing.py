@@ -58,7 +58,7 @@ class EngravedLines(Polygons):
     """
 
     def for_pen(self, pen: float) -> "Strokes":
-        """Each as so many strokes side by side as its width needs."""
+        """Each line as strokes side by side: as many as a `pen` this wide needs to fill it."""
         lines = []
         for outline in map(np.asarray, self.points):
             one = outline[: len(outline) // 2]

@@ -161,6 +161,8 @@ FINER = 2
 
 
 class Decal(NamedTuple):
+    """A small picture, and its place on the scene."""
+
     pixels: Image.Image
     corners: Floats
     """The corners, in the order of QUAD."""
@@ -180,11 +182,12 @@ def _texels(box: Bounds, scale: float) -> tuple[int, int]:
 
 
 def pictured(pixels: Raster, box: Bounds, scale: float) -> Decal:
-    """`scale` is the picture's pixels to a unit."""
+    """A decal of `pixels` that fills a `box`. `scale` is the picture's pixels to a unit."""
     return Decal(Image.fromarray(pixels).resize(_texels(box, scale)), quad_around(box))
 
 
 def lettered(line: Line, scale: float) -> Decal:
+    """A decal of a `line` of type. `scale` is the picture's pixels to a unit."""
     from matplotlib.backends.backend_agg import RendererAgg
     from matplotlib.colors import to_rgba
     from matplotlib.transforms import Affine2D, Bbox, BboxTransform
@@ -207,6 +210,7 @@ def lettered(line: Line, scale: float) -> Decal:
 
 
 def laid(decals: Iterable[Decal]) -> tuple[list[Draw], dict[str, Texture]]:
+    """The draws that lay the `decals` over a pass, and the textures that they read."""
     shaders = Glsl.bundled("lib/decal.frag"), Glsl.bundled("lib/placed.vert")
     draws = []
     textures = {}

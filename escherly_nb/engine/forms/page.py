@@ -1,4 +1,4 @@
-"""A piece's life on paper: its page, the parts that go on it, and a plotter's paper and pens."""
+"""A piece on paper: its page, the parts that go on that, and a plotter's paper and pens."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -21,6 +21,8 @@ from .drawing import Drawing, Polygons, Strokes, each_color
 
 @dataclass(frozen=True)
 class Line:
+    """One line of type, and its place on the page."""
+
     text: str
     font: Font
     size: float
@@ -99,6 +101,8 @@ class Slot:
 
 @dataclass(frozen=True, eq=False)
 class Group:
+    """Parts in a frame of their own, which goes into a slot on the page."""
+
     slot: Slot
     parts: "Sequence[Part]"
 
@@ -138,7 +142,7 @@ def flattened(parts: Sequence[Part], frame: Extent) -> Drawing:
 
 
 def _placed(group: Group, share: float) -> list[Polygons | Strokes]:
-    """Its layers on the page, of which it is a `share`."""
+    """A group's layers, placed on the page. `share` is the group's size over the page's."""
     slot = group.slot
     drawing = Drawing(marks_in(flattened(group.parts, slot.frame), slot.frame))
     left, bottom, right, top = np.subtract(drawing.frame(margin=0), slot.pane)

@@ -83,8 +83,10 @@ def cover(visible: Visibility, page: Extent, slot: Slot, alpha: Callable[[Size],
 
 
 def cover_at(visible: Visibility, page: Extent, corners: Floats, opacity: Floats) -> None:
-    """Lessen the visibility behind a picture at these `corners`, anticlockwise from its bottom
-    left."""
+    """Lessen the visibility of a `page`, in place, behind a picture of this `opacity`.
+
+    corners: the picture's corners on the page, anticlockwise from its bottom left.
+    """
     window, values = _laid_on(visible, page, corners, opacity)
     visible[window] *= 1 - values
 

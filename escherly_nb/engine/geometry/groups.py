@@ -11,7 +11,10 @@ Node = TypeVar("Node")
 
 
 def groups(count: int, one: Ints, other: Ints) -> Ints:
-    """A label from 0 up for each of so many things, shared by each `one` and its `other`."""
+    """The connected components of `count` things, as a label from 0 up for each thing.
+
+    The thing ``one[n]`` is linked to the thing ``other[n]``.
+    """
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 

@@ -18,6 +18,7 @@ def perlin(x: Floats, y: Floats, period: int = 65536) -> Floats:
 
 @exact_kernel(inline=True)
 def _slope(column: float, row: float, x: float, y: float, period: int) -> float:
+    """The height at (x, y) of a plane through one grid point, whose tilt is hashed from it."""
     periods = np.floor((column + 0.5) * (1 / period))
     wrapped = np.uint32(np.int32(column - period * periods))
     row_bits = np.uint32(np.int32(row))
@@ -46,8 +47,8 @@ def _perlin(xs: Floats, ys: Floats, period: int, noise: Floats) -> None:
     for n in range(len(xs)):
         x = xs[n]
         y = ys[n]
-        left = np.floor(xs[n])
-        low = np.floor(ys[n])
+        left = np.floor(x)
+        low = np.floor(y)
         across = _eased(x - left)
         up = _eased(y - low)
         lower = _edge(left, low, x, y, period, across)

@@ -108,6 +108,7 @@ def grouped(items: NDArray[Any], labels: Ints, count: int) -> list[NDArray[Any]]
 
 
 def unions(shapes: Shapes, labels: Ints, count: int, grid: float) -> Shapes:
+    """For each label from 0 to `count` − 1, the union of the shapes that have it."""
     joined = [
         group[0] if len(group) == 1 else shapely.union_all(group, grid_size=grid)
         for group in grouped(shapes, labels, count)

@@ -28,8 +28,6 @@ from ..workers import progress
 from .glsl import ShaderError, expand, join, locate
 
 # The one OpenGL context, and the one thread that may touch it.
-#
-# Jupyter runs widget callbacks on other threads, where a framebuffer silently reads as zeros.
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -42,8 +40,8 @@ LINUX_ADVICE = """Install Mesa's software driver, which needs no graphics card, 
 DESKTOP_ADVICE = "Install the graphics card's own driver, and restart Python."
 
 _thread = ThreadPoolExecutor(1, thread_name_prefix="escherly-gl")
-_user: int | None = None
-"""The process that has used that thread."""
+_process_of_thread: int | None = None
+"""The id of the process that started that thread, once it has been used."""
 
 
 class NoOpenGLError(RuntimeError):
@@ -53,17 +51,17 @@ class NoOpenGLError(RuntimeError):
 def forked_after_use() -> bool:
     """Whether this process was forked after using OpenGL. The threads are then gone, and a call
     would hang."""
-    return _user not in (None, os.getpid())
+    return _process_of_thread not in (None, os.getpid())
 
 
 def on_gl_thread(job: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    global _user
+    global _process_of_thread
     if forked_after_use():
         raise NoOpenGLError(
             "OpenGL does not survive a fork, and this process was forked from one that had "
             'rendered. Use es.series, or multiprocessing.get_context("spawn").'
         )
-    _user = os.getpid()
+    _process_of_thread = os.getpid()
     return _thread.submit(job, *args, **kwargs).result()
 
 
@@ -149,6 +147,8 @@ class Framebuffers:
 
 
 class LoadedScene:
+    """A scene on the graphics card, ready to draw tiles of one size."""
+
     def __init__(self, scene: Scene, tile: Size, still: bool) -> None:
         self.scene = scene
         self.tile = tile
@@ -294,8 +294,9 @@ def render_scene(
     scene: Scene, size: Size, time: float | None = None, tile: int | None = None
 ) -> Raster:
     width, height = size
-    spared = 1 if time is None else max(step.target.still_scale for step in scene.passes)
-    tile = tile or scene.tile * spared
+    # A film is not supersampled as a still is, so its tiles can be that much larger.
+    enlargement = 1 if time is None else max(step.target.still_scale for step in scene.passes)
+    tile = tile or scene.tile * enlargement
     across, down = (math.ceil(side / math.ceil(side / tile)) for side in size)
     picture = np.empty((height, width, 4), np.uint8)
     changing = {name: _inset_texture(inset, size, time) for name, inset in scene.insets.items()}

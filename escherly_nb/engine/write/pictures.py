@@ -171,7 +171,7 @@ class Footage:
         return [tick * int(ticks) for ticks in np.diff(ends)]
 
 
-def _mp4(file: BinaryIO, reel: Footage, recipe: str) -> None:
+def _mp4(file: BinaryIO, footage: Footage, recipe: str) -> None:
     import av
     from av.video.reformatter import VideoReformatter
 
@@ -180,9 +180,9 @@ def _mp4(file: BinaryIO, reel: Footage, recipe: str) -> None:
     limited = 1
     with av.open(file, "w", "mp4") as container:
         container.metadata["comment"] = recipe
-        rate = Fraction(reel.fps).limit_denominator(1001)
+        rate = Fraction(footage.fps).limit_denominator(1001)
         stream = container.add_stream("libx264", rate, {"crf": "17", "preset": "faster"})
-        stream.width, stream.height = reel.size
+        stream.width, stream.height = footage.size
         stream.pix_fmt = "yuv420p"
         # Untagged, players guess the colour matrix from the picture's size.
         codec = stream.codec_context
@@ -201,7 +201,7 @@ def _mp4(file: BinaryIO, reel: Footage, recipe: str) -> None:
         with ThreadPoolExecutor(1) as encoder:  # one frame is encoded while the next is drawn
             converter = VideoReformatter()
             last = encoder.submit(lambda: None)
-            for pixels in reel:
+            for pixels in footage:
                 last.result()
                 last = encoder.submit(encode, np.ascontiguousarray(pixels))
             last.result()
@@ -211,13 +211,13 @@ def _mp4(file: BinaryIO, reel: Footage, recipe: str) -> None:
 class _LazyAnimation(Image.Image):
     """An animation that renders each frame only when Pillow asks for it."""
 
-    def __init__(self, reel: Footage) -> None:
+    def __init__(self, footage: Footage) -> None:
         super().__init__()
-        self.n_frames = reel.count
-        self._frames = iter(reel)
+        self.n_frames = footage.count
+        self._frames = iter(footage)
         self._shown = -1
         self._mode = "RGBA"
-        self._size = reel.size
+        self._size = footage.size
         self.seek(0)
 
     def seek(self, frame: int) -> None:
@@ -226,21 +226,21 @@ class _LazyAnimation(Image.Image):
             self._shown = frame
 
 
-def _webp_film(file: BinaryIO, reel: Footage, recipe: str) -> None:
-    _LazyAnimation(reel).save(
-        file, "WEBP", save_all=True, duration=reel.durations(1), quality=88, xmp=xmp(recipe)
+def _webp_film(file: BinaryIO, footage: Footage, recipe: str) -> None:
+    _LazyAnimation(footage).save(
+        file, "WEBP", save_all=True, duration=footage.durations(1), quality=88, xmp=xmp(recipe)
     )
 
 
-def _gif(file: BinaryIO, reel: Footage, recipe: str) -> None:
+def _gif(file: BinaryIO, footage: Footage, recipe: str) -> None:
     """One palette and one fixed grain for all frames: otherwise still areas would flicker."""
-    moments = np.unique(np.linspace(0, reel.count - 1, PALETTE_FRAMES).round().astype(int))
+    moments = np.unique(np.linspace(0, footage.count - 1, PALETTE_FRAMES).round().astype(int))
     small = PALETTE_SIDE, PALETTE_SIDE
-    samples = [on_white(reel.frame(n)).resize(small, Image.Resampling.NEAREST) for n in moments]
+    samples = [on_white(footage.frame(n)).resize(small, Image.Resampling.NEAREST) for n in moments]
     strip = Image.fromarray(np.vstack(list(map(np.asarray, samples))))
     palette = strip.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3)
-    grain = np.random.RandomState(0).randint(-3, 4, (*reel.size[::-1], 1))
-    for number, (pixels, duration) in enumerate(zip(reel, reel.durations(10), strict=True)):
+    grain = np.random.RandomState(0).randint(-3, 4, (*footage.size[::-1], 1))
+    for number, (pixels, duration) in enumerate(zip(footage, footage.durations(10), strict=True)):
         grainy = (np.asarray(on_white(pixels)) + grain).clip(0, 255).astype(np.uint8)
         frame = Image.fromarray(grainy).quantize(palette=palette, dither=Image.Dither.NONE)
         if number == 0:
