@@ -144,7 +144,10 @@ def grid_of(source: Input) -> HeightGrid:
 
 
 def _plain_picture(package: Package) -> Image.Image | None:
-    """The file opened by Pillow, or None. GDAL takes what has a place, a scale or wide samples."""
+    """The file opened by Pillow; or None, if it is no picture or is one that GDAL should read.
+
+    GDAL reads those that state their place or their scale, and TIFFs of more than 8 bits.
+    """
     if package.suffix in (".hgt", ".bil", ".flt"):  # bare samples may begin like anything
         return None
     with suppress(UnidentifiedImageError):
@@ -184,6 +187,7 @@ LEAST_WIDTH = 2500.0
 
 
 def height_input(value: Any) -> Input:
+    """Check what is given for the field `heights`: a path, a picture or an array."""
     if isinstance(value, str | os.PathLike):
         value = Input.from_file(value)
     if isinstance(value, Input):

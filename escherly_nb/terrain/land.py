@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from math import atan2, degrees, hypot
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -14,8 +13,8 @@ from ..engine.arrays import Floats
 from ..engine.checks import finite_array
 from ..engine.color.palette import Palette
 from ..engine.color.spaces import to_linear, to_srgb
-from ..engine.forms.mesh import Camera, Light, Mesh, grid_faces
-from ..engine.geometry.functions import smoothstep
+from ..engine.forms.mesh import Camera, Mesh, grid_faces
+from ..engine.geometry.functions import smoothstep, unit
 from ..engine.geometry.noise import perlin
 from ..engine.jit import exact_kernel
 from ..engine.read.files import Input
@@ -29,6 +28,8 @@ Span = tuple[float, float]
 
 @dataclass(frozen=True, eq=False)
 class HeightTile:
+    """Surveyed heights, as `read_hgt` gives them."""
+
     heights: Floats = field(repr=False)
     """The heights in metres, north row first. A void is NaN."""
     name: str
@@ -75,6 +76,7 @@ class HeightTile:
         return across, down
 
     def _indices(self, lat: ArrayLike, lon: ArrayLike) -> list[Floats]:
+        """The fractional rows and columns of these places. One that is off the tile is refused."""
         indices = []
         for name, given, (low, high), count in zip(
             ("lat", "lon"), (lat, lon), self._spans(), self.heights.shape, strict=True
@@ -136,13 +138,11 @@ def fill_voids(heights: ArrayLike) -> Floats:
         raise ValueError("every height is a void")
     if not void.any():
         return filled
+    from skimage.measure import block_reduce
+
     # A copy of half the size, filled first, gives the broad shape; then the holes relax.
-    padding = [(0, side % 2) for side in filled.shape]
-    rows, columns = ((side + 1) // 2 for side in filled.shape)
-    total, known = (
-        np.pad(part, padding).reshape(rows, 2, columns, 2).sum(axis=(1, 3))
-        for part in (np.nan_to_num(filled), ~void)
-    )
+    total = block_reduce(np.nan_to_num(filled), 2)  # type: ignore[no-untyped-call]
+    known = block_reduce(~void, 2)  # type: ignore[no-untyped-call]
     coarse = fill_voids(total / np.where(known, known, np.nan))
     y, x = np.nonzero(void)
     filled[y, x] = coarse[y // 2, x // 2]
@@ -168,16 +168,21 @@ def east_north(bearings: Floats | float) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Land:
+    """A smooth surface. Places on it are metres east and north of the map's middle."""
+
     heights: Floats
-    """North row first, with no voids."""
+    """In metres, north row first, with no voids."""
     spacing: tuple[float, float]
+    """Metres between columns, and between rows."""
     water: float
+    """The height of the water's surface."""
     lake: bool = False
     """Whether the view should be of its water, rather than of its summit."""
     snow_line: float = np.inf
 
     @property
     def extent(self) -> Floats:
+        """Its metres from west to east, and from south to north."""
         return np.multiply(self.spacing, np.subtract(self.heights.shape[::-1], 1))
 
     @cached_property
@@ -196,10 +201,7 @@ class Land:
     @cached_property
     def _spline(self) -> Floats:
         """The heights' cubic spline coefficients. Survey data has flat seas, so a bed is dug."""
-        from scipy.ndimage import (
-            distance_transform_edt,
-            spline_filter,
-        )
+        from scipy.ndimage import distance_transform_edt, spline_filter
 
         bed = self.heights.astype(float)
         wet = bed <= self.water
@@ -271,7 +273,10 @@ Landform = Literal["lake", "downs", "mountains", "coast"]
 
 
 class Relief(NamedTuple):
+    """What sets one landform apart from the others."""
+
     weight: int
+    """How likely a seed is to choose it, relative to the others."""
     downs: float
     """The height of the near hills, relative to those of the "lake" landform."""
     ridges: float
@@ -293,9 +298,10 @@ def hills(landform: Landform, stream: Stream) -> tuple[Floats, float]:
     shape = LANDFORMS[landform]
     along = (np.arange(SIDE) - SIDE / 2) * SPACING
     x, y = np.meshgrid(along, along, indexing="ij", copy=False)
+    # Every strip starts the stream afresh, so that all of them get the same noise.
     heights = in_strips(lambda x: _heights(landform, x[:, :1], along, stream.numpy()), x)
     random = stream.numpy()
-    _heights(landform, along[:0], along[:0], random)  # which uses up the numbers that come first
+    _heights(landform, along[:0], along[:0], random)  # to skip the numbers that the strips used
     middle = heights[x * x + y * y < 900**2]
     return heights, float(np.quantile(middle, random.uniform(*shape.flooded)))
 
@@ -336,13 +342,12 @@ BASE_THICKNESS = 0.03
 """The thickness under the lowest point, as a share of the map's longer side."""
 WATER = (0.1, 0.3, 0.42)
 STONE = (0.33, 0.3, 0.27)
-AZIMUTH = degrees(atan2(-1, -0.6))
-ELEVATION = degrees(atan2(0.7, hypot(1, 0.6)))
-LIGHT = Light(AZIMUTH, ELEVATION, sun=(0.95, 0.95, 0.95), sky=(0.3, 0.3, 0.3))
-"""White light from the west-north-west, in the direction (−1, 0.6, 0.7)."""
+SUN = unit((-1, 0.6, 0.7))
+"""The direction of the light that is painted onto the block: from the west-north-west."""
 
 
 def block(land: Land, colors: Palette) -> Mesh:
+    """The land with four walls and a floor, painted by its height and slope."""
     from scipy.ndimage import zoom
 
     sides = GRID_SIDE * land.extent[::-1] / land.extent.max()
@@ -369,5 +374,5 @@ def block(land: Land, colors: Palette) -> Mesh:
     paint = to_linear(colors(0.45 + 0.3 * up, 0.8))
     paint += smoothstep(0.85, 0.65, normals[:, 2:]) * (STONE - paint)
     paint[(height < land.water + 1e-3) & (normals[:, 2] > 0.5)] = WATER
-    light = LIGHT.mixed(sun=(normals @ LIGHT.direction).clip(0), sky=1)
+    light = 0.3 + 0.95 * (normals @ SUN).clip(0)[:, None]
     return Mesh(vertices, faces, to_srgb(paint * light), colors.ground, None, Camera(20, 32).axes)

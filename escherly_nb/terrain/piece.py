@@ -17,10 +17,9 @@ from ..engine.piece import Moving, StagePlots, Traits, cached_by
 from ..engine.piece.base import Framing
 from ..engine.piece.fields import BackgroundColor, Control, Seed, Slide, When
 from ..engine.read.sizes import Size
-from ..engine.seeds import Stream
 from .heights import Encoding, Heights, Levels, land_from, read_heights
-from .land import LANDFORMS, HeightTile, Land, Landform
-from .planting import place_grass, place_plants, prepare_growers
+from .land import LANDFORMS, HeightTile, Land, Landform, block
+from .planting import place_grass, prepare_growers
 from .view import LandscapeView, Planted
 from .viewpoint import EYE_HEIGHT, Ground, Viewpoint, default_pitch, skyline_angle, viewpoint
 
@@ -161,7 +160,7 @@ class Landscape(Moving):
         land, levels = land_from(
             source, self.encoding, self.crop, self.spacing, self.vertical_scale, self.water
         )
-        return land, levels, *_cached_viewpoint(land, self.seed)
+        return land, levels, *viewpoint(land, self.seed)
 
     def land(self) -> Land:
         """Its surface in metres, with the voids filled and the vertical scale applied."""
@@ -231,7 +230,7 @@ class Landscape(Moving):
 
     @cached_by("look", "palette")
     def _view(self, half_angle: float) -> LandscapeView:
-        planted = _planted(self._ground(half_angle, *self._sun), self.plants, self.seed)
+        planted = cached(Planted)(self._ground(half_angle, *self._sun), self.plants, self.seed)
         patches = place_grass(planted.ground, self.blades, self.stream("grass").numpy())
         return LandscapeView(planted, patches, self.stream("manners"))
 
@@ -256,26 +255,13 @@ class Landscape(Moving):
 
     def mesh(self, time: float | None = None) -> Mesh:
         """The whole map as a solid block, in metres."""
-        from .land import block
-
         return block(self.land(), self.colors)
 
     def stage_plots(self) -> StagePlots:
         def plot(stage: str, ax: "Axes") -> None:
-            from . import diagrams
+            from . import diagrams  # here, so that listing the stages does not load matplotlib
 
             diagrams.STAGE_PLOTS[stage](self.view(), ax)
 
         stages = {name: partial(plot, name) for name in ("heights", "hillshade", "planting")}
         return stages | dict(super().stage_plots())
-
-
-@cached
-def _cached_viewpoint(land: Land, seed: str | int) -> tuple[Floats, float]:
-    return viewpoint(land, Stream(seed, "viewpoint").numpy())
-
-
-@cached
-def _planted(ground: Ground, count: int, seed: str | int) -> Planted:
-    random = Stream(seed, "plants").numpy()
-    return Planted(ground, place_plants(ground, count, random))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -58,7 +58,7 @@ class Patches:
 
 
 def _scatter(ground: Ground, density: Floats, count: int, random: np.random.RandomState) -> Floats:
-    """(2, count) places, evenly stratified; or none, if nowhere will do."""
+    """(2, count) places, spread evenly by the `density`; or none, if that is 0 everywhere."""
     shares = np.cumsum(density * ground.areas)
     count = count if shares[-1] > 0 else 0
     draws = shares[-1] * (np.arange(count) + random.random_sample(count)) / max(count, 1)
@@ -157,21 +157,22 @@ def _species() -> list[list[Grown]]:
 
 
 def grow_a_sapling() -> None:
-    """Growing it compiles the kernels of the colonized trees."""
+    """Grow a tiny colonized tree, only so that its kernels are compiled."""
     ColonizedTree(attractors=50).grow()
 
 
 @cache
 def prepare_growers() -> Callable[[], None]:
-    """They are needed last, so on a new install they are compiled while the land is made.
+    """On a new install, compile the trees' kernels in another process while the land is made.
 
-    Returns a function that waits for them.
+    Returns a function that waits until they are ready.
     """
     return compile_aside(grow_a_sapling, _grow_children)
 
 
 @cached
-def _dressed() -> list[list[Dressed]]:
+def dressed_species() -> list[list[Dressed]]:
+    """For each kind of plant, its species with their wood and leaves."""
     return [[_dress(plant) for plant in kind] for kind in _species()]
 
 
@@ -182,15 +183,10 @@ def _dress(plant: Grown) -> Dressed:
     return plant.dressed()
 
 
-def species_count(kind: int) -> int:
-    return len(_dressed()[kind])
-
-
 @cached
 def simplified(kind: int, species: int, level: int) -> tuple[dict[str, Floats], Ints]:
     """Vertices and triangles at a `level` of detail: fewer, larger leaves, and the thicker wood."""
-
-    plant = _dressed()[kind][species]
+    plant = dressed_species()[kind][species]
     count, thinnest = list(LEVELS.values())[level]
     wood = plant.wood
     blades = plant.blades
@@ -242,18 +238,12 @@ FAR_CANOPY = 9.0
 """The height of forest in metres, where it is too far away for single trees."""
 LOWEST_SUN = 0.35
 """Shadows are cast as if the sine of the sun's height were at least this."""
+NEAR_WATER = 3.0
+"""A reflection is worked out for land up to so many metres above the water."""
 
 
-class Shade(NamedTuple):
-    """What the plants do to each sample of the ground."""
-
-    sunlight: Floats
-    """The share of the sun that gets past them."""
-    canopy: Floats
-    """Their height."""
-
-
-def plant_shadows(ground: Ground, plants: Plants) -> Shade:
+def plant_shadows(ground: Ground, plants: Plants) -> tuple[Floats, Floats]:
+    """At each sample: the share of the sun that gets past plants, and their height."""
     clear = np.ones((RINGS, SPOKES))
     canopy = FAR_CANOPY * ground.tree_cover * (ground.radii[:, None] > 1500)
     trees = np.column_stack([plants.places[:, :2], plants.sizes])[plants.kinds != WEED]
@@ -266,7 +256,7 @@ def plant_shadows(ground: Ground, plants: Plants) -> Shade:
     spokes = (own_spokes + spread).astype(int).clip(0, SPOKES)
     east, north = ground.sun[:2] / max(ground.sun[2], LOWEST_SUN)
     _cast_shadows(trees, np.vstack([rings, spokes]).T, ground.xy, east, north, clear, canopy)
-    return Shade(clear, canopy)
+    return clear, canopy
 
 
 @kernel()
@@ -302,7 +292,7 @@ def mirrored_skyline(ground: Ground, canopy: Floats) -> Floats:
     skyline = np.zeros((SPOKES, RINGS, 2), np.float32)
     _skylines(heights, ground.radii, np.empty(RINGS, int), skyline)
     # The distance jumps where one ridge passes another, which would rule lines on the water.
-    rings = (ground.above_water < 3).any(axis=1)
+    rings = (ground.above_water < NEAR_WATER).any(axis=1)
     skyline[:, rings, 1] = gaussian_filter1d(skyline[:, rings, 1], 12, axis=0)
     return skyline.swapaxes(0, 1)
 
@@ -319,7 +309,7 @@ def _skylines(above_water: Floats, radii: Floats, crests: Ints, skyline: Floats)
         count = 0
         for ring in range(len(radii) - 1, -1, -1):
             steepest = 0.0
-            is_near_water = heights[ring] < 3
+            is_near_water = heights[ring] < NEAR_WATER
             crests_to_try = count if is_near_water else 0
             for n in range(crests_to_try - 1, -1, -1):
                 slope = heights[crests[n]] / (radii[crests[n]] - radii[ring])

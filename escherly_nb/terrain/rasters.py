@@ -61,7 +61,7 @@ class HeightFile(Input):
         corner = SRTM_NAME.search(source.path.name) if source.path else None
         facts = [corner[0].upper().encode()] if corner else []
         facts += [sidecars[suffix] for suffix in sorted(sidecars)]
-        without_notes = _digest(facts)  # as a recipe has it that was saved before there were any
+        without_notes = _digest(facts)  # older recipes have this, as notes were not read then
         notes = _band_notes_beside(source.path) if source.path else b""
         if notes:
             sidecars[BAND_NOTES] = notes
@@ -86,7 +86,7 @@ def _is_header(file: Path) -> bool:
 def _band_notes_beside(path: Path) -> bytes:
     """A band's scale, offset, nodata and unit from an .aux.xml file.
 
-    The rest of that may name other files.
+    The rest of that file is left out, since it could make GDAL open other files.
     """
     file = path.with_name(path.name + BAND_NOTES)
     first_band = file.read_bytes().partition(b"</PAMRasterBand>")[0] if _is_header(file) else b""
@@ -108,10 +108,13 @@ def _headers_beside(path: Path) -> dict[str, bytes]:
 
 @dataclass(frozen=True)
 class Package:
+    """A file of heights after any zip or gzip has been unpacked."""
+
     content: bytes
     name: str
     """The file's name; for an archive, the name of the file inside."""
     headers: Mapping[str, bytes]
+    """The contents of its header files, by suffix."""
 
     @property
     def suffix(self) -> str:
@@ -168,7 +171,7 @@ NUMBERS = re.compile(rb"(?:\s*+%b)*+\s*" % NUMBER, re.IGNORECASE)
 
 def validated_grid(content: bytes) -> bytes:
     """The grid with a normalized header. A bad number or a wrong count of heights is refused."""
-    content = content.removeprefix(b"\xef\xbb\xbf").rstrip(b"\x1a")
+    content = content.removeprefix(BOM_UTF8).rstrip(b"\x1a")
     entries = {}
     start = 0
     while entry := ENTRY.match(content, start):
@@ -209,7 +212,10 @@ TRUE_WITHIN = 0.01
 
 
 def crs_of(dataset: Any, prj: str) -> CRS | None:
-    """GDAL reads no `prj` file for a TIFF, and none in the second version of WKT."""
+    """The map's coordinate system, if it has one: as GDAL found it, or else from the `prj` text.
+
+    GDAL itself ignores a .prj file that lies beside a TIFF, or is in the second version of WKT.
+    """
     if dataset.crs:
         return CRS(dataset.crs)
     try:
@@ -268,10 +274,12 @@ class HeightGrid:
     cell: Span | None = None
     """Metres between columns and between rows, if it is a projected map."""
     in_meters: bool = False
+    """Whether the heights are known to be metres. Those of a plain picture are not."""
     globe: Geod | None = None
 
 
 def driver_for(package: Package) -> str | None:
+    """GDAL's name for the file's format, or None if it is not a format that we read."""
     content = package.content
     if TIFF.match(content):
         return "GTiff"
@@ -313,6 +321,7 @@ def read_grid(package: Package, driver: str, outer_name: str) -> HeightGrid:
 
 @contextmanager
 def _opened(package: Package, driver: str, name: str) -> Iterator[Any]:
+    """The package as rasterio's dataset, opened from a copy in memory that has this `name`."""
     import rasterio
     from rasterio._err import CPLE_BaseError
     from rasterio.errors import CRSError, NotGeoreferencedWarning, RasterioError

@@ -34,12 +34,12 @@ from .planting import (
     WEED,
     Patches,
     Plants,
-    Shade,
+    dressed_species,
     grass_reach,
     mirrored_skyline,
+    place_plants,
     plant_shadows,
     simplified,
-    species_count,
 )
 from .viewpoint import RINGS, SPOKES, Ground
 
@@ -106,40 +106,35 @@ def _bare(ground: Ground) -> BareGround:
     return BareGround(polar, covers, _faces_touching(visible, 1), _faces_touching(visible, 3))
 
 
-@dataclass(frozen=True, eq=False)
 class Planted:
-    """The ground under its plants' shadows."""
+    """The ground with about `count` plants on it, and in their shadows."""
 
-    ground: Ground
-    plants: Plants
+    def __init__(self, ground: Ground, count: int, seed: str | int) -> None:
+        self.ground = ground
+        self.plants = place_plants(ground, count, Stream(seed, "plants").numpy())
+        self._sun_past_plants, self._canopy = plant_shadows(ground, self.plants)
 
     @cached_property
     def meadow_and_sun(self) -> Floats:
-        """Four numbers for each sample, from which ``shaders/terrain/soil.glsl`` paints it."""
+        """Four numbers for each sample, from which ``shaders/terrain/soil.glsl`` paints it.
+
+        The last is its sunlight, as a share of what level ground gets in the open.
+        """
         ground = self.ground
         broad, middling, fine, stony = ground.mottling
         drift = 0.16 * broad + 0.13 * middling + 0.1 * fine
         hue = 0.49 + drift - 0.2 * ground.alpine - 0.06 * smoothstep(4, 0, ground.above_water)
         brightness = 0.56 + 0.7 * drift, 1 + stony  # of the meadow, and of stone
-        return np.array([hue.clip(0, 0.76), *brightness, self.sunshine], "f4")
-
-    @cached_property
-    def _shade(self) -> Shade:
-        return plant_shadows(self.ground, self.plants)
-
-    @cached_property
-    def sunshine(self) -> Floats:
-        """The sunlight on the ground, as a share of what level ground gets in the open."""
-        ground = self.ground
         facing = (ground.facing_sun + 0.08).clip(0) / (ground.sun[2] + 0.08)
-        return 1.35 * np.tanh(0.95 * facing) * ground.sunlit * self._shade.sunlight
+        sunshine = 1.35 * np.tanh(0.95 * facing) * ground.sunlit * self._sun_past_plants
+        return np.array([hue.clip(0, 0.76), *brightness, sunshine], "f4")
 
     @cached_property
     def draws(self) -> tuple[Draw, Draw]:
-        """The full draw, and the rough, which has every third ring and spoke."""
+        """The ground's full draw, and a rough one with only every third ring and spoke."""
         ground = self.ground
         bare = _bare(ground)
-        skyline = mirrored_skyline(ground, self._shade.canopy)
+        skyline = mirrored_skyline(ground, self._canopy)
         planes = {
             "polar": bare.polar,
             "meadow_and_sun": self.meadow_and_sun,
@@ -157,6 +152,8 @@ class Planted:
 
 @dataclass(frozen=True, eq=False)
 class LandscapeView:
+    """All that lies before the camera: the ground, its plants and its patches of grass."""
+
     planted: Planted
     patches: Patches
     random_details: Stream
@@ -180,7 +177,7 @@ class LandscapeView:
         wider."""
         random = self.random_details.numpy()
         patches = self.patches
-        xy = self.patches.places[:, :2].T
+        xy = patches.places[:, :2].T
         soil = self._soil_of_patches
         stride = 1 + len(soil) // most
         instances = {
@@ -209,7 +206,7 @@ class LandscapeView:
         """A draw for each species and level of detail. Plants turn their lit side to the sun."""
         plants = self.plants
         camera = self.ground.camera
-        count = len(self.plants.sizes)
+        count = len(plants.sizes)
         away = np.linalg.norm(plants.places - (0, 0, camera.place[2]), axis=1)
         width_shares = plants.sizes / away * camera.focal_length / 2
         levels = np.searchsorted(list(LEVELS), width_shares, "right") - 1
@@ -226,7 +223,7 @@ class LandscapeView:
                 [to_sun + 0.9 * turns, shades, sunlit, plants.kinds == WEED]
             ),
         }
-        counts = np.array([species_count(kind) for kind in range(3)])
+        counts = np.array(list(map(len, dressed_species())))
         species = ((picks + 1) / 2 * counts[plants.kinds]).astype(int)
         groups = np.column_stack([plants.kinds, species, levels])
         firsts, group = unique_rows(groups)
@@ -242,7 +239,7 @@ class LandscapeView:
 
     def scene(self, size: Size, colors: Palette, wind: float, haze: float, clouds: float) -> Scene:
         ground = self.ground
-        camera = self.ground.camera
+        camera = ground.camera
         downwind = camera.axes[0, :2] * 0.92 + 0.39 * camera.axes[0, 1::-1] * (1, -1)
         haze_distance = 2.4 * np.sqrt(ground.land.extent.max() * 1000) + 2 * camera.altitude
         uniforms: dict[str, Any] = {

@@ -7,9 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from ..engine.arrays import Bools, Floats
+from ..engine.cache import cached
 from ..engine.forms.mesh import Camera
 from ..engine.geometry.functions import smoothstep
 from ..engine.geometry.noise import perlin
+from ..engine.seeds import Stream
 from .land import Land, east_north
 
 CANDIDATES = 500
@@ -34,11 +36,14 @@ class Viewpoint(Camera):
         return math.atan2(1.08, ahead) + 0.03 if ahead > 0 else math.pi
 
 
-def viewpoint(land: Land, random: np.random.RandomState) -> tuple[Floats, float]:
-    """Dry, gentle ground from which the lake or the summit is seen, past many layers of land.
+@cached
+def viewpoint(land: Land, seed: str | int) -> tuple[Floats, float]:
+    """A place and a heading for the camera.
 
+    It is dry, gentle ground from which the lake or the summit is seen, past many layers of land.
     If the best place has only water before it, the search is made again, farther out.
     """
+    random = Stream(seed, "viewpoint").numpy()
     focus, (near, far) = _focus(land)
     views = []
     for widening in WIDENINGS:
@@ -159,7 +164,9 @@ class Ground:
     land: Land
     camera: Viewpoint
     half_angle: float
+    """Half the angle that the spokes fan across, in radians."""
     sun: Floats
+    """The unit vector toward the sun."""
     noise_offset: Floats
     """This seed's offset into the noise that places woods, meadows and clouds."""
 
@@ -175,6 +182,7 @@ class Ground:
 
     @cached_property
     def xy(self) -> Floats:
+        """(2, RINGS, SPOKES): each sample's metres east and north of the camera."""
         return self.radii[:, None] * east_north(self.bearings)[:, None]
 
     def _height(self, xy: Floats) -> Floats:
@@ -198,6 +206,7 @@ class Ground:
 
     @cached_property
     def areas(self) -> Floats:
+        """(RINGS, 1): the square metres that each sample of a ring stands for."""
         ring_areas = self.radii * np.gradient(self.radii) * 2 * self.half_angle
         return ring_areas[:, None] / SPOKES
 
