@@ -1,7 +1,7 @@
 """How an animal is painted: in the tones of one colour, in its own colours, or as a woodcut."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,12 +10,11 @@ import shapely
 
 from ..engine.arrays import Floats
 from ..engine.color.palette import Palette
-from ..engine.color.spaces import lightness, rgb
+from ..engine.color.spaces import from_oklab, lightness, rgb, shaded, to_oklab
 from ..engine.geometry.functions import as_pairs
 from ..engine.geometry.shapes import Shapes
 from .dressing import cut_to
 from .motifs import Mark
-from .symmetries import tile_ramps
 
 OWN_COLORS = "motif"
 """The palette that leaves a picture its own colours."""
@@ -36,11 +35,14 @@ GREYS = (0.33, 80), (0.2, -15), (0.55, 35), (0.3, 125), (0.45, -50), (0.16, 55)
 
 
 class Coat(NamedTuple):
+    """One animal's paint."""
+
     color: Floats
-    """The body's."""
+    """The colour of its body."""
     marks: Shapes
+    """The polygons that are painted over that, in order."""
     colors: Floats
-    """One for each of the marks."""
+    """The colour of each mark."""
 
     def faint(self, strength: Any) -> "Coat":
         """A copy with marks of only this `strength`, from 0 to 1."""
@@ -70,12 +72,13 @@ class Paints:
             bodies = [ink] + [paper] * (self.color_count - 1)
             return np.array([[paper, body, ink, ink] for body in bodies])
         if self.color_count != 2:
-            return tile_ramps(self.palette, self.color_count)
+            return _tile_ramps(self.palette, self.color_count)
         count = 2 if self.palette.is_own or self.has_outlines else 3
-        ramps = tile_ramps(self.palette, count)[:count]
+        ramps = _tile_ramps(self.palette, count)[:count]
         return ramps[ramps[:, 1].sum(axis=1).argsort()[[0, -1]]]
 
     def tones(self, marks: list[Mark]) -> Floats:
+        """The tone in which each mark is painted, from −1 for ink to 1 for a highlight."""
         tones = self.detail * np.array([mark.tone for mark in marks])
         if self.palette.is_own:  # between its shade and the ink, a mark would mix two hues
             return np.where(tones < -0.75, -1, np.maximum(tones, -0.5))
@@ -87,7 +90,7 @@ class Paints:
         return "grey" if self.is_woodcut else self.ramps[0, 1]
 
     def pen_lines(self, body: Any, marks: list[Mark]) -> Shapes:
-        """The outlines of an animal's bolder `marks`, short of its own."""
+        """The outlines of an animal's bolder `marks`. They stop just short of its `body`'s edge."""
         marks = [mark for mark in marks if mark.kind not in ("spare", "shading")]
         boldness = np.abs([mark.tone for mark in marks])
         bold = shapes_of(marks)[self.detail * boldness > FAINT * boldness.max(initial=0)]
@@ -113,7 +116,8 @@ class Paints:
         marks = marks if self.detail * detail else []
         if self.is_woodcut:
             marks = cut_to(body, list(_carved(number, body, marks, self.detail * detail)))
-            return Coat(color, shapes_of(marks), np.array([ink, light])[_are_pale(marks)])
+            are_pale = np.array([mark.tone > 0 for mark in marks], int)
+            return Coat(color, shapes_of(marks), np.array([ink, light])[are_pale])
         tones = self.tones(marks)[:, None]
         lighter, darker, darkest = np.clip([tones, -2 * tones, -2 * tones - 1], 0, 1)
         colors = color + lighter * (light - color) + darker * (shade - color)
@@ -126,10 +130,6 @@ class Paints:
 
 def shapes_of(marks: list[Mark]) -> Shapes:
     return np.array([mark.shape for mark in marks], object)
-
-
-def _are_pale(marks: list[Mark]) -> Any:
-    return np.array([mark.tone > 0 for mark in marks], int)
 
 
 def _carved(number: int, body: Any, marks: list[Mark], detail: float) -> Iterator[Mark]:
@@ -169,3 +169,75 @@ def _stripes(shape: Any, share: float, degrees: float) -> Any:
     half = 0.5j * min(share, 0.7) * STRIPE_SPACING
     corners = np.array([-reach - half, reach - half, reach + half, -reach + half])
     return shapely.multipolygons(as_pairs(way * (1j * across[:, None] + corners))) & shape
+
+
+# The colours that a palette gives to tiles. Lightness and chroma are Oklab's.
+
+INK_LIGHTNESS = 0.2
+DARKEST_TILE = 0.5
+"""The least lightness of a tile's blended colour, so that ink still shows on it."""
+MOST_CHROMA = 0.155
+
+
+def _tile_ramps(palette: Palette, count: int) -> Floats:
+    """(count, 4, 3) sRGB: for each colour of tile, its highlight, itself, its shade and the ink."""
+    if not palette.is_own:
+        return _blended_ramps(_blended_colors(palette, count))
+    darkest = min(palette.stops, key=lightness)
+    others = tuple(stop for stop in palette.stops if stop != darkest)
+    if len(others) >= count and lightness(darkest) < DARKEST_TILE:  # then it is spared for the ink
+        colors = replace(palette, stops=others).picked(count)
+        ink = rgb(darkest)
+    else:
+        colors = palette.picked(count)
+        ink = _ink_for(colors)
+    inks = np.tile(ink, (count, 1))
+    return np.stack([shaded(colors, 0.95), colors, shaded(colors, -0.35), inks], axis=1)
+
+
+def _blended_colors(palette: Palette, count: int) -> Floats:
+    """Colours from a palette: a middle one, a pale one, a dark one, its accent and more."""
+    dark, middle, highlight, accent, quiet = to_oklab(palette([0, 0.5, 0.75, 1, 0.25]))
+    pale = 0.62 * to_oklab(rgb(palette.ground)) + 0.38 * highlight
+    colors = np.array(
+        [
+            dark,
+            middle,
+            pale,
+            accent,
+            (middle + highlight) / 2,
+            quiet,
+            (accent + pale) / 2,
+            (accent + dark) / 2,
+        ]
+    )
+    colors[:3, 0] = np.clip(colors[:3, 0], (DARKEST_TILE, 0.69, 0.91), (0.53, 0.76, 1))
+    chroma = np.hypot(*colors[:, 1:].T).clip(1e-9)
+    colors[:, 1:] *= np.minimum(MOST_CHROMA / chroma, 1)[:, None]
+    return from_oklab(colors[[1, 2, 0, *range(3, count)]])
+
+
+def _ink_for(colors: Floats) -> Floats:
+    """The darkest of the tiles' `colors`, made darker."""
+    lab = to_oklab(colors)
+    darkest = lab[lab[:, 0].argmin()]
+    dimming = min(INK_LIGHTNESS / max(darkest[0], 1e-6), 0.6)
+    return from_oklab(darkest * dimming)
+
+
+def _blended_ramps(colors: Floats) -> Floats:
+    """A highlight, a shade and the ink for each of the `colors`.
+
+    A pale colour's shade takes some hue from the boldest colour, or else it would be grey.
+    """
+    ink = _ink_for(colors)
+    lab = to_oklab(colors)
+    dark = to_oklab(ink)
+    chroma = np.linalg.norm(lab[:, 1:], axis=1, keepdims=True)
+    paleness = ((lab[:, :1] - 0.75) / 0.15).clip(0, 1)
+    hues = lab[:, 1:] + 0.45 * paleness * (lab[chroma.argmax(), 1:] - lab[:, 1:])
+    shades = np.column_stack([0.62 * lab[:, 0] + 0.38 * dark[0], 0.95 * hues])
+    lights = np.column_stack([np.full(len(lab), 0.985), 0.35 * lab[:, 1:] + (0, 0.012)])
+    return np.stack(
+        [from_oklab(lights), colors, from_oklab(shades), np.tile(ink, (len(lab), 1))], axis=1
+    ).clip(0, 1)

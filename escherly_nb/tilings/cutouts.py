@@ -9,7 +9,6 @@ import numpy as np
 import shapely
 from PIL import Image
 from scipy import ndimage
-from scipy.ndimage import minimum_filter1d
 from shapely.affinity import translate
 
 from ..engine.arrays import Bools, Floats, Raster
@@ -17,7 +16,7 @@ from ..engine.color.spaces import to_oklab
 from ..engine.geometry.functions import as_pairs
 from .motifs import Mark, Motif
 from .outlines import blurred, even_curve, largest_of, normals_of
-from .sheets import cut_from_paper
+from .sheets import border_of, cut_from_paper, has_transparency
 
 # What a draughtsman would add to a picture's flat tones: shade, hatching, lines and eyes.
 
@@ -33,6 +32,7 @@ SHADE_TONE = -0.2
 LIGHT_TONE = 0.16
 EYE_TONE = -0.85
 LEAST_EYE = 0.034
+"""The least radius of an eye, where the figure's area is 1."""
 MOST_EYES = 2
 BUSY_MARKS = 40
 """A picture with so many marks is busy, as a photograph's grain is."""
@@ -119,7 +119,7 @@ def _hatching(shape: Any) -> Mark:
     fanning = abs(np.angle(np.roll(inward, -1) / np.roll(inward, 1))) / (2 * stride * step)
     lengths = np.minimum(HATCH_SHARE * room, HATCH_FAN / (fanning + 1e-6))
     darkness = -(inward * np.conj(SHADOW_SIDE)).real
-    lengths = darkness * blurred(minimum_filter1d(lengths, 3, mode="wrap"), 1).real
+    lengths = darkness * blurred(ndimage.minimum_filter1d(lengths, 3, mode="wrap"), 1).real
     along = np.linspace(0, 1, 4)
     middles = lengths[:, None] * along * np.exp(1j * HATCH_BEND * along)
     halves = 0.5j * HATCH_WIDTH * (1 - along)
@@ -183,7 +183,9 @@ SPECK = 0.002
 HALF_GAPS = 0.03, 0.06, 0.12, 0.24
 """Half the widths of the gaps that are filled in turn, as shares of the root of that area."""
 PLAIN_BORDER = 0.7
+"""The least share of a picture's border that must be one colour, for that to be its ground."""
 LEAST_CONTRAST = 24
+"""A figure differs from its ground by more than this in some channel, out of 255."""
 FRINGE = 4
 """So many pixels at the figure's edge are mixed with its old ground, and give it no tones."""
 PEN_FRINGE = 11
@@ -195,13 +197,17 @@ SCRIBBLED = 55
 SCRIBBLE_BLUR = 12
 """How far a crayon's strokes are blurred, in pixels."""
 PEN_CONTRAST = 0.2
+"""A line that is this much darker than the crayon was drawn with a pen, and is not blurred."""
 COLORS = 8
-"""The most that it keeps of its own colours."""
+"""The most colours that a picture keeps, with the palette "motif"."""
 HUE_WEIGHT = 0.45
 """How much a change of hue adds to one of lightness."""
 LEAST_TONE_STEP = 0.025
+"""Two tones that are closer in lightness than this are merged."""
 TONE_REACH = 0.26
+"""A mark that differs in lightness by this much gets the full tone, of −1 or 1."""
 BASE_SHARE = 0.55
+"""The tile's own colour stands for the tone that this share of the figure is no lighter than."""
 SPOT_AREA = 0.02
 """A patch under this share of the figure may be a spot, which is carried over unbent."""
 SPOT_ROUNDNESS = 0.72
@@ -244,17 +250,17 @@ def _softened(figure: Bools) -> Floats:
 
 
 def _patches_of_color(pixels: Raster, figure: Bools) -> Iterator[Mark]:
-    """The commonest colour covers the figure. Each that is less like it lies within the last."""
+    """A mark for each of the figure's main colours, in painting order.
+
+    The commonest covers the whole figure. The less like that a colour is, the later it is painted.
+    """
     core = ndimage.binary_erosion(figure) & (pixels[..., 3] > 127)
     few = Image.fromarray(pixels[core, :3][None]).quantize(COLORS, Image.Quantize.MAXCOVERAGE, 3)
     colors = np.reshape(few.getpalette() or [], (-1, 3)) / 255
     numbers = np.asarray(few)[0]
     commonest = colors[np.bincount(numbers).argmax()]
     order = np.linalg.norm(colors - commonest, axis=1).argsort()
-    ranks = np.zeros(figure.shape, int)
-    ranks[core] = order.argsort()[numbers]
-    nearest = ndimage.distance_transform_edt(~core, return_distances=False, return_indices=True)
-    ranks = ranks[tuple(nearest)]
+    ranks = _spread_from(core, order.argsort()[numbers])
     lights = to_oklab(colors)[:, 0]
     for rank, number in enumerate(order):
         tone = np.clip((lights[number] - lights[order[0]]) / TONE_REACH, -1, 1)
@@ -264,7 +270,10 @@ def _patches_of_color(pixels: Raster, figure: Bools) -> Iterator[Mark]:
 
 
 def _lightness(pixels: Raster, figure: Bools, fringe: int) -> Floats:
-    """Oklab's, with hues told apart too, and with the figure's edge spread out over the ground."""
+    """Each pixel's Oklab lightness, shifted a little by its hue so that hues are told apart.
+
+    The ground, and so many pixels of the figure's `fringe`, take the nearest value from within.
+    """
     core = ndimage.binary_erosion(figure, iterations=fringe)
     core = core if core.any() else figure
     alpha = pixels[..., 3:] / np.float32(255)
@@ -277,14 +286,20 @@ def _lightness(pixels: Raster, figure: Bools, fringe: int) -> Floats:
     lab = to_oklab(colors[core])
     hues = lab[:, 1:] - lab[:, 1:].mean(axis=0)
     along = hues @ np.linalg.eigh(hues.T @ hues)[1][:, -1]
-    values = np.zeros(figure.shape)
     by_hue = HUE_WEIGHT * (along - np.median(along)) * (np.sign(along @ lab[:, 0]) or 1)
     by_light = lab[:, 0] - np.median(lab[:, 0])
     # A hue may not undo a plain change of lightness, or cream whiskers would vanish on yellow fur.
     by_hue *= np.where(by_hue * by_light < 0, np.exp(-((by_light / LEAST_TONE_STEP) ** 2)), 1)
-    values[core] = lab[:, 0] + by_hue
+    values = _spread_from(core, lab[:, 0] + by_hue)
+    return np.asarray(ndimage.gaussian_filter(values, 0.9))
+
+
+def _spread_from(core: Bools, values: Any) -> Floats:
+    """A picture with these `values` on the `core`. Any other pixel takes the nearest of them."""
+    picture = np.zeros(core.shape)
+    picture[core] = values
     nearest = ndimage.distance_transform_edt(~core, return_distances=False, return_indices=True)
-    return np.asarray(ndimage.gaussian_filter(values[tuple(nearest)], 0.9))
+    return picture[tuple(nearest)]
 
 
 def _without_scribble(lights: Floats, figure: Bools) -> Floats:
@@ -381,8 +396,7 @@ def _as_one(shapes: Bools) -> Bools:
 
 
 def _joined(shapes: Bools, reach: float) -> Bools:
-    """The shapes with each gap between two `shapes` filled, where a disc of radius `reach` does
-    not fit."""
+    """The `shapes`, joined across each gap that is too narrow for a disc of radius `reach`."""
     margin = int(reach) + 2
     labels, count = ndimage.label(
         np.pad(ndimage.binary_fill_holes(shapes), margin), np.ones((3, 3))
@@ -402,12 +416,13 @@ def _joined(shapes: Bools, reach: float) -> Bools:
 
 
 def _ground(pixels: Raster) -> Any:
-    """The colour round the figure and how far the figure is from it; or None, if alpha says."""
-    if (pixels[..., 3] < 128).mean() > 0.01:
+    """The colour round the figure, and the least difference from it that counts as figure.
+
+    It is None for a picture with transparency, whose figure is whatever is opaque.
+    """
+    if has_transparency(pixels):
         return None
-    border = np.concatenate(
-        [pixels[[0, -1], :, :3].reshape(-1, 3), pixels[:, [0, -1], :3].reshape(-1, 3)]
-    )
+    border = border_of(pixels[..., :3])
     ground = np.median(border, axis=0)
     away = abs(pixels[..., :3] - ground).max(axis=2)
     distinct = away[away > LEAST_CONTRAST]
@@ -422,6 +437,7 @@ def _ground(pixels: Raster) -> Any:
 
 
 def _apart_from(ground: Any, pixels: Raster) -> Bools:
+    """Which pixels are opaque and differ from the `ground`, as `_ground` gives that."""
     is_opaque = pixels[..., 3] > pixels[..., 3].max() / 2
     if ground is None:
         return np.asarray(is_opaque)

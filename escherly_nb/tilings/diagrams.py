@@ -1,7 +1,6 @@
 """From a motif to its tile and its neighbours, as figures."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,7 +25,7 @@ from ..engine.plotting import (
 from .coats import shapes_of
 from .dressing import cut_to
 from .motifs import Mark, Motif
-from .outlines import bent, moved
+from .outlines import moved, moved_shape
 from .tile import Tile
 
 GREY = "#9a9a9a55"
@@ -41,10 +40,10 @@ def _finish(ax: Axes) -> Axes:
 
 
 def plot_fit(motifs: Sequence[Motif], tile: Tile, ax: Axes) -> None:
-
+    """Each motif in grey, under the outline of its tile."""
     for motif, placing, outline in zip(motifs, tile.placings, tile.animals, strict=True):
         is_first = placing is not tile.placing
-        shape = bent(motif.shape, partial(moved, placing))
+        shape = moved_shape(placing, motif.shape)
         ax.fill(*shape.exterior.xy, color=GREY, linewidth=0, label="motif" if is_first else None)
         style: dict[str, Any] = {"fill": False, "color": BLUE, "linewidth": 2 * mark_scale(ax)}
         ax.fill(outline.real, outline.imag, label="tile" if is_first else None, **style)

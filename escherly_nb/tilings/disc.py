@@ -5,22 +5,21 @@ and b about A and B cover the plane. The tile is cut along those kites. Each par
 hyperbolic kite, and from there by the same word in a and b that had brought it where it was.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache, cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 from scipy.interpolate import LinearNDInterpolator, NearestNDInterpolator
-from scipy.spatial import KDTree
 from scipy.special import hyp2f1
 
 from ..engine.arrays import Floats, Ints, Points
 from ..engine.forms.scene import Texture, table_texture
 from ..engine.geometry.functions import as_pairs
 from ..engine.read.sizes import Extent
-from .outlines import as_complex, motion
-from .pattern import SMALLEST, Cell, Copies
+from .outlines import as_complex, as_polygons, is_first_there, motion, moved, points_of
+from .pattern import DISC, SMALLEST, Cell, Copies
 from .symmetries import MOST_COLORS, PAIRINGS, Symmetry, rotation_recolorings
 from .tile import Tile
 
@@ -30,7 +29,7 @@ from .tile import Tile
 # triangle has its corner A at the origin, B on the real axis and C above it, with angles π/p, π/q
 # and π/r.
 
-Orders = tuple[int, int, int]
+Orders = tuple[int, ...]
 RINGS = 30
 SPOKES = 25
 
@@ -49,6 +48,7 @@ def corners(orders: Orders) -> tuple[float, complex]:
 
 
 def _from_half_plane(orders: Orders, w: Points) -> Points:
+    """Where the points `w` of the upper half-plane go in the triangle of these `orders`."""
     alpha, beta, gamma = 1 / np.array(orders)
     a = (1 - alpha - beta - gamma) / 2
     b = (1 - alpha - beta + gamma) / 2
@@ -93,7 +93,6 @@ def triangle_maps(flat: Orders, curved: Orders) -> tuple[Interpolated, Interpola
 
 # A tiling with three centres of rotation, bent into the Poincaré disc as in a Circle Limit.
 
-DISC = 2
 USUAL_ORDERS: dict[Symmetry, dict[Orders, int]] = {
     "IH7": {(4, 3, 3): 1, (4, 4, 3): 2, (4, 4, 4): 1},
     "IH28": {(6, 6, 2): 1},
@@ -110,8 +109,11 @@ Word = tuple[int, ...]
 
 
 class Wedge(NamedTuple):
+    """A part of the tile that lies within one copy of the kite."""
+
     shape: Any
     word: Word
+    """The rotations that take the first kite to that copy."""
 
 
 def _mobius(matrices: Points, z: Points) -> Points:
@@ -129,31 +131,38 @@ def _rotations(orders: Orders, is_flat: bool) -> Points:
 
 
 def _spelled(word: Word, letters: Points) -> Points:
+    """The matrix of a whole `word`, from the matrices of its `letters`."""
     return reduce(np.matmul, letters[list(word)], np.eye(2, dtype=complex))
 
 
 def _recolored(word: Word, letters: Ints) -> Ints:
+    """How a whole `word` permutes the colours, from how its `letters` do."""
     return reduce(
         lambda done, letter: done[letter], letters[list(word)], np.arange(letters.shape[1])
     )
 
 
 def _undone(word: Word) -> Word:
+    """The inverse of a `word`."""
     return tuple((letter + 2) % 4 for letter in reversed(word))
 
 
 def _packed(recoloring: Ints) -> int:
+    """A permutation as one number for the shader, with three bits for each colour."""
     return sum(int(color) << 3 * number for number, color in enumerate(recoloring))
 
 
 class Disc:
-    def __init__(self, tile: Tile, orders: Orders, face: complex) -> None:
-        """The `orders` come largest first, and replace the tile's own in that order.
+    """The hyperbolic geometry: a tile, bent so that more of its copies meet at each centre.
 
-        Of three centres that are alike, the one nearest to the `face` goes in the middle.
-        """
+    orders: how many meet at each of the three centres of rotation, largest first.
+    face: where the animal's eye is. If the centres are alike, the nearest goes in the middle.
+    """
+
+    def __init__(self, tile: Tile, orders: Orders, face: complex) -> None:
         pairings = sorted(PAIRINGS[tile.symmetry], key=lambda pairing: pairing.degrees)
-        p, q, r = (360 // pairing.degrees for pairing in pairings)
+        self._flat = tuple(360 // pairing.degrees for pairing in pairings)
+        """The orders that the tile has in the flat plane."""
         if tile.symmetry == "IH7":  # whose centres are every other corner, or all three of a pair's
             centres = tile.cut.corners[1::2] if tile.cut.animals == 1 else tile.cut.corners[:3]
             first = abs(tile.goal[centres] - face).argmin()
@@ -163,13 +172,15 @@ class Disc:
             a, b, _ = (as_complex(np.linalg.solve(np.eye(2) - m[:2, :2], m[:2, 2])) for m in turns)
         self._tile = tile
         self._orders = orders
-        self._flat = (p, q, r)
+        self._area = 2 * np.pi * (1 - sum(1 / order for order in orders))
+        """The area of a tile, in the hyperbolic plane."""
         self._origin = complex(a)
         self._unit = complex(b - a)
         self._flat_letters = _rotations(self._flat, True)
         self._letters = _rotations(orders, False)
         self._bend, self._straighten = triangle_maps(self._flat, orders)
         self._parts = self._cut_by_kites()
+        self._words = [part.word for part in self._parts]
         self._finder = shapely.STRtree([part.shape for part in self._parts])
         self._sides = list(self._side_words())
         self._color_letters, self._own_color = self._colouring()
@@ -180,24 +191,21 @@ class Disc:
         return (points - self._origin) / self._unit
 
     def _cut_by_kites(self) -> list[Wedge]:
+        """The tile's parts. From the largest one at A, each leads on to those that it touches."""
         c = corners(self._flat)[1]
         kite = np.array([0, c.conjugate(), 1, c])
-        whole = shapely.polygons(as_pairs(self._standard(self._tile.rim)))
+        whole = as_polygons(self._standard(self._tile.rim))
 
         def within(word: Word) -> list[Wedge]:
-            pane = shapely.polygons(as_pairs(_mobius(_spelled(word, self._flat_letters), kite)))
+            pane = as_polygons(_mobius(_spelled(word, self._flat_letters), kite))
             return [
                 Wedge(shape, word)
                 for shape in shapely.get_parts(whole & pane)
                 if shape.area > 1e-10
             ]
 
-        parts = [
-            max(
-                (part for n in range(self._flat[0]) for part in within((0,) * n)),
-                key=lambda part: part.shape.area,
-            )
-        ]
+        round_a = (part for turns in range(self._flat[0]) for part in within((0,) * turns))
+        parts = [max(round_a, key=lambda part: part.shape.area)]
         for part in parts:
             grown = part.shape.buffer(1e-7, quad_segs=1)
             for other in (other for letter in range(4) for other in within((*part.word, letter))):
@@ -217,12 +225,11 @@ class Disc:
         for start, length, step in zip(
             tile.cut.corners, tile.cut.lengths, tile.motions, strict=True
         ):
-            here = as_pairs(tile.points)[start + length // 4 + np.arange(2)].T @ (0.37, 0.63)
-            there = np.linalg.solve(step, np.append(here, 1))[:2]
-            mine, theirs = (
-                self._parts[n].word for n in self._owners(as_complex(np.array([here, there])))
-            )
-            yield mine + _undone(theirs)
+            # A point of the side that is unlikely to lie on the edge of a kite:
+            here = tile.points[start + length // 4 + np.arange(2)] @ (0.37, 0.63)
+            there = moved(np.linalg.inv(step), here)
+            mine, theirs = self._owners(np.append(here, there))
+            yield self._words[mine] + _undone(self._words[theirs])
 
     def _colouring(self) -> tuple[Ints, int]:
         """How a, b and their inverses permute the colours, and the colour of the first tile."""
@@ -240,34 +247,26 @@ class Disc:
     def bent(self, points: Points) -> Points:
         """Points of the tile, on the first tile of the disc."""
         owners = self._owners(points)
-        words = [part.word for part in self._parts]
-        back = np.array([_spelled(_undone(word), self._flat_letters) for word in words])[owners]
-        onward = np.array([_spelled(word, self._letters) for word in words])[owners]
+        back = np.array([_spelled(_undone(word), self._flat_letters) for word in self._words])[
+            owners
+        ]
+        onward = np.array([_spelled(word, self._letters) for word in self._words])[owners]
         flat = _mobius(back, self._standard(points)[:, None])[:, 0]
         upper = self._bend(flat.real + 1j * abs(flat.imag))
         return _mobius(onward, np.where(flat.imag < 0, upper.conj(), upper)[:, None])[:, 0]
-
-    @cached_property
-    def _area(self) -> float:
-        """The area of a tile, in the hyperbolic plane."""
-        return 2 * np.pi * (1 - sum(1 / order for order in self._orders))
 
     def _spread(self, first: Points, recoloring: Ints, smallest: float) -> tuple[Points, Ints]:
         """The motions and recolorings of all tiles down to the `smallest`, ring by ring."""
         steps = np.array([_spelled(word, self._letters) for word in self._sides])
         changes = np.array([_recolored(word, self._color_letters) for word in self._sides])
-        inside = self.bent(
-            as_complex(np.array(shapely.polygons(self._tile.outline).point_on_surface().coords))
-        )
+        inside = self.bent(points_of(self._tile.bodies[0].point_on_surface()))
         rings = [(first[None], recoloring[None])]
         places = as_pairs(_mobius(first, inside))
         while len(rings[-1][0]):
             motions = (rings[-1][0][:, None] @ steps).reshape(-1, 2, 2)
             colors = rings[-1][1][:, changes].reshape(len(motions), -1)
             z = _mobius(motions, inside)[:, 0]
-            every = np.vstack([places, as_pairs(z)])
-            is_new = np.ones(len(every), bool)
-            is_new[KDTree(every).query_pairs(1e-6, output_type="ndarray")[:, 1]] = False
+            is_new = is_first_there(np.vstack([places, as_pairs(z)]), 1e-6)
             shrinkage = 1 - abs(z) ** 2
             is_large = np.sqrt(self._area) * shrinkage / 2 > smallest
             kept = is_new[len(places) :] & (is_large | (len(rings) < 4))
@@ -278,7 +277,10 @@ class Disc:
 
     @cached_property
     def _glide(self) -> tuple[Points, Ints, int]:
-        """A translation, its recolouring, and how many of it soonest bring the colours back."""
+        """The translation that a film glides by, how it permutes the colours, and its repeats.
+
+        After so many repeats the colours are back in place. The shortest such loop is chosen.
+        """
         motions, colors = self._spread(np.eye(2, dtype=complex), np.arange(self.color_count), 0.02)
         traces = np.trace(motions, axis1=1, axis2=2).real / 2
         repeats = np.zeros(len(colors), int)
@@ -324,15 +326,9 @@ class Disc:
 
         table = as_pairs(to_cell(self._straighten(grid.ravel()))).reshape(TABLE_SIDE, TABLE_SIDE, 2)
 
-        words = [part.word for part in self._parts]
-        turns = [_spelled(word, self._flat_letters) for word in words]
-        parts: Sequence[Points] = [
-            to_cell(
-                _mobius(
-                    np.linalg.inv(turn).astype(complex),
-                    as_complex(shapely.get_coordinates(part.shape)),
-                )
-            )
+        turns = [_spelled(word, self._flat_letters) for word in self._words]
+        parts = [
+            to_cell(_mobius(np.linalg.inv(turn).astype(complex), points_of(part.shape)))
             for turn, part in zip(turns, self._parts, strict=True)
         ]
         onto_tile: Floats = np.array(
@@ -342,7 +338,10 @@ class Disc:
             ]
         )
         colors = np.array(
-            [_recolored(_undone(word), self._color_letters)[self._own_color] for word in words]
+            [
+                _recolored(_undone(word), self._color_letters)[self._own_color]
+                for word in self._words
+            ]
         )
         step, recoloring, repeats = self._glide
         letters = [(3,), (1,), *((0,) * n for n in range(p))]
@@ -353,7 +352,9 @@ class Disc:
             ),
         }
         uniforms = {
-            **{"arc": (*center, center @ center - 1), "order": p, "rim": (RADIUS, RIM)},
+            "arc": (*center, center @ center - 1),
+            "order": p,
+            "rim": (RADIUS, RIM),
             "slide": as_pairs(step[0]).ravel(),
             "sliding": (np.arccosh(step[0, 0].real), repeats, _packed(recoloring.argsort())),
         }

@@ -1,7 +1,6 @@
 """Motifs in their tile: the tile that suits them, and their marks carried onto it."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,10 +8,10 @@ import shapely
 
 from ..engine.arrays import Points
 from ..engine.cache import cached
-from ..engine.geometry.functions import as_pairs
 from ..engine.geometry.shapes import areas, polygons_in
+from ..engine.workers import one_blas_thread
 from .motifs import Mark, Motif
-from .outlines import as_complex, bent, moved, overlap_of
+from .outlines import as_polygons, bent, moved_shape, overlap_of, points_of
 from .pairs import nearest_pairs
 from .rubber import hairs_on, misfit, moulded, settled, through_cage
 from .search import Goal, nearest_tiles
@@ -23,10 +22,11 @@ Motifs = tuple[Motif, ...]
 """One for each animal. Lengths here are in units of the root of the first one's area."""
 
 TRIED_ON = 5
-"""How many tiles a picture tries on."""
+"""So many of the best tiles are ranked again, by how little a picture strains to fill them."""
 LONGEST_STEP = 0.025
 """The longest step of a mark's edge before it is bent."""
 CAGE_STRIDE = 2
+"""A cage that is made from a tile's outline takes one in so many of its points."""
 HAIR_EDGE = 0.008
 """A hair is drawn in ink, with a pale edge of this width to show it on a dark neighbour."""
 HAIR_EDGE_TONE = 0.85
@@ -36,7 +36,7 @@ SPARE_TONE = -0.88
 
 @cached
 def tiles_for(motifs: Motifs, types: tuple[Symmetry, ...], upright: bool) -> list[Tile]:
-    """Best first. If the same motif is given twice, its partner is its mirror image."""
+    """The motifs' tiles, best first. A motif that is given twice meets its own mirror image."""
     goals = [Goal.of(motif.shape, motif.is_plain) for motif in motifs]
     if len(motifs) == 1:
         tiles = nearest_tiles(goals[0], types, upright)
@@ -51,19 +51,21 @@ def tiles_for(motifs: Motifs, types: tuple[Symmetry, ...], upright: bool) -> lis
 
 def _figures(tile: Tile, motifs: Motifs) -> list[Any]:
     each = zip(motifs, tile.placings, strict=True)
-    return [bent(motif.figure, partial(moved, placing)) for motif, placing in each]
+    return [moved_shape(placing, motif.figure) for motif, placing in each]
 
 
 @cached
 def moulded_to(tile: Tile, motifs: Motifs) -> Tile:
     """The tile after it has given way where the motifs' figures press on it."""
-    tile = tile.reshaped(moulded(_figures(tile, motifs), tile))
+    with one_blas_thread():
+        tile = tile.reshaped(moulded(_figures(tile, motifs), tile))
     shapes = (motif.shape for motif in _placed(tile, motifs))
     return replace(tile, overlap=min(map(overlap_of, tile.animals, shapes)))
 
 
 @cached
 def _placed(tile: Tile, motifs: Motifs) -> Motifs:
+    """The motifs, with any partner moved to its place in the `tile`."""
     return motifs if tile.placing is None else (motifs[0], motifs[1].placed(tile.placing))
 
 
@@ -75,6 +77,7 @@ class Pose(NamedTuple):
     moved: Points
 
     def carried(self, points: Points) -> Points:
+        """Where these `points` of the motif go when its cage is moved."""
         return through_cage(points, self.cage, self.moved)
 
     def silhouette(self) -> Any:
@@ -96,12 +99,12 @@ class Pose(NamedTuple):
             turn = (beside - there) / (abs(beside - there) or 1)
             return bent(mark.shape, lambda points: there + turn * (points - middle))
         if mark.kind == "line":
-            line = as_complex(shapely.get_coordinates(mark.shape))
+            line = points_of(mark.shape)
             return _tapered(self.carried(line), mark.width)
         return self._area(mark.shape)
 
     def _area(self, shape: Any) -> Any:
-        within = shapely.make_valid(shapely.polygons(as_pairs(self.cage))).buffer(-1e-4)
+        within = shapely.make_valid(as_polygons(self.cage)).buffer(-1e-4)
         inside = areas(np.array([shape.intersection(within)]))[0]
         carried = bent(inside.segmentize(LONGEST_STEP), self.carried)
         return carried.buffer(0).buffer(0.002, quad_segs=1)
@@ -133,24 +136,23 @@ def marks_on(tile: Tile, motifs: Motifs, unpulled: Tile) -> list[list[Mark]]:
     """For each animal, its marks as polygons inside its outline, with its neighbours' hairs."""
     poses = poses_in(tile, motifs, unpulled)
     own_hairs = shapely.union_all([pose.hairs() for pose in poses])
-    others = [bent(own_hairs, partial(moved, motion)) for motion in tile.motions]
+    others = [moved_shape(motion, own_hairs) for motion in tile.motions]
     hairs = shapely.union_all([own_hairs, *others])
     dressed = []
-    for pose, outline in zip(poses, tile.animals, strict=True):
-        whole = shapely.polygons(as_pairs(outline))
+    for pose, body in zip(poses, tile.bodies, strict=True):
         marks = pose.marks()
         if pose.motif.keeps_outline:
-            marks.append(Mark("spare", SPARE_TONE, whole.buffer(0.02) - pose.silhouette()))
+            marks.append(Mark("spare", SPARE_TONE, body.buffer(0.02) - pose.silhouette()))
         marks.append(Mark("spot", HAIR_EDGE_TONE, hairs.buffer(HAIR_EDGE)))
         marks.append(Mark("spot", -1, hairs.buffer(-0.002)))
-        dressed.append(cut_to(whole, marks))
+        dressed.append(cut_to(body, marks))
     return dressed
 
 
-def cut_to(whole: Any, marks: list[Mark]) -> list[Mark]:
-    """A mark for each single polygon that the `marks` have inside Shapely's polygon."""
+def cut_to(body: Any, marks: list[Mark]) -> list[Mark]:
+    """The parts of the `marks` that lie inside a `body`, each as a mark of one polygon."""
     shapes = areas(shapely.make_valid(np.array([mark.shape for mark in marks], object)))
-    parts, owners = polygons_in(shapely.intersection(shapes, whole), 2e-6)
+    parts, owners = polygons_in(shapely.intersection(shapes, body), 2e-6)
     parts = shapely.simplify(parts, 0.0004)
     return [marks[owner]._replace(shape=part) for part, owner in zip(parts, owners, strict=True)]
 
@@ -162,4 +164,4 @@ def _tapered(line: Points, width: float) -> Any:
     swell = np.sin(np.linspace(0, np.pi, len(line))).clip(0)
     half *= 0.3 + 0.8 * swell**0.6
     there_and_back = np.append(line + half, (line - half)[::-1])
-    return shapely.polygons(as_pairs(there_and_back)).buffer(0)
+    return as_polygons(there_and_back).buffer(0)

@@ -21,7 +21,7 @@ from ..engine.read.sizes import Extent
 from .coats import Paints
 from .dressing import Motifs, Pose, cut_to, marks_on, poses_in
 from .motifs import Mark, Motif
-from .outlines import as_complex, bent, largest_of
+from .outlines import as_complex, bent, largest_of, points_of
 from .pattern import PEN_WIDTH, lines_in
 from .tile import Tile
 
@@ -52,6 +52,8 @@ MARGIN = 1.07
 
 
 class Row(NamedTuple):
+    """A row of copies of one animal."""
+
     animal: int
     freedom: float
     """From 0 for a tile to 1 for the true figure. Below 0, it is part of the other's ground."""
@@ -63,9 +65,9 @@ class Row(NamedTuple):
 
 
 def _levelled(tile: Tile, way: complex) -> tuple[Tile, complex, complex]:
-    """Turned and sheared a little, so that its rows lie across the `way` and are evenly staggered.
+    """The tile, turned and sheared so that its rows lie across the `way`, evenly staggered.
 
-    With it come the step along a row, and that to the next row of the same animal.
+    Returns that tile, the step along a row, and the step to the next row of the same animal.
     """
     a, b, c, d = tile.points[tile.cut.corners[:4]] * 1j / way  # now the way is up
     diagonals = c - a, d - b
@@ -83,7 +85,7 @@ def _levelled(tile: Tile, way: complex) -> tuple[Tile, complex, complex]:
 
 @cached
 def rows_of(tile: Tile, motifs: Motifs, unpulled: Tile, fade: str, across: Any) -> list[Row]:
-    """They shorten toward both ends. The longest is about so many animals `across`."""
+    """The rows of a fade. They shorten toward both ends, from about so many animals `across`."""
     way = way_of(fade, motifs[0])
     tile, along, onward = _levelled(tile, way)
     depth = (onward / way).real
@@ -96,8 +98,7 @@ def rows_of(tile: Tile, motifs: Motifs, unpulled: Tile, fade: str, across: Any) 
         lengths[0] += 1
 
     # Each animal's first row lies next to the horizon, on the side where it goes free.
-    bodies = shapely.polygons(as_pairs(tile.animals))
-    middles = as_complex(shapely.get_coordinates(shapely.centroid(bodies)))
+    middles = points_of(shapely.centroid(tile.bodies))
     firsts = middles - [0, onward * np.ceil(((middles[1] - middles[0]) / way).real / depth)]
     heights = (firsts / way).real - (firsts / way).real.mean()
     offset = (((firsts[1] - firsts[0]) / along).real + 0.5) % 1 - 0.5
@@ -112,9 +113,10 @@ def rows_of(tile: Tile, motifs: Motifs, unpulled: Tile, fade: str, across: Any) 
             if freedom > 0:
                 body, marks = _freed(pose, freedom, complex(size * upright))
             else:
-                body, marks = bodies[animal], marks_on(tile, motifs, unpulled)[animal]
+                body = tile.bodies[animal]
+                marks = marks_on(tile, motifs, unpulled)[animal]
             free = max(freedom, 0)
-            width = np.ptp((as_complex(shapely.get_coordinates(body)) / along).real)
+            width = np.ptp((points_of(body) / along).real)
             crowding = max(0, ELBOW_ROOM * width - 1) if number > 1 else 0
             spacing = 1 + np.sqrt(free) * crowding
             length = lengths[abs(number)]
@@ -134,7 +136,10 @@ def way_of(fade: str, motif: Motif) -> complex:
 
 
 def _freed(pose: Pose, freedom: float, turn: complex) -> tuple[Any, list[Mark]]:
-    """The body and marks of an animal so far on its way to its true figure, times a `turn`."""
+    """An animal's body and marks, a share `freedom` of the way from its tile to its true figure.
+
+    turn: the complex factor that stands the true figure upright, at its size.
+    """
     true = turn * pose.cage
     true += (pose.moved - true).mean()
     pose = pose._replace(moved=pose.moved + freedom * (true - pose.moved))
@@ -151,7 +156,6 @@ def shapes_in(rows: list[Row]) -> Any:
 
 def faded(rows: list[Row], paints: Paints, way: complex, half_size: Extent, fill: bool) -> Drawing:
     """The fade as a drawing, in a frame of this `half_size`. With no `fill`, it has only lines."""
-
     corners = [corners_of(row.body.bounds) + as_pairs(row.shifts)[:, None] for row in rows]
     reach = MARGIN * abs(np.concatenate(corners)).max(axis=(0, 1))
     scales = np.divide(half_size, reach)
@@ -179,7 +183,6 @@ def _layers(row: Row, paints: Paints, fill: bool, pen: float) -> Iterator[Polygo
         return
     detail = GHOST_DETAIL if row.freedom < 0 else TILE_DETAIL + row.freedom * (1 - TILE_DETAIL)
     marks = [mark for mark in row.marks if mark.kind != "spare"]
-
     coat = paints.coat(row.animal, row.body, marks, detail)
     bodies = to_outlines(polygons_in(np.array([row.body]))[0])
     colors = np.vstack([np.tile(coat.color, (len(bodies), 1)), coat.colors])

@@ -1,26 +1,29 @@
 """The ways to cut an outline into a tile's sides, and the tile nearest to a goal for each cut.
 
-Koizumi and Sugihara (2011) saw that this is linear algebra. Outlines are complex numbers here. For
-two animals, outlines and goals have two rows.
+Koizumi and Sugihara (2011) saw that this is linear algebra. The goal is the outline that a tile
+should resemble. Points are complex numbers, and a step leads from one point to the next. A cut
+pairs up the steps, and each pair must obey a linear rule. For two animals, outlines and goals have
+two rows.
 """
 
 import cmath
 import math
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg
-from threadpoolctl import ThreadpoolController
 
-from ..engine.arrays import Bools, Floats, Ints, Points
+from ..engine.arrays import Floats, Ints, Points
 from ..engine.jit import exact_kernel
 from .outlines import is_simple
 from .symmetries import PAIRINGS, Cut, Symmetry
 
 ROUGHNESS = 1.0
-"""Harmonic k of a difference costs k to this power: 0 would blunt legs, and 2 bend the body."""
+"""A change to an outline that waves k times on the way round costs k to this power.
+
+With 0, legs would be blunted. With 2, the whole body would bend."""
 SLIDES = 5
 """The rounds in which points slide along the goal."""
 STIFFNESS = 0.001
@@ -35,20 +38,14 @@ HUG_BIAS = 0.05
 """A push outward, which keeps thin limbs from pinching."""
 REDUNDANCY = 1e-11
 """A tiny term that keeps the rules solvable where some follow from the others."""
-F = TypeVar("F")
-
-
-def on_one_thread(function: F) -> F:
-    """Run a function on one thread.
-
-    On matrices this small, more threads only get in each other's way.
-    """
-    return cast(F, ThreadpoolController().wrap(limits=1, user_api="blas")(function))
 
 
 @cache
 def _freedom(count: int, roughness: float, animals: int) -> Floats:
-    """How freely an outline's `count` steps change together. Their sum, which is 0, does not."""
+    """The matrix of how readily an outline's `count` steps change together.
+
+    Smooth changes come most readily. The steps' sum cannot change, so the outline stays closed.
+    """
     harmonics = abs(np.fft.fftfreq(count, 1 / count))
     spectrum = np.sin(np.pi * harmonics / count) ** 2 / harmonics.clip(1) ** roughness
     return np.kron(np.eye(animals), linalg.circulant(np.fft.ifft(spectrum / spectrum.mean()).real))
@@ -59,46 +56,31 @@ def steps_of(outline: Points) -> Points:
     return np.concatenate([outline[..., 1:], outline[..., :1]], axis=-1) - outline
 
 
-def _rule_matrices(
-    first: Ints, second: Ints, factors: Points, mirrored: Bools, freedom: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """The rules C, with two rows for each pair of steps; C·F for the `freedom` F; and C·F·Cᵀ."""
-    rows = 2 * len(first)
-    rules, spread = np.zeros((2, rows, 2 * len(freedom)))
-    gram = np.zeros((rows, rows))
-    terms = np.empty((rows, 3), np.int64), np.ones((rows, 3))
-    _list_terms(first, second, factors, mirrored, len(freedom), *terms)
-    _add_terms(*terms, freedom, rules, spread, gram)
+def _rule_matrices(cut: Cut, freedom: Floats) -> tuple[Floats, Floats, Floats]:
+    """The rules C; C·F for the `freedom` F; and the lower half of C·F·Cᵀ.
+
+    Each pair of steps has a rule for x and one for y: the second step, less the first step times
+    their factor, must be 0. So a rule has three terms: the second's x or y, and the first's two.
+    """
+    first, second, factors, mirrored = cut.partners()
+    n = len(freedom)
+    columns = np.array([second, first, first + n, second + n, first, first + n]).T.reshape(-1, 3)
+    by_x = -factors
+    by_y = by_x * np.where(mirrored, -1j, 1j)
+    weights = np.ones(columns.shape)
+    weights[:, 1] = by_x.view(float)
+    weights[:, 2] = by_y.view(float)
+    rules, spread = np.zeros((2, len(columns), 2 * n))
+    gram = np.zeros((len(columns), len(columns)))
+    _add_terms(columns, weights, freedom, rules, spread, gram)
     return rules, spread, gram
-
-
-@exact_kernel()
-def _list_terms(
-    first: Ints,
-    second: Ints,
-    factors: Points,
-    mirrored: Bools,
-    n: int,
-    columns: Ints,
-    weights: Floats,
-) -> None:
-    """Write the `columns` and `weights` of each rule's three terms, for an outline of `n` steps."""
-    for pair in range(len(first)):
-        factor = factors[pair]
-        sign = -1.0 if mirrored[pair] else 1.0
-        for part in range(2):
-            row = 2 * pair + part
-            columns[row, 0] = second[pair] + part * n
-            columns[row, 1] = first[pair]
-            columns[row, 2] = first[pair] + n
-            weights[row, 1] = -factor.imag if part else -factor.real
-            weights[row, 2] = -sign * factor.real if part else sign * factor.imag
 
 
 @exact_kernel()
 def _add_terms(
     columns: Ints, weights: Floats, freedom: Floats, rules: Floats, spread: Floats, gram: Floats
 ) -> None:
+    """Fill the three matrices. With only three terms in a rule, this beats a matrix product."""
     n = len(freedom)
     for row in range(len(rules)):
         for term in range(3):
@@ -116,13 +98,13 @@ def _add_terms(
 
 
 class Rules:
-    """What a cut asks of an outline's steps, as a matrix."""
+    """The linear rules that an outline's steps must obey, for its sides to fit as a cut says."""
 
     def __init__(self, cut: Cut, roughness: float = ROUGHNESS) -> None:
         self.cut = cut
         freedom = _freedom(sum(cut.lengths) // cut.animals, roughness, cut.animals)
-        self.matrix, self._spread, gram = _rule_matrices(*cut.partners(), freedom)
-        """It takes the steps' real parts and then their imaginary ones, and gives their misfits."""
+        self.matrix, self._spread, gram = _rule_matrices(cut, freedom)
+        """The matrix takes the steps' x and then their y, and gives each rule's misfit."""
         self._cholesky = linalg.lapack.dpotrf(gram, lower=True)[0]
         """The Cholesky factor of the rules' Gram matrix. LAPACK is called directly, for speed."""
 
@@ -201,7 +183,10 @@ def _in_order(places: Floats) -> Floats:
 
 
 def _with_best_axis(goal: Points, cut: Cut) -> Cut:
-    """The cost is nearly a parabola in the axis's angle."""
+    """The cut with its glides' axis turned to where the `goal` needs the least change.
+
+    That cost is nearly a parabola in the axis's angle, so three trials find its lowest point.
+    """
     turn = 0.15
     trials = (cut._replace(axis=cut.axis * np.exp(1j * turn * way)) for way in (-1, 0, 1))
     before, now, after = (Rules(trial).nearest(goal)[1] for trial in trials)
@@ -213,8 +198,9 @@ def _with_best_axis(goal: Points, cut: Cut) -> Cut:
 def hugging(
     outline: Points, rules: Rules, outside: Callable[[Points], Floats], eagerness: Any = 1
 ) -> Points:
-    """An outline that is as close to a goal of area 1 as it comes under the `rules`, before it
-    would cross itself.
+    """The `outline`, moved toward a goal of area 1 while it still obeys the `rules`.
+
+    It stops before it would cross itself.
 
     outside: gives each point's distance from the goal, which is negative within it.
     eagerness: how hard each animal pulls, up to 1.
@@ -244,41 +230,46 @@ CONSIDERED = 30
 """So many cuts are looked at for each one that is kept."""
 ALIKE = 3
 """Two cuts whose corners are within so many points count as one."""
-TURNED, GLIDED, HALVED, TWICE_HALVED = range(4)
-"""How the sides that one row of a plan stands for are scored."""
+TURNED, GLIDED, HALF_TURN, TWO_HALF_TURNS = range(4)
+"""The kinds of fit that are scored. A shift counts as a turn of 0°."""
+
+
+class RunningSums(NamedTuple):
+    """How well the k steps from an outline's point i agree with other runs of k steps."""
+
+    turned: Points
+    """[i, j, k]: with the k steps that end at point j, taken backward."""
+    glided: Points
+    """[i, j, k]: with the mirror image of the k steps from point j."""
+    half_turn: Floats
+    """[i, k]: with themselves, taken backward."""
+    two_half_turns: Floats
+    """[i, k]: with themselves, if they are split into two sides that each make a half turn."""
+    best_split: Ints
+    """[i, k]: the length of the first of those two sides."""
 
 
 def best_cuts(
-    steps: Points, symmetry: Symmetry, count: int, axis: complex | None, sums: Any
+    steps: Points, symmetry: Symmetry, count: int, axis: complex | None, sums: RunningSums
 ) -> list[tuple[int, Cut]]:
-    """The best few that differ, each with the point at which it starts. `axis` fixes the glides."""
+    """The `count` best cuts that are unlike each other, each with the point at which it starts.
+
+    axis: the direction that glides must have, squared; or None, to let each cut take its best.
+    """
     plan, factors, lengths = _plan(symmetry, len(steps))
-    opposed, along, halved, twice_halved, split = sums
     scores = np.full((len(steps), len(steps) // GROUP_WIDTH + 1), -np.inf)
     rows = np.zeros(scores.shape, np.int64)
     axes = np.ones(scores.shape, complex)
     scratch = np.zeros(lengths.shape[1], np.int64)
-    _best_from_each_start(
-        plan,
-        factors,
-        lengths,
-        opposed,
-        along,
-        halved,
-        twice_halved,
-        axis or 0j,
-        scratch,
-        scores,
-        rows,
-        axes,
-    )
+    _best_from_each_start(plan, factors, lengths, sums, axis or 0j, scratch, scores, rows, axes)
     order = np.argsort(-scores.round(9), None, "stable")[
         : min(np.isfinite(scores).sum(), CONSIDERED * count)
     ]
     starts = order // scores.shape[1]
     sides = lengths[rows.flat[order]].astype(int)
-    for side in plan[plan[:, 0] == TWICE_HALVED, 1]:
-        first = split[(starts + sides[:, :side].sum(axis=1)) % len(steps), sides[:, side]]
+    for side in plan[plan[:, 0] == TWO_HALF_TURNS, 1]:
+        corner = (starts + sides[:, :side].sum(axis=1)) % len(steps)
+        first = sums.best_split[corner, sides[:, side]]
         sides[:, side], sides[:, side + 1] = first, sides[:, side] - first
     kept = _unlike(starts[:, None] + sides.cumsum(axis=1) - sides, len(steps), count)
     return [
@@ -305,24 +296,28 @@ def _unlike(corners: Ints, points: int, count: int) -> list[int]:
 
 @cache
 def _plan(symmetry: Symmetry, count: int) -> tuple[Ints, Points, Ints]:
-    """Rows of a kind and two sides; a factor for each; and all the ways to share `count` steps.
+    """What to score for a symmetry, and all the ways to share `count` steps among its sides.
 
-    Two half-turned sides in a row are scored as one, at their best split. The second has length 0.
+    The plan has a row for each fit: its kind and its two sides. Each row has a factor, by which
+    its running sum is multiplied. Two half-turned sides in a row are scored as one side, at their
+    best split, and so the second is given a length of 0.
     """
     pairings = PAIRINGS[symmetry]
-    rows = []
-    halves = {one.first for one in pairings if one.first == one.second}
-    for one in (one for one in pairings if one.first not in halves or one.first - 1 not in halves):
-        rotation = HALVED if one.first in halves else TURNED
-        kind = GLIDED if one.glide else rotation
-        kind = TWICE_HALVED if kind == HALVED and one.first + 1 in halves else kind
-        rows.append(
-            (kind, one.first, one.second, one.glide or -cmath.exp(1j * math.radians(one.degrees)))
-        )
+    half_turned = {one.first for one in pairings if one.first == one.second}
+    rows: list[tuple[int, int, int, complex]] = []
+    for first, second, degrees, glide in pairings:
+        if glide:
+            rows.append((GLIDED, first, second, glide))
+        elif first != second:
+            rows.append((TURNED, first, second, -cmath.exp(1j * math.radians(degrees))))
+        elif first + 1 in half_turned:
+            rows.append((TWO_HALF_TURNS, first, second, 1))
+        elif first - 1 not in half_turned:
+            rows.append((HALF_TURN, first, second, 1))
     plan = np.array([row[:3] for row in rows])
     factors = np.array([row[3] for row in rows], complex)
-    uses = np.where(plan[:, 0] < HALVED, 2, 1)
-    least = np.where(plan[:, 0] == TWICE_HALVED, 2, 1) * SHORTEST_SIDE
+    uses = np.where(plan[:, 1] == plan[:, 2], 1, 2)
+    least = np.where(plan[:, 0] == TWO_HALF_TURNS, 2, 1) * SHORTEST_SIDE
     free = np.indices(count // uses[:-1] + 1, np.int16).reshape(len(plan) - 1, -1).T
     last, left = np.divmod(count - free @ uses[:-1], uses[-1])
     each = np.column_stack([free, last])
@@ -332,44 +327,47 @@ def _plan(symmetry: Symmetry, count: int) -> tuple[Ints, Points, Ints]:
     return plan, factors, lengths
 
 
-def running_sums(steps: Points) -> tuple[Points, Points, Floats, Floats, Ints]:
-    """How well k steps from point i agree with others. The first two go by [i, j, k].
-
-    They are: with the k that end at j, backward; with the k from j, mirrored; with themselves,
-    backward; as two such sides; and the length of the first of those two.
-    """
+def running_sums(steps: Points) -> RunningSums:
     n = len(steps)
-    opposed, along = np.zeros((2, n, n, n // 2 + 1), complex)
-    halved = np.zeros((n, n + 1))
-    twice_halved = np.full((n, n + 1), -np.inf)
-    sums = opposed, along, halved, twice_halved, np.zeros((n, n + 1), np.int64)
-    _run_sums(steps, *sums)
+    sums = RunningSums(
+        turned=np.zeros((n, n, n // 2 + 1), complex),
+        glided=np.zeros((n, n, n // 2 + 1), complex),
+        half_turn=np.zeros((n, n + 1)),
+        two_half_turns=np.full((n, n + 1), -np.inf),
+        best_split=np.zeros((n, n + 1), np.int64),
+    )
+    _fill_sums(steps, *sums)
     return sums
 
 
 @exact_kernel()
-def _run_sums(
-    steps: Points, opposed: Points, along: Points, halved: Floats, twice_halved: Floats, split: Ints
+def _fill_sums(
+    steps: Points,
+    turned: Points,
+    glided: Points,
+    half_turn: Floats,
+    two_half_turns: Floats,
+    best_split: Ints,
 ) -> None:
     n = len(steps)
     for i in range(n):
         for j in range(n):
             for k in range(n // 2):
                 step = steps[(i + k) % n]
-                opposed[i, j, k + 1] = opposed[i, j, k] + step.conjugate() * steps[(j - 1 - k) % n]
-                along[i, j, k + 1] = along[i, j, k] + step * steps[(j + k) % n]
+                turned[i, j, k + 1] = turned[i, j, k] + step.conjugate() * steps[(j - 1 - k) % n]
+                glided[i, j, k + 1] = glided[i, j, k] + step * steps[(j + k) % n]
         for k in range(n + 1):
             for j in range(k):
                 forward = steps[(i + j) % n].conjugate()
                 backward = steps[(i + k - 1 - j) % n]
-                halved[i, k] += (forward * backward).real / 2
+                half_turn[i, k] += (forward * backward).real / 2
     for i in range(n):
         for k in range(n + 1):
-            for j in range(SHORTEST_SIDE, k - SHORTEST_SIDE + 1):
-                both = halved[i, j] + halved[(i + j) % n, k - j]
-                if both > twice_halved[i, k]:
-                    twice_halved[i, k] = both
-                    split[i, k] = j
+            for split in range(SHORTEST_SIDE, k - SHORTEST_SIDE + 1):
+                both = half_turn[i, split] + half_turn[(i + split) % n, k - split]
+                if both > two_half_turns[i, k]:
+                    two_half_turns[i, k] = both
+                    best_split[i, k] = split
 
 
 GROUP_WIDTH = 6
@@ -381,10 +379,7 @@ def _best_from_each_start(
     plan: Ints,
     factors: Points,
     lengths: Ints,
-    opposed: Points,
-    along: Points,
-    halved: Floats,
-    twice_halved: Floats,
+    sums: RunningSums,
     axis: complex,
     corners: Ints,
     scores: Floats,
@@ -392,7 +387,8 @@ def _best_from_each_start(
     axes: Points,
 ) -> None:
     """Write, by start and group: the best score, its row of `lengths`, and its glides' axis."""
-    n = len(opposed)
+    turned, glided, half_turn, two_half_turns, _ = sums
+    n = len(turned)
     for start in range(n):
         for row in range(len(lengths)):
             at = start
@@ -409,11 +405,11 @@ def _best_from_each_start(
                 k = lengths[row, plan[pair, 1]]
                 if kind == TURNED:
                     wrapped = j + k - n * (j + k >= n)
-                    score += (opposed[i, wrapped, k] * factors[pair]).real
+                    score += (turned[i, wrapped, k] * factors[pair]).real
                 elif kind == GLIDED:
-                    glide += factors[pair].real * along[i, j, k]
+                    glide += factors[pair].real * glided[i, j, k]
                 else:
-                    score += halved[i, k] if kind == HALVED else twice_halved[i, k]
+                    score += half_turn[i, k] if kind == HALF_TURN else two_half_turns[i, k]
             size = math.sqrt(glide.real**2 + glide.imag**2)
             score += (glide * axis.conjugate()).real if axis else size
             group = lengths[row, 0] // GROUP_WIDTH

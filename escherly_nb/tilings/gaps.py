@@ -21,7 +21,7 @@ CORNER_PLACES = {"IH1": 20, "IH2": 15, "IH3": 15, "IH7": 20}
 ROUGH_STEPS = 5
 """The number of steps along each side, while all cuts are compared."""
 STEPS = 56
-"""Round each animal, in the cuts that are chosen."""
+"""About how many steps each animal's outline has, in the cuts that are chosen."""
 ALIKE = 0.07
 """Two cuts count as one if their corners are within this share of the way round."""
 TURN_COST = {False: 0.005, True: 0.3}
@@ -93,7 +93,7 @@ def _sides(curve: Points, corners: Floats) -> Points:
 
 
 def _axes(glided: Points, upright: bool) -> Points:
-    """For each cut, the direction of its glides, squared. Only along that does its gap close."""
+    """For each cut, the direction of its glides, squared. No other would close its gap."""
     chords = glided.sum(axis=(1, 2))
     return np.full(len(chords), UPRIGHT_AXIS) if upright else np.exp(2j * np.angle(chords))
 
@@ -122,7 +122,7 @@ def _most_alike(left: Points, right: Points, turn_cost: float) -> tuple[Ints, Fl
 
 
 def _match_at(corners: Floats, symmetry: Symmetry, axis: complex, turn: complex) -> Match:
-    """Two sides that fit each other get steps by the mean of their lengths."""
+    """The match for both goals' `corners`. Two paired sides get steps by their mean length."""
     shares = np.diff(corners).ravel()
     lengths = np.zeros(len(shares), int)
     for one, other, *_ in CHESSBOARDS[symmetry]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +13,15 @@ from ..engine.cache import cached
 from ..engine.geometry.functions import as_pairs
 from ..engine.read.files import read_table
 from ..engine.seeds import Stream
-from .outlines import as_complex, bent, largest_of, moved, plainer
+from .outlines import (
+    as_complex,
+    as_polygons,
+    bent,
+    largest_of,
+    moved_shape,
+    plainer,
+    points_of,
+)
 from .rubber import with_bolder_toes
 from .symmetries import Symmetry
 
@@ -24,6 +32,8 @@ MARGIN = 0.004
 
 
 class Mark(NamedTuple):
+    """A patch, spot or line that is painted on an animal."""
+
     kind: Literal["area", "spot", "line", "spare", "shading"]
     """An area bends with the tile, a line bends but keeps its width, and a spot only moves. What
     a figure leaves over of its tile is spare. Shading is an area that was added to a picture."""
@@ -76,13 +86,12 @@ class Motif:
 
     def placed(self, motion: Floats) -> "Motif":
         """A copy after a (3, 3) `motion`, which may turn, scale and mirror it."""
-        place = partial(moved, motion)
         scale = np.hypot(*motion[:2, 0])
         marks = [
-            mark._replace(shape=bent(mark.shape, place), width=scale * mark.width)
+            mark._replace(shape=moved_shape(motion, mark.shape), width=scale * mark.width)
             for mark in self.marks
         ]
-        return replace(self, shape=bent(self.shape, place), marks=marks)
+        return replace(self, shape=moved_shape(motion, self.shape), marks=marks)
 
     @staticmethod
     def centered(shape: Any, marks: Sequence[Mark] = ()) -> "Motif":
@@ -166,10 +175,10 @@ def creature(name: CreatureName, seed: str | int, symmetry: Symmetry | None) -> 
     def posed_mark(mark: Mark) -> Mark:
         if mark.kind != "spot":
             return mark._replace(shape=bent(mark.shape, varied))
-        middle = as_complex(np.array(mark.shape.centroid.coords))
+        middle = points_of(mark.shape.centroid)
         return mark._replace(shape=bent(mark.shape, lambda z: z - middle + varied(middle)))
 
-    shape = shapely.polygons(as_pairs(varied(_path(outline, True))))
+    shape = as_polygons(varied(_path(outline, True)))
     return replace(
         Motif.centered(shape, list(map(posed_mark, marks))),
         is_plain=True,
@@ -197,8 +206,9 @@ def _mirrored(mark: Mark) -> Mark:
 
 
 def _marks(kind: str, tone: str, *words: str) -> Iterator[Mark]:
+    """The marks that one row of a plan describes."""
     if kind == "area":
-        yield Mark("area", float(tone), shapely.polygons(as_pairs(_path(words, True))).buffer(0))
+        yield Mark("area", float(tone), as_polygons(_path(words, True)).buffer(0))
     elif kind == "line":
         yield Mark(
             "line",
@@ -213,6 +223,7 @@ def _marks(kind: str, tone: str, *words: str) -> Iterator[Mark]:
 
 
 def _places(words: Any) -> Points:
+    """The points of `words` such as "12,40". A "!" after one marks it as a corner."""
     return as_complex(np.array([word.rstrip("!").split(",") for word in words], float))
 
 

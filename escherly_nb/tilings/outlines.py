@@ -1,21 +1,38 @@
 """Outlines as complex numbers: moving and measuring them, and making a plain one of any goal."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import shapely
 from PIL import Image, ImageDraw
 from scipy.ndimage import distance_transform_edt, gaussian_filter1d, map_coordinates
+from scipy.spatial import KDTree
 
-from ..engine.arrays import Floats, Points
+from ..engine.arrays import Bools, Floats, Points
 from ..engine.checks import finite_array
 from ..engine.geometry.functions import as_pairs
 
 
 def as_complex(pairs: Floats) -> Points:
     return pairs[..., 0] + 1j * pairs[..., 1]
+
+
+def as_polygons(outlines: Points) -> Any:
+    """A Shapely polygon from one outline, or an array of them from its rows."""
+    return shapely.polygons(as_pairs(outlines))
+
+
+def points_of(shapes: Any) -> Points:
+    """All the points of one Shapely shape, or of several."""
+    return as_complex(shapely.get_coordinates(shapes))
+
+
+def is_first_there(places: Floats, tolerance: float) -> Bools:
+    """For each row of `places`: whether no earlier row lies within the `tolerance` of it."""
+    _, later = KDTree(places).query_pairs(tolerance, output_type="ndarray").T
+    return np.bincount(later, minlength=len(places)) == 0
 
 
 def moved(motions: Floats, points: Points) -> Points:
@@ -30,13 +47,18 @@ def bent_points(shapes: Any, bend: Callable[[Points], Points]) -> Floats:
     Each distinct point is bent once. A matrix product can round a ring's first and last points
     differently, and GEOS refuses a ring that is not exactly closed.
     """
-    distinct, which = np.unique(as_complex(shapely.get_coordinates(shapes)), return_inverse=True)
+    distinct, which = np.unique(points_of(shapes), return_inverse=True)
     return as_pairs(bend(distinct)[..., which].ravel())
 
 
 def bent(shape: Any, bend: Callable[[Points], Points]) -> Any:
     """A copy of Shapely's `shape`, with its points moved by a `bend`."""
     return shapely.set_coordinates(shape, bent_points(shape, bend))
+
+
+def moved_shape(motion: Floats, shape: Any) -> Any:
+    """A copy of a Shapely `shape` after a (3, 3) `motion`."""
+    return bent(shape, partial(moved, motion))
 
 
 def motion(factor: complex, shift: complex, mirrored: bool = False) -> Floats:
@@ -59,7 +81,7 @@ def is_simple(outlines: Points) -> bool:
 
 def overlap_of(outline: Points, shape: Any) -> float:
     """The area that it shares with Shapely's polygon, over that which they cover together."""
-    own = shapely.polygons(as_pairs(outline))
+    own = as_polygons(outline)
     shared = own.intersection(shape).area
     return float(shared / (own.area + shape.area - shared))
 

@@ -14,9 +14,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats, Points
-from .fitting import Rules, along, hugging, on_one_thread, slid, steps_of
+from ..engine.workers import one_blas_thread
+from .fitting import Rules, along, hugging, slid, steps_of
 from .gaps import TURN_COST, Match, best_matches
-from .outlines import bent, blurred, checked_outline, is_simple, motion, moved, signed_areas
+from .outlines import blurred, checked_outline, is_simple, motion, moved_shape, signed_areas
 from .search import Goal, Scored, Trial, distinct, finished, nearest_tiles, scored
 from .symmetries import CHESSBOARDS, Symmetry, types_for
 from .tile import Tile
@@ -61,7 +62,6 @@ def escherize(
     return nearest_pairs(goal, second, types_for(symmetry, upright, 2), upright)
 
 
-@on_one_thread
 def nearest_pairs(
     first: Goal,
     second: Goal,
@@ -69,14 +69,18 @@ def nearest_pairs(
     upright: bool,
     mirrorings: Sequence[bool] = (False, True),
 ) -> list[Tile]:
-    """Best first. The `mirrorings` say whether the partner may be as it is, mirrored, or either."""
+    """The best tiles for two goals, best first.
+
+    mirrorings: the ways to try the partner. False is as it is, and True is mirrored.
+    """
     found: list[Scored] = []
     for symmetry in types:
         has_glides = any(pairing.glide for pairing in CHESSBOARDS[symmetry])
         ways = mirrorings[:1] if has_glides else mirrorings  # glides show it both ways anyway
         searches = [Search(first, second, symmetry, upright, way) for way in ways]
         for rounding in ROUNDINGS:
-            some = [one for search in searches for one in search.tiles(rounding)]
+            with one_blas_thread():
+                some = [one for search in searches for one in search.tiles(rounding)]
             if some:
                 break
         found += distinct(some)[: KEPT[symmetry]]
@@ -86,7 +90,7 @@ def nearest_pairs(
             "partner: these two cannot interlock, since one would lose half of its shape. Each "
             "must fill the other's hollows, so try plumper figures, with shorter limbs"
         )
-    return list(map(first.holding, tiles))
+    return list(map(first.restored, tiles))
 
 
 class Search(NamedTuple):
@@ -117,6 +121,7 @@ class Search(NamedTuple):
                 yield self._scored(tile, turn)
 
     def _curves(self, first: Points, second: Points, turn: complex) -> Points:
+        """Both curves as rows, with the `second` turned, and mirrored if this search asks."""
         return np.array([first, turn * (-second[::-1].conj() if self.mirrored else second)])
 
     def _outside(self, turn: complex, outlines: Points) -> Floats:
@@ -131,6 +136,7 @@ class Search(NamedTuple):
         return areas / (1, abs(turn) ** 2)
 
     def _allowed(self, turn: complex) -> complex:
+        """The nearest `turn` that is within the limits on size and angle."""
         most = MOST_TURN if self.upright else np.pi
         size = np.clip(abs(turn), 1 / MOST_GROWTH, MOST_GROWTH)
         return complex(size * np.exp(1j * np.clip(np.angle(turn), -most, most)))
@@ -157,7 +163,10 @@ class Search(NamedTuple):
                 outlines = rules.nearest(blurred(outlines, 1))[0]
 
     def _refitted(self, curves: Points, places: Floats, rules: Rules, turn: complex) -> complex:
-        """A better `turn`. The tiles come only half way to the goals, so it goes twice as far."""
+        """A better `turn` for the second goal, from how its outline leans and has grown.
+
+        An outline shows only half of the change that is needed, so the turn changes twice as much.
+        """
         goals = along(curves, places)
         outlines = rules.nearest(goals)[0]
         lean = np.sign(np.vdot(goals[1] - goals[1].mean(), outlines[1]))
@@ -166,6 +175,7 @@ class Search(NamedTuple):
         return self._allowed(turn * lean**2 * growth)
 
     def _balanced(self, trial: Trial, turn: complex) -> tuple[Trial, complex]:
+        """One round in which both animals move toward their goals, and the worse one the most."""
         misses = self._misses(turn, trial.outline)
         eagerness = (misses[:, None] / misses.max()) ** 2
         outlines = hugging(trial.outline, trial.rules, partial(self._outside, turn), eagerness)
@@ -177,7 +187,7 @@ class Search(NamedTuple):
         placing = motion(-turn if self.mirrored else turn, 0, self.mirrored)
         tile = replace(tile, placing=placing).reshaped(tile.animals)
         placing = tile.placings[1]
-        shapes = self.first.shape, bent(self.second.shape, partial(moved, placing))
+        shapes = self.first.shape, moved_shape(placing, self.second.shape)
         score, tile = scored(tile, shapes, FAULT_SHARE)
         score += TURN_COST[self.upright] * (1 - np.sign(turn).real)
         to_origin = np.linalg.inv(motion(self.second.size, self.second.middle))

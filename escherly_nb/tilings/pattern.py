@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 import shapely
 from PIL import Image, ImageDraw
-from scipy.spatial import KDTree
 
 from ..engine.arrays import Floats, Ints, Points, Raster
 from ..engine.cache import CACHE, cached
@@ -22,7 +21,7 @@ from ..engine.read.sizes import Extent, Size
 from .coats import OWN_COLORS, Coat, Paints, shapes_of
 from .fitting import steps_of
 from .motifs import Mark
-from .outlines import bent, bent_points, motion
+from .outlines import as_polygons, bent, bent_points, is_first_there, motion
 from .symmetries import MOST_COLORS
 from .tile import Tile
 
@@ -32,6 +31,8 @@ from .tile import Tile
 
 SMALLEST = 0.004
 """Tiles are listed until they are this small in the view."""
+PLANE, SPIRAL, DISC = range(3)
+"""The shader's numbers for the geometries."""
 
 
 class Copies(NamedTuple):
@@ -71,13 +72,15 @@ class Cell(NamedTuple):
     """(parts, 3, 3): from the cell to the tile's own place."""
     colors: Ints
     tile_scale: float
-    """A unit of the view on the tile, before any magnification."""
+    """The length in the tile's units of one unit of the view, where nothing is magnified."""
     constants: Mapping[str, int]
     uniforms: Mapping[str, Any]
     textures: Mapping[str, Texture]
 
 
 class Geometry(Protocol):
+    """A way to lay out copies of a tile: in the plane, in a spiral or in the disc."""
+
     @property
     def color_count(self) -> int: ...
 
@@ -104,8 +107,12 @@ PLAIN_UNTIL = -0.8
 WHOLE_FROM = 0.45
 """Where a metamorphosis ends, across the view."""
 ART_SIDES = (256, 4096)
+"""The least and the greatest side of the art, which is the shader's picture of one tile."""
 WIDEST_ART = 8192
+"""The greatest width of a row of such pictures, one for each colour."""
 OWNERS_SIDE = 1024
+"""The side of the map that tells the shader which tile covers each place in a cell."""
+Layers = list[Polygons | Strokes]
 
 
 class Shown(NamedTuple):
@@ -113,6 +120,7 @@ class Shown(NamedTuple):
 
     copies: Copies
     rows: Ints
+    """The numbers of those `copies` that are in view."""
     outlines: Points
     """(M, N): the tiles' outlines, on the chart."""
     shapes: Shapes
@@ -137,7 +145,7 @@ class Pattern:
     @cached_property
     def _coats(self) -> list[list[Coat]]:
         """A coat for each of the layout's colours, and each animal."""
-        bodies = shapely.polygons(as_pairs(self.tile.animals))
+        bodies = self.tile.bodies
         return [
             list(map(self.paints.coat, range(number, self.paints.color_count), bodies, self.marks))
             for number in range(self.layout.color_count)
@@ -146,7 +154,7 @@ class Pattern:
     @cached_property
     def mean(self) -> Floats:
         """The colour that very small tiles melt into: those of all their parts, by area."""
-        bodies = shapely.polygons(as_pairs(self.tile.animals))
+        bodies = self.tile.bodies
         light = 0
         for coats in self._coats:
             for body, coat in zip(bodies, coats, strict=True):
@@ -170,7 +178,7 @@ class Pattern:
             )
             outlines = plain + shares * (outlines - plain)
         animals = outlines.reshape(-1, self.tile.animals.shape[1])
-        shapes = copies.seen(shapely.polygons(as_pairs(animals))).reshape(len(rows), -1)
+        shapes = copies.seen(as_polygons(animals)).reshape(len(rows), -1)
         view = shapely.box(*np.negative(half_size), *half_size)
         near = shapely.intersects(view, shapes).any(axis=1)
         return Shown(copies, rows[near], outlines[near], shapes[near], shares[near].mean(axis=1))
@@ -181,7 +189,7 @@ class Pattern:
         It is magnified with the tile.
         """
         placed = shown.copies.to_view(shown.copies.place(self.tile.points, shown.rows))
-        scales = abs(np.roll(placed, -1, axis=1) - placed) / abs(steps_of(self.tile.points))
+        scales = abs(steps_of(placed)) / abs(steps_of(self.tile.points))
         return self.line_width * scales
 
     def _edges(self, shown: Shown, widths: Floats) -> Strokes:
@@ -189,9 +197,7 @@ class Pattern:
         cut = self.tile.cut
         steps = np.stack([shown.outlines, np.roll(shown.outlines, -1, axis=1)], axis=2)
         middles: Any = np.add.reduceat(steps.mean(axis=2), cut.corners, axis=1) / cut.lengths
-        twins = KDTree(as_pairs(middles.ravel())).query_pairs(1e-6, output_type="ndarray")[:, 1]
-        is_first = np.ones(middles.shape, bool)
-        is_first.flat[twins] = False
+        is_first = is_first_there(as_pairs(middles.ravel()), 1e-6).reshape(middles.shape)
         drawn = is_first.repeat(cut.lengths, axis=1)
         begins_stroke = np.diff(np.rint(widths / WIDTH_STEP), prepend=0) != 0
         begins_stroke[:, cut.corners] = True
@@ -219,7 +225,8 @@ class Pattern:
             )
         return placed, tile, mark
 
-    def filled(self, shown: Shown) -> list[Polygons | Strokes]:
+    def filled(self, shown: Shown) -> Layers:
+        """The tiles in their colours, then their marks, and then the lines between them."""
         numbers = shown.copies.colors[shown.rows]
         parts, animal = polygons_in(_simplified(shown.shapes.ravel()))
         colors = np.array([[coat.color for coat in coats] for coats in self._coats])
@@ -230,16 +237,14 @@ class Pattern:
                 parts, owner = polygons_in(placed, LEAST_AREA)
                 strength = smoothstep(0.3, 0.95, shown.grown[tile[owner], None])
                 colors = coat._replace(colors=coat.colors[mark[owner]]).faint(strength).colors
-                layers += [Polygons(to_outlines(parts), colors, seal=0)] if len(parts) else []
+                if len(parts):
+                    layers.append(Polygons(to_outlines(parts), colors, seal=0))
         return [*layers, self._edges(shown, self._widths(shown))]
 
-    def lined(self, shown: Shown) -> list[Polygons | Strokes]:
+    def lined(self, shown: Shown) -> Layers:
         """For a pen or a laser: the edges in ink, and the marks' outlines in another colour."""
-        layers: list[Polygons | Strokes] = [
-            self._edges(shown, np.full(shown.outlines.shape, PEN_WIDTH))
-        ]
-        bodies = shapely.polygons(as_pairs(self.tile.animals))
-        lines = np.concatenate(list(map(self.paints.pen_lines, bodies, self.marks)))
+        layers: Layers = [self._edges(shown, np.full(shown.outlines.shape, PEN_WIDTH))]
+        lines = np.concatenate(list(map(self.paints.pen_lines, self.tile.bodies, self.marks)))
         if len(lines):
             strokes, _ = lines_in(self._marks_on(shown, lines, True)[0])
             layers.insert(0, Strokes(strokes, self.paints.engraving_color, PEN_WIDTH))
@@ -258,9 +263,9 @@ class Pattern:
 
         corner, width = self._art_box
         rims = as_pairs(np.hstack([self.tile.animals, self.tile.animals[:, :1]]))
-        layers: list[Polygons | Strokes] = []
+        layers: Layers = []
         for number, coats in enumerate(pages):
-            page: list[Polygons | Strokes] = [
+            page: Layers = [
                 Polygons([rim, *to_outlines(coat.marks)], [coat.color, *coat.colors], seal=0)
                 for rim, coat in zip(rims, coats, strict=True)
             ]
@@ -286,7 +291,7 @@ class Pattern:
     def scene(self, size: Size, period: float, background: str, stretched: bool) -> Scene:
         cell = self.layout.cell()
         corner, width = self._art_box
-        is_plane = cell.constants["GEOMETRY"] == 0
+        is_plane = cell.constants["GEOMETRY"] == PLANE
         pixels = min(size) / 2 * width / cell.tile_scale  # across the art, where it is plain
         wanted = pixels * (1.2 if is_plane else 1.5)
         side = int(np.clip(2 ** np.ceil(np.log2(wanted)), *ART_SIDES))

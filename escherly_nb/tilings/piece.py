@@ -24,6 +24,7 @@ from ..engine.forms.drawing import Drawing, Polygons
 from ..engine.forms.flipbook import filmstrip
 from ..engine.forms.mesh import Mesh
 from ..engine.forms.scene import Scene
+from ..engine.geometry.functions import as_pairs
 from ..engine.geometry.shapes import polygons_in, to_outlines
 from ..engine.piece import Moving, Piece, StagePlots, Traits, cached_by
 from ..engine.piece.base import Framing
@@ -49,7 +50,7 @@ MOST_ORDER = 8
 
 
 def _three_orders(orders: Any) -> Any:
-    """Schläfli's {p, q}, which is p-gons that meet q at a corner, has half turns on its edges."""
+    """Three orders, from three or two. Schläfli's {p, q} has half turns, and so is (p, q, 2)."""
     if isinstance(orders, str):  # as the trait is written
         orders = orders.split(",")
     return (*orders, 2) if np.shape(orders) == (2,) else orders
@@ -73,11 +74,13 @@ SymmetryName = Annotated[Literal[Symmetry, Group], BeforeValidator(symmetry_name
 Pull = Annotated[float, Field(ge=-10, le=10)]
 
 
-USUAL_ACROSS = {"plane": 3.8, "spiral": 14.0}
 PALETTES = {"coral": 3, "ember": 2, "sapphire": 2, "lagoon": 2, "patina": 2, "lantern": 2}
 PALETTES |= {"aurora": 1, "garnet": 1, "jade": 1, "sakura": 1}
 """The palettes that a seed chooses from: their dark, middle and accent colours stand apart."""
+PLANE_ACROSS = 3.8
+SPIRAL_ACROSS = 14.0
 METAMORPHOSIS_ACROSS = 8.0
+"""These three are the defaults of the field `across`."""
 METAMORPHOSIS_FRAMES = 48
 
 
@@ -283,7 +286,7 @@ class Tiling(Moving):
 
     @property
     def _seeded_type(self) -> Symmetry | None:
-        """The one that the seed chooses for its creature, if it is to choose."""
+        """The symmetry that the seed chooses for its creature. None if the search is to choose."""
         is_own_choice = self.choice is not None or self.metamorphosis or self._animals == 2
         if self.motif is not None or is_own_choice:
             return None
@@ -296,6 +299,8 @@ class Tiling(Moving):
         return types[0] if len(types) == 1 else None
 
     def _motifs(self, own_colors: bool = False) -> Motifs:
+        """One motif for each animal. With `own_colors`, a picture's marks keep its colours."""
+
         def read(source: Any) -> Motif:
             if isinstance(source, str):
                 return creature(cast(CreatureName, source), self.seed, self._seeded_type)
@@ -354,7 +359,10 @@ class Tiling(Moving):
         return self
 
     def _edited(self, changes: Any) -> Self:
-        """Pulls are let go with the tile that they were made on. So is what the disc refuses."""
+        """A copy with a panel's `changes`, and with any field that would clash with them reset.
+
+        Its `pulls` are kept only if the tile that they were made on is still the same.
+        """
         start = self.pinned() if self.pulls and "geometry" in changes else self
         if changes.get("geometry", "plane") != "plane":
             changes = {"seamless": False, "fade": None, **changes}
@@ -387,22 +395,20 @@ class Tiling(Moving):
         return 0, sum(2 if self._animals == 1 else KEPT[one] for one in self._types) - 1, 1
 
     @property
-    def _orders(self) -> tuple[int, int, int]:
+    def _orders(self) -> tuple[int, ...]:
         return self.orders or self.stream("orders").choose(USUAL_ORDERS[self.tile.symmetry])
 
     @cached_by("look", "palette")
     def _layout(self) -> Geometry:
         if self.geometry == "disc":
-            return _disc(self.tile, self._orders, self._motifs()[0].face)
-        across = self.across or USUAL_ACROSS[self.geometry]
+            return cached(Disc)(self.tile, self._orders, self._motifs()[0].face)
+        lattice = cached(Lattice)(self.tile)
         if self.geometry == "spiral":
-            return cached(RolledPlane.of)(
-                _lattice(self.tile), max(across, 4), self.arms, self.poles
-            )
-        across = (
-            METAMORPHOSIS_ACROSS if self.metamorphosis == "across" and not self.across else across
-        )
-        return cached(Plane.seamless if self.seamless else Plane.plain)(_lattice(self.tile), across)
+            around = max(self.across or SPIRAL_ACROSS, 4)
+            return cached(RolledPlane.of)(lattice, around, self.arms, self.poles)
+        usual = METAMORPHOSIS_ACROSS if self.metamorphosis == "across" else PLANE_ACROSS
+        make_plane = Plane.seamless if self.seamless else Plane.plain
+        return cached(make_plane)(lattice, self.across or usual)
 
     @cached_by("look")
     def _pattern(self) -> Pattern:
@@ -430,9 +436,11 @@ class Tiling(Moving):
     def tiles(self, time: float | None = None) -> list[Floats]:
         """The (N, 2) outline of each tile in view at `time`: from −1 to 1, with y up."""
         if self.fade:
-            return to_outlines(polygons_in(shapes_in(self._rows()))[0])
-        shown = self._shown((1, 1), self._time_or_moment(time))
-        return to_outlines(polygons_in(shown.shapes.ravel())[0])
+            shapes = shapes_in(self._rows())
+        else:
+            shapes = self._shown((1, 1), self._time_or_moment(time)).shapes.ravel()
+        polygons, _ = polygons_in(shapes)
+        return to_outlines(polygons)
 
     @property
     def _paper(self) -> str:
@@ -456,8 +464,7 @@ class Tiling(Moving):
             return drawing
         if not is_disc:
             return replace(drawing, background=hex_color(pattern.mean))
-        angles = 2j * np.pi * np.arange(720) / 720
-        circle = np.exp(angles)[:, None].view(float)
+        circle = as_pairs(np.exp(2j * np.pi * np.arange(720) / 720))
         ground = Polygons(
             [circle * (1 + RIM / RADIUS), circle], [pattern.ink, pattern.mean], seal=0
         )
@@ -524,16 +531,6 @@ class Tiling(Moving):
             "sides": lambda ax: diagrams.plot_sides(self.tile, ax),
             "picture": self._plot_whole,
         }
-
-
-@cached
-def _disc(tile: Tile, orders: tuple[int, int, int], face: complex) -> Disc:
-    return Disc(tile, orders, face)
-
-
-@cached
-def _lattice(tile: Tile) -> Lattice:
-    return Lattice(tile)
 
 
 @cached

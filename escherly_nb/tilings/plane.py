@@ -6,19 +6,18 @@ from itertools import combinations, product
 
 import numpy as np
 import shapely
+from scipy.linalg import block_diag
 
 from ..engine.arrays import Floats, Ints, Points
 from ..engine.geometry.functions import as_pairs
 from ..engine.read.sizes import Extent
-from .outlines import as_complex, bent, motion, moved
-from .pattern import SMALLEST, Cell, Copies
+from .outlines import as_complex, bent, is_first_there, motion, moved
+from .pattern import PLANE, SMALLEST, SPIRAL, Cell, Copies
 from .symmetries import side_recolorings
 from .tile import Tile
 
-PLANE = 0
-SPIRAL = 1
 NEIGHBORHOOD = 200
-"""Among so many tiles round one, two lie a period of the colours away, in two directions."""
+"""So many tiles round one are enough to show how the colours repeat, in two directions."""
 SPREAD = 0.52
 """Two poles lie this far to each side of the middle."""
 OVERHANG = 1.05
@@ -38,15 +37,13 @@ class Lattice:
         same &= (recolorings == np.arange(self.color_count)).all(axis=1)
         self.basis = _shortest_basis(as_complex(motions[same, :2, 2]))
         """Two complex numbers, the second anticlockwise from the first."""
-        self.to_cell = np.linalg.inv(
-            np.vstack([np.column_stack([*as_pairs(self.basis), (0, 0)]), (0, 0, 1)])
-        )
+        self.to_cell = np.linalg.inv(block_diag(as_pairs(self.basis).T, [1.0]))
+        """(3, 3): it takes the cell, which the `basis` spans, to the unit square."""
         motions = self.to_cell @ motions
         motions[:, :2, 2] -= np.floor(motions[:, :2, 2] + 1e-4)
-        alike = (abs(motions[:, None] - motions) < 1e-3).all(axis=(2, 3))
-        first = np.unique(alike.argmax(axis=1))
-        self._motions = motions[first]
-        self._colors = recolorings[first, 0]
+        is_new = is_first_there(motions.reshape(-1, 9), 1e-3)
+        self._motions = motions[is_new]
+        self._colors = recolorings[is_new, 0]
 
     def around(self, corners: Points) -> tuple[Floats, Ints]:
         """The motions into the cell, and the colours, of the tiles in the box of `corners`."""
@@ -85,10 +82,9 @@ def _neighborhood(steps: Floats, recolorings: Ints) -> tuple[Floats, Ints]:
         motions = np.vstack([motions, ring])
         colors = np.vstack([colors, ring_colors])
         places = moved(motions, np.array([0.0123 + 0.0456j]))[:, 0]  # which is on no centre or axis
-        coincide = abs(places[:, None] - places) < 1e-5
-        first = np.unique(coincide.argmax(axis=1))
-        motions = motions[first]
-        colors = colors[first]
+        is_new = is_first_there(as_pairs(places), 1e-5)
+        motions = motions[is_new]
+        colors = colors[is_new]
     return motions, colors
 
 
@@ -101,7 +97,7 @@ def _shortest_basis(translations: Points) -> Points:
     short, other = min(
         (pair for pair in areas if areas[pair] > 0.1), key=lambda pair: round(areas[pair], 3)
     )
-    while True:  # Gauss's reduction, to the two shortest steps
+    while True:
         other = other - round((other / short).real) * short
         if abs(other) >= abs(short) - 1e-6:
             break
@@ -111,6 +107,8 @@ def _shortest_basis(translations: Points) -> Points:
 
 @dataclass(frozen=True, eq=False)
 class Plane:
+    """The flat geometry: a lattice of tiles, and how the view lies on it."""
+
     lattice: Lattice
     view: Floats
     """(2, 2): from the view, or from a spiral's logarithm, to the tile's own plane."""
@@ -151,7 +149,7 @@ class Plane:
         """The motions into the view, and the colours, of the tiles round some `corners` of it."""
         forward = np.eye(3)
         forward[:2] = np.column_stack([self._to_cell, -(turns % 1) * self.glide])
-        motions, colors = self.lattice.around(moved(forward[None], corners)[0])
+        motions, colors = self.lattice.around(moved(forward, corners))
         return np.linalg.inv(forward) @ motions, colors
 
     def copies(self, half_size: Extent, turns: float) -> Copies:
@@ -169,6 +167,8 @@ class Plane:
 
 @dataclass(frozen=True, eq=False)
 class RolledPlane(Plane):
+    """The spiral geometry: the plane, rolled round one or two poles."""
+
     poles: int = 1
 
     @staticmethod

@@ -18,18 +18,20 @@ from ..engine.arrays import Floats, Ints, Points
 from ..engine.cache import cached
 from ..engine.geometry.functions import as_pairs
 from ..engine.jit import exact_kernel
-from .fitting import HUG_REACH, Rules, along, on_one_thread
+from .fitting import HUG_REACH, Rules, along
 from .outlines import (
     as_complex,
+    as_polygons,
     blurred,
     distance_from,
     even_curve,
     is_simple,
     largest_of,
     normals_of,
+    points_of,
     signed_areas,
 )
-from .tile import Tile, has_turned_neighbour, tilt_of
+from .tile import Tile, tilt_of
 
 # The parts of a figure that are too small for a tile to follow: its toes and its hairs.
 #
@@ -65,7 +67,7 @@ def with_bolder_toes(figure: Any) -> Any:
     bumps, notches = (blurred((way * heights).clip(0), FOOT_SIZE / step).real for way in (1, -1))
     shares = np.minimum(bumps * notches / TOE_HEIGHT**2, 1)
     bolder = rim + shares * (EXAGGERATION * detail - SLIMMING * normals_of(rim))
-    return largest_of(shapely.polygons(as_pairs(bolder)).buffer(0))
+    return largest_of(as_polygons(bolder).buffer(0))
 
 
 def hairs_on(hairs: Any, rim: Points, settled_rim: Points) -> Any:
@@ -73,15 +75,15 @@ def hairs_on(hairs: Any, rim: Points, settled_rim: Points) -> Any:
     copies = []
     for hair in shapely.get_parts(hairs):
         if shapely.minimum_bounding_radius(hair) > LEAST_HAIR:
-            outline = as_complex(shapely.get_coordinates(hair.exterior))
+            outline = points_of(hair.exterior)
             root = abs(rim[:, None] - outline).min(axis=1).argmin()
             from_root = abs(rim - rim[root]) / ROOT_REACH
             weights = np.exp(-(from_root**2))
             before, after = (one - np.average(one, weights=weights) for one in (rim, settled_rim))
             turn = HAIR_GROWTH * np.sign(weights @ (after * before.conj()))
             placed = settled_rim[root] + turn * (outline - rim[root])
-            copies.append(placed)
-    return shapely.union_all([shapely.polygons(as_pairs(copy)) for copy in copies])
+            copies.append(as_polygons(placed))
+    return shapely.union_all(copies)
 
 
 # A figure as a sheet of rubber, which bends to fit an outline but keeps its ears and toes.
@@ -123,7 +125,7 @@ class Rubber:
     """Springs between points on a figure's rim and inside it, which settle into a tile."""
 
     def __init__(self, figure: Any, outline: Points, goal: Points, rounds: int) -> None:
-        """It is stretched from a tile's `goal` to its `outline`, and relaxes for some `rounds`."""
+        """Stretch a figure from a tile's `goal` to its `outline`, and relax for some `rounds`."""
         count = min(round(figure.exterior.length / RIM_SPACING), MOST_ON_RIM)
         self.rim = rim = along(even_curve(figure), np.arange(count) / count)
         rest, springs = _springs(rim)
@@ -150,6 +152,7 @@ class Rubber:
             self.relax(outline)
 
     def _evened(self, values: Any) -> Any:
+        """For each spring, a weighted sum of the `values` of the springs round it."""
         for _ in range(EVENING_ROUNDS):
             values = self._touching @ values
         return values
@@ -175,7 +178,10 @@ class Rubber:
         return touched, outward, ((places - outline[touched]) * outward.conj()).real + CLEARANCE
 
     def relax(self, outline: Points) -> tuple[Ints, Floats]:
-        """One step toward rest in an `outline`. It gives where it pressed on that, and how far."""
+        """Take one step toward rest in an `outline`.
+
+        Returns, for each point of the rim, the nearest of the outline and how far past that it was.
+        """
         turns = self._turns()
         turns *= (abs(turns).mean() / abs(turns)) ** SIZE_KEEPING
         touched, outward, beyond = self.contacts(outline)
@@ -188,7 +194,7 @@ class Rubber:
 
 def _springs(rim: Points) -> tuple[Points, Ints]:
     """The `rim`'s points and some inside it; and the pairs of them that springs join."""
-    shape = shapely.make_valid(shapely.polygons(as_pairs(rim)))
+    shape = shapely.make_valid(as_polygons(rim))
     left, bottom, right, top = shape.bounds
     x, y = np.meshgrid(np.arange(left, right, SPACING), np.arange(bottom, top, 0.866 * SPACING))
     x[::2] += SPACING / 2
@@ -201,7 +207,7 @@ def _springs(rim: Points) -> tuple[Points, Ints]:
 
 
 def stiffness_at(points: Points, rim: Points) -> Floats:
-    """It is greatest near ears, toes and tips, which would be crushed first."""
+    """The sheet's stiffness at `points`: greatest near ears and toes, which would be crushed."""
     plain = blurred(rim, FEATURE_STEPS)
     is_bump = ((rim - plain) * normals_of(plain).conj()).real > 0
     heights = abs(rim - plain) * np.where(is_bump, 1, NOTCH_SHARE)
@@ -292,7 +298,7 @@ def settled(figure: Any, tile: Tile, animal: int = 0) -> tuple[Points, Points]:
     """The rim of a `figure`, which is Shapely's polygon, and where that comes to rest in a tile."""
     rubber = Rubber(figure, tile.animals[animal], tile.goals[animal], ROUNDS)
     rim = rubber.rim
-    softness = 1 / np.sqrt(stiffness_at(rubber.rim, rubber.rim))
+    softness = 1 / np.sqrt(stiffness_at(rim, rim))
     for _ in range(SWELLINGS):
         _, outward, beyond = rubber.contacts(tile.animals[animal])
         swelling = (-beyond - NARROW_GAP).clip(0) * softness * outward
@@ -300,7 +306,6 @@ def settled(figure: Any, tile: Tile, animal: int = 0) -> tuple[Points, Points]:
     return rim, rubber.places[: len(rim)]
 
 
-@on_one_thread
 def moulded(figures: Sequence[Any], tile: Tile) -> Points:
     """The tile's outlines once they have given way to the `figures`, so that an ear has a notch."""
     rubbers = _tried_on(figures, tile)
@@ -338,7 +343,10 @@ def _push(rubber: Rubber, outside: Callable[[Points], Floats], outline: Points) 
 
 
 def _opening(outline: Points) -> float:
-    """The least distance between two points, over that round the outline. A pinch makes it 0."""
+    """How open an outline's narrowest neck is, from 0 for a pinch.
+
+    It is the least ratio of two points' distance apart to their distance along the outline.
+    """
     places = abs(outline - np.roll(outline, 1)).cumsum()
     one_way = pdist(places[:, None], "cityblock")
     round_it = np.minimum(one_way, places[-1] - one_way).clip(max=NECK_REACH)
@@ -352,11 +360,13 @@ def misfit(figures: Sequence[Any], tile: Tile) -> float:
     for rubber, outline in zip(_tried_on(figures, tile), tile.animals, strict=True):
         filled = signed_areas(rubber.places[: len(rubber.rim)]) / signed_areas(outline)
         costs.append(rubber.strain() + GAP_COST * (1 - filled))
-    turning = SIDEWAYS_COST * tilt_of(tile) + TURNED_COST * has_turned_neighbour(tile)
+    has_turned_neighbour = tile.motions[:, 1, 1].min() < 0.9
+    turning = SIDEWAYS_COST * tilt_of(tile) + TURNED_COST * has_turned_neighbour
     up = np.sign(as_complex(tile.placings[-1][:2, 1]))
     return float(np.mean(costs) + turning + PARTNER_TURNED_COST * (1 - up.imag) / 2)
 
 
 def _tried_on(figures: Sequence[Any], tile: Tile) -> list[Rubber]:
+    """Each figure as a rubber sheet that has begun to settle into its animal's outline."""
     each = zip(figures, tile.animals, tile.goals, strict=True)
     return [Rubber(*one, FITTING_ROUNDS) for one in each]

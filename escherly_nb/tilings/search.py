@@ -22,7 +22,8 @@ from scipy.ndimage import gaussian_filter1d
 
 from ..engine.arrays import Floats, Ints, Points
 from ..engine.geometry.groups import runs
-from .fitting import Rules, along, best_cuts, hugging, on_one_thread, running_sums, slid, steps_of
+from ..engine.workers import one_blas_thread
+from .fitting import Rules, along, best_cuts, hugging, running_sums, slid, steps_of
 from .outlines import (
     distance_from,
     even_curve,
@@ -49,7 +50,11 @@ is used."""
 
 
 def finished(outline: Points, cut: Cut, places: Floats, curve: Points, goal: Points) -> Tile | None:
-    """The `outline` stands for these `places` on the `curve`, which may be a blurred `goal`."""
+    """A smooth tile with the goal's detail, from a coarse `outline`. None if it crosses itself.
+
+    places: how far round the `curve` each point of the outline belongs, from 0 to 1.
+    curve: the outline that was searched for. It is the `goal`, or a blurred copy of that.
+    """
     cut = cut._replace(lengths=tuple(FINER * length for length in cut.lengths))
     places = np.apply_along_axis(_finer, -1, places)
     sides = np.repeat(np.arange(len(cut.lengths)), cut.lengths)
@@ -58,6 +63,7 @@ def finished(outline: Points, cut: Cut, places: Floats, curve: Points, goal: Poi
         return _blurred_by_side(steps, np.append(cut.corners, len(steps)), width)
 
     def unshifted(steps: Points) -> Points:
+        """The steps less the mean of their side, so that adding them moves no corner."""
         return steps - (np.add.reduceat(steps, cut.corners) / cut.lengths)[sides]
 
     plain = blurred(steps_of(outline).repeat(FINER) / FINER, FINISHING_BLUR)
@@ -82,12 +88,13 @@ def finished(outline: Points, cut: Cut, places: Floats, curve: Points, goal: Poi
 
 
 def _finer(places: Floats) -> Floats:
+    """The `places` round a goal, with more of them spaced evenly in between."""
     fine = np.arange(len(places) * FINER) / FINER
     return np.interp(fine, np.arange(len(places) + 1), np.append(places, places[0] + 1))
 
 
 def _blurred_by_side(steps: Points, ends: Ints, width: float) -> Points:
-    """Each side by itself, mirrored at its ends, so that no corner moves."""
+    """Steps, blurred within each side. A side is mirrored at its ends, so no corner moves."""
     reach = int(4 * width)
     weights = [math.exp(-0.5 * (offset / width) ** 2) for offset in range(-reach, reach + 1)]
     side, step = runs(np.diff(ends))
@@ -100,6 +107,7 @@ def _blurred_by_side(steps: Points, ends: Ints, width: float) -> Points:
 # Escherization, after Kaplan and Salesin (2000) and Nagata and Imahori (2020).
 
 POINTS = 80
+"""The number of points in an outline during the search."""
 SOLVED = 16
 """The cuts of each type that are solved."""
 REFINED = 12
@@ -113,6 +121,7 @@ SCREENING_BLUR = 1.5
 ROUNDINGS = 0, 0.01, 0.025, 0.06, 0.15, 0.3
 """If every tile of a type crosses itself, the goal is blurred by each share of its rim in turn."""
 UPRIGHT_AXIS = -1 + 0j
+"""The `axis` of a cut whose glides run up and down: the square of i."""
 FAULT_WEIGHTS = {
     "steps": 0.3,
     "bends": 0.5,
@@ -136,14 +145,16 @@ class Goal(NamedTuple):
     outside: Callable[[Points], Floats]
     """How far points lie outside it."""
     middle: complex
+    """Where the shape's middle was when it was given."""
     size: float
-    """The goal's first size. With the `middle`, this takes it back to where it was."""
+    """The square root of the area that it had then."""
 
     @staticmethod
     def of(shape: Any, is_plain: bool) -> "Goal":
         """A goal from a Shapely polygon.
 
-        One that `is_plain` is taken as it is, the same with any GEOS.
+        One that `is_plain` has no hairs or slits to remove. It is taken as it is, and so its
+        tiles do not depend on the version of Shapely's library, GEOS.
         """
         middle = complex(*shape.centroid.coords[0])
         size = np.sqrt(shape.area)
@@ -161,7 +172,7 @@ class Goal(NamedTuple):
             curve = gaussian_filter1d(curve, rounding * len(curve), mode="wrap")
         return curve * np.sqrt(signed_areas(self.curve) / signed_areas(curve))
 
-    def holding(self, tile: Tile) -> Tile:
+    def restored(self, tile: Tile) -> Tile:
         """A `tile` that was found for it, taken back to where the shape was."""
         placing = tile.placing
         if placing is not None:
@@ -171,37 +182,41 @@ class Goal(NamedTuple):
 
 
 class Trial(NamedTuple):
+    """A coarse outline that obeys one cut's rules, and might become a tile."""
+
     cost: float
+    """How far it is from the goal."""
     places: Floats
+    """How far round the goal each of its points belongs, from 0 to 1."""
     rules: Rules
     outline: Points
 
 
-@on_one_thread
 def nearest_tiles(goal: Goal, types: Sequence[Symmetry], upright: bool) -> list[Tile]:
+    """The best few tiles of each of these `types`, best first."""
     found: list[Scored] = []
     for rounding in ROUNDINGS:
         missing = [one for one in types if all(tile.symmetry != one for _, tile in found)]
-        if missing:
-            curve = goal.rounded(rounding)
+        if not missing:
+            break
+        curve = goal.rounded(rounding)
+        with one_blas_thread():
             for trials in _trials(curve, missing, upright):
-                tiles = (_hugged(trial, goal.outside, curve, goal.curve) for trial in trials)
+                tiles = (_hugged(trial, goal, curve) for trial in trials)
                 found += distinct([scored(tile, [goal.shape]) for tile in tiles if tile])[:KEPT]
-    return [goal.holding(tile) for _, tile in sorted(found, key=itemgetter(0))]
+    return [goal.restored(tile) for _, tile in sorted(found, key=itemgetter(0))]
 
 
-def _hugged(
-    trial: Trial, outside: Callable[[Points], Floats], curve: Points, goal: Points
-) -> Tile | None:
-    """Its finished tile, once that has closed on the goal."""
-    outline = hugging(trial.outline, trial.rules, outside)
-    return finished(outline, trial.rules.cut, trial.places, curve, goal)
+def _hugged(trial: Trial, goal: Goal, curve: Points) -> Tile | None:
+    """The finished tile of a `trial` on the `curve`, after it has moved closer to the `goal`."""
+    outline = hugging(trial.outline, trial.rules, goal.outside)
+    return finished(outline, trial.rules.cut, trial.places, curve, goal.curve)
 
 
 def scored(tile: Tile, shapes: Sequence[Any], fault_share: float = 1) -> Scored:
     """A tile's score against the polygons that its animals stand for.
 
-    The smaller overlap counts.
+    For two animals, the smaller of their two overlaps counts.
     """
     overlap = min(map(overlap_of, tile.animals, shapes))
 

@@ -1,5 +1,7 @@
 """A drawing on paper, as a phone photographs it: from the photograph to a cut-out figure."""
 
+from typing import Any
+
 import numpy as np
 import shapely
 from PIL import Image
@@ -33,17 +35,20 @@ MOST_LOOSE = 0.35
 
 def cut_from_paper(pixels: Raster) -> Raster:
     """The figure that is drawn in a picture, on transparency. Any other picture stays as it is."""
-    if (pixels[..., 3] < 128).mean() > 0.01:
+    if has_transparency(pixels):
         return pixels
     image = Image.fromarray(pixels[..., :3])
     image.thumbnail((SIDE, SIDE))
     colors = np.asarray(image, float) / 255
-    border = np.concatenate([*colors[[0, -1]], *colors.swapaxes(0, 1)[[0, -1]]])
+    border = border_of(colors)
     is_even = (abs(border - np.median(border, axis=0)).max(axis=1) < 0.005).mean() > EVEN_BORDER
     found = _sheet_in(colors)
-    if found is None or (is_even and found[1].mean() < 0.9):
+    if found is None:
         return pixels
-    colors, sheet = _squared_up(_evenly_lit(colors, found[0]), found[1])
+    paper, sheet = found
+    if is_even and sheet.mean() < 0.9:
+        return pixels
+    colors, sheet = _squared_up(_evenly_lit(colors, paper), sheet)
     ink = _ink_in(colors) & sheet
     is_linework = _opened(ink, BROADEST_PEN).sum() < 0.5 * ink.sum()
     if is_even and not is_linework:
@@ -58,6 +63,16 @@ def cut_from_paper(pixels: Raster) -> Raster:
         )
     bolder = ndimage.grey_erosion(colors, (2, 2, 1)) if is_linework else colors
     return np.rint(255 * np.dstack([bolder.clip(0, 1), figure])).astype(np.uint8)
+
+
+def has_transparency(pixels: Raster) -> bool:
+    """Whether more than a few pixels are transparent, as in a figure that is already cut out."""
+    return bool((pixels[..., 3] < 128).mean() > 0.01)
+
+
+def border_of(picture: Any) -> Any:
+    """The pixels along a picture's four edges, in one row."""
+    return np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
 
 
 def _opened(mask: Bools, width: int) -> Bools:
@@ -110,7 +125,7 @@ def _squared_up(colors: Floats, sheet: Bools) -> tuple[Floats, Bools]:
     hull = _hull(sheet)
     points = shapely.get_coordinates(hull)
     corners = points[(points @ [[-1, -1, 1, 1], [-1, 1, 1, -1]]).argmax(axis=0)]
-    is_in_view = not (sheet[[0, -1]].any() or sheet[:, [0, -1]].any())
+    is_in_view = not border_of(sheet).any()
     if not is_in_view or shapely.Polygon(corners).area < 0.95 * hull.area:
         return colors, ndimage.minimum_filter(sheet, 5)
     left, bottom, right, top = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)

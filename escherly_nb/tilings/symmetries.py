@@ -3,16 +3,13 @@
 import cmath
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import accumulate, combinations_with_replacement, permutations
 from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 
-from ..engine.arrays import Bools, Floats, Ints, Points
+from ..engine.arrays import Bools, Ints, Points
 from ..engine.checks import brief
-from ..engine.color.palette import Palette
-from ..engine.color.spaces import from_oklab, lightness, rgb, shaded, to_oklab
 
 Symmetry = Literal["IH1", "IH2", "IH3", "IH4", "IH5", "IH6", "IH7", "IH21", "IH28"]
 Group = Literal["p1", "pg", "p2", "pgg", "p3", "p6", "p4"]
@@ -29,7 +26,10 @@ class Pairing(NamedTuple):
     """1 for a glide reflection along the tile's axis, and −1 for one across it."""
 
     def factor(self, axis: complex) -> complex:
-        """A step of the second side ÷ its partner on the first, or ÷ its conjugate in a glide."""
+        """What a step of the first side is multiplied by, to give its partner on the second.
+
+        In a glide, the step is conjugated first.
+        """
         return self.glide * axis if self.glide else -cmath.exp(-1j * math.radians(self.degrees))
 
 
@@ -60,8 +60,15 @@ tile.
 The first animal's sides are numbered first. Its side 0 lies against the partner's last side.
 """
 GROUPS: dict[Symmetry, Group] = {
-    **{"IH1": "p1", "IH2": "pg", "IH3": "pg", "IH4": "p2", "IH5": "pgg", "IH6": "pgg"},
-    **{"IH7": "p3", "IH21": "p6", "IH28": "p4"},
+    "IH1": "p1",
+    "IH2": "pg",
+    "IH3": "pg",
+    "IH4": "p2",
+    "IH5": "pgg",
+    "IH6": "pgg",
+    "IH7": "p3",
+    "IH21": "p6",
+    "IH28": "p4",
 }
 UPRIGHT: tuple[Symmetry, ...] = "IH1", "IH2", "IH3"
 """The types that need turn no tile over, if their glides run up and down."""
@@ -117,14 +124,15 @@ def types_for(symmetry: Any, upright: bool = False, animals: int = 1) -> tuple[S
 
 
 class Cut(NamedTuple):
-    """How an outline's steps are shared among the sides, from its first point on."""
+    """A way to cut an outline into a tile's sides. A step leads from one point to the next."""
 
     symmetry: Symmetry
     lengths: tuple[int, ...]
+    """The number of steps in each side, from the outline's first point on."""
     axis: complex
-    """The direction of its glides, squared."""
+    """The direction of its glides as a complex number, squared so that opposite ways are equal."""
     animals: int = 1
-    """With 2, there are two outlines of as many steps, one after the other."""
+    """With 2, the sides are those of two equally long outlines, one after the other."""
 
     @property
     def pairings(self) -> list[Pairing]:
@@ -166,9 +174,7 @@ FIVE_SIDED = {
     "IH21": [(1, 0, 2), (2, 0, 1), (1, 2, 0), (2, 1, 0), (2, 1, 0)],
     "IH28": [(2, 3, 0, 1), (1, 2, 3, 0), (3, 0, 1, 2), (1, 2, 3, 0), (3, 0, 1, 2)],
 }
-INK_LIGHTNESS = 0.2
-DARKEST_TILE = 0.5
-MOST_CHROMA = 0.155
+"""For the two types with five sides: how the motion across each side permutes the colours."""
 
 
 def side_recolorings(cut: Cut) -> Ints:
@@ -186,7 +192,10 @@ def side_recolorings(cut: Cut) -> Ints:
 
 
 def rotation_recolorings(p: int, q: int, r: int) -> Iterator[tuple[Ints, Ints]]:
-    """Permutations a and b where the orders of a, b and ab divide these, fewest colours first."""
+    """Pairs of permutations that could recolour the disc's two rotations, fewest colours first.
+
+    For each pair a and b, doing a `p` times, b `q` times or ab `r` times changes no colour.
+    """
     for count in range(3, MOST_COLORS + 1):
         every = np.array(list(permutations(range(count))))
         seconds = every[_order_divides(every, q)]
@@ -203,68 +212,8 @@ def rotation_recolorings(p: int, q: int, r: int) -> Iterator[tuple[Ints, Ints]]:
 
 
 def _order_divides(rows: Ints, order: int) -> Bools:
+    """For each row, which is a permutation: whether doing it `order` times changes nothing."""
     power = rows
     for _ in range(order - 1):
         power = np.take_along_axis(rows, power, axis=1)
     return (power == np.arange(rows.shape[1])).all(axis=1)
-
-
-def tile_ramps(palette: Palette, count: int) -> Floats:
-    """(count, 4, 3) sRGB: for each colour of tile, its highlight, itself, its shade and the ink."""
-    if not palette.is_own:
-        return _blended_ramps(_blended_colors(palette, count))
-    darkest = min(palette.stops, key=lightness)
-    others = tuple(stop for stop in palette.stops if stop != darkest)
-    if len(others) >= count and lightness(darkest) < DARKEST_TILE:  # then it is spared for the ink
-        colors = replace(palette, stops=others).picked(count)
-        ink = rgb(darkest)
-    else:
-        colors = palette.picked(count)
-        ink = _ink_for(colors)
-    inks = np.tile(ink, (count, 1))
-    return np.stack([shaded(colors, 0.95), colors, shaded(colors, -0.35), inks], axis=1)
-
-
-def _blended_colors(palette: Palette, count: int) -> Floats:
-    """A middle, a pale and a dark one, then the accent."""
-    dark, middle, highlight, accent, quiet = to_oklab(palette([0, 0.5, 0.75, 1, 0.25]))
-    pale = 0.62 * to_oklab(rgb(palette.ground)) + 0.38 * highlight
-    colors = np.array(
-        [
-            dark,
-            middle,
-            pale,
-            accent,
-            (middle + highlight) / 2,
-            quiet,
-            (accent + pale) / 2,
-            (accent + dark) / 2,
-        ]
-    )
-    colors[:3, 0] = np.clip(colors[:3, 0], (DARKEST_TILE, 0.69, 0.91), (0.53, 0.76, 1))
-    chroma = np.hypot(*colors[:, 1:].T).clip(1e-9)
-    colors[:, 1:] *= np.minimum(MOST_CHROMA / chroma, 1)[:, None]
-    return from_oklab(colors[[1, 2, 0, *range(3, count)]])
-
-
-def _ink_for(colors: Floats) -> Floats:
-    """The darkest of the tiles' `colors`, made darker."""
-    lab = to_oklab(colors)
-    darkest = lab[lab[:, 0].argmin()]
-    dimming = min(INK_LIGHTNESS / max(darkest[0], 1e-6), 0.6)
-    return from_oklab(darkest * dimming)
-
-
-def _blended_ramps(colors: Floats) -> Floats:
-    """A pale colour's shade leans to the boldest one, since it would otherwise be grey."""
-    ink = _ink_for(colors)
-    lab = to_oklab(colors)
-    dark = to_oklab(ink)
-    chroma = np.linalg.norm(lab[:, 1:], axis=1, keepdims=True)
-    paleness = ((lab[:, :1] - 0.75) / 0.15).clip(0, 1)
-    hues = lab[:, 1:] + 0.45 * paleness * (lab[chroma.argmax(), 1:] - lab[:, 1:])
-    shades = np.column_stack([0.62 * lab[:, 0] + 0.38 * dark[0], 0.95 * hues])
-    lights = np.column_stack([np.full(len(lab), 0.985), 0.35 * lab[:, 1:] + (0, 0.012)])
-    return np.stack(
-        [from_oklab(lights), colors, from_oklab(shades), np.tile(ink, (len(lab), 1))], axis=1
-    ).clip(0, 1)

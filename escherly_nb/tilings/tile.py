@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import shapely
@@ -12,7 +12,7 @@ from ..engine.cache import cached
 from ..engine.forms.mesh import Camera, Mesh, arrays_of
 from ..engine.geometry.functions import as_pairs
 from .fitting import Rules
-from .outlines import is_simple, motion, moved
+from .outlines import as_polygons, is_simple, motion, moved
 from .symmetries import GROUPS, Cut, Group, Symmetry
 
 PULL_ROUGHNESS = 2.6
@@ -59,6 +59,11 @@ class Tile:
         return self.points.reshape(self.cut.animals, -1)
 
     @property
+    def bodies(self) -> Any:
+        """A Shapely polygon for each animal."""
+        return as_polygons(self.animals)
+
+    @property
     def placings(self) -> list[Floats]:
         """For each animal, the motion from its own goal's place to its place in this tile."""
         return [np.eye(3)] if self.placing is None else [np.eye(3), self.placing]
@@ -92,10 +97,9 @@ class Tile:
     def reshaped(self, animals: Points) -> Self:
         """A copy with these rows of outlines.
 
-        A partner is moved up to touch, and its goal with it.
+        A partner is shifted so that it still touches the first animal, and so is its goal.
         """
         shifts = animals[0, 0] - animals[:, :1]
-
         placing = None if self.placing is None else motion(1, shifts[1, 0]) @ self.placing
         points = (animals + shifts).ravel()
         return replace(self, points=points, goal=(self.goals + shifts).ravel(), placing=placing)
@@ -126,7 +130,7 @@ class Tile:
         """A copy with the point at `place`, a fraction of the way along its points, moved by
         `pull`."""
         count = self.animals.shape[1]
-        rules = _pulling_rules(self.cut)
+        rules = cached(Rules)(self.cut, PULL_ROUGHNESS)
         animal, point = divmod(round(place * len(self.points)) % len(self.points), count)
         steps_round = (np.arange(count) - point + count / 2) % count - count / 2
         away = abs(steps_round) / count
@@ -145,16 +149,6 @@ def tilt_of(tile: Tile) -> float:
     return float(abs(tile.motions[:, 0, 1]).max())
 
 
-def has_turned_neighbour(tile: Tile) -> bool:
-    """Whether any of its neighbours is far from upright."""
-    return bool(tile.motions[:, 1, 1].min() < 0.9)
-
-
-@cached
-def _pulling_rules(cut: Cut) -> Rules:
-    return Rules(cut, PULL_ROUGHNESS)
-
-
 # One tile as a solid to print or cast.
 
 WIDTH = 100.0
@@ -164,7 +158,7 @@ THICKNESS = 6.0
 
 
 def solid_tile(tile: Tile, clearance: float, colors: Floats, background: str) -> Mesh:
-    """Cut back all round by half the `clearance`, so that two leave that much between them.
+    """The tile as a slab, trimmed by half the `clearance` so that two leave that gap between them.
 
     A partner lies to the right, at the same scale.
     """
@@ -175,7 +169,7 @@ def solid_tile(tile: Tile, clearance: float, colors: Floats, background: str) ->
     for points in tile.animals * WIDTH / np.ptp(tile.outline, axis=0).max():
         shift = 0 if right is None else right + THICKNESS - points.real.min()
         right = points.real.max()
-        whole = shapely.polygons(as_pairs(points + shift))
+        whole = as_polygons(points + shift)
         parts = shapely.get_parts(whole.buffer(-clearance / 2).simplify(0.01))
         parts = parts[shapely.area(parts) > 1]
         if len(parts) != 1:
