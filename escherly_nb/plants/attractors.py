@@ -1,5 +1,6 @@
 """The points that a tree grows toward: clouds of them, and each one's nearest node."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from ..engine.geometry.functions import smoothstep
 from ..engine.geometry.noise import perlin
 from ..engine.jit import any_int, exact_kernel
 from ..engine.workers import core_count, in_strips, on_threads
+from .vectors import Vector, vector_at
 
 DISCS = 7
 BOUGHS = 48
@@ -98,7 +100,10 @@ def within_silhouette(
 #
 # They lie in the leaves of a balanced k-d tree, in which box b has the children 2b and 2b + 1.
 
-LEAF = 32
+MAX_LEAF_SIZE = 32
+"""The most attractors in a leaf. All leaves hold the same number."""
+LANES = 4
+"""That number is a multiple of this, since a processor measures so many distances at once."""
 UNIT = 2.0**36
 """The length of a unit direction in integers, whose sums do not depend on their order."""
 NO_OWNER = -1
@@ -115,7 +120,7 @@ COUNT = 3
 
 class Attractors(NamedTuple):
     xyz: Floats
-    """Their coordinates in the tree's order, as (3, leaves × LEAF)."""
+    """Their coordinates in the tree's order, as (3, attractors)."""
     input_index: Ints
     """Each one's index among the points as they were given."""
     square: Floats
@@ -126,79 +131,44 @@ class Attractors(NamedTuple):
     """The direction from its owner to it."""
     boxes: Floats
     """For each box: the low corner, the high corner, and the largest `square` within."""
+    leaf_size: int
 
 
 def build_tree(points: Floats, influence: float) -> Attractors:
     """The `points` sorted into a k-d tree, none of them with an owner yet."""
-    depth = ((len(points) - 1) // LEAF).bit_length()
-    index = np.arange(len(points))
-    xyz = points.T.copy()
-    ends = np.zeros(2 << depth, np.int64), np.full(2 << depth, len(points))
-    boxes = np.full((2 << depth, 7), influence * influence)
-    _split_boxes(xyz, index, *ends, boxes)
-    slots = ends[0][1 << depth :, None] + np.arange(LEAF)
-    filled = slots < ends[1][1 << depth :, None]
-    slots = slots.clip(max=len(points) - 1).ravel()
-    square = np.where(filled, influence * influence, DEAD).ravel()
-    owner = np.full(len(slots), NO_OWNER)
-    pull = np.zeros((len(slots), 3), np.int64)
-    return Attractors(xyz.take(slots, axis=1), index[slots], square, owner, pull, boxes)
-
-
-@exact_kernel()
-def _split_boxes(xyz: Floats, index: Ints, starts: Ints, stops: Ints, boxes: Floats) -> None:
-    for box in range(1, len(boxes)):
-        start = starts[box]
-        stop = stops[box]
-        widest = 0
-        for axis in range(3):
-            low = np.inf
-            high = -np.inf
-            for value in xyz[axis, start:stop]:
-                low = value if value < low else low
-                high = value if value > high else high
-            boxes[box, axis] = low
-            boxes[box, axis + 3] = high
-            if high - low > boxes[box, widest + 3] - boxes[box, widest]:
-                widest = axis
-        if 2 * box < len(boxes):
-            middle = (start + stop) // 2
-            _quickselect(xyz, index, xyz[widest], start, middle, stop)
-            starts[2 * box] = start
-            stops[2 * box] = middle
-            starts[2 * box + 1] = middle
-            stops[2 * box + 1] = stop
+    depth = ((len(points) - 1) // MAX_LEAF_SIZE).bit_length()
+    leaves = 2**depth
+    # So that every box can be halved exactly, some points are there twice. The copies are dead.
+    leaf_size = LANES * math.ceil(len(points) / leaves / LANES)
+    index = np.arange(leaves * leaf_size)
+    xyz = points.T.take(index, axis=1, mode="wrap")
+    boxes = np.full((2 * leaves, 7), influence * influence)
+    for level in range(depth + 1):
+        count = 2**level
+        by_box = xyz.reshape(3, count, -1)
+        low = by_box.min(axis=2)
+        high = by_box.max(axis=2)
+        boxes[count : 2 * count, :6] = np.vstack([low, high]).T
+        along_widest = by_box[(high - low).argmax(axis=0), np.arange(count)]
+        size = len(index) // count
+        halved = along_widest.argpartition(size // 2)
+        halved += size * np.arange(count)[:, None]
+        xyz = xyz.take(halved.ravel(), axis=1)
+        index = index[halved.ravel()]
+    square = np.where(index < len(points), influence * influence, DEAD)
+    owner = np.full(len(index), NO_OWNER)
+    pull = np.zeros((len(index), 3), np.int64)
+    return Attractors(xyz, index, square, owner, pull, boxes, leaf_size)
 
 
 @exact_kernel(inline=True)
-def _quickselect(xyz: Floats, index: Ints, key: Floats, start: int, middle: int, stop: int) -> None:
-    """Quickselect, with no branch on the data: the lesser keys end up before `middle`."""
-    while stop - start > 1:
-        pivot = key[middle]
-        cut = start
-        for limit in (pivot, np.nextafter(pivot, np.inf)):  # the second gathers the pivot's equals
-            for at in range(cut, stop):
-                lesser = key[np.uint64(at)] < limit
-                a = np.uint64(at)
-                b = np.uint64(cut)
-                for axis in range(3):
-                    xyz[axis, a], xyz[axis, b] = xyz[axis, b], xyz[axis, a]
-                index[a], index[b] = index[b], index[a]
-                cut += lesser
-            if cut > start:
-                break
-        start, stop = (start, cut) if middle < cut else (cut, stop)
-        if cut == middle or (limit > pivot and middle < cut):
-            return
-
-
-@exact_kernel(inline=True)
-def _may_claim(boxes: Floats, box: int, x: float, y: float, z: float) -> bool:
+def _may_claim(boxes: Floats, box: int, point: Vector) -> bool:
     """Whether an attractor in the box could be as near to this point as to its owner."""
-    dx = max(max(boxes[box, 0] - x, x - boxes[box, 3]), 0.0)
-    dy = max(max(boxes[box, 1] - y, y - boxes[box, 4]), 0.0)
-    dz = max(max(boxes[box, 2] - z, z - boxes[box, 5]), 0.0)
-    return bool(dx * dx + dy * dy + dz * dz <= boxes[box, MAX_SQUARE])
+    square = 0.0
+    for axis in range(3):
+        gap = max(boxes[box, axis] - point[axis], point[axis] - boxes[box, axis + 3], 0.0)
+        square += gap * gap
+    return bool(square <= boxes[box, MAX_SQUARE])
 
 
 def assign(
@@ -216,7 +186,7 @@ def assign(
         lists = np.empty((len(tree.boxes).bit_length() + 1, stop - first + 1), np.uint64)
         lists[0, :-1] = np.arange(first, stop)
         counts = np.full(len(lists), stop - first)
-        scratch = lists, counts, np.empty(LEAF, int), np.empty(LEAF)
+        scratch = lists, counts, np.empty(tree.leaf_size, int), np.empty(tree.leaf_size)
         _descend(tree, tops[thread], positions, kill, pulls[thread], *scratch)
 
     on_threads(descend, len(tops))
@@ -244,17 +214,14 @@ def _descend(
         count = 0
         for n in range(counts[depth - 1] if boxes[box, MAX_SQUARE] > DEAD else 0):
             node = lists[depth, np.uint64(count)] = lists[depth - 1, n]
-            x = positions[node, 0]
-            y = positions[node, 1]
-            z = positions[node, 2]
-            count += _may_claim(boxes, box, x, y, z)
+            count += _may_claim(boxes, box, vector_at(positions, node))
         if count and box < leaves:
             counts[depth] = count
             box = 2 * box
             depth = depth + 1
             continue
         if count:
-            start = (box - leaves) * LEAF
+            start = (box - leaves) * tree.leaf_size
             _nearest(tree, start, positions, lists[depth, :count], nearest, squares)
             largest = _reassign(tree, start, positions, nearest, squares, kill, pulls)
             boxes[box, MAX_SQUARE] = largest
@@ -279,9 +246,7 @@ def _nearest(
     for n in range(len(squares)):
         squares[n] = np.inf
     for node in nodes:
-        x = positions[node, 0]
-        y = positions[node, 1]
-        z = positions[node, 2]
+        x, y, z = vector_at(positions, node)
         for n in range(len(squares)):
             dx = xs[n] - x
             dy = ys[n] - y
@@ -305,9 +270,8 @@ def _reassign(
 ) -> float:
     """Give a leaf's attractors to nearer nodes, or kill them. Returns its largest `square`."""
     farthest = DEAD
-    for n in range(LEAF):
+    for n, square in enumerate(squares):
         at = np.uint64(start + n)
-        square = squares[n]
         if square < tree.square[at]:
             owner = tree.owner[at]
             if owner != NO_OWNER:
@@ -332,22 +296,21 @@ def _reassign(
 
 @exact_kernel(inline=True)
 def nearest_attractor(tree: Attractors, positions: Floats, node: int) -> int:
-    """The nearest of a node's own attractors."""
+    """The nearest of a node's own attractors. Of two as near, the one that was given first."""
     leaves = len(tree.boxes) // 2
     box = any_int(1)
-    best = np.inf
+    best = np.inf, 0
     found = 0
     while box:
-        if _may_claim(tree.boxes, box, positions[node, 0], positions[node, 1], positions[node, 2]):
+        if _may_claim(tree.boxes, box, vector_at(positions, node)):
             if box < leaves:
                 box *= 2
                 continue
-            for at in range((box - leaves) * LEAF, (box - leaves + 1) * LEAF):
-                is_earlier = (
-                    tree.square[at] == best and tree.input_index[at] < tree.input_index[found]
-                )
-                if tree.owner[at] == node and (tree.square[at] < best or is_earlier):
-                    best = tree.square[at]
+            start = (box - leaves) * tree.leaf_size
+            for at in range(start, start + tree.leaf_size):
+                rank = tree.square[at], tree.input_index[at]
+                if tree.owner[at] == node and rank < best:
+                    best = rank
                     found = at
         while box & 1:
             box >>= 1

@@ -21,6 +21,7 @@ from pydantic import Field, NonNegativeInt, PositiveFloat
 
 from ..engine.arrays import Floats, Ints
 from ..engine.checks import checked, finite_array
+from ..engine.geometry.functions import dot
 from ..engine.jit import exact_kernel
 from ..engine.workers import progress_to
 from .attractors import (
@@ -34,6 +35,7 @@ from .attractors import (
     nearest_attractor,
 )
 from .skeleton import Skeleton, checked_points, pipe_radii
+from .vectors import Vector, norm, normalized, plus, store, vector_at
 
 MAX_NODES = 20_000_000
 MAX_STEPS = 1_000_000
@@ -77,9 +79,10 @@ def colonize(
     points = checked_points("points", points)
     dimensions = points.shape[1]
     roots = _vectors("root", root, dimensions)
-    lean = _vectors("tropism", tropism, dimensions)
-    if len(lean) != 1:
+    leans = _vectors("tropism", tropism, dimensions)
+    if len(leans) != 1:
         raise ValueError("tropism: give one vector")
+    lean = vector_at(leans, 0)
 
     if influence <= kill:
         raise ValueError(
@@ -91,7 +94,7 @@ def colonize(
     attractors = build_tree(points, influence)
     _check_size(np.vstack([attractors.boxes[1, :6].reshape(2, 3), roots]), step)
     colony = Colony(attractors, *_trunks(points, roots, step, influence))
-    progress_to(colony.rounds(step, kill, lean[0], last), len(points))
+    progress_to(colony.rounds(step, kill, lean, last), len(points))
     reaches = [influence] * MAX_LIMBS + [math.inf] if reach_all and rounds is None else []
     bare = points
     for reach in reaches:
@@ -99,7 +102,7 @@ def colonize(
         if len(bare) <= MAX_BARE_SHARE * len(points):
             break
         colony = colony.reaching_for(bare, step, reach)
-        progress_to(colony.rounds(step, kill, lean[0], last), len(bare))
+        progress_to(colony.rounds(step, kill, lean, last), len(bare))
     parents = colony.parents[: colony.count]
     radii = pipe_radii(parents, step / 16 if tip is None else tip, exponent)
     return Skeleton(colony.positions[: colony.count, :dimensions], parents, radii)
@@ -129,9 +132,10 @@ def _trunks(points: Floats, roots: Floats, step: float, influence: float) -> tup
     parents = [np.full(len(roots), -1)]
     count = len(roots)
     for number, root in enumerate(roots):
-        squares = sum((points[:, axis] - root[axis]) ** 2 for axis in range(3))
-        nearest = points[np.argmin(squares)] - root
-        away = math.sqrt(np.min(squares))
+        offsets = points - root
+        squares = dot(offsets, offsets)
+        nearest = offsets[squares.argmin()]
+        away = math.sqrt(squares.min())
         if away >= influence:
             steps = np.arange(1, (away - influence) // step + 2)
             if away - steps[-1] * step > influence * (1 - 1e-9):  # rounding must not strand it
@@ -155,7 +159,7 @@ class Colony:
         self.more_pulls = self.pulls.copy()
         """What a second thread has still to add to those."""
 
-    def rounds(self, step: float, kill: float, tropism: Floats, last: float) -> Iterator[int]:
+    def rounds(self, step: float, kill: float, tropism: Vector, last: float) -> Iterator[int]:
         """Run to the end, now and then reporting how many attractors have died."""
         first = 0
         pulled = np.empty(0, np.int64)
@@ -164,12 +168,13 @@ class Colony:
         while first < self.count and number < last:
             sums = self.pulls, self.more_pulls
             assign(self.attractors, self.positions, first, self.count, kill, sums)
-            first, pulled = self.count, np.concatenate([pulled, np.arange(first, self.count)])
+            pulled = np.append(pulled, np.arange(first, self.count))
+            first = self.count
             self._make_room(len(pulled))
             state = self.attractors, self.positions, self.parents, self.pulls, self.more_pulls
             self.count, kept = _grow_children(*state, pulled, first, step, tropism)
             pulled = pulled[:kept]
-            number = number + 1
+            number += 1
             if number % 64 == 0:
                 yield alive_at_start - int(np.count_nonzero(self.attractors.square))
 
@@ -213,7 +218,7 @@ def _grow_children(
     pulled: Ints,
     count: int,
     step: float,
-    tropism: Floats,
+    tropism: Vector,
 ) -> tuple[int, int]:
     """Grow the nodes in `pulled`, and keep there those that still have attractors.
 
@@ -228,29 +233,22 @@ def _grow_children(
         if pulls[node, COUNT] == 0:
             continue
         pulled[kept] = node
-        kept = kept + 1
+        kept += 1
         if pulls[node, COUNT] != pulls[node, COUNT_AT_LAST_CHILD]:
             pulls[node, COUNT_AT_LAST_CHILD] = pulls[node, COUNT]
             pulls[node, TRIES] = 0
         if pulls[node, TRIES] == 2:
             continue
-        x = float(pulls[node, 0])
-        y = float(pulls[node, 1])
-        z = float(pulls[node, 2])
-        length = np.sqrt(x * x + y * y + z * z)
-        x = x / length + tropism[0]
-        y = y / length + tropism[1]
-        z = z / length + tropism[2]
         pulls[node, TRIES] += 1
-        if pulls[node, TRIES] == 2 or length < CANCELLED_BELOW or abs(x) + abs(y) + abs(z) < 1e-6:
-            pull = attractors.pull[nearest_attractor(attractors, positions, node)]
+        pull = vector_at(pulls, node)
+        way = plus(normalized(pull), 1.0, tropism)
+        has_cancelled = (
+            norm(pull) < CANCELLED_BELOW or abs(way[0]) + abs(way[1]) + abs(way[2]) < 1e-6
+        )
+        if pulls[node, TRIES] == 2 or has_cancelled:
             pulls[node, TRIES] = 2
-            x = float(pull[0])
-            y = float(pull[1])
-            z = float(pull[2])
-        scale = step / np.sqrt(x * x + y * y + z * z)
-        for axis, part in enumerate((x, y, z)):
-            positions[count, axis] = positions[node, axis] + scale * part
+            way = vector_at(attractors.pull, nearest_attractor(attractors, positions, node))
+        store(positions, count, plus(vector_at(positions, node), step / norm(way), way))
         parents[count] = node
-        count = count + 1
+        count += 1
     return count, kept

@@ -24,7 +24,7 @@ from .dressing.dress import Dressed, paints_of
 from .dressing.foliage import Blades, Foliage, LeafShape, blades
 from .dressing.forms import GrowthAndSway, PlantView
 from .dressing.wood import curved, standing
-from .repulsion import MAX_NODES, Branching, Genome, grow, predicted_nodes
+from .repulsion import MAX_NODES, Genome, grow, predicted_nodes
 from .skeleton import Skeleton, checked_points, pipe_radii
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Grown(Moving):
 
     def _segments(self) -> float:
         """Override it where they can be counted without being grown."""
-        return int((self.grow().parents >= 0).sum())
+        return len(self.grow().edges)
 
     def _drawable(self, least: int = 1) -> Skeleton:
         segments = self._segments()
@@ -133,7 +133,7 @@ class Grown(Moving):
             "palette": self.colors.name,
             "leaves": self._foliage.shape,
             "flowers": self._foliage.flowers,
-            "segments": int((skeleton.parents >= 0).sum()),
+            "segments": len(skeleton.edges),
             "tips": len(skeleton.tips),
         }
 
@@ -189,7 +189,8 @@ class Grown(Moving):
 
 @cached
 def _stood_up(skeleton: Skeleton, curves: bool) -> Skeleton:
-    return curved(standing(skeleton)) if curves else standing(skeleton)
+    wood = standing(skeleton)
+    return curved(wood) if curves else wood
 
 
 # The tree that grows by space colonization.
@@ -428,8 +429,10 @@ class RepulsionPlant(Grown):
         return self
 
     def _grow(self) -> Skeleton:
-        habit = Branching(*(getattr(self, name) for name in Branching._fields))
-        return grow(self.genome, habit, self.stream("genes").numpy())
+        random = self.stream("genes").numpy()
+        return grow(
+            self.genome, self.stems, self.spread, self.lift, self.mutation, self.repulsion, random
+        )
 
 
 PARTS = ("positions", "parents", "radii", "hues")

@@ -14,6 +14,7 @@ from ..engine.geometry.groups import runs
 from ..engine.jit import exact_kernel
 from ..engine.workers import core_count, progress
 from .skeleton import Skeleton
+from .vectors import Vector, dot, norm, plus, store, vector_at
 
 MAX_NODES = 2_000_000
 NEIGHBORS = 14
@@ -59,27 +60,28 @@ GENERATIONS = 7
 HUE = 8
 
 
-class Branching(NamedTuple):
-    stems: int
-    spread: float
-    lift: float
-    mutation: float
-    repulsion: float
-
-
 def predicted_nodes(genome: Genome, stems: int) -> float:
     mean_children = (1 + genome.max_children) / 2
     return stems * (1 + sum(mean_children**number for number in range(int(genome.generations))))
 
 
-def grow(genome: Genome, habit: Branching, random: np.random.RandomState) -> Skeleton:
-    genes = np.tile(genome, (habit.stems, 1))
-    around = _in_ball(random, habit.stems) * (1, 1, 0) * (habit.stems > 1)
-    positions = around * 3 * genome.radius * np.sqrt(habit.stems)
-    parents = np.full(habit.stems, -1)
+def grow(
+    genome: Genome,
+    stems: int,
+    spread: float,
+    lift: float,
+    mutation: float,
+    repulsion: float,
+    random: np.random.RandomState,
+) -> Skeleton:
+    """Grow one generation at a time. `RepulsionPlant` describes the arguments, as its fields."""
+    genes = np.tile(genome, (stems, 1))
+    around = _in_ball(random, stems) * (1, 1, 0) * (stems > 1)
+    positions = around * 3 * genome.radius * np.sqrt(stems)
+    parents = np.full(stems, -1)
     radii = genes[:, RADIUS]
     hues = genes[:, HUE]
-    ahead = unit(UP + 0.6 * habit.spread * around)
+    ahead = unit(UP + 0.6 * spread * around)
     first = 0
     for generation in progress(range(int(genome.generations)), "generation"):
         parent_ids, leader = _children(genes, generation, random)
@@ -88,9 +90,9 @@ def grow(genome: Genome, habit: Branching, random: np.random.RandomState) -> Ske
         if not len(parent_ids):
             break
         share = np.where(leader, LEADER_SHARE, 1.0)[:, None]
-        genes = _inherited(genes[parent_ids], share * (generation > 0), habit.mutation, random)
-        turn = _in_ball(random, len(parent_ids)) * habit.spread * (0.25 if generation == 0 else 1.5)
-        ahead = unit(ahead[parent_ids] + np.sqrt(share) * turn + habit.lift * UP)
+        genes = _inherited(genes[parent_ids], share * (generation > 0), mutation, random)
+        turn = _in_ball(random, len(parent_ids)) * spread * (0.25 if generation == 0 else 1.5)
+        ahead = unit(ahead[parent_ids] + np.sqrt(share) * turn + lift * UP)
         parent_ids = parent_ids + first
         first = len(parents)
         tips = positions[parent_ids] + ahead * genes[:, LENGTH, None]
@@ -98,9 +100,9 @@ def grow(genome: Genome, habit: Branching, random: np.random.RandomState) -> Ske
         parents = np.concatenate([parents, parent_ids])
         radii = np.r_[radii, genes[:, RADIUS]]
         hues = np.r_[hues, genes[:, HUE]]
-        if habit.repulsion:
+        if repulsion:
             # Stems and first forks are all crowded, and at full strength would be laid flat.
-            strength = habit.repulsion * min(0.1 + generation / 4, 1)
+            strength = repulsion * min(0.1 + generation / 4, 1)
             _settle(positions, parents, radii, genes[:, LENGTH].copy(), strength)
             ahead = unit(positions[first:] - positions[parent_ids])
     return Skeleton(positions, parents, radii, hues)
@@ -146,7 +148,7 @@ def _settle(
     branches = np.flatnonzero(parents >= 0)
     steps = positions[branches] - positions[parents[branches]]
     # An old branch is long, so it is found by several sample points along it.
-    step_lengths = np.sqrt((steps * steps).sum(axis=1))
+    step_lengths = np.linalg.norm(steps, axis=1)
     points = np.rint(step_lengths / np.median(lengths)).clip(1, 64)
     run, sample = runs(points.astype(int))
     owners = branches[run]
@@ -206,24 +208,23 @@ def _sweep(
             ancestor = parents[parents[node]]
             while push and ancestor >= 0:  # its ancestors push from any distance
                 away = between(positions, ancestor, node)
-                force = plus(force, ANCESTOR_PUSH / np.sqrt(dot(away, away)), away)
+                force = plus(force, ANCESTOR_PUSH / norm(away), away)
                 ancestor = parents[ancestor]
             after = plus(after, ease * length / np.sqrt(1 + dot(force, force)), force)
-            sunk = GROUND_CLEARANCE * length - positions[parents[node], 2] - after[2]
+            base = vector_at(positions, parents[node])
+            sunk = GROUND_CLEARANCE * length - base[2] - after[2]
             after = plus(after, max(sunk, 0.0), (0.0, 0.0, 1.0))
-            scale = length / np.sqrt(dot(after, after))
-            for axis in range(3):
-                positions[node, axis] = positions[parents[node], axis] + scale * after[axis]
-            step = plus(before, -scale, after)
-            moved[n] += np.sqrt(dot(step, step)) / length
-            farthest = max(farthest, np.sqrt(dot(step, step)) / length)
+            scale = length / norm(after)
+            store(positions, node, plus(base, scale, after))
+            swing = norm(plus(before, -scale, after)) / length
+            moved[n] += swing
+            farthest = max(farthest, swing)
         if farthest < SETTLED:
             break
 
 
 # Where branches touch. Each is a capsule with the radius of its outer node.
 
-Vector = tuple[float, float, float]
 TINY = 1e-300
 
 
@@ -250,7 +251,7 @@ def _mark_touching(
     for n, (i, j) in enumerate(pairs):
         if not joined(parents, i, j):
             gap, _ = closest(positions, parents, i, j)
-            touching[n] = np.sqrt(dot(gap, gap)) < radii[i] + radii[j]
+            touching[n] = norm(gap) < radii[i] + radii[j]
 
 
 @exact_kernel(inline=True)
@@ -261,22 +262,8 @@ def joined(parents: Ints, i: int, j: int) -> bool:
 
 @exact_kernel(inline=True)
 def between(positions: Floats, start: int, end: int) -> Vector:
-    return (
-        positions[end, 0] - positions[start, 0],
-        positions[end, 1] - positions[start, 1],
-        positions[end, 2] - positions[start, 2],
-    )
-
-
-@exact_kernel(inline=True)
-def dot(a: Vector, b: Vector) -> float:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
-
-
-@exact_kernel(inline=True)
-def plus(a: Vector, times: float, b: Vector) -> Vector:
-    """The vector a + times × b."""
-    return a[0] + times * b[0], a[1] + times * b[1], a[2] + times * b[2]
+    """The vector from the node `start` to the node `end`."""
+    return plus(vector_at(positions, end), -1.0, vector_at(positions, start))
 
 
 @exact_kernel(inline=True)

@@ -10,6 +10,7 @@ from ...engine.cache import cached
 from ...engine.geometry.functions import as_pairs, dot, unit
 from ...engine.geometry.groups import runs
 from ...engine.jit import exact_kernel
+from .. import vectors
 from ..skeleton import Skeleton
 
 PIECE = 0.016
@@ -34,9 +35,7 @@ def standing(skeleton: Skeleton, placed: tuple[Floats, float] | None = None) -> 
     footing."""
     points = in_space(skeleton.positions)
     origin, size = placed or footing(points, points[skeleton.parents < 0])
-    return Skeleton(
-        (points - origin) / size, skeleton.parents, skeleton.radii / size, skeleton.hues
-    )
+    return replace(skeleton, positions=(points - origin) / size, radii=skeleton.radii / size)
 
 
 def headings(skeleton: Skeleton) -> Floats:
@@ -73,7 +72,7 @@ def _eased(skeleton: Skeleton) -> Skeleton:
     for _ in range(EASING):
         beside = points[skeleton.parents[stout]] + points[heir[stout]]
         points[stout] += beside / 4 - points[stout] / 2
-    return Skeleton(points, skeleton.parents, skeleton.radii, skeleton.hues)
+    return replace(skeleton, positions=points)
 
 
 def curved(skeleton: Skeleton) -> Skeleton:
@@ -230,21 +229,10 @@ def _carry(
 ) -> None:
     """Write a direction `across` each node, untwisted along its tube, and that tube's `first`."""
     for node in order:
-        x = tangent[node, 0]
-        y = tangent[node, 1]
-        z = tangent[node, 2]
-        a, b, c = (0.0, 1.0, 0.0) if abs(y) < 0.6 else (x * z, y * z, z * z - 1)
+        x, y, z = ahead = vectors.vector_at(tangent, node)
+        side = (0.0, 1.0, 0.0) if abs(y) < 0.6 else (x * z, y * z, z * z - 1)
         if carries_on[node] and parents[node] >= 0:
-            base = parents[node]
-            a = across[base, 0]
-            b = across[base, 1]
-            c = across[base, 2]
-            first[node] = first[base]
-        along = a * x + b * y + c * z
-        a = a - along * x
-        b = b - along * y
-        c = c - along * z
-        length = np.sqrt(a * a + b * b + c * c)
-        across[node, 0] = a / length
-        across[node, 1] = b / length
-        across[node, 2] = c / length
+            side = vectors.vector_at(across, parents[node])
+            first[node] = first[parents[node]]
+        at_right_angles = vectors.plus(side, -vectors.dot(side, ahead), ahead)
+        vectors.store(across, node, vectors.normalized(at_right_angles))

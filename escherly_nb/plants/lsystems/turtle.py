@@ -12,8 +12,8 @@ from ...engine.arrays import Floats, Ints
 from ...engine.jit import exact_kernel
 from ..dressing.foliage import LEAF, PETAL, Sheets
 from ..dressing.wood import footing, in_space
-from ..repulsion import Vector
 from ..skeleton import Skeleton
+from ..vectors import Vector, dot, plus, store, vector_at
 
 # The turtle's actions: to move, to turn and change its pen, to make polygons, and Fractint's own.
 PUSH, POP, DRAW, DRAW_FRAME, JUMP, DRAW_FREELY, JUMP_FREELY = range(7)
@@ -101,11 +101,10 @@ def walk(
     radians = np.radians([angle, heading, about_turn])
     turns = np.r_[np.cos(radians), np.sin(radians)]
     turns[5] *= about_turn != 180  # whose sine is exactly 0
-    stacks = np.empty((depth, 18)), np.empty((counts[OPEN], 2), np.int64)
+    stacks = np.empty((depth, 6, 3)), np.empty((counts[OPEN], 2), np.int64)
     is_rich = tracked or len(program.amounts) or any(tropism) or counts[RICH_ACTIONS].any()
-    pull = np.array(tropism, float)
     rich = True if is_rich else None
-    nodes, corners = _walk(*program, turns, pull, *stacks, trail, rich)
+    nodes, corners = _walk(*program, turns, tropism, *stacks, trail, rich)
     positions = trail.positions[:nodes]
     parents = trail.parents[:nodes]
     marks = trail.marks[:nodes]
@@ -114,9 +113,9 @@ def walk(
 
 @exact_kernel()
 def _count_actions(actions: Ints, tallies: Ints) -> int:
-    """Count the actions in four rows by turns, so that no addition waits.
+    """Count each kind of action, and return how deeply the brackets nest.
 
-    Gives the brackets' depth.
+    The count is spread over the four rows of `tallies`, so that no addition waits for the last.
     """
     depth = 0
     deepest = 0
@@ -137,10 +136,10 @@ def _turned(a: Vector, b: Vector, cos: float, sin: float) -> tuple[Vector, Vecto
 
 
 @exact_kernel()
-def _bent(ahead: Vector, left: Vector, up: Vector, pull: Floats) -> tuple[Vector, Vector, Vector]:
+def _bent(ahead: Vector, left: Vector, up: Vector, pull: Vector) -> tuple[Vector, Vector, Vector]:
     """The frame turned toward the `pull`, by |ahead × pull| radians."""
-    leftward = left[0] * pull[0] + left[1] * pull[1] + left[2] * pull[2]
-    upward = up[0] * pull[0] + up[1] * pull[1] + up[2] * pull[2]
+    leftward = dot(left, pull)
+    upward = dot(up, pull)
     torque = math.sqrt(leftward * leftward + upward * upward)
     cos, sin = (leftward / torque, upward / torque) if torque > VERTICAL else (1.0, 0.0)
     toward, axis = _turned(left, up, cos, sin)
@@ -162,12 +161,10 @@ def _add_node(trail: Trail, count: int, at: Vector, parent: int, width: float, t
 
 
 @exact_kernel()
-def _add_corner(row: Floats, at: Vector, polygon: int, node: int, tint: float, done: int) -> None:
-    row[0], row[1], row[2] = at
-    row[3] = polygon
-    row[4] = node
-    row[5] = tint
-    row[6] = done
+def _add_corner(
+    trail: Trail, row: int, at: Vector, polygon: int, node: int, tint: float, done: int
+) -> None:
+    store(trail.corners, row, (*at, float(polygon), float(max(node, ~node)), tint, float(done)))
 
 
 @exact_kernel()
@@ -175,7 +172,7 @@ def _walk(
     actions: Ints,
     amounts: Floats,
     turns: Floats,
-    pull: Floats,
+    pull: Vector,
     saved: Floats,
     polygons: Ints,
     trail: Trail,
@@ -183,9 +180,13 @@ def _walk(
 ) -> tuple[int, int]:
     """Fill the `trail`, and count its nodes and corners.
 
-    After a jump, `node` is the complement of the last one. `polygons` is the stack of those that
-    are open, with the number of corners that each has. If `rich` is None, numba compiles a faster
-    walk, with no amounts, pull, track or `RICH_ACTIONS`.
+    `node` is the node that the turtle stands on. After a jump it stands on none, and `node` is
+    ``~last``, where `last` is the one that it left.
+
+    `saved` is a stack of the turtle's state at each open bracket. `polygons` is a stack of the
+    open polygons: each one's number, and whether it has a corner yet.
+
+    If `rich` is None, numba compiles a faster walk, with no amounts, pull, track or `RICH_ACTIONS`.
     """
     at = (0.0, 0.0, 0.0)
     up = (0.0, -1.0, 0.0)
@@ -202,69 +203,60 @@ def _walk(
     corners = 0
     opened = 0
     made = 0
-    pulls = rich is not None and (pull[0] != 0 or pull[1] != 0 or pull[2] != 0)
+    pulls = rich is not None and pull != (0, 0, 0)
     has_amounts = rich is not None and len(amounts) > 0
     _add_node(trail, 0, at, -1, width, tint)
     for done, action in enumerate(actions):
         amount = amounts[done] if has_amounts else math.nan
         given = has_amounts and not math.isnan(amount)
         if action == PUSH:
-            top = np.uint64(depth)
-            depth = depth + 1
-            for n in range(3):
-                saved[top, n] = at[n]
-                saved[top, 3 + n] = ahead[n]
-                saved[top, 6 + n] = left[n]
-                saved[top, 9 + n] = up[n]
-            saved[top, 12] = node
-            saved[top, 13] = width
-            saved[top, 14] = tint
+            state = saved[np.uint64(depth)]
+            depth += 1
+            store(state, 0, at)
+            store(state, 1, ahead)
+            store(state, 2, left)
+            store(state, 3, up)
+            store(state, 4, (float(node), width, tint))
             if rich is not None:
-                saved[top, 15] = stride
-                saved[top, 16] = sense
-                saved[top, 17] = bearing
+                store(state, 5, (stride, sense, bearing))
         elif action == POP:
-            top = np.uint64(depth - 1)
-            depth = depth - 1
-            at = saved[top, 0], saved[top, 1], saved[top, 2]
-            ahead = saved[top, 3], saved[top, 4], saved[top, 5]
-            left = saved[top, 6], saved[top, 7], saved[top, 8]
-            up = saved[top, 9], saved[top, 10], saved[top, 11]
-            node = int(saved[top, 12])
-            width = saved[top, 13]
-            tint = saved[top, 14]
+            depth -= 1
+            state = saved[np.uint64(depth)]
+            at = vector_at(state, 0)
+            ahead = vector_at(state, 1)
+            left = vector_at(state, 2)
+            up = vector_at(state, 3)
+            saved_node, width, tint = vector_at(state, 4)
+            node = int(saved_node)
             if rich is not None:
-                stride = saved[top, 15]
-                sense = saved[top, 16]
-                bearing = saved[top, 17]
+                stride, sense, bearing = vector_at(state, 5)
         elif action <= JUMP_FREELY:
             is_free = rich is not None and action >= DRAW_FREELY
             way = (math.cos(bearing), 0.0, math.sin(bearing)) if is_free else ahead
             step = amount if given else stride
             start = at
-            at = at[0] + step * way[0], at[1] + step * way[1], at[2] + step * way[2]
+            at = plus(at, step, way)
             if rich is not None and opened and action != DRAW_FRAME:
-                last = max(node, ~node)
-                polygon = polygons[opened - 1, 0]
-                if not polygons[opened - 1, 1]:
-                    _add_corner(trail.corners[corners], start, polygon, last, tint, done)
+                polygon, has_corner = polygons[opened - 1]
+                if not has_corner:
+                    _add_corner(trail, corners, start, polygon, node, tint, done)
                     corners += 1
-                _add_corner(trail.corners[corners], at, polygon, last, tint, done + 1)
-                corners = corners + 1
-                polygons[opened - 1, 1] = 1
+                _add_corner(trail, corners, at, polygon, node, tint, done + 1)
+                corners += 1
+                polygons[opened - 1, 1] = True
             if step and action in (JUMP, JUMP_FREELY):
                 node = min(node, ~node)
             elif step:
                 if node < 0:
                     if count == 1:  # nothing grew from the first root, so its row is reused
                         count = 0
-                        saved[:depth, 12] = -1
+                        saved[:depth, 4, 0] = ~0
                     _add_node(trail, count, start, -1, width, tint)
                     node = count
-                    count = count + 1
+                    count += 1
                 _add_node(trail, count, at, node, width, tint)
                 node = count
-                count = count + 1
+                count += 1
             if pulls:
                 ahead, left, up = _bent(ahead, left, up, pull)
         elif action <= ROLL_RIGHT:
@@ -294,18 +286,16 @@ def _walk(
         elif rich is None:
             continue
         elif action == OPEN:
-            polygons[opened, 0] = made
-            polygons[opened, 1] = 0
-            opened = opened + 1
-            made = made + 1
+            store(polygons, opened, (made, 0))
+            opened += 1
+            made += 1
         elif action == CORNER and opened:
             polygon = polygons[opened - 1, 0]
-            last = max(node, ~node)
-            _add_corner(trail.corners[corners], at, polygon, last, tint, done + 1)
-            corners = corners + 1
-            polygons[opened - 1, 1] = 1
-        elif action == CLOSE:
-            opened = max(opened - 1, 0)
+            _add_corner(trail, corners, at, polygon, node, tint, done + 1)
+            corners += 1
+            polygons[opened - 1, 1] = True
+        elif action == CLOSE and opened:
+            opened -= 1
         elif action in (VEER_LEFT, VEER_RIGHT):
             bearing += sense * math.radians(amount if action == VEER_LEFT else -amount)
         elif action == MIRROR:
@@ -315,11 +305,7 @@ def _walk(
         elif action in (TINT_UP, TINT_DOWN):
             tint += amount if action == TINT_UP else -amount
         if rich is not None and len(trail.track):
-            row = trail.track[done + 1]
-            row[0] = at[0]
-            row[1] = at[1]
-            row[2] = at[2]
-            row[3] = max(node, ~node)
+            store(trail.track, done + 1, (*at, float(max(node, ~node))))
     return count, corners
 
 
