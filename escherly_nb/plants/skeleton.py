@@ -38,7 +38,7 @@ class Skeleton:
         """The radii follow the pipe model unless you give them."""
         points = checked_points("positions", positions).copy()
         vars(self).update(positions=points, parents=_checked_parents(parents, len(points)))
-        vars(self)["order"] = _parents_first(self.parents)
+        _ = self.order  # which refuses a node that is its own ancestor
         if radii is None:
             radii = pipe_radii(self.parents)
             radii *= 0.02 * self.size / radii.max()
@@ -49,7 +49,8 @@ class Skeleton:
             vars(self)[name] = np.broadcast_to(numbers.copy(), len(points))
         if self.radii.min() < 0:
             raise ValueError(f"radii: none may be negative, but there is {self.radii.min():g}")
-        read_only(self.positions), read_only(self.parents)
+        read_only(self.positions)
+        read_only(self.parents)
 
     def __len__(self) -> int:
         return len(self.parents)

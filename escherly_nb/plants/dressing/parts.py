@@ -57,9 +57,7 @@ def paint_texture(paints: Floats) -> Texture:
 def plant_draws(plant: Dressed, is_silhouette: bool) -> tuple[list[Draw], list[Draw]]:
     """The full draws, and the rough. A silhouette is flat, fully grown and still."""
     pairs = list(_strokes(plant) if is_silhouette else _wood(plant))
-    if isinstance(plant.blades, Sheets):
-        pairs += [(skin_draw(plant.leaf_skin(0, plant)),) * 2] * bool(len(plant.hues))
-    elif len(plant.hues):
+    if len(plant.hues):
         pairs.append(_blades(plant))
     full, rough = ([_defined(pair[which], is_silhouette) for pair in pairs] for which in (0, 1))
     return full, rough
@@ -161,8 +159,11 @@ def _one_in(stride: int, batch: Draw, count: int) -> Draw:
 
 
 def _blades(plant: Dressed) -> tuple[Draw, Draw]:
-    """All of them, and some few that are larger."""
+    """A draw of all the blades, and a rough one of fewer and larger blades."""
     blades = plant.blades
+    if isinstance(blades, Sheets):
+        whole = skin_draw(plant.leaf_skin(0, plant))
+        return whole, whole
     shades = plant.blade_shades
     columns = {
         "places": (blades.anchors, plant.blade_ages[:, 0]),

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from ...engine.arithmetic import SUPERSCRIPTS, fault_at
-from .grammar import Formula, Grammar, Module, Modules, Rule, constant
+from .grammar import Formula, Grammar, Module, Modules, Rule, check_brackets, constant
 from .plain import EXAMPLE, TO_ASCII, WEIGHT, weight_of, without_comments
 
 MAX_CHARACTERS = 100_000
@@ -32,40 +32,29 @@ def read(axiom: str, rules: str, constants: Mapping[str, float], ignore: str) ->
     length = max(len(axiom), len(rules))
     if length > MAX_CHARACTERS:
         raise ValueError(f"this has {length:,} characters, and the limit is {MAX_CHARACTERS:,}")
-    statements = list[str]()
-    directives = list[tuple[str, str, int]]()
-    section = "production"
-    sections = list[str]()
+    statements = []
+    known = dict(constants)
+    lists = {"ignore": _ascii(ignore), "consider": "", "module": "", "include": ""}
+    interprets = False
     for line in _statements(_ascii(without_comments(rules))):
         directive = DIRECTIVE.match(line)
         if not directive:
-            statements.append(line)
-            sections.append(section)
+            statements.append((line, _parts(line), interprets))
         elif directive["section"]:
-            section = directive["section"].lower()
+            interprets = directive["section"].lower() != "production"
+        elif directive[1] == "define":
+            name = re.compile(rf"\s*({NAME})\s*=?").match(line, directive.end())
+            if not name:
+                raise fault_at(line, directive.end(), "write a constant like #define R 1.456")
+            if name[1] not in constants:
+                formula = Formula.read(line, (name.end(), len(line)), [], known)
+                known[name[1]] = float(formula({}))
         else:
-            directives.append((directive[directive.lastindex or 0], line, directive.end()))
-    parts = [_parts(line) for line in statements]
-    names = [
-        _name_in(line, part["predecessor"]) for line, part in zip(statements, parts, strict=True)
-    ]
-    lists = {"ignore": _ascii(ignore), "consider": "", "module": "", "include": ""}
-    known = dict(constants)
-    for kind, line, start in directives:
-        if kind != "define":
-            lists[kind] += f" {line[start:]}"
-            continue
-        name = re.compile(rf"\s*({NAME})\s*=?").match(line, start)
-        if not name:
-            raise fault_at(line, start, "write a constant like #define R 1.456")
-        if name[1] not in constants:
-            known[name[1]] = float(Formula.read(line, (name.end(), len(line)), [], known)({}))
+            lists[directive[directive.lastindex or 0]] += f" {line[directive.end() :]}"
+    replaced = [_name_in(line, parts["predecessor"]) for line, parts, _ in statements]
     declared = re.findall(rf"{NAME}|\S", re.sub(r"\(.*?\)", "", lists["module"]))
-    reader = _Reader([*names, *declared], known)
-    parsed = [
-        reader.rule(line, part)._replace(interprets=section != "production")
-        for line, part, section in zip(statements, parts, sections, strict=True)
-    ]
+    reader = _Reader(replaced + declared, known)
+    parsed = [reader.rule(*statement) for statement in statements]
     axiom = _ascii(re.sub(r"/\*.*?\*/", "", axiom))
     try:
         grammar = Grammar(reader.modules(axiom, (0, len(axiom)), []), _weighted(parsed), cuts=True)
@@ -121,11 +110,11 @@ def _split(line: str) -> Iterator[str]:
     return (line[start + 1 : end] for start, end in pairwise(cuts))
 
 
-Stretch = tuple[int, int]
+Span = tuple[int, int]
 """Where a part of a line starts and ends."""
 
 
-def _parts(line: str) -> dict[str, Stretch]:
+def _parts(line: str) -> dict[str, Span]:
     """The spans of ``left < predecessor > right : condition -> successor : weight``."""
     bare = _outside_parentheses(line)
     if line.count("(") > line.count(")"):
@@ -157,7 +146,7 @@ def _arrow_in(line: str, bare: str, start: int) -> re.Match[str]:
     return arrows[0]
 
 
-def _after_arrow(line: str, bare: str, start: int) -> dict[str, Stretch]:
+def _after_arrow(line: str, bare: str, start: int) -> dict[str, Span]:
     """The successor, and a weight that is written after it as ``: 2`` or before it as ``(2)``."""
     colon = bare.find(":", start)
     if colon >= 0:
@@ -168,7 +157,7 @@ def _after_arrow(line: str, bare: str, start: int) -> dict[str, Stretch]:
     return {"successor": (start, len(line))}
 
 
-def _before_arrow(line: str, bare: str, start: int, end: int) -> dict[str, Stretch]:
+def _before_arrow(line: str, bare: str, start: int, end: int) -> dict[str, Span]:
     """The condition, weight and contexts are cut off the ends, which leaves the predecessor."""
     parts = {}
     colon = bare.find(":", start, end)
@@ -190,7 +179,7 @@ def _before_arrow(line: str, bare: str, start: int, end: int) -> dict[str, Stret
     return parts | {"predecessor": (start, end)}
 
 
-def _name_in(line: str, span: tuple[int, int]) -> str:
+def _name_in(line: str, span: Span) -> str:
     return line[slice(*span)].partition("(")[0].strip()
 
 
@@ -198,15 +187,15 @@ class _Reader:
     """Reads modules. A name is one character, unless a rule replaces a longer one."""
 
     def __init__(self, names: list[str], constants: Mapping[str, float]) -> None:
-        long = sorted({name for name in names if re.fullmatch(NAME, name)}, key=len, reverse=True)
-        long = [name for name in long if len(name) > 1]
+        words = {name for name in names if len(name) > 1 and re.fullmatch(NAME, name)}
+        long = sorted(words, key=len, reverse=True)
         self.name = re.compile("|".join([*long, SUBSCRIPTED, r"@[A-Z][a-z]?", r"\S"]))
         self.constants = constants
 
     def names_in(self, text: str) -> set[str]:
         return {_unbraced(name) for name in self.name.findall(text)}
 
-    def rule(self, line: str, parts: dict[str, tuple[int, int]]) -> Rule:
+    def rule(self, line: str, parts: dict[str, Span], interprets: bool) -> Rule:
         left, head, right = (
             self.modules(line, parts.get(part, (0, 0))) for part in ("left", "predecessor", "right")
         )
@@ -226,9 +215,9 @@ class _Reader:
 
         weight, condition = (formula(p) if p in parts else None for p in ("weight", "condition"))
         successor = self.modules(line, parts["successor"], variables)
-        return Rule(head[0], successor, weight, left, right, condition, line)
+        return Rule(head[0], successor, weight, left, right, condition, line, interprets)
 
-    def modules(self, line: str, span: tuple[int, int], names: list[str] | None = None) -> Modules:
+    def modules(self, line: str, span: Span, names: list[str] | None = None) -> Modules:
         """The modules in a span of a `line`.
 
         Their parameters are formulas of these `names`, or with None, names.
@@ -236,15 +225,13 @@ class _Reader:
         bare = _outside_parentheses(line)
         at, end = span
         modules = list[Module]()
-        opened = list[int]()
         while found := self.name.search(line, at, end):
             name = _unbraced(found[0])
             place, at = found.span()
             parameters = []
-            if name in "():,;=" or (name == "]" and not opened):
-                cause = "closes nothing" if name in ")]" else "cannot be a symbol"
+            if name in "():,;=":
+                cause = "closes nothing" if name == ")" else "cannot be a symbol"
                 raise fault_at(line, place, f"this {name} {cause}")
-            opened = [*opened, place] if name == "[" else opened[: -1 if name == "]" else None]
             if line[at:end].lstrip().startswith("(") and name not in "[]":
                 start = line.index("(", at) + 1
                 at = bare.find(")", at, end) + 1
@@ -254,11 +241,10 @@ class _Reader:
                     parameters.append(self._parameter(line, (start, start + len(text)), names))
                     start += len(text) + 1
             modules.append(Module(name, tuple(parameters), place))
-        if opened:
-            raise fault_at(line, opened[-1], "this [ is never closed")
+        check_brackets(line, [(module.place, module.name) for module in modules])
         return tuple(modules)
 
-    def _parameter(self, line: str, span: tuple[int, int], names: list[str] | None) -> Any:
+    def _parameter(self, line: str, span: Span, names: list[str] | None) -> Any:
         if names is not None:
             return Formula.read(line, span, names, self.constants)
         name = line[slice(*span)].strip()

@@ -24,7 +24,6 @@ from ..dressing.foliage import Sheets
 from ..dressing.forms import GrowthAndSway, PlantView
 from ..dressing.parts import skin_draw
 from ..dressing.wood import standing
-from ..skeleton import Skeleton
 from .turtle import MOVES, POP, PUSH, Footing, Shape
 
 MAX_GENERATIONS = 100
@@ -57,7 +56,7 @@ class Stage:
         radii = between(lambda p: p.wood.radii)
         anchors = between(lambda p: p.blades.anchors)
         frames = between(lambda p: p.blades.frames)
-        wood = Skeleton(positions, self.after.wood.parents, radii, self.after.wood.hues)
+        wood = replace(self.after.wood, positions=positions, radii=radii)
         blades = replace(self.after.blades, anchors=anchors, frames=frames)
         return replace(
             self.after, wood=wood, blades=blades, own_hues=between(lambda p: p.node_hues)
@@ -77,7 +76,7 @@ def stages(generations: Sequence[Generation], final: Dressed, fills_frame: bool)
     plants.append(final)
     for n in range(1, len(generations)):
         earlier = plants[n - 1]
-        shape, *_ = generations[n]
+        shape = generations[n].shape
         after = plants[n]
         track = _starting_track(generations[n], generations[n - 1].shape.trail.track)
         origin, size = footings[n - 1]
@@ -88,32 +87,33 @@ def stages(generations: Sequence[Generation], final: Dressed, fills_frame: bool)
         made[nodes] = done
         roots = np.flatnonzero(parents < 0)
         made[roots] = made.take(roots + 1, mode="clip") - 1
-        places = (track[made.clip(0), :3] - origin) / size
-        was = track[made.clip(0), 3].astype(int)
+        starts = track[made.clip(0)]
+        places = (starts[:, :3] - origin) / size
+        ancestors = starts[:, 3].astype(int)
         is_new = (places == places[parents]).all(axis=1)
-        radii = np.where(
-            is_new, np.minimum(earlier.wood.radii[was], after.wood.radii), earlier.wood.radii[was]
-        )
+        radii = earlier.wood.radii[ancestors]
+        radii = np.where(is_new, np.minimum(radii, after.wood.radii), radii)
         blades = after.blades
         if isinstance(blades, Sheets):
             corners = track[shape.polygons[0][..., 6].astype(int), :3]
             blades = shape.sheets(footings[n - 1], corners)
         else:
             blades = replace(blades, anchors=places[blades.nodes], frames=0 * blades.frames)
-        wood = Skeleton(places, parents, radii, after.wood.hues)
+        wood = replace(after.wood, positions=places, radii=radii)
         before = replace(after, wood=wood, blades=blades, hues=0 * after.hues, shaded=False)
-        yield Stage(replace(before, own_hues=earlier.node_hues[was]), after)
+        yield Stage(replace(before, own_hues=earlier.node_hues[ancestors]), after)
 
 
 def _footing(shape: Shape, last: Shape, fills_frame: bool) -> Footing:
     origin, size = last.footing
     extents = [np.ptp(one.points, axis=0) for one in (shape, last)]
     excess = (extents[0] / extents[1].clip(0.5 * size)).max()
+    scale = excess or 1
     if not fills_frame:
-        factor = max(excess, (excess or 1) ** CLOSE_UP)
+        factor = max(excess, scale**CLOSE_UP)
         return origin * factor, size * factor
     own, middle = (one.points.min(axis=0) + np.ptp(one.points, axis=0) / 2 for one in (shape, last))
-    return own + (origin - middle) * (excess or 1), size * (excess or 1)
+    return own + (origin - middle) * scale, size * scale
 
 
 def _bare(shape: Shape, placed: Footing, final: Dressed) -> Dressed:
@@ -122,7 +122,7 @@ def _bare(shape: Shape, placed: Footing, final: Dressed) -> Dressed:
     wood = standing(shape.skeleton, placed)
     sheets = shape.sheets(placed)
     if not final.tapers:
-        wood = Skeleton(wood.positions, wood.parents, final.wood.radii[0], wood.hues)
+        wood = replace(wood, radii=final.wood.radii[0])
     if not isinstance(final.blades, Sheets):
         sheets = Sheets(*(rows[:0] for rows in vars(sheets).values()))
     return Dressed(wood, sheets, final.bark, np.zeros(len(sheets.nodes)), shaded=False)

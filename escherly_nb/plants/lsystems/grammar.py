@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -144,6 +144,20 @@ class Grammar(NamedTuple):
 
 def constant(number: float) -> Formula:
     return Formula(Term(number))
+
+
+def check_brackets(line: str, names: Iterable[tuple[int, str]]) -> None:
+    """Refuse brackets that do not balance. Each of the `names` comes with its place in `line`."""
+    opened = []
+    for place, name in names:
+        if name == "[":
+            opened.append(place)
+        elif name == "]" and not opened:
+            raise fault_at(line, place, "this ] closes nothing")
+        elif name == "]":
+            opened.pop()
+    if opened:
+        raise fault_at(line, opened[-1], "this [ is never closed")
 
 
 # How large a word will be, without writing it.

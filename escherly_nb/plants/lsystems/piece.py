@@ -359,6 +359,8 @@ class LSystem(Grown):
 
     @cached_by("look", "palette")
     def _stages(self) -> list[Stage]:
+        if self.film != "development":
+            return []
         if self.generations > development.MAX_GENERATIONS:
             raise ValueError(
                 f"film: development takes up to {development.MAX_GENERATIONS} generations"
@@ -369,7 +371,11 @@ class LSystem(Grown):
                 "write what they draw into the other rules."
             )
         rewriter = Rewriter(self._grammar, self._dialect == "plain")
-        walked: list[tuple[Program, Trail, Any]] = []
+        final = self.dressed()
+        skeleton = self.grow()
+        thickest = skeleton.radii.max()
+        widest = self._relative_radii(self._shape().trail).max() or 1
+        generations = list[Generation]()
         symbols = 0
         for word, origins in self._words(rewriter):
             program = self._program(rewriter, word)
@@ -377,30 +383,26 @@ class LSystem(Grown):
             if symbols > development.MAX_SYMBOLS:
                 raise ValueError(
                     f"film: development takes {development.MAX_SYMBOLS:,} symbols in all; "
-                    f"this grammar has room for {len(walked) - 1} generations"
+                    f"this grammar has room for {len(generations) - 1} generations"
                 )
-            walked.append((program, self._walk(program, tracked=True), origins and origins()))
-        final = self.dressed()
-        generations = []
-        thickest = self.grow().radii.max()
-        widest = self._relative_radii(walked[-1][1]).max() or 1
-        for program, trail, origins in walked:
+            trail = self._walk(program, tracked=True)
             radii = thickest * (self._relative_radii(trail) / widest).clip(0, 1) ** self.taper
-            generations.append(Generation(self._shaped(trail, radii), program.actions, origins))
-        is_curve = not final.tapers or len(self.grow().tips) == (self.grow().parents < 0).sum()
+            shape = self._shaped(trail, radii)
+            generations.append(Generation(shape, program.actions, origins and origins()))
+        is_curve = not final.tapers or len(skeleton.tips) == (skeleton.parents < 0).sum()
         return list(development.stages(generations, final, is_curve))
 
     @cached_by("look", "palette")
     def _inked(self, coloured: bool) -> tuple[Dressed, list[Stage]]:
         width = self.line_width or line_width(self.dressed().wood)
         drawn = partial(inked, width=width, coloured=coloured)
-        stages = self._stages() if self.film == "development" else []
-        return drawn(self.dressed()), [Stage(drawn(s.before), drawn(s.after)) for s in stages]
+        stages = [Stage(drawn(stage.before), drawn(stage.after)) for stage in self._stages()]
+        return drawn(self.dressed()), stages
 
     @property
     def _view(self) -> PlantView:
         view = super()._view
-        stages = self._stages() if self.film == "development" else []
+        stages = self._stages()
         if self.shading == "ink":
             wood = view.plant.wood
             coloured = self._dialect == "fractint" and bool(np.ptp(wood.hues[wood.parents >= 0]))

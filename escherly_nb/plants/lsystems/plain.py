@@ -8,9 +8,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
-from ...engine.arithmetic import fault_at
 from ...engine.checks import brief
-from .grammar import Grammar, Module, Rule, constant, is_stochastic, symbol_counts
+from .grammar import Grammar, Module, Rule, check_brackets, constant, is_stochastic, symbol_counts
 
 # What is typed or pasted among the rules, and is no rule: comments and settings.
 
@@ -100,18 +99,9 @@ EXAMPLE = "write rules like F -> F[+F]F, one to a line"
 def clean_word(text: str) -> str:
     """A string of symbols in its standard form. Unbalanced brackets are refused."""
     word = _normalized(text)
-    opened = []
     if "(" in word or ")" in word:
         raise ValueError(f"{brief(text)} has a parameter, which needs dialect='book'")
-    for place, symbol in enumerate(text):
-        if symbol == "[":
-            opened.append(place)
-        elif symbol == "]" and not opened:
-            raise fault_at(text, place, "this ] closes nothing")
-        elif symbol == "]":
-            opened.pop()
-    if opened:
-        raise fault_at(text, opened[-1], "this [ is never closed")
+    check_brackets(text, enumerate(text))
     return word
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ...engine.arrays import Bools, Floats, Ints
 from ...engine.jit import exact_kernel
 from ...engine.workers import stop_if_cancelled
-from .grammar import CUT, Grammar, Module, Modules, Rule
+from .grammar import CUT, Formula, Grammar, Module, Modules, Rule
 
 MAX_SYMBOLS = 200_000_000
 MAX_MODULES = 10_000_000
@@ -63,10 +63,8 @@ class Rewriter:
         axiom = self.grammar.axiom
         work = 0
         symbols = np.array([self.codes[module.symbol] for module in axiom], self.code_type)
-        starts = np.cumsum(self.arities[symbols]) - self.arities[symbols]
-        starts = starts[: None if self.arities.any() else 0].astype(np.int32)
-        room = np.empty((1, self.arities[symbols].sum()))
-        word, _ = self._cut(Word(symbols, starts, _computed(axiom, {}, room)))
+        values = np.array([formula({}) for formula in _formulas(axiom)], float)
+        word, _ = self._cut(self._word(symbols, values))
         yield word, None
         for done in range(count):
             stop_if_cancelled()
@@ -89,11 +87,11 @@ class Rewriter:
         if all(len(name) == 1 for name in names) and not self.arities.any():
             letters = np.array(list(map(ord, names)), "<u4")[word.symbols]
             return letters.tobytes().decode("utf-32-le", "surrogatepass")
-        forms = [f"{n}({','.join(['{:.12g}'] * k)})" if k else n for n, k in self.alphabet]
-        forms = [
-            n.replace("{", "{{").replace("}", "}}") + f[len(n) :]
-            for n, f in zip(names, forms, strict=True)
-        ]
+        forms = []
+        for name, count in self.alphabet:
+            escaped = name.replace("{", "{{").replace("}", "}}")
+            blanks = ",".join(["{:.12g}"] * count)
+            forms.append(f"{escaped}({blanks})" if count else escaped)
         if any(len(name) > 1 and "_" not in name for name in names):
             forms = [f"{form} " for form in forms]
         return "".join(np.array(forms, object)[word.symbols]).format(*word.values + 0.0).rstrip()
@@ -102,7 +100,7 @@ class Rewriter:
         role = dict.fromkeys(self.grammar.ignored, IGNORED) | {"[": OPEN, "]": CLOSE}
         roles = np.array([role.get(name, ORDINARY) for name, _ in self.alphabet], np.uint8)
         rows = np.full((4, len(word.symbols) + 1), len(word.symbols), np.int32)
-        _find_neighbors(roles[word.symbols], rows)
+        _find_neighbors(roles[word.symbols], *rows)
         return Neighbors(*rows)
 
     def _cut(self, word: Word) -> tuple[Word, Any]:
@@ -114,11 +112,14 @@ class Rewriter:
         reach = np.zeros(len(word.symbols), np.int32)
         reach[places] = self.neighbors(word).end[places]
         kept = np.maximum.accumulate(reach) <= np.arange(len(reach))
-        if not len(word.starts):
-            return word._replace(symbols=word.symbols[kept]), kept
-        counts = self.arities[word.symbols]
-        starts = (np.cumsum(counts[kept]) - counts[kept]).astype(np.int32)
-        return Word(word.symbols[kept], starts, word.values[kept.repeat(counts)]), kept
+        values = word.values
+        if len(values):
+            values = values[kept.repeat(self.arities[word.symbols])]
+        return self._word(word.symbols[kept], values), kept
+
+    def _word(self, symbols: Ints, values: Floats) -> Word:
+        counts = self.arities[symbols if self.arities.any() else symbols[:0]]
+        return Word(symbols, (counts.cumsum() - counts).astype(np.int32), values)
 
 
 class _Step:
@@ -133,8 +134,8 @@ class _Step:
         self.work = len(word.symbols) // 4
         self.length = len(word.symbols)
         self.count = len(word.values)
-        self.applied: dict[int, tuple[Modules, dict[str, Floats], int]] = {}
-        """By fate: the successor, the parameters that it is given, and how often it is made."""
+        self.applied: dict[int, tuple[list[Formula], dict[str, Floats], int]] = {}
+        """By fate: the successor's formulas, the variables in them, and how often it is made."""
 
     @cached_property
     def neighbors(self) -> Neighbors:
@@ -223,7 +224,8 @@ class _Step:
     def _apply(self, number: int, places: Ints, variables: dict[str, Floats]) -> None:
         rule = self.rewriter.grammar.rules[number]
         fate = len(self.rewriter.alphabet) + number
-        added = sum(len(m.parameters) for m in rule.successor) - len(rule.predecessor.parameters)
+        formulas = _formulas(rule.successor)
+        added = len(formulas) - len(rule.predecessor.parameters)
         self.length += len(places) * (len(rule.successor) - 1)
         self.count += len(places) * added
         limit = MAX_SYMBOLS if self.rewriter.plain else MAX_MODULES
@@ -232,22 +234,22 @@ class _Step:
         if self.count > MAX_VALUES:
             raise self._past_limit(f"passes the limit of {MAX_VALUES:,} parameters")
         self.fates[places] = fate
-        self.applied[fate] = rule.successor, variables, len(places)
+        self.applied[fate] = formulas, variables, len(places)
 
     def _past_limit(self, cause: str) -> ValueError:
         return ValueError(f"generations: this grammar {cause}; it has room for {self.done}")
 
     def result(self) -> Word:
         rewriter = self.rewriter
-        sizes = np.zeros(len(self.rewriter.lengths), np.int64)
-        for fate, (successor, _, count) in self.applied.items():
-            sizes[fate] = count * sum(len(module.parameters) for module in successor)
+        sizes = np.zeros_like(rewriter.lengths)
+        for fate, (formulas, _, count) in self.applied.items():
+            sizes[fate] = count * len(formulas)
         computed = np.empty(sizes.sum())
         firsts = sizes.cumsum() - sizes
-        for fate, (successor, variables, count) in self.applied.items():
-            _computed(
-                successor, variables, computed[firsts[fate] :][: sizes[fate]].reshape(count, -1)
-            )
+        for fate, (formulas, variables, count) in self.applied.items():
+            rows = computed[firsts[fate] :][: sizes[fate]].reshape(count, -1)
+            for column, formula in enumerate(formulas):
+                rows[:, column] = formula(variables)
         starts = np.empty(self.length if rewriter.arities.any() else 0, np.int32)
         word = Word(np.empty(self.length, rewriter.code_type), starts, np.empty(self.count))
         table = rewriter.successors, np.r_[0, rewriter.lengths.cumsum()], rewriter.arities
@@ -267,12 +269,9 @@ def _weights(rule: Rule, fits: Any, variables: dict[str, Floats]) -> Any:
     return weights
 
 
-def _computed(modules: Modules, variables: dict[str, Floats], values: Floats) -> Floats:
-    """Fill a row of `values` with the parameters of each copy of the `modules`."""
-    formulas = [formula for module in modules for formula in module.parameters]
-    for column, formula in zip(values.T, formulas, strict=True):
-        column[:] = formula(variables)
-    return values.ravel()
+def _formulas(modules: Modules) -> list[Formula]:
+    """The parameters of all the `modules` of an axiom or a successor, in order."""
+    return [formula for module in modules for formula in module.parameters]
 
 
 @exact_kernel()
@@ -305,17 +304,14 @@ def _replace(
             unread[fate] += np.int64(count - first)
             while first < count:
                 new.values[first] = source[start]
-                first = first + one
-                start = start + one
+                first += one
+                start += one
         read += one
 
 
 @exact_kernel()
-def _find_neighbors(roles: Ints, rows: Ints) -> None:
-    left = rows[0]
-    following = rows[1]
-    onward = rows[2]
-    end = rows[3]
+def _find_neighbors(roles: Ints, left: Ints, following: Ints, onward: Ints, end: Ints) -> None:
+    """Fill the four arrays of `Neighbors`."""
     for place in range(len(roles) - 1, -1, -1):
         role = roles[place]
         after = end[place + 1] + 1 if role == OPEN else place + 1
