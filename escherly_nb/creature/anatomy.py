@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from ..engine.arrays import Floats
+from ..engine.cache import cached
 from ..engine.geometry.functions import unit
 from ..engine.seeds import Stream
 from .block import ETHER, Block
@@ -100,7 +101,11 @@ class Anatomy:
         return float(np.pi * radii**2 @ np.maximum(lengths, ball_lengths))
 
 
-def anatomy(sizes: Proportions, pose: ArmPose, eyes: int, bend: float, random: Stream) -> Anatomy:
+@cached
+def anatomy(block: Block, pose: ArmPose, bend: float) -> Anatomy:
+    sizes = Proportions.of(block)
+    eyes = Stream(block.hash, "eyes").choose({1: 3, 2: 6, 3: 3, 4: 1})
+    random = Stream(block.hash, "shape")
     spine = _spine(sizes, bend, random)
     neck = unit(spine[-1, :3] - spine[-2, :3])
     skull = np.append(spine[-1, :3] + 0.55 * sizes.head_radius * neck, sizes.head_radius)
@@ -210,14 +215,16 @@ def _arm(
             min(max(angle, -1), 1)
             for angle in (curl * share + waves[0], twist / sizes.joints + waves[1])
         )
-        cos = math.cos(bend)
-        sin = math.sin(bend)
-        ahead, inward = cos * ahead + sin * inward, cos * inward - sin * ahead
-        inward, side = (
-            math.cos(roll) * inward + math.sin(roll) * side,
-            math.cos(roll) * side - math.sin(roll) * inward,
-        )
+        ahead, inward = _turned(ahead, inward, bend)
+        inward, side = _turned(inward, side, roll)
     return np.column_stack([places, sizes.arm_radius * (LEAST_RADIUS / sizes.arm_radius) ** t])
+
+
+def _turned(a: Floats, b: Floats, angle: float) -> tuple[Floats, Floats]:
+    """The vectors `a` and `b` rotated in their plane, `a` toward `b`."""
+    cos = math.cos(angle)
+    sin = math.sin(angle)
+    return cos * a + sin * b, cos * b - sin * a
 
 
 def _on_face(flesh: Floats, skull: Floats, across: Any, up: Any, sunk: Any = 0.0) -> Floats:

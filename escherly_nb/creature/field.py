@@ -26,6 +26,8 @@ PEDESTAL = np.array([[0.5, -0.04, 0.04], [0.42, -0.17, 0.12], [0.55, -0.32, 0.04
 FLOOR = -0.36
 BEVEL = 0.018
 BATCH = 512
+ZERO, ONE = np.array([0, 1], np.float32)
+"""In single precision. A plain 0 or 1 would make a kernel work in double, at half the speed."""
 
 
 def distance(bones: ArrayLike, points: ArrayLike) -> Floats:
@@ -74,9 +76,9 @@ def bone_distance(bone: Floats, x: float, y: float, z: float) -> float:
     v = bone[5] - bone[1]
     w = bone[6] - bone[2]
     length_squared = u * u + v * v + w * w + np.float32(1e-12)
-    along = (x * u + y * v + z * w) * (np.float32(1) / length_squared)
-    along = along if along > np.float32(0) else np.float32(0)
-    along = along if along < np.float32(1) else np.float32(1)
+    along = (x * u + y * v + z * w) * (ONE / length_squared)
+    along = along if along > ZERO else ZERO
+    along = along if along < ONE else ONE
     x = x - along * u
     y = y - along * v
     z = z - along * w
@@ -86,6 +88,7 @@ def bone_distance(bone: Floats, x: float, y: float, z: float) -> float:
 
 @kernel()
 def _distances(bones: Floats, xyz: Floats, sums: Floats, distances: Floats) -> None:
+    """Fill `distances`, a batch of points at a time. The three rows of `sums` are workspace."""
     nearest = sums[0]
     total = sums[1]
     blends = sums[2]
@@ -101,11 +104,11 @@ def _distances(bones: Floats, xyz: Floats, sums: Floats, distances: Floats) -> N
         for row in bones:
             bone = (row[0], row[1], row[2], row[3], row[4], row[5], row[6], row[7])
             blend = row[8]
-            steepness = np.float32(1) / blend
+            steepness = ONE / blend
             for n in range(count):
                 to_skin = bone_distance(bone, xs[n], ys[n], zs[n])  # type: ignore[arg-type]
-                share = np.float32(1) - to_skin * steepness
-                share = share * share * share if share > np.float32(0) else np.float32(0)
+                share = ONE - to_skin * steepness
+                share = share * share * share if share > ZERO else ZERO
                 nearest[n] = to_skin if to_skin < nearest[n] else nearest[n]
                 total[n] += share
                 blends[n] += share * blend
@@ -182,8 +185,8 @@ class DistanceGrid:
         _mark_near_bones(bones, points, np.float32(SLACK_CELLS * self.cell), listed)
         sizes = np.zeros(len(near) + 1, int)
         sizes[1:][near] = listed.sum(axis=0)
-        bone, node = np.divmod(np.flatnonzero(listed), near.sum())
-        return sizes.cumsum(), bone[node.argsort(kind="stable")]
+        _, numbers = np.nonzero(listed.T)
+        return sizes.cumsum(), numbers
 
     @cached_property
     def shader_inputs(self) -> tuple[dict[str, Any], dict[str, Texture]]:

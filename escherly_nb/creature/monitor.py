@@ -25,6 +25,7 @@ from .field import FLOOR, PEDESTAL, DistanceGrid, bone_ends
 
 Show = Literal["skin", "body", "picture"]
 
+SKIN = Glsl.bundled("creature/skin.frag")
 SKIN_SIDE = 1024
 PIXEL_ART_SIDE = 128
 GLOW_SIDE = 128
@@ -91,24 +92,16 @@ class Monitor:
         return Pass("marched", [draw], self._target(size), once=self._kept(size))
 
     def scene(self, size: Size, show: Show) -> Scene:
-        uniforms, textures = map(dict, self.grid.shader_inputs)
-        textures["palette"] = Texture(self.colors.lookup(), srgb=True)
-        uniforms |= self._uniforms(size)
-        skin = Glsl.bundled("creature/skin.frag")
+        uniforms, textures = self._inputs(size)
         if show == "skin":
-            return Scene([Pass("picture", [Draw(skin.defining(ALONE=1))])], uniforms, textures)
+            return Scene([Pass("picture", [Draw(SKIN.defining(ALONE=1))])], uniforms, textures)
 
         lines = self._caption_lines(size) if show == "picture" else []
         letters, glyphs = laid(lettered(line, min(*size, 2048)) for line in lines)
         small = self._draw("creature/march.frag", (1, 1))
-        body = [Draw(Glsl.bundled("lib/copy.frag"), inputs={"source": "marched"})]
-        if not self.pixel_art:
-            body.append(self._draw("creature/edges.frag", size))
         screen = self._draw("creature/television.frag", size, SCREEN=show == "picture")
         passes = [
-            Pass("skin", [Draw(skin)], Target(SKIN_SIDE), once=True),
-            self.march(size),
-            Pass("body", body, self._target(size), once=self._kept(size), rough=body[:1]),
+            *self._body_passes(size),
             Pass("small", [small], Target(GLOW_SIDE, srgb=True), once=True),
             *blurred("small", "glow", 0.022, GLOW_SIDE, srgb=True, once=True),
             Pass("caption", letters, Target(min(max(size), LARGEST_KEPT)), once=True),
@@ -118,17 +111,21 @@ class Monitor:
 
     def cut_out(self, size: Size, background: str) -> Scene:
         """The body and its pedestal alone, on a plain `background`."""
-        scene = self.scene(size, "body")
-        bare = {"CUT_OUT": 1}
-        skin, _, body, *_ = scene.passes
-        if not self.pixel_art:
-            body = replace(
-                body, draws=[body.draws[0], self._draw("creature/edges.frag", size, **bare)]
-            )
+        uniforms, textures = self._inputs(size)
+        uniforms["background"] = premultiplied(background)
         last = Pass("picture", [self._draw("creature/cut_out.frag", size)])
-        uniforms = {**scene.uniforms, "background": premultiplied(background)}
-        passes = [skin, self.march(size, **bare), body, last]
-        return replace(scene, passes=passes, uniforms=uniforms, moves=False)
+        return Scene([*self._body_passes(size, CUT_OUT=1), last], uniforms, textures, moves=False)
+
+    def _body_passes(self, size: Size, **constants: int) -> list[Pass]:
+        """Paint the skin, march a ray for each pixel, and then smooth the edges with more rays."""
+        draws = [Draw(Glsl.bundled("lib/copy.frag"), inputs={"source": "marched"})]
+        if not self.pixel_art:
+            draws.append(self._draw("creature/edges.frag", size, **constants))
+        return [
+            Pass("skin", [Draw(SKIN)], Target(SKIN_SIDE), once=True),
+            self.march(size, **constants),
+            Pass("body", draws, self._target(size), once=self._kept(size), rough=draws[:1]),
+        ]
 
     def _kept(self, size: Size) -> bool:
         """Whether the marched body is drawn once, and kept between frames."""
@@ -142,12 +139,14 @@ class Monitor:
         flags = {"KEPT": self._kept(size), "PIXEL_ART": self.pixel_art, "ANOMALY": self.anomaly}
         return Draw(Glsl.bundled(shader).defining(**flags, **constants))
 
-    def _uniforms(self, size: Size) -> dict[str, Any]:
+    def _inputs(self, size: Size) -> tuple[dict[str, Any], dict[str, Texture]]:
+        """The uniforms and the textures that all the passes share."""
         eyes = np.zeros((MAX_EYES, 4))
         eyes[: len(self.anatomy.eyes)] = self.anatomy.eyes
         azimuth = self.camera.azimuth
         key, rim = (replace(x, azimuth=azimuth + x.azimuth) for x in (KEY_LIGHT, RIM_LIGHT))
-        return {
+        grid_uniforms, grid_textures = self.grid.shader_inputs
+        uniforms = grid_uniforms | {
             "bounds": (0, 0, *np.divide(size, min(size))),
             "camera": self.camera.axes,
             "viewpoint": self.camera.place,
@@ -163,6 +162,7 @@ class Monitor:
             "room": self.room_colors,
             "dark": self.dark,
         }
+        return uniforms, grid_textures | {"palette": Texture(self.colors.lookup(), srgb=True)}
 
     def _caption_lines(self, size: Size) -> list[Line]:
         bold = Font.dejavu("SansMono-Bold")

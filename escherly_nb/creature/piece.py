@@ -19,7 +19,7 @@ from ..engine.read.sizes import Size
 from ..engine.seeds import Stream
 from .anatomy import Anatomy, ArmPose, Proportions, anatomy
 from .block import Block, fetch_block, read_block
-from .field import DistanceGrid, distance
+from .field import DistanceGrid, creature_mesh, distance
 from .monitor import Monitor, Show, framing_camera
 
 SKIN_PALETTES = dict.fromkeys(list(FIRST_PALETTES)[:10], 1)
@@ -28,7 +28,7 @@ DAYLIGHT_HOURS = range(6, 18)
 DENSITY = 1000
 """Kilograms in a cubic metre of creature, as of water."""
 
-BlockField = Annotated[Block, BeforeValidator(lambda source: read_block(source))]
+BlockField = Annotated[Block, BeforeValidator(read_block)]
 
 
 class Creature(Moving):
@@ -114,7 +114,7 @@ class Creature(Moving):
 
     def anatomy(self) -> Anatomy:
         """The creature's bones, eyes and mouth."""
-        return _anatomy(self.facts, self._pose, self.bend)
+        return anatomy(self.facts, self._pose, self.bend)
 
     def distance(self, points: ArrayLike) -> Floats:
         """Metres from `points` (…, 3) to its skin; negative inside. It is on z = 0, facing −y."""
@@ -131,7 +131,7 @@ class Creature(Moving):
             "transactions": block.transactions,
             "theme": "light" if block.born.hour in DAYLIGHT_HOURS else "dark",
             "anomaly": "no" if block.number % 100 else "yes",
-            "weight_kg": round(DENSITY * _anatomy(block, "straight", 0.0).volume * sizes.blend, 1),
+            "weight_kg": round(DENSITY * anatomy(block, "straight", 0.0).volume * sizes.blend, 1),
             "bones": len(body.flesh),
             "arms": sizes.arms,
             "joints": sizes.joints,
@@ -178,8 +178,6 @@ class Creature(Moving):
 
     @cached_by("look")
     def _mesh(self) -> Mesh:
-        from .field import creature_mesh
-
         body = self.anatomy()
         background = hex_color(to_srgb(self.monitor().room_colors[0]))
         return creature_mesh(body.bones, body.eyes, self.colors, background)
@@ -194,12 +192,6 @@ class Creature(Moving):
             "body": lambda ax: self.but(show="body").plot(ax=ax),
             "picture": lambda ax: self.but(show="picture").plot(ax=ax),
         }
-
-
-@cached
-def _anatomy(block: Block, pose: ArmPose, bend: float) -> Anatomy:
-    eyes = Stream(block.hash, "eyes").choose({1: 3, 2: 6, 3: 3, 4: 1})
-    return anatomy(Proportions.of(block), pose, eyes, bend, Stream(block.hash, "shape"))
 
 
 @cached
