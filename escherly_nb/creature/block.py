@@ -120,7 +120,7 @@ def _parse_json(content: bytes) -> Any:
 
 
 def _find_block(data: Any) -> Mapping[str, Any]:
-    """The block inside a reply. In a batch of replies, the first block."""
+    """The block inside a node's reply. In a batch of replies, the first block."""
     faults = []
     for reply in data if isinstance(data, list | tuple) else [data]:
         block = reply.get("result", reply) if isinstance(reply, Mapping) else reply

@@ -27,7 +27,7 @@ FLOOR = -0.36
 BEVEL = 0.018
 BATCH = 512
 ZERO, ONE = np.array([0, 1], np.float32)
-"""In single precision. A plain 0 or 1 would make a kernel work in double, at half the speed."""
+"""In single precision. A plain 0 or 1 would make a kernel work in double precision."""
 
 
 def distance(bones: ArrayLike, points: ArrayLike) -> Floats:

@@ -30,7 +30,7 @@ SKIN_SIDE = 1024
 PIXEL_ART_SIDE = 128
 GLOW_SIDE = 128
 LARGEST_KEPT = 4096
-"""A larger body is marched a tile at a time, and so cannot be kept between frames."""
+"""In a picture of more pixels across, the body is marched in tiles, and anew for each frame."""
 FOCAL_LENGTH = 3.4
 """The camera's focal length, in halves of the picture's shorter side."""
 FILL = 0.8

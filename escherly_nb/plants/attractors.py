@@ -15,7 +15,9 @@ from .vectors import Vector, vector_at
 
 DISCS = 7
 BOUGHS = 48
+"""The number of clumps into which a crown's attractors gather."""
 STRAY_EVERY = 9
+"""One attractor in so many joins no clump."""
 SCATTER = 0.22
 """How much a disc's centre and radius vary at random, as a share of its radius."""
 
@@ -23,7 +25,7 @@ SCATTER = 0.22
 def stacked_discs(
     count: int, random: np.random.RandomState, width: float, trunk: float, bulge: float
 ) -> Floats:
-    """Martijn Cohen's crown, about 1 high: discs that widen, bulge and fill as they go up.
+    """Points in Martijn Cohen's crown, about 1 high: discs that widen and bulge as they go up.
 
     Each disc is lobed and set off the axis, so that no two sides are alike.
     """
@@ -108,12 +110,13 @@ UNIT = 2.0**36
 """The length of a unit direction in integers, whose sums do not depend on their order."""
 NO_OWNER = -1
 DEAD = 0.0
+"""The `square` of an attractor that has been killed. No node can come nearer than this."""
 MAX_SQUARE = 6
 """The column of `Attractors.boxes` that holds the largest `square` in a box."""
 SHARED_FROM = 200
 """More new nodes than this are worth a second thread."""
 EIGHTHS = np.array([(8, 11, 13, 14), (9, 10, 12, 15)])
-"""The boxes that each of two threads takes. They alternate, so that the work is even."""
+"""The eight boxes at depth 3, dealt between two threads so that their work is even."""
 COUNT = 3
 """The column of a node's `pulls` that counts its attractors."""
 
@@ -204,7 +207,11 @@ def _descend(
     nearest: Ints,
     squares: Floats,
 ) -> None:
-    """Row d of `lists` has the new nodes that matter to the box at depth d, under one of `tops`."""
+    """Walk down the tree from each of the boxes `tops`, and reassign the attractors in its leaves.
+
+    Row d of `lists` holds the new nodes that could win an attractor of the current box at depth d,
+    and ``counts[d]`` is their number. A box for which there are none is skipped.
+    """
     boxes = tree.boxes
     leaves = len(tree.boxes) // 2
     box = tops[0]
@@ -239,7 +246,7 @@ def _descend(
 def _nearest(
     tree: Attractors, start: int, positions: Floats, nodes: Ints, nearest: Ints, squares: Floats
 ) -> None:
-    """For each attractor of the leaf at `start`: the nearest of `nodes`, and its square."""
+    """Give each attractor of the leaf at `start` its `nearest` node, and the distance squared."""
     xs = tree.xyz[0, start:]
     ys = tree.xyz[1, start:]
     zs = tree.xyz[2, start:]

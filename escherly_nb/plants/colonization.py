@@ -48,7 +48,7 @@ CANCELLED_BELOW = 1e-6 * UNIT
 COUNT_AT_LAST_CHILD = 4
 """The column of `Colony.pulls` that holds a node's attractors when it last grew."""
 TRIES = 5
-"""The column that holds its children since then."""
+"""The column that holds how many children it has grown since that number last changed."""
 
 
 @checked
@@ -109,6 +109,7 @@ def colonize(
 
 
 def _vectors(name: str, values: ArrayLike | None, dimensions: int) -> Floats:
+    """One vector or several, as rows of three. None is the zero vector."""
     rows = np.atleast_2d(finite_array(name, np.zeros(dimensions) if values is None else values))
     flat = rows.shape[1:] == (3,) and not rows[:, 2].any()
     if not rows.size or (rows.shape[1:] != (dimensions,) and not flat):

@@ -33,7 +33,9 @@ if TYPE_CHECKING:
 # What every plant piece shares: all but how its skeleton grows.
 
 MAX_DRAWN = 2_000_000
+"""The most segments that a picture may have."""
 SEASONS = {"moss": 5, "jade": 4, "ginkgo": 3, "ember": 3, "sakura": 2, "garnet": 1, "patina": 1}
+"""The palettes from which a seed chooses, and their weights."""
 
 LeafSize = Annotated[float, Field(ge=0.002, le=0.5), Control("Foliage", (0.01, 0.1), role="look")]
 
@@ -99,10 +101,11 @@ class Grown(Moving):
         raise NotImplementedError
 
     def _segments(self) -> float:
-        """Override it where they can be counted without being grown."""
+        """The number of segments. Override it if they can be counted without growing the plant."""
         return len(self.grow().edges)
 
     def _drawable(self, least: int = 1) -> Skeleton:
+        """The skeleton, once it is known to have neither too few segments nor too many."""
         segments = self._segments()
         if not least <= segments <= MAX_DRAWN:
             raise ValueError(
@@ -117,7 +120,7 @@ class Grown(Moving):
         return True
 
     def _habit(self) -> tuple[LeafShape, float]:
-        """Its leaves and flowers, where those fields are left open."""
+        """The leaf shape and the share of flowers to use if those fields are None."""
         return self.stream("leaf").choose({"oval": 4, "round": 2, "lance": 2}), 0.0
 
     @property
@@ -287,6 +290,7 @@ class ColonizedTree(Grown):
 
     @property
     def _crown(self) -> dict[str, float]:
+        """The width, trunk and bulge: as given, or else as the seed chooses them."""
         drawn = {name: round(self.stream(name).uniform(*ends), 2) for name, ends in RANGES.items()}
         given = {name: getattr(self, name) for name in RANGES}
         return drawn | {name: value for name, value in given.items() if value is not None}
@@ -316,6 +320,7 @@ class ColonizedTree(Grown):
 
     @cached_by("structure")
     def _influence(self) -> float:
+        """The influence in steps: as given, or else enough to span the gaps in the cloud."""
         from scipy.spatial import KDTree
 
         if self.influence:
@@ -435,6 +440,8 @@ class RepulsionPlant(Grown):
         )
 
 
+# The piece for a skeleton of the user's own.
+
 PARTS = ("positions", "parents", "radii", "hues")
 
 
@@ -465,9 +472,6 @@ def _nodes(value: Any) -> Nodes | None:
     if not isinstance(value, Skeleton):
         raise ValueError("give es.Skeleton(positions, parents), or a dict with those keys")
     return Nodes.from_array(np.column_stack([getattr(value, n) for n in PARTS]) + 0.0, copy=False)
-
-
-# The piece for a skeleton of the user's own.
 
 
 class Plant(Grown):

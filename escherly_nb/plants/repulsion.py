@@ -18,6 +18,7 @@ from .vectors import Vector, dot, norm, plus, store, vector_at
 
 MAX_NODES = 2_000_000
 NEIGHBORS = 14
+"""How many of the nearest branches push on a node."""
 SEARCHES = 5
 """The most times that neighbours are looked up in a generation."""
 SWEEPS = 8
@@ -53,6 +54,7 @@ class Genome(NamedTuple):
     hue: float
 
 
+# The columns of an array of genes, which are in the order of `Genome`.
 LENGTH = 0
 RADIUS = 3
 CHILDREN = 6
@@ -126,9 +128,13 @@ def _children(genes: Floats, generation: int, random: np.random.RandomState) -> 
 def _inherited(
     genes: Floats, share: Floats, mutation: float, random: np.random.RandomState
 ) -> Floats:
+    """Turn copies of the parents' `genes` into the children's.
+
+    `share` is how much of its parent's thinning each child gets. It is 0 for a stem.
+    """
     sizes, deltas, delta_deltas = (np.add([LENGTH, RADIUS], n) for n in range(3))
     change = mutation * random.uniform(-1, 1, genes.shape)
-    # A stem sets out shorter or longer; a branch is never thicker than what bears it.
+    # A child may be up to twice as long as its parent, but is never thicker.
     ratios = 1 + genes[:, deltas].clip(-0.9, 1) * np.c_[share > 0, share] + change[:, sizes]
     genes[:, sizes] *= ratios.clip(0.1, (2, 1))
     genes[:, deltas] += genes[:, delta_deltas] * (share > 0) + 0.1 * change[:, deltas]
@@ -184,7 +190,7 @@ def _sweep(
     push: float,
     moved: Floats,
 ) -> None:
-    """Swing each moving node about its parent, and add how far it `moved`, in its own lengths."""
+    """Swing each moving node about its parent. `moved` gets how far, as a share of its length."""
     for sweep in range(SWEEPS):
         farthest = 0.0
         for n, node in enumerate(moving):

@@ -16,7 +16,7 @@ from ..engine.arrays import Raster
 from ..engine.forms.scene import Glsl, Texture
 from ..engine.gl.glsl import ShaderError
 
-# Searches and edits GLSL text without compiling it. The text must have no comments.
+# Searching and editing GLSL text without compiling it. The text must have no comments.
 
 DIRECTIVE = re.compile(r"^[ \t]*#.*", re.MULTILINE)
 TOKEN = re.compile(rf"{DIRECTIVE.pattern}|[\w.]+|\S", re.MULTILINE)
@@ -229,7 +229,7 @@ def check_single_pass(code: str, name: str) -> None:
 def check_channels(
     code: str, name: str, inputs: Collection[str], uniforms: Collection[str]
 ) -> None:
-    """Refuse a channel that is read and not given. The driver finds those under an ``#if``."""
+    """Refuse a channel that is read but not given. One read inside an ``#if`` is not checked."""
     reached = names_reached(unconditional(code))
     missing = sorted(reached.intersection(CHANNELS).difference(inputs, uniforms, macros(code)))
     if missing:

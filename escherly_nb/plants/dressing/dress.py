@@ -25,6 +25,7 @@ from .wood import SIDES, Sides, closed_faces, tubes
 BOUNCE = 0.2
 """The share of the skylight that reaches even the heart of a crown."""
 THROUGH_A_LEAF = 0.55
+"""The share of the sunlight on one side of a leaf that shows on the other."""
 UNFOLDING = 0.1
 """How much farther the wood grows while a leaf opens."""
 UNLIT = -1.0
@@ -71,7 +72,7 @@ class Dressed:
     hues: Floats
     """A random shift for each blade."""
     own_hues: Floats | None = None
-    """Each node's, in place of the bark's."""
+    """A hue for each node, to use in place of those from `bark`."""
     shaded: bool = True
     """Whether its parts shade each other."""
 
@@ -119,7 +120,7 @@ class Dressed:
         wood = self.wood
         if self.tapers:
             youth = (1 - wood.beyond / (wood.beyond.max() or 1)) ** 5
-        else:  # an even line may close on itself, so only its place counts
+        else:  # a line of even width may be a loop, so go by the straight distance from its start
             away = np.linalg.norm(wood.positions - wood.positions[0], axis=1)
             youth = away / (away.max() or 1)
         return (np.interp(youth, (0, 1), self.bark) + wood.hues).clip(0, 1)
@@ -132,7 +133,10 @@ class Dressed:
         return np.column_stack([self.node_hues, 1.5 * np.sqrt(sun), sky])
 
     def wood_shades(self, nodes: Ints, outward: Floats) -> Floats:
-        """Where the wood faces `outward`. ``shaders/plants/parts.glsl`` does the same."""
+        """The shades of the wood at these `nodes`, on the side that faces `outward`.
+
+        ``shaders/plants/parts.glsl`` does the same.
+        """
         normals = unit(outward)
         shades = self.node_shades[nodes]
         shades[:, 1] *= (normals @ SUN.direction + 0.25).clip(0)
@@ -198,13 +202,14 @@ FINEST = 0.0006
 COVER = 0.15
 """The area that all the lines together should cover."""
 WASH = 0.5
+"""How strongly a polygon is tinted: from 0 for bare paper to 1 for the palette's colour."""
 LAYERS = 200
 """Polygons in space are painted in so many layers of depth."""
 
 
 @dataclass(frozen=True, eq=False)
 class Inked(Dressed):
-    """Its wood ends with the rims of its polygons."""
+    """A plant in ink. The outlines of its polygons, or rims, are the last nodes of its wood."""
 
     rim_of: Ints = field(kw_only=True)
     """For each node of the rims, its polygon."""

@@ -16,7 +16,9 @@ from .wood import headings
 # How much of the sun and the sky gets through a crown, by the Beer–Lambert law.
 
 CELLS = 48
+"""The cells along each side of the grid in which shade is added up."""
 SKY = [Light(72 * n, 25) for n in range(5)] + [Light(0, 90)]
+"""Six lights that together stand for the whole sky."""
 SUN = Light()
 
 
@@ -63,7 +65,7 @@ def _interpolate(grid: Floats, places: Floats, values: Floats) -> None:
 
 
 def openness(points: Floats, areas: Floats) -> Floats:
-    """The share of the whole sky that reaches them."""
+    """The share of the sky's light that reaches each of the (3, N) `points`."""
     return np.mean([transmitted(light, points, areas) for light in SKY], axis=0)
 
 
@@ -77,7 +79,8 @@ LEAF, PETAL, HEART = range(3)
 MOST_LEAVES = 60_000
 MOST_FLOWERS = 4_000
 PETALS = 5
-CROWDING = 3.0
+LEAVES_PER_LEAF_LENGTH = 3.0
+"""At a density of 1, so many leaves grow on a stretch of twig that is as long as one leaf."""
 UP = np.array([0, 0, 1.0])
 
 
@@ -159,6 +162,7 @@ def fans(count: int, corners: int) -> Ints:
 
 
 def blades(skeleton: Skeleton, foliage: Foliage, random: np.random.RandomState) -> Blades:
+    """The leaves and flowers of a skeleton. The deeper the shade, the fewer are kept."""
     ahead = headings(skeleton)
     leaves = _leaves(skeleton, ahead, foliage, random)
     tips = skeleton.tips[skeleton.parents[skeleton.tips] >= 0]
@@ -193,7 +197,7 @@ def _leaves(
     young = smoothstep(4 * foliage.size, 0, skeleton.beyond)
     slender = 0.6 * smoothstep(0.1 * foliage.size, 0.04 * foliage.size, skeleton.radii)
     twigs = np.cumsum(skeleton.lengths * np.maximum(young, slender))
-    wanted = CROWDING * foliage.density * twigs[-1] / foliage.size
+    wanted = LEAVES_PER_LEAF_LENGTH * foliage.density * twigs[-1] / foliage.size
     count = int(min(wanted, MOST_LEAVES)) * (foliage.shape != "none")
     nodes = twigs.searchsorted(twigs[-1] * random.random_sample(count), "right")
     back = random.random_sample((count, 1)) ** 1.5 * skeleton.lengths[nodes, None]
@@ -236,6 +240,7 @@ def _flowers(
 # Leaves and petals whose outlines are given, as a grammar's polygons are.
 
 OPACITY = 0.2
+"""The share of a polygon's area that casts shade."""
 
 
 @dataclass(frozen=True, eq=False)

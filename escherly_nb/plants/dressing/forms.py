@@ -23,12 +23,13 @@ from .parts import DAYLIGHT, paint_texture, plant_draws
 
 LOOP_SECONDS = 6.0
 LAST_FRONT = 1.15
+"""Where growth ends. It is past the wood's end at 1, so that the last leaves open fully."""
 
 
 class GrowthAndSway(NamedTuple):
     time: float
     growth: float
-    """The seconds that it takes. When it ends, and after each loop, the plant is at rest."""
+    """The seconds that growing takes. At its end, and after each loop, the plant is at rest."""
     breeze: float
 
     @property
@@ -38,7 +39,7 @@ class GrowthAndSway(NamedTuple):
         return LAST_FRONT * math.sin(math.pi / 2 * done)
 
     def size(self, age: Floats) -> Floats:
-        """`age` is the distance from the root, and how much farther growth goes until full size."""
+        """How large each part is by now, from 0 to 1. A row of `age` is as in `Dressed.ages`."""
         return ((self.front - age[..., 0]) / age[..., 1]).clip(0, 1)
 
     def posed(self, anchor: Floats, offset: Floats, age: Floats, leaf: Floats | float) -> Floats:
@@ -101,7 +102,7 @@ class PlantView:
         return float(reaches[wood.parents < 0].max())
 
     def _draws(self) -> tuple[list[Draw], list[Draw]]:
-        """The full ones, and the rough."""
+        """The draws for the finished picture, and quicker ones for a rough preview."""
         return plant_draws(self.plant, False)
 
     def scene(self, growth: float, breeze: float) -> Scene:

@@ -19,6 +19,7 @@ from .foliage import SUN, Sheets, blade_outline, blade_triangles, fans
 from .wood import ring_corners, sleeve, tubes
 
 BATCH = 256
+"""The rows of a table that one instance draws."""
 TWIG = 0.002
 """The radius below which a silhouette's stroke needs no round ends."""
 ROUGH_ROWS = 2500
@@ -55,7 +56,10 @@ def paint_texture(paints: Floats) -> Texture:
 
 @cached
 def plant_draws(plant: Dressed, is_silhouette: bool) -> tuple[list[Draw], list[Draw]]:
-    """The full draws, and the rough. A silhouette is flat, fully grown and still."""
+    """The draws for the finished picture, and quicker ones for a rough preview.
+
+    A silhouette is flat, fully grown and still.
+    """
     pairs = list(_strokes(plant) if is_silhouette else _wood(plant))
     if len(plant.hues):
         pairs.append(_blades(plant))
@@ -145,6 +149,7 @@ def _strokes(plant: Dressed) -> Iterator[tuple[Draw, Draw]]:
 def _tables(
     columns: dict[str, tuple[Floats, Floats]], order: Ints | None = None
 ) -> dict[str, Texture]:
+    """A texture for each name, whose texels hold a vector of three and a fourth number."""
     tables = {}
     for name, (three, fourth) in columns.items():
         rows = np.stack([*three.T, fourth], axis=1, dtype="f4")

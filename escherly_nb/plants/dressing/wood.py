@@ -13,10 +13,12 @@ from ...engine.jit import exact_kernel
 from .. import vectors
 from ..skeleton import Skeleton
 
-PIECE = 0.016
+PIECE_LENGTH = 0.016
+"""A curved branch is cut into straight pieces of about this length."""
 MOST_PIECES = 6
 FLARE = 0.65
-EASING = 14
+"""How much wider the wood is at the ground, as a share of its radius."""
+SMOOTHING_ROUNDS = 14
 
 
 def in_space(points: Floats) -> Floats:
@@ -31,8 +33,10 @@ def footing(points: Floats, roots: Floats) -> tuple[Floats, float]:
 
 
 def standing(skeleton: Skeleton, placed: tuple[Floats, float] | None = None) -> Skeleton:
-    """A skeleton with its lowest point at z = 0 and its roots about the z axis, or by another
-    footing."""
+    """The skeleton scaled to a longest side of 1, and standing on z = 0 about the z axis.
+
+    `placed` is an origin and a size to use in place of its own `footing`.
+    """
     points = in_space(skeleton.positions)
     origin, size = placed or footing(points, points[skeleton.parents < 0])
     return replace(skeleton, positions=(points - origin) / size, radii=skeleton.radii / size)
@@ -47,7 +51,7 @@ def headings(skeleton: Skeleton) -> Floats:
 
 
 def heirs(skeleton: Skeleton, ahead: Floats) -> Ints:
-    """The child that carries each node on: the thickest, then the straightest; else itself."""
+    """Each node's heir: its thickest child, or of equals the straightest. A tip's is itself."""
     straightness = dot(ahead.take(skeleton.parents, axis=0), ahead)
     heir = np.arange(len(skeleton))
     _choose_heirs(skeleton.parents, skeleton.radii.copy(), straightness, heir)
@@ -69,7 +73,7 @@ def _eased(skeleton: Skeleton) -> Skeleton:
     points = skeleton.positions.copy()
     between = (skeleton.parents >= 0) & (heir != np.arange(len(heir)))
     stout = np.flatnonzero(between & (skeleton.radii > 0.6 * skeleton.lengths))
-    for _ in range(EASING):
+    for _ in range(SMOOTHING_ROUNDS):
         beside = points[skeleton.parents[stout]] + points[heir[stout]]
         points[stout] += beside / 4 - points[stout] / 2
     return replace(skeleton, positions=points)
@@ -86,7 +90,7 @@ def curved(skeleton: Skeleton) -> Skeleton:
 def _subdivided(skeleton: Skeleton) -> Skeleton:
     """A skeleton with more nodes along each long branch, which lie on a Hermite curve."""
     bases, nodes = skeleton.edges.T
-    pieces = np.rint(skeleton.lengths[nodes] / PIECE).clip(1, MOST_PIECES)
+    pieces = np.rint(skeleton.lengths[nodes] / PIECE_LENGTH).clip(1, MOST_PIECES)
     extra = pieces.astype(int) - 1
     if not extra.any():
         return skeleton
@@ -122,7 +126,9 @@ Sides = tuple[tuple[float, int], ...]
 """For each grade of tube: the least radius, and the number of sides."""
 SIDES: Sides = (0.0, 3), (0.0009, 5), (0.003, 8), (0.008, 20)
 DOMED_FROM = 0.0009
+"""A tube with a greater radius than this has rounded ends."""
 COLLAR = 1.2
+"""Where a tube leaves its parent, it is at most this many times as wide as its first node."""
 
 
 class Rings(NamedTuple):
@@ -175,7 +181,11 @@ def closed_faces(rings: Rings) -> Ints:
 
 @cached
 def tubes(skeleton: Skeleton, sides: Sides, posed: Skeleton) -> list[Rings]:
-    """Laid out for `skeleton`, but following the directions and radii of `posed`."""
+    """The rings of the wood's tubes, for each grade of `sides`.
+
+    `skeleton` decides which rings there are, and `posed` gives their directions and radii. The two
+    differ only in a film of development, where `posed` is the same plant at an earlier moment.
+    """
     ahead = headings(skeleton)
     parents = skeleton.parents
     heir = heirs(skeleton, ahead)

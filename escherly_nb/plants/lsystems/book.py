@@ -105,6 +105,7 @@ def _statements(text: str) -> list[str]:
 
 
 def _split(line: str) -> Iterator[str]:
+    """The parts of a line between commas or semicolons that are outside parentheses."""
     bare = "" if DIRECTIVE.match(line) else _outside_parentheses(line)
     cuts = [-1, *(sign.start() for sign in re.finditer("[;,]", bare)), len(line)]
     return (line[start + 1 : end] for start, end in pairwise(cuts))
@@ -220,7 +221,8 @@ class _Reader:
     def modules(self, line: str, span: Span, names: list[str] | None = None) -> Modules:
         """The modules in a span of a `line`.
 
-        Their parameters are formulas of these `names`, or with None, names.
+        Right of the arrow, their parameters are formulas that may use these `names`. Left of it,
+        `names` is None, and each parameter is itself a name.
         """
         bare = _outside_parentheses(line)
         at, end = span
@@ -258,7 +260,7 @@ def _unbraced(name: str) -> str:
 
 
 def _weighted(rules: list[Rule]) -> tuple[Rule, ...]:
-    """Rules that always apply together are a lottery, even without weights."""
+    """Give a weight of 1 to unweighted rules with the same left side, so that chance picks one."""
 
     def when(rule: Rule) -> object:
         sides = [[m.symbol for m in side] for side in (rule.left, [rule.predecessor], rule.right)]
@@ -272,6 +274,7 @@ def _weighted(rules: list[Rule]) -> tuple[Rule, ...]:
 
 
 def _shape(term: Any) -> object:
+    """A formula without its places in the line, so that two can be compared."""
     return term.head, *map(_shape, term.operands)
 
 

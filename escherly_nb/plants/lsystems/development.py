@@ -1,8 +1,5 @@
 """A film in which each generation grows smoothly into the next.
 
-Every point of a generation starts where its ancestor was: on the segment that its rule replaced,
-or at the bud that it grew from. From there it moves straight to its own place.
-
 Each point starts on the segment or at the bud that it came from, and moves straight to its new
 place. What a rule deletes or cuts goes at once, limbs stay straight, and ready-made leaves open in
 the last generation.
@@ -64,9 +61,9 @@ class Stage:
 
 
 def stages(generations: Sequence[Generation], final: Dressed, fills_frame: bool) -> Iterable[Stage]:
-    """Each step between generations.
+    """The stage that leads from each generation to the next.
 
-    If it `fills_frame`, all are as large as the last, as befits a curve.
+    With `fills_frame`, which suits a curve, every generation is shown as large as the last.
     """
     last = generations[-1].shape
     footings = [_footing(one.shape, last, fills_frame) for one in generations]
@@ -129,7 +126,10 @@ def _bare(shape: Shape, placed: Footing, final: Dressed) -> Dressed:
 
 
 def _starting_track(generation: Generation, earlier: Floats) -> Floats:
-    """A track on which each successor's own steps share out the step of its predecessor."""
+    """Where each point of a generation's track starts, on the `earlier` generation's track.
+
+    The steps of a successor, outside its branches, divide its predecessor's step evenly.
+    """
     _, actions, origins = generation
     nesting = (actions == PUSH).astype(int) - (actions == POP)
     depth = nesting.cumsum() - nesting

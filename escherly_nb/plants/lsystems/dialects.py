@@ -22,13 +22,14 @@ FOREIGN = {
     r"(#)": "a command of cpfg or L-Py (a comment has a space after its #)",
     r"[-+&^\\/](\d)[\d.]*": "a turn as other programs write it (here it would be like +(30))",
 }
-"""What the turtle would pass over, though its author meant something. The group is its symbol."""
+"""Other programs' commands, which the turtle would silently skip. Group 1 is the symbol."""
 QUOTED = re.compile(r"""(?<![^\s=>→:,;(])["“][^"“”\n]*["”](?![^\s=→:,;)-])""")
 """Quotation marks round a whole side of a rule, which mean nothing."""
 
 
 @contextmanager
 def blaming(field: str) -> Iterator[None]:
+    """Put the `field`'s name before any ValueError that does not name a field already."""
     try:
         yield
     except ValueError as error:
@@ -38,7 +39,7 @@ def blaming(field: str) -> Iterator[None]:
 
 @lru_cache(16)
 def dialect_of(axiom: str, rules: str) -> Dialect:
-    """Plain, unless it has what only the book's can read, or a polygon or a cut."""
+    """Plain, unless the plain reader refuses the grammar, or it has a polygon or a cut."""
     try:
         words, replaced = plain.words_of(axiom, rules)
     except ValueError:

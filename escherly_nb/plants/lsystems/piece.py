@@ -331,7 +331,7 @@ class LSystem(Grown):
 
     @property
     def curves(self) -> bool:
-        """Whether its corners are rounded: so for a grammar that asks for leaves."""
+        """Whether its limbs are curved, which a grammar asks for with the mark ``{}``."""
         asking = {"plain": "{", "book": "{}"}.get(self._dialect)
         return bool(asking and asking in self.axiom + without_comments(self.rules))
 
@@ -359,6 +359,7 @@ class LSystem(Grown):
 
     @cached_by("look", "palette")
     def _stages(self) -> list[Stage]:
+        """The stages of a film of development. Any other film has none."""
         if self.film != "development":
             return []
         if self.generations > development.MAX_GENERATIONS:

@@ -18,7 +18,7 @@ COMMENT = r"""
   | (?: ^[ \t]*+ \# (?! (?:define|ignore|consider|include)\b ) | (?<!\#) \#++ (?=[ \t]) )
     (?! [ \t]*+ (?: -> | → | =(?!=) ) ) .*
 """
-"""A # starts one at the head of a line or before a space, unless it is what a rule replaces."""
+"""A # starts a comment at the head of a line or before a space, unless a rule replaces it."""
 SETTING = r"""
     (?: ^ | (?<=[,;]) ) [ \t]*+
     (?: (?i: ω | omega | axiom ) [ \t]*+ (?: : | =(?!>) ) (?P<axiom>.*?)
@@ -160,7 +160,7 @@ def read(axiom: str, text: str) -> Grammar:
 
 
 def joined_word(axiom: str, rules: PlainRules, generations: int) -> str:
-    """Without chance, each symbol ends up as one string, so a join for each does it all."""
+    """The last word, for rules with no chance: each symbol's final text is built only once."""
     final: dict[str, str] = {}
     for counts in symbol_counts(axiom, rules, generations)[-2::-1]:
         successors = {s: rules[s][0][0] for s in counts if s in rules}

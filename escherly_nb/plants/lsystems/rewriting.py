@@ -31,7 +31,7 @@ class Word(NamedTuple):
 
 
 class Neighbors(NamedTuple):
-    """Indices into a word, where its length stands for none."""
+    """Indices into a word. Where there is no such module, the index is the word's length."""
 
     left: Ints
     """The module before each, on the path from the root."""
@@ -50,7 +50,8 @@ class Rewriter:
         self.alphabet = grammar.alphabet
         self.codes = {symbol: code for code, symbol in enumerate(self.alphabet)}
         self.arities = np.array([count for _, count in self.alphabet], np.int64)
-        # A module's fate is an index into these. The first ones leave a symbol as it is.
+        # A module's fate says what replaces it, as an index into these successors. First come
+        # those that leave each symbol as it is, and then one for each rule.
         successors = [[code] for code in range(len(self.alphabet))]
         successors += [[self.codes[m.symbol] for m in rule.successor] for rule in grammar.rules]
         self.lengths = np.array(list(map(len, successors)), np.int64)
@@ -118,6 +119,7 @@ class Rewriter:
         return self._word(word.symbols[kept], values), kept
 
     def _word(self, symbols: Ints, values: Floats) -> Word:
+        """The word of these `symbols`, whose parameters lie end to end in `values`."""
         counts = self.arities[symbols if self.arities.any() else symbols[:0]]
         return Word(symbols, (counts.cumsum() - counts).astype(np.int32), values)
 
@@ -143,7 +145,7 @@ class _Step:
         return self.rewriter.neighbors(self.word)
 
     def choose(self, random: np.random.RandomState, interpreting: bool = False) -> bool:
-        """Whether any rule applies.
+        """Decide each module's fate, and return whether any rule applies.
 
         Rules with a context come first, and otherwise the first that fits is taken. Those with
         weights stand together, where the first of them does, and chance picks among them.
