@@ -112,3 +112,10 @@ def test_the_drawing_agrees_with_the_shaders(fields):
     figure = Figure(background="transparent", **fields)
     vectors = rasterize_drawing(figure.drawing(), (1024, 1024))
     assert changed_share(figure.render(1024), vectors, threshold=64) < 0.02
+
+
+def test_from_the_side_a_beam_has_no_faces_inside_it():
+    """A browser would show their edges as cracks."""
+    beam = es.ImpossibleFigure(path="x4", orbit=18)
+    (draw,) = beam.scene((64, 64)).passes[0].draws
+    assert len(draw.instances["place"]) == 5 * 4 + 2

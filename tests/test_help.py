@@ -44,6 +44,12 @@ def test_a_docstring_describes_each_field_and_its_example_runs(piece):
     assert tried > failed == 0
 
 
+def test_help_says_when_a_field_applies_and_describes_styles():
+    assert "It applies only with two poles." in " ".join(es.Droste.__doc__.split())
+    for model in es.Pose, es.Style:
+        assert all(f"\n{name}" in model.__doc__ for name in model.model_fields)
+
+
 def test_public_functions_and_methods_describe_each_parameter():
     """A subject's own version of one of Piece's methods is described there."""
     functions = {name: value for name, value in PUBLIC.items() if inspect.isfunction(value)}

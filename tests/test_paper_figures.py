@@ -60,6 +60,28 @@ def test_a_figure_has_its_width_its_letters_and_the_users_type():
     assert [ax.get_title("left") for ax in figure.axes[:2]] == ["(a) source", "(b) strip"]
 
 
+def test_on_the_same_scale_a_plant_of_half_the_length_is_half_as_tall():
+    stems = [es.LSystem(axiom="F", rules="F -> FF", generations=n, shading="ink") for n in (2, 3)]
+    one, other = es.figure(stems, same_scale=True).axes
+    assert one.axis() == other.axis()
+    heights = [ax.collections[0].get_datalim(ax.transData).height for ax in (one, other)]
+    assert heights == pytest.approx([4, 8])
+
+
+def test_the_stage_of_loops_marks_every_impossible_loop():
+    ax = es.ImpossibleFigure(path="x10 y5 z5 y5 z5").plot("loops")
+    _, shortest, other = ax.lines
+    assert "5·(1, 1, 1)" in shortest.get_label()
+    assert other.get_label() == "other impossible\nloops"
+
+
+def test_at_a_crossing_only_the_upper_cube_gets_a_dot():
+    tree = es.ImpossibleTree(seed=3)
+    grown = tree.grow()
+    dots = sum(len(one.get_offsets()) for one in tree.plot("regions").collections[1:])
+    assert dots == len(grown.cells) - len(grown.crossings) < len(grown.cells)
+
+
 def test_legends_are_shared_and_name_each_thing_once():
     figure = es.figure(
         [(FIGURE, "lattice"), (es.ImpossibleFigure(), "lattice"), FIGURE], titles=["A", "C", "E"]

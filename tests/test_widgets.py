@@ -491,3 +491,12 @@ def test_a_film_starts_where_the_player_stands(suffix):
     report(panel.player, 3)
     act(panel, "format", name="", format=suffix, size=None)
     assert panel._shot().time == 3
+
+
+@pytest.mark.gl
+def test_the_still_of_a_mesh_shows_the_backs_of_its_faces():
+    corners = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]
+    front, back = (
+        es.view3d(es.Mesh(corners, [face], "red"), 32)._still() for face in ([0, 1, 2], [2, 1, 0])
+    )
+    assert front[16, 16, 1] == back[16, 16, 1] == pytest.approx(0, abs=2)

@@ -133,7 +133,7 @@ class Varied(Piece):
 
 
 class Film(Varied):
-    """A piece whose fields take one value after another, 30 to the second.
+    """The film that ``es.animate`` makes, with one value for each frame and 30 frames a second.
 
     Examples
     --------
@@ -234,7 +234,7 @@ def _ease_name(name: Any) -> Any:
 
 
 class Keyframes(Varied, Moving):
-    """A piece whose numbers, pairs and colours glide between keys. Other fields step.
+    """The film that ``es.keyframes`` makes, in which fields glide from one value to the next.
 
     Examples
     --------

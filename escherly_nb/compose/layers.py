@@ -218,6 +218,9 @@ def _example() -> tuple[Layer, ...]:
 class Layers(Collage):
     """A page of pieces, text and images, such as a poster.
 
+    With a `seed`, its traits include those of the pieces inside. The names of the second such
+    piece's traits end in ``_2``, and so on.
+
     Examples
     --------
     >>> title = es.Layer(es.Text("A tribar"), box=(0.1, 0.85, 0.9, 0.95))
@@ -237,11 +240,11 @@ class Layers(Collage):
     )
 
     layers: Annotated[tuple[Layer, ...], Control(hidden=True)] = Field(default_factory=_example)
-    """From back to front. A bare piece or image takes the whole page."""
+    """The layers, from back to front. A piece or image with no box takes the whole page."""
     shape: Annotated[Any, PlainValidator(_shape), Control("Layout")] = (1, 1)
     """The page's proportions, as (2, 3); or its size in print, as "A2" or "50x70cm"."""
     seed: Annotated[Seed | None, Control("Layout", varies=False)] = None
-    """One seed for every piece that has one, as in a series. By default each keeps its own."""
+    """A seed that all the pieces inside share. By default each keeps its own."""
     deep_seed: Annotated[bool, Control("Layout", varies=False)] = True
     """Whether that seed also reaches masks, and pieces inside pieces, such as a Droste's image."""
 

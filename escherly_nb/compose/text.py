@@ -204,7 +204,7 @@ def _more_room(excess: Floats | float) -> float:
 
 
 class Text(PastedUp):
-    """Type in any font, with matplotlib's mathtext between dollar signs.
+    """Lettering in any font, with formulas between dollar signs.
 
     Examples
     --------
@@ -233,21 +233,21 @@ class Text(PastedUp):
     font: FontChoice = None
     """An installed family's name, or a .ttf, .otf or .woff2 file. By default, EB Garamond."""
     weight: Weight = None
-    """The type's weight, from 100 for thin to 900 for black, or "bold". By default, regular."""
+    """The font's weight, from 100 for thin to 900 for heavy, or "bold". By default, regular."""
     math_font: Annotated[Literal["serif", "sans"], Control("Type")] = "serif"
     """The style of the formulas' letters."""
     type_size: Annotated[
         float | None, Field(ge=0.001, le=1), Control("Layout", (0.02, 1), 0.005)
     ] = None
-    """The em as a fraction of the frame's height. By default, and at most, as large as fits."""
+    """The font size, as a fraction of the box's height. It shrinks if the text would not fit."""
     align: Annotated[Literal["left", "center", "right"], Control("Layout")] = "center"
-    """Where each line stands across the frame."""
+    """Where each line stands across the box."""
     vertical_align: Annotated[Literal["top", "middle", "bottom"], Control("Layout")] = "middle"
-    """Where the lines stand between the frame's top and bottom."""
+    """Where the lines stand between the box's top and bottom."""
     wrap: Annotated[bool, Control("Layout", varies=False)] = True
     """Whether long lines are broken between words."""
     leading: Annotated[float, Field(ge=0.7, le=4), Control("Layout", (0.9, 2), 0.01)] = 1.2
-    """The distance from one baseline to the next, in ems. Very tall letters add to it."""
+    """The spacing of lines, as a multiple of the font size. Very tall letters add to it."""
     color: Annotated[Color | None, Control("Look", role="look", kind="color")] = None
     """The type's colour. By default near black, or the darkest colour of a palette if given."""
     background: Annotated[Background, Control("Look", role="view", kind="color")] = "transparent"

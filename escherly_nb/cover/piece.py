@@ -162,9 +162,9 @@ class BookCover(Moving):
     font: FontChoice = None
     """An installed family's name, or a .ttf, .otf or .woff2 file. By default, EB Garamond."""
     weight: Weight = None
-    """The type's weight, from 100 for thin to 900 for black, or "bold". By default, regular."""
+    """The font's weight, from 100 for thin to 900 for heavy, or "bold". By default, regular."""
     ink: Annotated[Color | None, Control("Type", role="look", kind="color")] = None
-    """The colour of the type."""
+    """The colour of the lettering."""
     second_ink: Annotated[Color | None, Control("Type", role="look", kind="color")] = None
     """The colour of the subtitle and the author, if it differs from the title's."""
     logo: Annotated[Picture | None, Control("Type", upload=True, accept="image/*,.heic,.heif")] = (
@@ -178,12 +178,12 @@ class BookCover(Moving):
     ] = 12.0
     """The spine's width: millimetres, or text such as "0.5in"."""
     binding: Annotated[Literal["left", "right"] | None, Control("Paper", varies=False)] = None
-    """The front's side that meets the spine. By default left, or right for Hebrew or Arabic."""
+    """Which side of the front the spine is on. By default left, or right for Hebrew or Arabic."""
     bleed: Annotated[
         Annotated[Length, Field(ge=0, le=100)] | None,
         Control("Paper", (0, 10), 0.5, unit="mm", varies=False),
     ] = None
-    """How far the picture runs past the cut. By default 3 mm, or "1/8in" for a trim in inches."""
+    """The margin that the print shop cuts off. By default 3 mm, or "1/8in" for a trim in inches."""
     dpi: Annotated[
         float, Field(ge=10, le=2400), Control("Paper", (72, 600), 1, role="view", varies=False)
     ] = 300.0
@@ -201,11 +201,11 @@ class BookCover(Moving):
     fold_margin: Annotated[
         Length, Field(ge=0, le=10), Control("Press", step=0.1, unit="mm", varies=False)
     ] = 1.6
-    """How far the spine's type stays from each fold, since binding can shift the cover."""
+    """The least gap between the spine's lettering and each fold, in millimetres."""
     composition: Annotated[Literal[CompositionName, "seeded"], Control("Look")] = "cavity"
-    """The shape of the front's window, or "seeded". A "cavity" is a hexagon."""
+    """The shape of the front's window. "cavity" is a hexagon, and "seeded" lets the seed choose."""
     front: Annotated[Picture | None, Control("Look", upload=True)] = None
-    """A piece or a picture for the front. It fills the front, unless `composition` frames it."""
+    """A piece or a picture. It fills the front, unless `composition` is arch, roundel or band."""
     paper: Annotated[Color | None, Control("Look", role="look", kind="color")] = None
     """The colour of the front and the spine. By default, the composition's."""
     tree: Annotated[AnyPlant | None, Control(hidden=True)] = None
@@ -217,7 +217,7 @@ class BookCover(Moving):
     ] = None
     """The sun's place, as fractions of the back cover from its top left."""
     orbit: Annotated[float, Control("View", (-180, 180), 1, role="view", unit="°")] = 0.0
-    """Degrees by which the camera has walked round the tree."""
+    """Degrees to move the camera round the tree."""
     horizon: Annotated[float, Field(ge=0.1, le=0.6), Control("View", step=0.005, role="view")] = (
         0.29
     )

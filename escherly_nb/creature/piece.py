@@ -47,7 +47,7 @@ class Creature(Moving):
         When("seed", "if you give no block", lambda piece: piece.block is None),
         When(
             "bend pose pixel_art background orbit elevation zoom",
-            "if more than the skin is shown",
+            "if the body is shown",
             lambda piece: piece.show != "skin",
         ),
     )
@@ -67,7 +67,7 @@ class Creature(Moving):
     background: BackgroundColor = None
     """A colour in place of the room and the monitor, or "transparent"."""
     orbit: Annotated[float, Control("View", (-180, 180), 1, role="view", unit="°")] = 0.0
-    """Degrees by which the camera has walked round the creature."""
+    """Degrees to move the camera round the creature."""
     elevation: Annotated[
         float, Field(ge=0, le=85), Control("View", step=1, role="view", unit="°")
     ] = 11.0
@@ -81,7 +81,8 @@ class Creature(Moving):
     def from_block(cls, block: Any, /, **fields: Any) -> Self:
         """A creature from an Ethereum node's reply, a batch of replies, or the block itself.
 
-        block: the path of a JSON file, JSON text, or a dict.
+        block: the path of a JSON file, JSON text, or a dict. Its numbers may be hex or decimal.
+            Of a batch, the first block is used.
         fields: the creature's other fields.
         """
         return cls(block=read_block(block), **fields)
@@ -91,6 +92,8 @@ class Creature(Moving):
         cls, url: str, number: int | str = "latest", timeout: float = 20.0, **fields: Any
     ) -> Self:
         """Ask a node for a block by number, tag or hash. The URL is not kept.
+
+        It raises ``TimeoutError`` or ``ConnectionError`` if the node fails.
 
         url: the node's JSON-RPC address.
         number: the block's number, its hash, or a tag such as "latest".

@@ -41,7 +41,7 @@ Place = Annotated[float, Field(ge=-1e6, le=1e6)]
 
 
 class DomainColoring(Mapped):
-    """A function of z as colour: its phase is the hue, its zeros are dark and its poles are light.
+    """A complex function as colour. Its angle is the hue, 0 is dark, and infinity is light.
 
     The hues are evenly spaced at one lightness and chroma in Oklab, so that no phase stands out.
 
@@ -66,11 +66,11 @@ class DomainColoring(Mapped):
     radius: Annotated[
         float, Field(ge=1e-4, le=1e6), Control("View", (0.2, 10), 0.05, role="view")
     ] = 2.2
-    """The distance in z from the middle to the nearer edge."""
+    """How much z changes from the middle to the nearer edge."""
     rings: Annotated[float, Field(ge=0, le=20), Control("Contours", (0, 4), 0.5, role="view")] = 1.0
-    """How many dark contours there are each time that the modulus doubles."""
+    """The number of dark lines for each doubling of the value's size."""
     spokes: Annotated[int, Field(ge=0, le=360), Control("Contours", (0, 24), role="view")] = 8
-    """How many light contours there are in one turn of the phase."""
+    """The number of light lines in one turn of the value's angle."""
     contrast: Annotated[Share, Control("Contours", (0, 1), 0.02, role="view")] = 0.6
     """How quickly small values darken and large ones pale. With 0 only the phase shows."""
 

@@ -99,7 +99,7 @@ class Droste(Moving):
     )
 
     image: Annotated[Picture | None, Control("Picture", upload=True)] = None
-    """The picture: a still or moving file, an image, an array or a piece; or else the scenery."""
+    """A picture or video file, a Pillow image, an array or a piece. By default, the scenery."""
     scenery: Annotated[Literal["town", "gallery"], Control("Picture", varies=False)] = "town"
     """The built-in picture. The town fits any frame. The gallery fits a rectangle at scale 256."""
     frame: Annotated[Literal[Shape, "corners"], Control("Frame", varies=False)] = "circle"
@@ -112,15 +112,15 @@ class Droste(Moving):
         1.0,
         1.0,
     )
-    """How far the frame goes from the centre toward the picture's edges, across and down."""
+    """The frame's width and height, as shares of the most that fits the picture."""
     inner: Annotated[Box | None, Field(exclude=True), Control(hidden=True)] = None
-    """The copy's rectangle, as fractions (left, top, right, bottom). It sets the frame."""
+    """The copy's rectangle, as fractions (left, top, right, bottom) of the picture."""
     corners: Annotated[Corners | None, Control("Frame", varies=False)] = None
     """The copy's four corners as (x, y) fractions, clockwise from its top left, in perspective."""
     feather: Annotated[Share, Control("Frame", (0, 0.5), 0.005, varies=False)] = 0.0
-    """The share of a copy, in from its edge, over which it fades into the picture round it."""
+    """How soft the copy's edge is, as a share of its size."""
     mirrored: Annotated[bool, Control("Frame", varies=False)] = False
-    """Whether every other copy is reflected in the frame, so that the copies meet with no join."""
+    """Whether every second copy is turned inside out, so that the copies' edges match."""
     levels: Annotated[int | None, Field(ge=1, le=1000), Control("Frame", (1, 8), varies=False)] = (
         None
     )
@@ -128,17 +128,17 @@ class Droste(Moving):
     turn: Annotated[float, Control("Frame", (-180, 180), 1, unit="°")] = 0.0
     """Degrees by which the copy is turned, anticlockwise."""
     arms: Annotated[int, Field(ge=-64, le=64), Control("Spiral", (-6, 6))] = 1
-    """The number of spiral arms. 0 nests the copies with no twist; a negative twists back."""
+    """The number of spiral arms. 0 gives no twist, and below 0 they wind the other way."""
     repeats: Annotated[int, Field(ge=1, le=64), Control("Spiral", (1, 8))] = 1
-    """How many times the picture goes round in one turn."""
+    """How many times the picture is repeated round the centre."""
     poles: Annotated[int, Field(ge=1, le=2), Control("Spiral")] = 1
     """The number of poles. With 2, the spiral winds out of one point and into another."""
     tiled: Annotated[bool, Control("Spiral", varies=False)] = False
-    """Whether to show an endless row of poles, in pairs."""
+    """Whether to show an endless row of spirals."""
     spread: Annotated[float, Field(ge=0.001, le=100), Control("Spiral", (0.1, 1), 0.01)] = 0.5
     """The distance between two poles, as a fraction of the shorter side."""
     untwist: Annotated[bool, Control("Spiral", varies=False)] = False
-    """Whether to make straight a picture that is twisted as the other fields say."""
+    """Whether to undo the twist that the other fields describe."""
     zoom: Annotated[float, Field(gt=0), Control("View", (0.25, 8), 0.01, role="view")] = 1.0
     """The view's magnification about the centre."""
     rotation: Annotated[float, Control("View", (-180, 180), 1, role="view", unit="°")] = 0.0
@@ -146,15 +146,15 @@ class Droste(Moving):
     pan: Annotated[Pan, Control("View", (-0.5, 0.5), 0.005, role="view", kind="place")] = (0.0, 0.0)
     """How far the picture is moved right and down, as fractions of the view."""
     unrolled: Annotated[bool, Control("View", role="view", varies=False)] = False
-    """Whether to show the log-polar view: log radius across, one turn up the shorter side."""
+    """Whether to show it unrolled, with the logarithm of the radius across and the angle up."""
     period: Annotated[
         Period, Control("View", (1, 30), 0.5, role="view", unit="s", varies=False)
     ] = None
     """Seconds to zoom in by one copy. By default about 6, and such that a saved film loops."""
     grid: Annotated[bool, Control("Look", role="look", varies=False)] = False
-    """Whether to rule squares on the picture, halving toward its centre as in Escher's study."""
+    """Whether to draw a grid of squares over the picture, as Escher did."""
     filter: Annotated[Filter, Control("Look", role="look", varies=False)] = "smooth"
-    """How the picture is sampled. Bilinear speeds up a plain spiral, but small copies sparkle."""
+    """How pixels are blended. "bilinear" is faster, but the smallest copies look noisy."""
 
     @model_validator(mode="before")
     @classmethod

@@ -133,7 +133,7 @@ class Warp(Mapped):
     )
 
     image: Annotated[Picture | None, Control("Picture", upload=True)] = None
-    """The picture: a still or moving file, an image, an array or a piece. By default, a town."""
+    """A picture or video file, a Pillow image, an array or a piece. By default, a town."""
     map: Annotated[MapField, Control("Map", lines=2)] = DEFAULT_MAP
     """A formula such as z + 0.2 / z, maps chained with ``>>``, or a NumPy function of z."""
     outside: Annotated[Outside, Control("Map")] = "mirror"
@@ -269,7 +269,7 @@ class TwistedGrid(Piece):
     arms: Annotated[int, Field(ge=-64, le=64), Control("Grid", (-3, 3))] = 1
     """The number of spiral arms. With 0 the grid is straight."""
     repeats: Annotated[int, Field(ge=1, le=64), Control("Grid", (1, 4))] = 1
-    """How many times the straight grid goes round in one turn."""
+    """How many times the grid is repeated round the centre."""
     cells: Annotated[int, Field(ge=1, le=32), Control("Grid", (1, 8))] = 2
     """The number of squares across each ring, before they halve."""
     line_width: Annotated[float, Field(ge=0.0002, le=0.05), Control("Look", (0.0005, 0.008))] = (

@@ -102,7 +102,7 @@ class CubePiece(Piece):
     background: BackgroundColor = None
     """The background's colour, or "transparent". By default, the palette's sky."""
     orbit: Orbit = 0.0
-    """Degrees by which the camera has walked round from the view in which the illusion holds."""
+    """Degrees to move the camera round it. The illusion works only at 0."""
 
     def faces(self) -> Records:
         """Every face to draw, as `faces.FACE` records."""

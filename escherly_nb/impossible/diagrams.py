@@ -78,12 +78,14 @@ def plot_lattice(figure: Figure, ax: "Axes") -> None:
 def plot_loops(figure: Figure, ax: "Axes") -> None:
     frame_lattice(ax, bounds_around(figure.xy, 0.15))
     plot_lines(ax, woven_lines(figure, figure.edges), GREY, 2)
-    gaps = [(len(loop), gap, loop) for loop, gap in figure.loops if gap]
-    if gaps:
-        _, gap, loop = min(gaps)
-        label = f"a loop, which misses\nits start by {abs(gap)}·(1, 1, 1)"
-        edges = np.column_stack([loop, np.roll(loop, -1)])
-        plot_lines(ax, woven_lines(figure, edges), VERMILION, 4, label=label)
+    impossible = sorted((len(loop), gap, loop) for loop, gap in figure.loops if gap)
+    for number, (_, gap, loop) in enumerate(impossible):
+        lines = woven_lines(figure, np.column_stack([loop, np.roll(loop, -1)]))
+        if number == 0:
+            label = f"a loop, which misses\nits start by {abs(gap)}·(1, 1, 1)"
+            plot_lines(ax, lines, VERMILION, 4, label=label, zorder=3)
+        else:
+            plot_lines(ax, lines, ORANGE, 2, label="other impossible\nloops" * (number == 1))
     add_legend(ax)
 
 

@@ -45,7 +45,7 @@ def draw_faces(
     # Opaque faces go nearest first, which saves shading; the others farthest first, to blend.
     nearness = faces["position"] @ eye * np.sign(faces["flip"][:, 0])
     order = np.argsort(np.where(opaque, -nearness, nearness), kind="stable")
-    order = order[~_never_seen(faces, eye)[order]] if orbit % 360 == 0 else order
+    order = order[~_never_seen(faces, orbit)[order]]
 
     # Blended faces must keep their order, so only opaque ones are grouped for simpler shaders.
     # A surface of −1 means that the shader must be ready for any.
@@ -77,11 +77,14 @@ def draw_faces(
     return draws
 
 
-def _never_seen(faces: Records, eye: Floats) -> Bools:
+def _never_seen(faces: Records, orbit: float) -> Bools:
     """The far faces of cubes that neither turn, fold nor flip, and those between fused ones."""
     turns = (faces["spin"] != 0) | (faces["rest"]["angle"] != 0) | (faces["peak"]["angle"] != 0)
     fixed = ~turns & (faces["solid"] == (1, 1, 1, 0)).all(axis=1) & (faces["surface"] == 0)
-    facing = FACE_AXES[faces["face"].astype(int), 2] @ eye
+    if orbit % 360:  # a cut cube is then seen from inside, and a bent one's far faces may show
+        is_cut = faces["clip"][:, :2].any(axis=1)
+        return _fused(faces, fixed) & ~is_cut
+    facing = FACE_AXES[faces["face"].astype(int), 2] @ isometric()[2]
     away = (facing[:, None] * faces["flip"][:, :2] < 0).all(axis=1)
     return fixed & (away | _fused(faces, fixed))
 

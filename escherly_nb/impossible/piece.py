@@ -40,11 +40,11 @@ class ImpossibleFigure(CubePiece):
     default_palette = "coral"
 
     path: Annotated[str, Control("Shape", lines=2)] = "x4 y4 z4"
-    """A walk on the lattice: x4 -y2, a branch [ z3 ], over x8^, under x8_, a jump @a,b."""
+    """The beams, in order. "x4 -y2" is four cubes along x, and then two back along y."""
     cube_size: Annotated[float, Field(ge=0.05, le=1.3), Control("Shape", (0.3, 1.3), 0.01)] = 1.0
-    """Each cube's edge, in steps. At 1 the cubes fuse into beams."""
+    """The size of each cube. At 1 the cubes touch, and fuse into beams."""
     seam: Annotated[Seam, Control("View", varies=False)] = "cut"
-    """The jump in depth: "cut" and "faces" hide it, "open" shows it, and "bend" spreads it out."""
+    """How a loop's near and far ends meet. "open" shows their gap, and the others hide it."""
 
     @field_validator("path")
     @classmethod

@@ -202,7 +202,7 @@ class Oscillators(Stirred):
     lag: Annotated[
         float, Field(ge=-np.pi, le=np.pi), Control("Network", (0, 1.57), 0.01, unit="rad")
     ] = 0.0
-    """The phase lag α, in radians. It winds the vortices of a lattice into spirals."""
+    """The phase lag α, in radians. On a grid it makes spirals."""
     noise: Annotated[float, Field(ge=0, le=100), Control("Network", (0, 2), 0.02, varies=False)] = (
         0.0
     )
@@ -214,7 +214,7 @@ class Oscillators(Stirred):
     harmonics: Annotated[
         tuple[float, ...], BeforeValidator(_harmonics), Control("Network", varies=False)
     ] = (1.0,)
-    """The weights of sin x, sin 2x and so on in the coupling. With 0, 1 two clusters form."""
+    """The weights of sin x, sin 2x and so on, for a phase gap x. (0, 1) makes two clusters."""
     layout: Annotated[Literal["stress", "circle"], Control("Network", varies=False)] = "stress"
     """How your own graph is laid out: with neighbours close together, or round a circle."""
     start: Annotated[Literal["random", "chimera"], Control("Frequencies", varies=False)] = "random"
@@ -232,9 +232,9 @@ class Oscillators(Stirred):
     positions: HiddenArray = None
     """Your own places for the oscillators in the picture, (N, 2)."""
     loop: LoopSeconds = None
-    """The seconds in which the settled motion repeats. By default it runs on from time 0."""
+    """Makes the motion repeat exactly, after so many seconds."""
     phases: Phases = None
-    """The phases in the still, (N,) in radians. The oscillators run on from them."""
+    """Each one's phase in the still, in radians. The motion goes on from there."""
     moment: StillTime = None
     """The time of the still, in seconds."""
     background: BackgroundColor = None

@@ -204,15 +204,18 @@ def simulate(
         with a column of nodes is matched by node. With no `theta0`, the `seed` draws them.
     graph: a matrix, a networkx graph, a DataFrame, or a CSV, GraphML, GML or Matrix Market file.
         Aᵢⱼ is j's pull on i: the arc j → i. None couples all to all at K/N.
+        For a list of edges, give ``networkx.Graph(edges)``.
     weight: the attribute of the edges that holds their weights. By default it is "weight", or
         else their only numeric one. With None, every edge weighs 1.
-    coupling, pull, noise: K, p and σ. `seed` fixes the noise.
+    coupling, pull, noise: K, p and σ. Each ξᵢ is independent white noise, which `seed` fixes,
+        with ⟨ξᵢ(t) ξᵢ(s)⟩ = δ(t − s). Identical oscillators, all to all, synchronize from K = σ².
     lag, delay: α and τ. Each is a number, an (N, N) array, or an edge attribute's name.
     inertia, harmonics: m, and (c₁, c₂, …).
     velocities: with inertia, those at ``times[0]``. By default 0.
-    times: in increasing order. Only these are stored.
+    times: in increasing order. Only these are stored, and the run starts at the first.
     method: "dop853" adapts its steps to keep each one's error under `tol` radians in every phase.
-        "rk4" and "euler" take equal steps of at most `dt`. Noise implies "euler", and delay "rk4".
+        It is of order 8, and interpolates the stored times. "rk4" and "euler" cut each gap between
+        stored times into equal steps of at most `dt`. Noise implies "euler", and delay "rk4".
     dt: by default 0.01, or less as the coupling, pull, inertia and frequencies demand. One that
         could be unstable is shortened in the same way.
     normalize: "degree" divides each oscillator's coupling by Σⱼ |Aᵢⱼ|.

@@ -60,19 +60,19 @@ class Grown(Moving):
     leaves: Annotated[LeafShape | None, Control("Foliage", role="look")] = None
     """The shape of a leaf."""
     leaf_size: LeafSize = 0.016
-    """A leaf's length, as a fraction of the plant's."""
+    """A leaf's length, as a fraction of the plant's size."""
     foliage: Annotated[float, Field(ge=0, le=20), Control("Foliage", (0, 4), 0.05, role="look")] = (
         1.0
     )
-    """How thickly the twigs bear leaves."""
+    """A multiplier on the number of leaves."""
     flowers: Annotated[Share | None, Control("Foliage", role="look")] = None
-    """The share of the well-lit tips that bloom."""
+    """The share of the sunlit twigs that end in a flower."""
     bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01, role="look")] = (0.0, 0.12)
-    """Where the oldest wood and the youngest lie along the palette."""
+    """The colours of the trunk and of the twigs, as places from 0 to 1 along the palette."""
     background: BackgroundColor = None
     """The background's colour, or "transparent". By default, the palette's sky."""
     orbit: Annotated[float, Control("View", (-180, 180), 1, role="view", unit="°")] = 0.0
-    """Degrees by which the camera has walked round the plant."""
+    """Degrees to move the camera round the plant."""
     elevation: Annotated[
         float | None, Field(ge=-90, le=90), Control("View", (0, 90), 1, role="view", unit="°")
     ] = None
@@ -181,6 +181,12 @@ class Grown(Moving):
         """Its longest side is 1, and it stands on z = 0."""
         return self._view.mesh(self._moment(time))
 
+    def _plot_whole(self, ax: "Axes") -> None:
+        """Plot it in its skeleton's units, so that two plants can be compared."""
+        from ..engine.plotting import plot_drawing
+
+        plot_drawing(self.vectors().scaled(self.grow().size / self.dressed().wood.size), ax)
+
     def stage_plots(self) -> StagePlots:
         def skeleton(ax: "Axes") -> None:
             from .diagrams import plot_skeleton
@@ -234,7 +240,7 @@ class ColonizedTree(Grown):
     attractors: Annotated[int, Field(ge=1, le=2_000_000), Control("Crown", (200, 30_000), 100)] = (
         14_000
     )
-    """The number of attractors: the points that fill the crown and draw the branches."""
+    """The number of attractors: the points that the branches grow toward."""
     dimensions: Annotated[int, Field(ge=2, le=3), Control("Crown", varies=False)] = 3
     """The number of dimensions. With 2 the tree grows flat, like the veins of a leaf."""
     width: Annotated[float | None, Field(ge=0.01, le=10), Control("Crown", (0.2, 1.8))] = None
@@ -242,11 +248,11 @@ class ColonizedTree(Grown):
     trunk: Annotated[float | None, Field(ge=0, le=0.95), Control("Crown", (0, 0.7))] = None
     """The height of the bare trunk below the crown, for a tree whose height is 1."""
     bulge: Annotated[float | None, Field(ge=0, le=1), Control("Crown")] = None
-    """How much the stacked discs that make the crown are domed, from 0 for flat to 1."""
+    """How rounded the crown's layers are, from 0 for flat to 1."""
     clumping: Annotated[Share, Control("Crown")] = 1.0
     """How much the attractors gather into clumps, which makes boughs with gaps between."""
     silhouette: Silhouette = None
-    """A picture of a shape to fill in place of the crown: cut out, or on a plain ground."""
+    """A picture of a shape to fill, on a transparent or plain background."""
     points: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
     """Your own attractors in place of the crown, as (N, 2) or (N, 3)."""
     roots: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
@@ -263,11 +269,11 @@ class ColonizedTree(Grown):
         0.0,
         0.0,
     )
-    """A lean added to every step: to the right, and up."""
+    """A steady pull (x, y) on every branch, with y up."""
     gnarl: Annotated[float | None, Field(ge=0, le=5), Control("Growth", (0, 2), 0.05)] = None
-    """How far noise bends the grown limbs. By default 1, or 0 in a shape of your own."""
+    """How crooked the limbs are. By default 1, or 0 in a shape of your own."""
     exponent: Annotated[float, Field(ge=1, le=10), Control("Growth", (1.5, 4), 0.05)] = 2.0
-    """The pipe model's exponent: a radius to this power is the sum of its children's."""
+    """How limbs thicken: radii to this power add up where twigs join."""
     thickness: Annotated[float, Field(gt=0, le=0.5), Control("Growth", (0.002, 0.08))] = 0.03
     """The radius that a single trunk would have, as a fraction of the attractors' extent."""
 
@@ -378,7 +384,7 @@ Delta = Annotated[float, Field(ge=-0.9, le=1)]
 
 
 class RepulsionPlant(Grown):
-    """Each node hands a mutated genome to its children, which push one another apart.
+    """A plant whose branches copy their parents with small changes, and push one another apart.
 
     Examples
     --------
@@ -407,15 +413,15 @@ class RepulsionPlant(Grown):
     generations: Annotated[int, Field(ge=1, le=200), Control("Genome", (1, 15))] = 14
     """The number of generations from stem to last twig. A mutation can end a branch sooner."""
     hue: Annotated[float, Field(ge=-1, le=1), Control("Genome", (-0.3, 0.3))] = 0.0
-    """The stem's hue gene, which shifts the leaves' colour along the palette."""
+    """A shift of the leaves' colour along the palette."""
     mutation: Annotated[Share, Control("Genome", (0, 0.5))] = 0.15
-    """How far a child's genes may stray from its parent's."""
+    """How much a branch may differ from its parent at random."""
     stems: Annotated[int, Field(ge=1, le=1000), Control("Habit", (1, 20))] = 1
     """The number of stems that rise from the ground."""
     spread: Annotated[float, Field(ge=0.01, le=3), Control("Habit", (0.1, 1.5))] = 0.75
     """How far a new branch turns away from its parent's direction, before it is pushed."""
     lift: Annotated[float, Field(ge=-2, le=2), Control("Habit", (-0.4, 0.8))] = 0.17
-    """How much the branches lean toward the sky. Below 0 the plant weeps."""
+    """How much the branches lean toward the sky. Below 0 they droop."""
     repulsion: Annotated[float, Field(ge=0, le=10), Control("Habit", (0, 3))] = 1.0
     """How hard nodes push each other. With 0, branches pass through one another."""
 
@@ -475,7 +481,7 @@ def _nodes(value: Any) -> Nodes | None:
 
 
 class Plant(Grown):
-    """Your own skeleton, drawn like those of the growers.
+    """A branching shape of your own, with wood and leaves added.
 
     Examples
     --------

@@ -19,14 +19,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
+    """A branching shape: points called nodes, each joined to its parent.
+
+    positions: (N, 3) with z up, or (N, 2) with y up.
+    parents: the index of each node's parent, or −1 for a root. Nodes may come in any order.
+    radii: the wood's radius at each node. By default, a branch's cross-section is the sum of the
+        cross-sections of its children.
+    hues: how far along the palette each node's leaves are shifted.
+    """
+
     positions: Floats
-    """The nodes' positions: (N, 3) with z up, or (N, 2) with y up."""
     parents: Ints
-    """Each node's parent, or −1 for a root. The nodes may come in any order."""
     radii: Floats
-    """The wood's radius at each node."""
     hues: Floats
-    """How far along the palette each node's leaves are shifted."""
 
     def __init__(
         self,

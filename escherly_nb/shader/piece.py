@@ -87,6 +87,15 @@ Uniforms = Annotated[dict[Name, Uniform], AfterValidator(frozen)]
 class Shader(Moving):
     """A fragment shader. It reads ``uv``, ``resolution`` and ``time``, and writes ``color``.
 
+    Code from Shadertoy has that site's uniforms too.
+
+    - ``iResolution``, ``iChannelResolution``, ``iTime`` and ``iChannelTime`` are as they are there.
+    - ``iFrame``, ``iFrameRate`` and ``iTimeDelta`` count 60 frames a second, whatever a film's fps.
+    - ``iDate`` is midnight on 1 January 2000, plus the time.
+    - ``iMouse`` is 0, unless you give it. In the player it follows a drag.
+    - ``iChannel0`` to ``iChannel3`` are the inputs of those names. They repeat beyond their edges
+      and are mipmapped, unless Shadertoy's JSON says otherwise.
+
     Examples
     --------
     >>> source = "void main() { color = vec4(red, 0.0, 0.0, 1.0); }"

@@ -70,9 +70,9 @@ class Landscape(Moving):
     encoding: Annotated[Encoding | None, Control("Land", varies=False)] = None
     """How a coloured picture holds its heights. A grey picture or a grid needs none."""
     crop: Annotated[tuple[float, float, float, float] | None, Control("Land", unit="°")] = None
-    """The part of a tile to show, in degrees: south, north, west, east."""
+    """The part of the map to show: south and north latitudes, then west and east longitudes."""
     spacing: Annotated[tuple[Meters, Meters] | None, Control("Land", unit="m")] = None
-    """Metres between columns and between rows. Given this, heights are taken as metres."""
+    """Metres between the heights' columns and rows. If you give it, heights are in metres too."""
     vertical_scale: Annotated[float, Field(gt=0, le=100), Control("Land", (0.2, 4), 0.05)] = 1.0
     """The vertical exaggeration: a factor on every height."""
     water: Annotated[float | None, Field(ge=-1e9, le=1e9), Control("Land", (-60, 120), 1)] = None

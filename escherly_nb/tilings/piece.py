@@ -85,7 +85,7 @@ METAMORPHOSIS_FRAMES = 48
 
 
 class Tiling(Moving):
-    """Interlocking animals, after Escher: a seed's own, or the nearest tile to any picture.
+    """Interlocking animals, as in Escher's prints: built in, or made from your own picture.
 
     Examples
     --------
@@ -128,7 +128,7 @@ class Tiling(Moving):
     ] = None
     """A second animal that interlocks with the first: any motif, or a creature's name."""
     largest_only: Annotated[bool, Control(hidden=True, varies=False)] = False
-    """Whether a motif's figure is only its largest shape, as in recipes of format 1."""
+    """Whether to use only the largest shape in the motif's picture."""
     creature: Annotated[CreatureName | None, Control("Tile")] = None
     """The kind of animal that the seed draws."""
     symmetry: Annotated[SymmetryName | None, Control("Tile", words=in_words)] = None
@@ -156,7 +156,7 @@ class Tiling(Moving):
     poles: Annotated[int, Field(ge=1, le=2), Control("Layout", role="look", varies=False)] = 1
     """The number of points that a spiral winds into."""
     orders: Annotated[Orders | None, Control("Layout", varies=False)] = None
-    """How many of one animal meet at each centre of rotation, such as (4, 3, 3)."""
+    """How many animals meet in each of the disc's three kinds of rosette, such as (4, 3, 3)."""
     seamless: Annotated[bool, Control("Layout", role="look", varies=False)] = False
     """Whether the plane's picture repeats without a join, for fabric or wallpaper."""
     metamorphosis: Annotated[Literal["across", "time"] | None, Control("Layout", varies=False)] = (
@@ -164,29 +164,29 @@ class Tiling(Moving):
     )
     """Whether plain polygons turn into the animals "across" the picture, or in "time"."""
     fade: Annotated[Literal["down", "across"] | None, Control("Layout", varies=False)] = None
-    """Which way two animals leave the pattern. With no partner, one meets its mirror image."""
+    """The direction in which two animals break free of the pattern, as in Sky and Water."""
     detail: Annotated[Share, Control("Look", role="look", varies=False)] = 1.0
-    """The strength of the marks inside each tile. With 0 there are none."""
+    """How strongly eyes, stripes and the like are drawn. With 0 there are none."""
     line_width: Annotated[
         float, Field(ge=0.006, le=0.1), Control("Look", step=0.001, role="look", varies=False)
     ] = 0.018
     """The width of the line between tiles, as a fraction of a tile's size."""
     fill: Annotated[bool, Control("Look", role="view", varies=False)] = True
-    """Whether the tiles are coloured. Without it there are only lines, each drawn once."""
+    """Whether the tiles are coloured in. If not, there are only outlines."""
     background: BackgroundColor = None
-    """The colour behind a disc, bare lines or a solid, or "transparent". By default, pale."""
+    """The colour behind a disc, outlines or a 3D tile, or "transparent". By default, pale."""
     period: Annotated[
         float,
         Field(ge=0.1, le=3600),
         Control("Motion", (2, 30), 0.5, role="view", unit="s", varies=False),
     ] = 8.0
-    """The seconds in which its glide or its metamorphosis loops."""
+    """The length of its looping film, in seconds."""
     clearance: Annotated[
         Length,
         Field(ge=0, le=5),
         Control("Model", (0, 1), 0.05, role="view", unit="mm", varies=False),
     ] = 0.3
-    """The gap between two solid tiles, in millimetres, when they are 100 mm long."""
+    """The gap between two 3D-printed tiles that are 100 mm long, in millimetres."""
 
     @model_validator(mode="before")
     @classmethod

@@ -6,7 +6,9 @@ import pythreejs as three
 from matplotlib.colors import to_hex, to_rgba
 
 from ..engine.arrays import Raster
+from ..engine.forms.flipbook import turntable
 from ..engine.forms.mesh import Mesh, Orbit
+from ..engine.gl.runner import NoOpenGLError, render_scene
 from ..engine.piece import Piece
 from ..engine.piece.base import render_mesh
 from ..publish.embed import Embedded, embed
@@ -61,7 +63,11 @@ class View3D(WithStill, w.VBox):  # type: ignore[misc]
         return "A mesh to turn"
 
     def _still(self) -> Raster:
-        return render_mesh(self._mesh, (self._size, self._size))
+        size = self._size, self._size
+        try:
+            return render_scene(turntable(self._mesh), size)  # which shows both sides of a face
+        except NoOpenGLError:
+            return render_mesh(self._mesh, size)
 
     def _embedded(self) -> Embedded:
         return embed(self._mesh)

@@ -157,7 +157,7 @@ class Piece(PieceValue):
         return self.has_form("scene") or self._is_vector_art()
 
     def render(self, size: int | Size = 1024, time: float | None = None) -> Raster:
-        """The picture as uint8 (height, width, 4), top row first.
+        """The picture as uint8 (height, width, 4), top row first: sRGB, and straight alpha.
 
         `size` is the longer side or (width, height), in pixels. `time` is in seconds; None is
         the finished still.
@@ -263,6 +263,9 @@ class Piece(PieceValue):
         plotter: True or an `es.Plotter`, to make an SVG for pens.
         controls: the fields that get controls on a web page: their names, or their stops by name.
         paths: with True, the recipe also names the folders that lead to each input file.
+
+        If an old file cannot be replaced, as on Windows while a viewer has it open, the new one is
+        kept as ``x-2.png``, and a ``PermissionError`` says so.
         """
         path = Path(path).expanduser()
         options = size, time, seconds, fps, dpi, plotter, controls, paths

@@ -133,7 +133,7 @@ class PieceValue(Value, metaclass=Documented):
     """The file in ``data/`` that holds its presets."""
 
     version: Annotated[int, Field(ge=1), Control(hidden=True)] = 1
-    """Which rules grow the piece. New rules get a new number, so old recipes keep their look."""
+    """Which version of the algorithm to use. It lets old files keep their look."""
     palette: Annotated[PaletteChoice | None, Control("Look", role="look")] = None
     """The colours: a palette's name, a list, a palette file, or a matplotlib colormap."""
 

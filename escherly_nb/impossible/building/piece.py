@@ -27,7 +27,7 @@ ASIDE = 40
 
 
 class ImpossibleBuilding(Moving):
-    """A small place round a stair that climbs for ever, or a stream that feeds its own fall.
+    """A building with a stair that climbs for ever, or a waterfall that feeds itself.
 
     Examples
     --------
@@ -43,7 +43,7 @@ class ImpossibleBuilding(Moving):
     seed: Seed = "0"
     """The seed of every random choice: a whole number, a hash, or any text."""
     plan: Annotated[PlanName | None, Control("Shape")] = None
-    """The kind of loop: three of stairs, three of water, and a "tower" with a ladder."""
+    """What the endless loop is made of: stairs, water, or for a "tower" a ladder."""
     roofs: Annotated[Roof | None, Control("Shape")] = None
     """The shape of the roofs on its towers and pavilions."""
     shading: Annotated[BuildingShading, Control("Look", role="look", not_on_pages=("ink",))] = "lit"
@@ -51,13 +51,13 @@ class ImpossibleBuilding(Moving):
     background: BackgroundColor = None
     """The background's colour, or "transparent". By default, the palette's sky."""
     orbit: Orbit = 0.0
-    """Degrees by which the camera has walked round from the view in which the illusion holds."""
+    """Degrees to move the camera round it. The illusion works only at 0."""
     period: Annotated[
         float,
         Field(ge=0.1, le=3600),
         Control("Motion", (1, 12), 0.5, role="view", unit="s", varies=False),
     ] = 4.0
-    """The seconds in which its film loops: each walker has then taken the next one's place."""
+    """The length of its looping film, in seconds."""
 
     @property
     def _building(self) -> Building:

@@ -38,7 +38,7 @@ WHITE_LIGHT = replace(LIGHT, sun=(0.67, 0.67, 0.67), sky=(0.6, 0.6, 0.6))
 
 
 class Sculpture(Piece):
-    """A figure or a building to print, which looks impossible from one place by the table.
+    """A figure or a building for a 3D printer, which looks impossible from one viewpoint.
 
     Examples
     --------
@@ -56,17 +56,17 @@ class Sculpture(Piece):
     height: Annotated[
         Length, Field(ge=10, le=5000), Control("Shape", (40, 120), 1, unit="mm", varies=False)
     ] = 80.0
-    """From the table to its top, in millimetres."""
+    """The model's height, in millimetres."""
     distance: Annotated[
         Length, Field(gt=0, le=1e6), Control("Shape", (300, 2000), 10, unit="mm")
     ] = 500.0
-    """From the eye to its middle, in millimetres."""
+    """The distance from the viewer's eye to the model's middle, in millimetres."""
     form: Annotated[Form | None, Control("Shape")] = None
-    """Straight with gaps, or closed but curved. By default a figure is cut and a building bent."""
+    """Straight beams with gaps, as is usual for a figure; or curved ones, as for a building."""
     show: Annotated[Literal["eye", "side"], Control("View", role="view", varies=False)] = "eye"
     """Where it is seen from: the "eye" that it is made for, or the "side"."""
     orbit: Orbit = 0.0
-    """Degrees by which the camera has walked round from there."""
+    """Degrees to move the camera round from there."""
     background: BackgroundColor = None
     """The background's colour, or "transparent". By default, the palette's sky."""
 

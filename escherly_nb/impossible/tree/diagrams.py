@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ...engine.arrays import Floats
+from ...engine.arrays import Bools, Floats
 from ...engine.plotting import BLUE, GREEN, PURPLE, VERMILION, add_legend, mark_scale
 from ..diagrams import GREY, frame_lattice, plot_lines, woven_lines
 from .branches import SPACING
@@ -31,6 +31,11 @@ def _frame(growth: Growth, ax: "Axes") -> None:
 
 def _lines(tree: Structure) -> Floats:
     return woven_lines(tree, tree.edges, gap=1.0)
+
+
+def _uncovered(tree: Structure) -> Bools:
+    """Every cube but the lower one at each crossing."""
+    return ~np.isin(np.arange(len(tree.cells)), tree.crossings[:, 1])
 
 
 def plot_stem(growth: Growth, ax: "Axes") -> None:
@@ -68,9 +73,10 @@ def plot_distance(growth: Growth, ax: "Axes") -> None:
     _frame(growth, ax)
     tree = growth.structure
     plot_lines(ax, _lines(tree), GREY, 0.8, zorder=0)
-    x, y = tree.xy.T
+    shown = _uncovered(tree)
+    x, y = tree.xy[shown].T
     dots = ax.scatter(
-        x, y, c=tree.distance, s=18 * mark_scale(ax) ** 2, cmap="viridis", linewidths=0
+        x, y, c=tree.distance[shown], s=18 * mark_scale(ax) ** 2, cmap="viridis", linewidths=0
     )
     bar = ax.inset_axes((0.2, -0.04, 0.6, 0.025))
     ax.figure.colorbar(dots, cax=bar, orientation="horizontal", label="steps from the root")
@@ -94,7 +100,7 @@ def plot_regions(growth: Growth, ax: "Axes") -> None:
     tree = growth.structure
     plot_lines(ax, _lines(tree), GREY, 0.8, zorder=0)
     for name, color in REGION_COLORS.items():
-        cubes = tree.within(name)
+        cubes = tree.within(name) & _uncovered(tree)
         if cubes.any():
             x, y = tree.xy[cubes].T
             ax.scatter(

@@ -16,6 +16,7 @@ from ...engine.color.spaces import linear, to_linear, to_srgb
 from ...engine.forms.mesh import DAYLIGHT
 from ...engine.geometry.functions import unit
 from ...engine.piece.fields import Control
+from ...engine.piece.value import Documented, with_parameters
 from ...engine.read.files import read_table
 from ...engine.seeds import Stream
 from ...engine.values import Value
@@ -29,7 +30,11 @@ from .structure import Structure
 Factor = Annotated[float, Field(ge=0, le=3)]
 
 
-class _Editable(Value):
+class _Editable(Value, metaclass=Documented):
+    @classmethod
+    def __pydantic_init_subclass__(cls, **kwargs: Any) -> None:
+        cls.__doc__ = with_parameters(cls)
+
     def but(self, /, **changes: Any) -> Self:
         """A validated copy. A dict for `rest` or `peak` changes only the keys that it names."""
         fields = self.model_dump()
@@ -59,7 +64,7 @@ class Pose(_Editable):
     opacity: Share = 1
     """How opaque the cube is. With 0 it is not seen."""
     pattern: Share = 0
-    """How far the cube is out of focus, or how far the glass's pattern has slid."""
+    """How blurred a "defocus" surface is, or how far the stripes of a "glass" one have slid."""
 
 
 class Style(_Editable):

@@ -115,21 +115,21 @@ class ImpossibleTree(CubePiece, Stirred):
     height: Annotated[int | None, Field(ge=26, le=100), Control("Shape", (26, 60))] = None
     """The tallest that the tree may grow, in cubes."""
     silhouette: Silhouette = None
-    """A picture of a shape for the crown to fill: cut out, or on a plain ground."""
+    """A picture of a shape to fill, on a transparent or plain background."""
     bloom: Annotated[BloomName | None, Control("Crown")] = None
-    """What grows at the far end of the tree."""
+    """Its fruit or flowers."""
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
     """How far the leaves reach from the farthest twigs toward the trunk, in sixteenths."""
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
     """The solid that the leaves fold into."""
     branch_style: BranchStyle = None
-    """How the limbs move: a style's name, or your own Style."""
+    """How the limbs look and move: a name, or an ``es.Style``."""
     leaf_style: LeafStyle = None
-    """How the leaves move: a style's name, or your own Style."""
+    """How the leaves look and move: a name, or an ``es.Style``."""
     fruit_style: FruitStyle = None
-    """How a fruit moves: a style's name, or your own Style."""
+    """How a fruit looks and moves: a name, or an ``es.Style``."""
     flower_style: FlowerStyle = None
-    """How the flowers move: a style's name, or your own Style."""
+    """How the flowers look and move: a name, or an ``es.Style``."""
     trunk_color: RegionColor = None
     """The colour of the trunk. By default, the palette's."""
     branch_color: RegionColor = None
@@ -141,17 +141,17 @@ class ImpossibleTree(CubePiece, Stirred):
     flower_color: RegionColor = None
     """The colour of the flowers. By default, the palette's."""
     inversion: Annotated[Inversion | None, Control("Style", role="look")] = None
-    """Which part looks inside out. The "tree" stays so, but a "bloom" flips to and fro."""
+    """Which cubes are drawn as if seen from below. A "bloom" flips to and fro."""
     intro: Annotated[Intro | None, Control("Style", role="look", varies=False)] = None
     """How the film's opening turns from grey to colour: a "fade" or a "burst"."""
     show: Annotated[Literal[Step, Layer], Control("View", role="view", varies=False)] = "picture"
-    """What to show: the picture, the composition up to one step, or one pass by itself."""
+    """What to show: the "picture", or one of the steps in painting it."""
     shading: Shading = "metal"
     """How the cubes are shaded: as polished metal, in three flat tones, or engraved in ink."""
     loop: LoopSeconds = None
-    """The seconds in which its motion repeats after the intro. By default it never does."""
+    """Makes the grown tree's motion repeat exactly, after so many seconds."""
     phases: Phases = None
-    """Each cube's phase in the still, in radians. The oscillators run on from them."""
+    """How far each cube is through its cycle in the still, in radians."""
     moment: StillTime = None
     """The time of the still, in seconds."""
 

@@ -174,7 +174,19 @@ TWIG_CHANCE = {1: 75, 2: 35}
 
 @dataclass(frozen=True, eq=False)
 class Structure(Figure):
-    """A `Figure` whose cube 0 is the root."""
+    """A grown tree of N cubes, as read-only arrays. Cube 0 is the root, and a step is one cube.
+
+    cells: (N, 2) each cube's place on the lattice, in steps along x and y.
+    xy: (N, 2) each cube's place on the screen, with one unit to a step.
+    edges: (M, 2) the two cubes of each join. `graph` holds the joins as a sparse matrix, and
+        `neighbors` as a list for each cube.
+    crossings: (K, 2) the upper and the lower cube, wherever the trunk crosses a beam.
+    trunk: the trunk's cubes, from the root.
+    regions: (N,) each cube's region.
+    distance: (N,) steps from the root. Pips are joined to nothing, so theirs is infinite.
+    pair_distances: (N, N) steps between any two cubes.
+    impossible_loops: the cubes of each independent impossible loop.
+    """
 
     laid_as: tuple[str, ...] = ()
     """Each cube's region, before leaves and flowers are told from branches."""

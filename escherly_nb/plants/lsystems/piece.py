@@ -79,7 +79,7 @@ class LSystem(Grown):
         When("susceptibility", "with a tropism", lambda plant: plant.tropism),
         When(
             "constants",
-            "to rules with numbers in brackets, such as F(R)",
+            "to rules with parameters, such as F(R)",
             lambda plant: "(" in f"{plant.axiom}{plant.rules}",
         ),
         When(
@@ -94,11 +94,11 @@ class LSystem(Grown):
     rules: Annotated[str, Control("Grammar", lines=6)] = TREE
     """The rules: lines such as F -> F[+F]F or A(s) : s > 1 -> F(s)A(s/2), or a dict."""
     constants: Annotated[dict[str, float], AfterValidator(frozen), Control("Grammar")] = {}  # noqa: RUF012
-    """Numbers that the rules use by name, such as {"R": 1.456}. They outrank a #define line."""
+    """Numbers that the rules use by name, such as {"R": 1.456}. They override a #define line."""
     ignore: Annotated[str, Field(max_length=1000), Control("Grammar")] = ""
-    """The symbols that a rule's contexts pass over, such as +-."""
+    """The symbols to skip when a rule looks at a symbol's neighbours, such as "+-"."""
     dialect: Annotated[Dialect | None, Control("Grammar", varies=False)] = None
-    """The notation. By default it is plain, unless the grammar needs the book's."""
+    """The rules' notation. By default "plain", or "book" if they need more."""
     generations: Annotated[int, Field(ge=0, le=1000), Control("Grammar", (1, 9))] = 6
     """How many times the word is rewritten."""
     angle: Annotated[float, Control("Turtle", (0, 180), 0.5, unit="°")] = 22.5
@@ -110,25 +110,25 @@ class LSystem(Grown):
     tropism: Annotated[
         tuple[Pull, Pull, Pull] | None, BeforeValidator(_with_depth), Control("Turtle")
     ] = None
-    """The way that branches bend: right, up and toward you. Gravity is (0, -1, 0)."""
+    """A pull (x, y, z) on the branches, with y up and z toward you. Gravity is (0, -1, 0)."""
     susceptibility: Annotated[float, Field(ge=-10, le=10), Control("Turtle", (0, 0.6), 0.01)] = 0.2
-    """The radians by which a level branch bends after each step, under a tropism of length 1."""
+    """How easily the tropism bends a branch, in radians for each step."""
     thickness: Annotated[float | None, Field(gt=0, le=0.5), Control("Turtle", (0.0005, 0.03))] = (
         None
     )
     """The greatest radius, as a fraction of the plant's size."""
     taper: Annotated[Share, Control("Turtle")] = 0.8
-    """How much limbs taper. At 0 they are even; at 1 each has the cross-section of its twigs."""
+    """How much limbs taper. At 0 all are equally thick, and at 1 cross-sections add up."""
     leaf_size: LeafSize = 0.026
     """A leaf's length, as a fraction of the plant's size."""
     bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01, role="look")] = (0.0, 0.4)
-    """Where the oldest wood and the youngest lie along the palette."""
+    """The colours of the trunk and of the twigs, as places from 0 to 1 along the palette."""
     shading: Annotated[Literal["lit", "ink"], Control("Look", role="look", varies=False)] = "lit"
     """Wood and leaves in the sun, or even lines of ink on paper."""
     line_width: Annotated[
         float | None, Field(gt=0, le=0.1), Control("Look", (0.0005, 0.012), role="look")
     ] = None
-    """A line's width, as a fraction of the plant's size. By default it suits their number."""
+    """A line's width, as a fraction of the plant's size. By default, thinner if there are many."""
     film: Annotated[
         Literal["outward", "development"], Control("View", role="look", varies=False)
     ] = "outward"
@@ -272,7 +272,7 @@ class LSystem(Grown):
             return (
                 f"nothing is drawn, since the axiom {brief(self.axiom)} has grown no step of "
                 f"{' or '.join(drawing)} after {self.generations} generations. Give more "
-                "generations, or an axiom that the rules replace."
+                "generations. If that does not help, check that a rule replaces the axiom."
             )
         if self._dialect == "fractint":
             return "nothing is drawn, since only F and D draw, and this grammar has neither."
