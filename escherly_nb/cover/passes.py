@@ -84,7 +84,8 @@ def backlit(plant: Dressed) -> Backlit:
 @cached
 def square_around(plant: Dressed) -> Bounds:
     """A square that holds the plant from every side, with the ground just above its foot."""
-    points = np.vstack([plant.wood.positions, plant.blades.extremes])
+    tips = 0.98 * plant.blades.extremes  # a leaf's tip may reach into the margin, but not past it
+    points = np.vstack([plant.wood.positions, plant.blades.middles, tips])
     widest = np.hypot(*points[:, :2].T).max()
     half = max(widest, points[:, 2].max() / 2, 1e-9) / 0.96
     return -half, -0.03 * half, half, 1.97 * half
