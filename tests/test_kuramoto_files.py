@@ -183,3 +183,15 @@ def test_a_damaged_file_is_refused_by_name(name):
 def test_frequencies_that_do_not_fit_are_refused(text, message):
     with pytest.raises(ValueError, match=f"^omega: .*{message}"):
         k.simulate(file(text, "omega.csv"), None, file(EDGES))
+
+
+@pytest.mark.parametrize("heading", ["freq_hz", "Frequency (Hz)", "freqHz"])
+def test_frequencies_under_a_heading_in_hertz_are_converted(heading):
+    for text in f"node,{heading}\nash,1\nelm,10\n", f"{heading}\n1\n10\n":
+        run = k.simulate(file(text), [0, 0], coupling=0, times=[0, 1])
+        assert run.mean_frequencies() == pytest.approx([2 * np.pi, 20 * np.pi])
+
+
+def test_phases_under_a_heading_in_degrees_are_converted():
+    run = k.simulate(1, file("node,phase_deg\nash,90\nelm,180\n"), times=[0])
+    assert run.phases[0] == pytest.approx([np.pi / 2, np.pi])

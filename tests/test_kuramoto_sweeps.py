@@ -158,3 +158,15 @@ def test_a_table_given_to_load_is_refused_with_the_suffix_that_works():
     with pytest.raises(ValueError, match=r"runs\.csv: this is not an \.npz file") as refusal:
         k.Sweep.load(table)
     assert "pickle" not in str(refusal.value)
+
+
+def test_no_two_curves_of_a_sweep_share_a_colour():
+    swept = k.sweep([1, 2], [0, 1], [0, 1], duration=1, across={"lag": np.linspace(0, 1, 13)})
+    curves = swept.plot(stage="curves").containers
+    assert len({tuple(curve.lines[0].get_color()) for curve in curves}) == 13
+
+
+def test_a_tall_panel_names_all_of_twenty_nodes():
+    graph = networkx.path_graph([f"area {number}" for number in range(20)])
+    run = k.simulate(1, None, graph, times=[0, 1])
+    assert len(es.figure([run], width="120mm").axes[0].get_yticklabels()) == 20

@@ -289,3 +289,14 @@ def test_no_piece_can_multiply_without_limit():
     with pytest.raises(ValueError, match="more than 20,000 pieces"):
         for _ in range(30):
             piece = es.Shader(inputs={"a": piece, "b": piece})
+
+
+def test_a_recoloured_page_reports_the_palette_that_shows():
+    card = es.Layers([es.ImpossibleTree(palette="ember")], seed=3)
+    assert card.but(palette="jade").traits["palette"] == "jade"
+
+
+def test_a_page_is_named_after_its_first_text():
+    card = es.Layers([es.ImpossibleTree(), es.Text("Rare\nGrowth")])
+    assert (card.label, card.but(seed=85).label) == ("Rare Growth", "Rare Growth 85")
+    assert es.Layers([FIGURE]).label == "Layers"

@@ -167,3 +167,9 @@ def test_two_colours_get_a_pen_each_although_both_are_nearer_to_one():
     lines = es.Strokes([[(0, 0), (1, 0)], [(0, 1), (1, 1)]], ["black", "grey"], 0.001)
     pens = plotted(es.Drawing([lines]), es.Plotter(pens=["black", "red"]))
     assert pens["#000000"][0][0, 1] > pens["#ff0000"][0][0, 1]  # since y runs down the page
+
+
+def test_a_tree_for_a_pen_has_no_leaves_to_see_through():
+    tree = es.ImpossibleTree(seed=211, leaf_style="zoom")
+    assert tree.mesh().lit_colors()[:, 3].min() < 1
+    assert tree.for_pen().mesh().lit_colors()[:, 3].min() == pytest.approx(1)

@@ -333,3 +333,8 @@ def test_an_edited_editions_token_describes_the_edited_file():
         assert Path("out/1.svg").read_bytes() == content
         assert token["properties"]["sha256"] == hashlib.sha256(content).hexdigest()
         assert {one["trait_type"]: one["value"] for one in token["attributes"]} == edited.traits
+
+
+def test_an_unknown_option_is_refused_with_the_known_ones():
+    with pytest.raises(ValueError, match=r"^options: .*'title'.*size"):
+        es.series(es.ImpossibleTree(), [1], "editions", title="Trees")

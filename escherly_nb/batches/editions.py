@@ -17,7 +17,7 @@ from urllib.parse import quote
 import numpy as np
 from PIL import Image
 
-from ..engine.checks import listed, reason
+from ..engine.checks import check_choice, listed, reason
 from ..engine.gl.runner import NoOpenGLError, forked_after_use
 from ..engine.piece import Piece
 from ..engine.piece.saving import Saving, recipe_for
@@ -45,6 +45,7 @@ from .folder import (
 from .survey import MAX_SEEDS, StarredSeeds, seed_list, stem
 
 PREVIEW_SIZE = 1024
+SAVE_OPTIONS = "size", "time", "seconds", "fps", "dpi", "plotter", "controls", "paths"
 NAMES_SHOWN = 12
 
 
@@ -116,6 +117,8 @@ def series(
     folder = Path(folder).expanduser()
     are_starred = isinstance(seeds, StarredSeeds)
     piece, seeds, picks = _pieces_or_seeds(piece, seeds)
+    for name in options:
+        check_choice("options", name, SAVE_OPTIONS)
     saving = Saving(piece, f".{format.lower().lstrip('.')}", **options)
     if saving.suffix == ".json":
         raise ValueError("format: json is taken by each edition's metadata; choose a picture's")
@@ -136,7 +139,7 @@ def series(
         if others and (picks or are_starred):
             aside = set_aside(folder, map(tokens.pop, others))
         result = Series(folder, others=others, aside=aside)
-        title = "Picks" if picks else piece.kind.replace("-", " ").capitalize()
+        title = "Picks" if picks else piece._subject
         stack.callback(write_index, folder, title, tokens)
         pool = executor or stack.enter_context(processes())
         orders = (whole_pieces.get(seed, seed) for seed in wanted)

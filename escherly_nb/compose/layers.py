@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
@@ -118,6 +119,7 @@ MAX_ASPECT = 100
 LEAST_SIDE = 1e-4
 LONGEST_COMMON_LOOP = 60
 BOXES_PICTURE = 400
+LONGEST_SUBJECT = 60
 
 
 def _box(box: Box) -> Box:
@@ -218,6 +220,7 @@ def _example() -> tuple[Layer, ...]:
 class Layers(Collage):
     """A page of pieces, text and images, such as a poster.
 
+    A `seed` overrides those of the pieces inside, but does not change the pieces in `layers`.
     With a `seed`, its traits include those of the pieces inside. The names of the second such
     piece's traits end in ``_2``, and so on.
 
@@ -283,11 +286,17 @@ class Layers(Collage):
             traits |= {name + ending: value for name, value in piece.traits.items()}
         return traits | {"layers": len(self.layers)}
 
+    @property
+    def _subject(self) -> str:
+        """The opening of its first text, which is usually its title."""
+        texts = [layer.piece.text for layer in self.layers if isinstance(layer.piece, Text)]
+        return shorten(texts[0], LONGEST_SUBJECT, placeholder="…") if texts else super()._subject
+
     def _grown_pieces(self) -> list[Piece]:
         if self.seed is None:
             return []
-        seeded = Layers(self._seeded_layers())
-        parts = sorted(all_parts(seeded), key=lambda found: len(found[1]))
+        shown = [layer.but(piece=self._recolored(layer.piece)) for layer in self._seeded_layers()]
+        parts = sorted(all_parts(Layers(shown)), key=lambda found: len(found[1]))
         return [
             part
             for part, holders in parts

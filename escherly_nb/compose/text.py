@@ -206,6 +206,9 @@ def _more_room(excess: Floats | float) -> float:
 class Text(PastedUp):
     """Lettering in any font, with formulas between dollar signs.
 
+    Lines break by Unicode's rules: a no-break space forbids a break, and a soft hyphen allows one.
+    Of a ``.ttc`` file, the first font is used. Formulas are set in the STIX fonts.
+
     Examples
     --------
     >>> es.Text(r"Order $r = 0.7$", align="left").traits["formulas"]

@@ -5,6 +5,7 @@ from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
 from numpy.typing import ArrayLike
@@ -24,8 +25,8 @@ PHASE_COLORS: dict[str, Any] = {"cmap": "twilight_shifted", "clim": (0, 2 * np.p
 HALF_TURNS = {-1: r"$-\pi$", 0: "0", 1: r"$\pi$", 2: r"$2\pi$"}
 MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
-MOST_NAMES = 12
-"""The most names along an axis of nodes."""
+NAME_SPACING = 1.2
+"""The least distance between names along an axis of nodes, in font sizes."""
 FEW_NODES = 24
 """A picture of no more nodes than this has room for their names and edges."""
 BAR_BOX = 1.03, 0, 0.04, 1
@@ -171,7 +172,9 @@ def _label_nodes(run: "Run", ax: Axes) -> None:
     ax.set(ylabel="node", ylim=(-0.5, count - 0.5))
     ax.locator_params("y", integer=True)
     if run.nodes:
-        named = range(0, count, math.ceil(count / MOST_NAMES))
+        points_high = 72 * ax.bbox.height / ax.figure.dpi
+        font_size = ax.get_yticklabels()[0].get_fontproperties().get_size()
+        named = range(0, count, math.ceil(count * NAME_SPACING * font_size / points_high))
         ax.set_yticks(named, [str(run.nodes[n]) for n in named], parse_math=False)
 
 
@@ -196,6 +199,9 @@ def plot_curves(sweep: "Sweep", label: str, ax: Axes) -> None:
     names = [label]
     if sweep.across:
         names = [f"{SYMBOLS[sweep.across]} = {value:g}" for value in sweep.values]
+    if len(names) > len(rcParams["axes.prop_cycle"]):  # whose colours would repeat
+        shades = colormaps["viridis"](np.linspace(0, 0.9, len(names) * len(_ways(sweep))))
+        ax.set_prop_cycle(color=shades)
     for (column, name), (way, mark, runs) in product(enumerate(names), _ways(sweep)):
         points = sweep.couplings[runs], order[runs, column], error[runs, column]
         ax.errorbar(*points, fmt=mark, markersize=4 * mark_scale(ax), linewidth=1, label=name + way)

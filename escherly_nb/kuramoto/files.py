@@ -19,6 +19,7 @@ SOURCE_NAMES = "source", "from", "src"
 TARGET_NAMES = "target", "to", "dst"
 NODE_NAMES = "node", "name", "label", "region", "id"
 VALUE_NAMES = {"omega": ("omega", "frequency"), "theta0": ("theta0", "phase")}
+RADIANS_IN = {"hz": 2 * np.pi, "hertz": 2 * np.pi, "deg": np.pi / 180, "degrees": np.pi / 180}
 DIGITS = r"(?!0\d)[-+−.]*\d[-+.,\deE %]*"
 """What is meant as a number. One such as 007 is a name."""
 THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
@@ -66,14 +67,24 @@ def as_values(name: str, values: Any) -> Any:
     with _blaming(f"{name}: {values}" if is_path(values) else name):
         table = _read_table(read_file(values)) if is_path(values) else values
         if table.shape[1] == 1:
-            return table.iloc[:, 0].to_numpy() if is_path(values) else table.iloc[:, 0]
+            only = _in_radians(table.iloc[:, 0])
+            return only.to_numpy() if is_path(values) else only
         table = table.drop(columns="", errors="ignore") if table.shape[1] > 2 else table
         table = table.set_index(_column(table, NODE_NAMES, table.columns[0])).rename(_label)
         numeric = list(table.select_dtypes("number"))
         column = _column(table, VALUE_NAMES[name], numeric[0] if len(numeric) == 1 else None)
         if column is None:
             raise ValueError(f"its columns are {brief(list(table))}; call one of them {name!r}")
-    return table[column].sort_index() if table.index.dtype.kind == "i" else table[column]
+    values = _in_radians(table[column])
+    return values.sort_index() if table.index.dtype.kind == "i" else values
+
+
+def _in_radians(column: Any) -> Any:
+    """A Series of frequencies or phases, converted if its name says Hz or degrees."""
+    for word in re.findall("[A-Z]+[a-z]*|[a-z]+", str(column.name)):
+        if word.lower() in RADIANS_IN:
+            return column * RADIANS_IN[word.lower()]
+    return column
 
 
 @contextmanager
@@ -132,7 +143,8 @@ def _read_cells(content: bytes) -> Any:
     if not filled:
         raise ValueError("this file is empty")
     usual = (sign for sign in "\t;," if 2 * sum(sign in line for line in filled) > len(filled))
-    separator = next(usual, r"\s+")
+    is_one_column = all(len(line.split()) == 1 for line in filled[1:]) and len(filled) > 1
+    separator = next(usual, "\t" if is_one_column else r"\s+")  # a heading may have spaces
     cells = pandas.read_csv(
         io.StringIO("\n".join(lines)),
         sep=separator,

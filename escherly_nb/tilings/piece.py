@@ -156,7 +156,7 @@ class Tiling(Moving):
     poles: Annotated[int, Field(ge=1, le=2), Control("Layout", role="look", varies=False)] = 1
     """The number of points that a spiral winds into."""
     orders: Annotated[Orders | None, Control("Layout", varies=False)] = None
-    """How many animals meet in each of the disc's three kinds of rosette, such as (4, 3, 3)."""
+    """How many animals circle round each of the disc's three kinds of point, such as (4, 3, 3)."""
     seamless: Annotated[bool, Control("Layout", role="look", varies=False)] = False
     """Whether the plane's picture repeats without a join, for fabric or wallpaper."""
     metamorphosis: Annotated[Literal["across", "time"] | None, Control("Layout", varies=False)] = (

@@ -242,8 +242,13 @@ class PieceValue(Value, metaclass=Documented):
 
     @property
     def label(self) -> str:
-        """Its kind and seed in words, for a caption."""
-        return f"{self.kind.replace('-', ' ').capitalize()} {getattr(self, 'seed', '')}".strip()
+        """Its subject and seed in words, for a caption."""
+        return f"{self._subject} {getattr(self, 'seed', None) or ''}".strip()
+
+    @property
+    def _subject(self) -> str:
+        """What it shows, whatever its seed. By default, its kind in words."""
+        return self.kind.replace("-", " ").capitalize()
 
     def stream(self, name: str) -> Stream:
         """The random numbers for the decision called `name`, from the piece's ``seed`` field."""

@@ -141,7 +141,7 @@ class ImpossibleTree(CubePiece, Stirred):
     flower_color: RegionColor = None
     """The colour of the flowers. By default, the palette's."""
     inversion: Annotated[Inversion | None, Control("Style", role="look")] = None
-    """Which cubes are drawn as if seen from below. A "bloom" flips to and fro."""
+    """Which cubes are drawn as if seen from below. A "bloom" switches as it moves."""
     intro: Annotated[Intro | None, Control("Style", role="look", varies=False)] = None
     """How the film's opening turns from grey to colour: a "fade" or a "burst"."""
     show: Annotated[Literal[Step, Layer], Control("View", role="view", varies=False)] = "picture"
@@ -196,6 +196,12 @@ class ImpossibleTree(CubePiece, Stirred):
             style = given or self.stream(f"{region} style").choose(weights)
             chosen[region] = style if isinstance(style, Style) else styles()[region][style]
         return chosen
+
+    def for_pen(self) -> Self:
+        """Its leaves and fruit are opaque, or a pen would draw all that shows through them."""
+        solid = {"opacity": 1}
+        leaf, fruit = (self.styles[one].but(rest=solid, peak=solid) for one in ("leaf", "fruit"))
+        return super().for_pen().but(leaf_style=leaf, fruit_style=fruit)
 
     def _in_use(self, name: str) -> Any:
         return self.styles.get(name.removesuffix("_style")) or super()._in_use(name)
