@@ -1,6 +1,7 @@
 """Figures that are live with no kernel: their controls, their gestures, and where they show."""
 
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pytest
@@ -240,3 +241,17 @@ def test_numbered_stops_make_a_slider_for_a_shaders_uniform():
     (control,) = page_controls([shader], {"uniforms": {n: {"k": n / 10} for n in range(5)}})
     packed = control.packed(control.stops())
     assert (packed["kind"], packed["chosen"]) == ("slider", 2)
+
+
+@pytest.mark.slow
+def test_two_sliders_that_both_reshape_a_piece_get_few_enough_stops():
+    class Dots(es.Piece):
+        count: Annotated[int, es.Control(slider=(200, 600))] = 300
+        angle: Annotated[float, es.Control(slider=(2, 3))] = 2.4
+
+        def mesh(self, time=None):
+            spiral = np.arange(self.count) ** 0.5 * np.exp(1j * self.angle * np.arange(self.count))
+            places = np.column_stack([spiral.real, spiral.imag, 0 * spiral.real])
+            return es.impossible.folded_cube("cube").scaled(0.3).repeated(places)
+
+    assert len(es.embed(Dots(), ["count", "angle"]).html) < 8_000_000

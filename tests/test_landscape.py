@@ -151,3 +151,14 @@ def test_the_mirrored_skyline_is_the_steepest_land_beyond():
         distances = ground.radii[ring + 1 :] - ground.radii[ring]
         steepest = (ground.above_water[ring + 1 :, spoke] / distances).max()
         assert slopes[ring, spoke] == pytest.approx(max(steepest, 0), rel=1e-5)
+
+
+def test_the_cameras_traits_can_be_given_back():
+    traits = es.Landscape(seed=3).traits
+    placed = es.Landscape(seed=3, position=traits["position"], sun=traits["sun"])
+    assert (placed.traits["position"], placed.traits["sun"]) == (traits["position"], traits["sun"])
+
+
+def test_its_repr_names_its_file_of_heights_and_does_not_print_it():
+    np.zeros((1201, 1201), ">i2").tofile("N44W072.hgt")
+    assert repr(es.Landscape(heights="N44W072.hgt")) == "Landscape(heights='N44W072.hgt')"

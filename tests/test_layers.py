@@ -300,3 +300,8 @@ def test_a_page_is_named_after_its_first_text():
     card = es.Layers([es.ImpossibleTree(), es.Text("Rare\nGrowth")])
     assert (card.label, card.but(seed=85).label) == ("Rare Growth", "Rare Growth 85")
     assert es.Layers([FIGURE]).label == "Layers"
+
+
+def test_a_matplotlib_figure_as_a_layer_is_refused_with_advice():
+    with pytest.raises(ValueError, match="save any figure first"):
+        es.Layer(es.figure(FIGURE, stages="loops"))

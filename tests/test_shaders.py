@@ -3,12 +3,15 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from browsing import frame
 from pictures import difference
 from PIL import Image
 
 import escherly_nb as es
 from escherly_nb.engine.gl.glsl import expand, locate
 from escherly_nb.engine.gl.runner import render_scene
+from escherly_nb.engine.piece.live import Show
+from escherly_nb.engine.write.player import Packer
 
 pytestmark = pytest.mark.gl
 
@@ -117,3 +120,41 @@ def test_any_thread_gets_the_same_picture():
         pictures = list(pool.map(lambda piece: piece.render(96), pieces))
     for piece, picture in zip(pieces, pictures, strict=True):
         assert (picture == piece.render(96)).all()
+
+
+TWO_UNIFORMS = es.Shader(
+    source="void main() { color = vec4(red, green, 0.0, 1.0); }", uniforms={"red": 0.2, "green": 1}
+)
+
+
+def test_a_uniform_changes_by_its_name_and_the_others_stay():
+    assert TWO_UNIFORMS.but(red=1).uniforms == {"red": 1, "green": 1}
+    assert es.keyframes(TWO_UNIFORMS, red=[0, 1]).at(1).uniforms == {"red": 0.5, "green": 1}
+    film = es.load(es.animate(TWO_UNIFORMS, red=[1, 0]).save("film.json"))
+    assert film.render(1, 0).tolist() == [[[255, 255, 0, 255]]]
+
+
+def test_each_uniform_can_have_a_slider_on_a_page():
+    red, green = Show([TWO_UNIFORMS], 8, {"red": None, "green": (0, 1, 0.5)}).packed(Packer())[1]
+    assert (red["labels"][0], red["labels"][red["chosen"]], red["labels"][-1]) == (
+        "0",
+        "0.2",
+        "0.4",
+    )
+    assert green["labels"] == ["0", "0.5", "1"]
+
+
+def test_a_film_is_as_long_as_its_inputs():
+    def timeline(tree):
+        return es.Shader(inputs={"tree": tree}).timeline()
+
+    assert timeline(es.ImpossibleTree()).seconds == 20
+    assert timeline(es.ImpossibleTree(loop=2)).times(None, 1) == [16, 17]
+
+
+@pytest.mark.browser
+def test_the_names_of_webgl_1_work_in_python_and_in_the_browser(visit):
+    source = "precision mediump float;\nvoid main() { gl_FragColor = texture2D(picture, uv); }"
+    piece = es.Shader(source=source, inputs={"picture": es.ImpossibleFigure(background="red")})
+    assert piece.render(64)[0, 0].tolist() == [255, 0, 0, 255]
+    assert frame(visit(piece.save("x.html", 64), (64, 64)))[0, 0, :3].tolist() == [255, 0, 0]

@@ -205,7 +205,8 @@ def _stored(piece: Piece, name: str, given: Any) -> Any:
     if name == "time":
         return finite_number(name, given)
     frame = piece.but(**{name: given})
-    if type(frame).model_fields[name].exclude:  # it only sets other fields
+    field = type(frame).model_fields.get(name)
+    if field is None or field.exclude:  # it only sets other fields
         return np.asarray(given).tolist()
     recorded = _recorded(frame, name, Path())
     if any(is_input(d) or is_piece(d) or OWN_FUNCTION in d for d in dicts_within(recorded)):
@@ -308,6 +309,8 @@ class Keyframes(Varied, Moving):
         pair = keys[after - 1 : after + 1]
         if field and not field.exclude:  # as the piece holds them, so that a style is a Style
             pair = [getattr(self.piece.but(**{name: key}), name) for key in pair]
+        elif name in self.piece._settings and _are_numbers(pair):  # a uniform need not stay whole
+            pair = list(map(float, pair))
         return _between(name, pair[0], pair[1], EASINGS[self.ease](passed))
 
     def timeline(self) -> Timeline:

@@ -268,6 +268,7 @@ def declares_uniform(code: str, name: str) -> bool:
 def fragment(code: str, file: str, samplers: Collection[str], uniforms: Mapping[str, Any]) -> Glsl:
     """The whole shader for `code`, which must have no comments. Its lines keep their numbers."""
     code = PROVIDED.sub("", code).replace("gl_FragCoord", "escherly_coord()")
+    code = re.sub(r"\btexture2D(?=\s*\()", "texture", code)  # as WebGL 1 and p5.js call it
     code, computed = _provide_computed(code, [name for name in COMPUTED if name not in uniforms])
     types = dict.fromkeys(samplers, "sampler2D") | {
         n: _glsl_type(n, v) for n, v in uniforms.items()
@@ -282,7 +283,10 @@ def fragment(code: str, file: str, samplers: Collection[str], uniforms: Mapping[
         code = re.sub(r"(\bvoid\s+mainImage\s*\(\s*)out\b", r"\1inout", zero_initialized(code))
         code += '\n#include "shader/shadertoy.glsl"'
     else:
-        if not re.search(r"\bout\s+(?:\w+p\s+)?vec4\s+\w+\s*;", code):
+        if mentions(code, "gl_FragColor"):  # which is WebGL 1's name for the result
+            code = code.replace("gl_FragColor", "escherly_color")
+            prelude.append("out vec4 escherly_color;")
+        elif not re.search(r"\bout\s+(?:\w+p\s+)?vec4\s+\w+\s*;", code):
             prelude.append("out vec4 color;")
         if _has_main(code):
             prelude.append("#define main escherly_main")

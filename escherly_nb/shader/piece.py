@@ -3,7 +3,7 @@
 import os
 import re
 from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import (
@@ -20,7 +20,7 @@ from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ..engine.gl.glsl import ShaderError, without_comments
 from ..engine.gl.runner import render_scene
 from ..engine.piece import Moving, Picture, Piece, aspect_of
-from ..engine.piece.fields import Control, When
+from ..engine.piece.fields import Control, Slide, Timeline, When
 from ..engine.read.files import Input, decoded_text, record_input
 from ..engine.read.images import read_image
 from ..engine.read.sizes import Size, size_of
@@ -106,14 +106,14 @@ class Shader(Moving):
     kind = "shader"
     default_palette = "lagoon"
     applies = (
-        When("uniforms", "once the source uses names of your own", lambda shader: shader.uniforms),
+        When("uniforms", "if the source reads a uniform of yours", lambda shader: shader.uniforms),
         When("palette", "if the source reads the palette", lambda shader: shader._reads("palette")),
     )
 
     source: Annotated[SourceField, Control("Shader", lines=14)] = EXAMPLE
     """GLSL text or a file, with ``void main()`` or Shadertoy's ``mainImage``, or its JSON."""
     inputs: Annotated[dict[Name, Picture], AfterValidator(frozen), Control(hidden=True)] = {}  # noqa: RUF012
-    """Images or pieces by name, each a ``sampler2D`` of sRGB with straight alpha."""
+    """Images or pieces by name, which the source reads with ``texture(name, place)``."""
     uniforms: Annotated[Uniforms, Control("Shader", lines=2)] = {}  # noqa: RUF012
     """Numbers, vectors and matrices by name: floats, unless the source declares another type."""
 
@@ -132,6 +132,33 @@ class Shader(Moving):
         if isinstance(inputs, dict):
             fields["inputs"] = dict(sorted(inputs.items(), key=lambda item: item[0] != first))
         return fields
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        return {**self.uniforms, **dict(self)}
+
+    def but(self, /, **changes: Any) -> Self:
+        """A validated copy with `changes` to some fields, or to some uniforms by their names."""
+        names = changes.keys() & self.uniforms.keys() - type(self).model_fields.keys()
+        uniforms = {name: changes.pop(name) for name in names}
+        changed = super().but(**changes)
+        return changed.but(uniforms={**changed.uniforms, **uniforms}) if uniforms else changed
+
+    def slider(self, name: str) -> Slide:
+        """A uniform's slider runs from 0 to twice its value."""
+        if name not in self.uniforms:
+            return super().slider(name)
+        if np.ndim(self.uniforms[name]):
+            raise ValueError(f"controls: {name} holds several numbers, so give a list of its stops")
+        low, high = sorted([0, 2 * self.uniforms[name] or 1])
+        return low, high, (high - low) / 10_000
+
+    def timeline(self) -> Timeline:
+        """A film lasts as long as that of its first input, if that is a piece."""
+        first = next(iter(self.inputs.values()), None)
+        if not isinstance(first, Piece):
+            return Timeline()
+        return Timeline(first.timeline().seconds, loop_start=first.timeline().loop_start)
 
     @property
     def aspect(self) -> float:

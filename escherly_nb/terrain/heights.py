@@ -91,15 +91,18 @@ GEO_TAGS = {33550, 33922, 34264, 42113}
 def read_hgt(path: str | os.PathLike[str] | Input) -> HeightTile:
     """The tile at `path`: SRTM's ``.hgt``, a GeoTIFF, an ESRI grid or a BIL, packed or not.
 
-    Nodata, scale, offset, pixel size and units come from the file, or from a ``.prj``, a world file
-    or GDAL's ``.aux.xml`` beside it. An ``.aux.xml`` counts for a PNG too, but never for its
-    coordinates. Heights with no unit of their own are in the map's.
+    The file says what marks a missing height, how its numbers are scaled, how large its cells are,
+    and in what units. Or a file beside it does: a ``.prj``, a world file or an ``.aux.xml``. Beside
+    a PNG, an ``.aux.xml`` is read for all but coordinates. If no unit is given for the heights,
+    they are taken to be in the same unit as the map's coordinates.
 
     Cells are measured on the ground at the map's middle, in any projection and on any planet. A map
     that is true to within 1% there, as UTM is, keeps its stated size.
 
-    If a file names no coordinate system, its cells are metres. They are degrees if it fits on the
-    globe and they are under 0.01, or under 1 with a relief of over three times the map's width.
+    If a file names no coordinate system, its coordinates are taken as metres. They are taken as
+    degrees if they all could be latitudes and longitudes, and metres would make no sense. That is
+    so if a cell is under 0.01 wide; or if it is under 1 wide, and the hills would then be over
+    three times as tall as the map is wide.
     """
     source = HeightFile.of(path if isinstance(path, Input) else Input.from_file(path))
     tile = read_heights(source, None)

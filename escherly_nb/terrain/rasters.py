@@ -45,7 +45,7 @@ MAX_UNPACKED = 500_000_000
 UNPACKING_ERRORS = OSError, EOFError, RuntimeError, ValueError, BadZipFile, zlib.error, LZMAError
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class HeightFile(Input):
     """A file of heights with its header files, all read at once so that later edits do no harm."""
 

@@ -32,31 +32,39 @@ Role = Literal["structure", "look", "view"]
 
 @dataclass(frozen=True)
 class Control:
-    """Put one in a field's ``Annotated[...]`` to shape its control in `explore`."""
+    """Put one in a field's ``Annotated[...]`` to shape its control in `explore`.
+
+    group: the heading that it stands under.
+    slider: the slider's two ends. A typed number may lie beyond them. To refuse a number, also
+        put ``pydantic.Field(ge=least, le=most)`` in the ``Annotated``.
+    step: the slider's step.
+    lines: the height of a text box.
+    upload: whether the field takes a file, which a button fetches from the browser.
+    hidden: whether it has no control at all.
+    role: what the field changes: the "structure", only its "look", or only the "view" of it.
+        Results that it does not change are kept.
+    kind: "color" gives a colour picker. For a pair of numbers, "place" gives a pad with y down,
+        "arrow" one with y up, and "compass" one for a bearing and a height.
+    unit: the unit that is shown after the number.
+    accept: the file types that its upload offers, as in HTML's ``accept``.
+    varies: whether `variations` may change it.
+    not_on_pages: the choices that a web page's menu leaves out, since each would add megabytes.
+    words: a function that gives the menu's text for each choice.
+    """
 
     group: str = "Settings"
     slider: tuple[float, float] | None = None
-    """The useful range. The hard limits are the field's own ``ge`` and ``le``."""
     step: float | None = None
     lines: int = 1
-    """The height of a text box."""
     upload: bool = False
-    """Whether the field takes a file, which a button fetches from the browser."""
     hidden: bool = False
     role: Role = "structure"
-    """What the field changes, and so what need not be made again when it does."""
     kind: Literal["color", "place", "arrow", "compass"] | None = None
-    """A colour picker; or a pad for a pair: x and y down, x and y up, or bearing and height."""
     unit: str = ""
-    """The unit that is shown after the number."""
     accept: str = "image/*,video/*,.heic,.heif"
-    """The file types that its upload offers, as in HTML's ``accept``."""
     varies: bool = True
-    """Whether `variations` may change it. A page's size or a choice of view is no variation."""
     not_on_pages: tuple[str, ...] = ()
-    """The choices that a web page's menu leaves out, since each would add megabytes."""
     words: Callable[[Any], str] = str
-    """Gives what its menu calls each choice."""
 
 
 class When(NamedTuple):

@@ -142,7 +142,7 @@ class Show:
 
     def _with(self, changes: Mapping[str, Any]) -> list["Piece"]:
         return [
-            piece.but(**{name: value for name, value in changes.items() if name in dict(piece)})
+            piece.but(**{name: changes[name] for name in changes if name in piece._settings})
             for piece in self.pieces
         ]
 
@@ -189,21 +189,29 @@ class Show:
         fixed = math.prod(len(one.stops()) for one in controls if not one.is_flexible)
         settings = (OFFERED_SETTINGS if self._is_offer else MOST_SETTINGS) / fixed
         share = int(settings ** (1 / max(1, sum(one.is_flexible for one in controls))))
+        costly = self._costly(group)
         stops = {}
         for control in controls:
             affordable = USUAL_BYTES // (self._effects[control.name].cost or 1)
+            if control.name in costly:  # every combination of their stops adds those bytes
+                affordable = int((len(costly) * affordable) ** (1 / len(costly)))
             stops[control.name] = control.stops(
                 max(FEWEST_STOPS, min(MOST_STOPS, share, affordable))
             )
         return stops
 
+    def _costly(self, group: list[str]) -> list[str]:
+        """The controls whose stops add the most bytes."""
+        most = max(self._effects[name].cost for name in group)
+        return [name for name in group if self._effects[name].cost > most / 5]
+
     def _is_affordable(self, group: list[str]) -> bool:
         counts = {name: len(stops) for name, stops in self._stops(group).items()}
-        costs = {name: self._effects[name].cost for name in group}
-        copies = math.prod(counts[name] for name in group if costs[name] > max(costs.values()) / 5)
+        cost = max(self._effects[name].cost for name in group)
+        copies = math.prod(counts[name] for name in self._costly(group))
         is_few = math.prod(counts.values()) <= 1.5 * OFFERED_SETTINGS
         has_effect = bool(self._effects[group[-1]].routes)
-        return has_effect and is_few and copies * max(costs.values()) <= OFFERED_BYTES
+        return has_effect and is_few and copies * cost <= OFFERED_BYTES
 
     def packed(self, packer: Packer) -> tuple[Packed, list[Packed]]:
         """The scenes with their patches, and the controls."""

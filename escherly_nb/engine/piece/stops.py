@@ -7,13 +7,14 @@ from contextlib import suppress
 from itertools import islice
 from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import numpy as np
+from pydantic.fields import FieldInfo
 
 from ..checks import check_choice, names_in, suggest
 from ..color.palette import palettes
-from .fields import control_of, menu_of, slides, types_of
+from .fields import Control, control_of, menu_of, slides, types_of
 
 if TYPE_CHECKING:
     from .base import Piece
@@ -26,6 +27,8 @@ STAGE = "stage"
 MOST_STOPS = 61
 """The most stops along a slider whose stops are left to us."""
 MOST_GIVEN = 200
+ANY_NUMBER = FieldInfo.from_annotation(Annotated[float, Control(slider=(0, 1))])  # type: ignore[arg-type]
+"""It stands in for the field of a setting that has none, such as a shader's uniform."""
 
 
 class PageControl(NamedTuple):
@@ -52,12 +55,12 @@ class PageControl(NamedTuple):
     def now(self) -> Any:
         if self.name == STAGE:
             return self.piece.stages[-1]
-        value = getattr(self.piece, self.name)
+        value = self.piece._settings[self.name]
         return self.piece.traits.get(self.name) if value is None else value
 
     @property
     def _field(self) -> Any:
-        return type(self.piece).model_fields.get(self.name)
+        return type(self.piece).model_fields.get(self.name, ANY_NUMBER)
 
     def _options(self) -> list[Any]:
         if self.name in (STAGE, "palette"):
@@ -83,7 +86,7 @@ class PageControl(NamedTuple):
             return self._own_stops()
         values = self._along(count) if self.is_range else self._options()
         if self.given is None and self.now not in values:
-            values.insert(0, getattr(self.piece, self.name))
+            values.insert(0, self.piece._settings[self.name])
         stops = {}
         for value in values:
             with suppress(ValueError):  # the piece may refuse some, as it stands
@@ -130,8 +133,8 @@ class PageControl(NamedTuple):
         """The number of the stop that the piece is at, if it is at one."""
         if self.name == STAGE:
             return list(stops.values()).index(self.now)
-        held = (getattr(self.piece.but(**{self.name: one}), self.name) for one in stops.values())
-        own = self.now, getattr(self.piece, self.name)
+        held = (self.piece.but(**{self.name: one})._settings[self.name] for one in stops.values())
+        own = self.now, self.piece._settings[self.name]
         return next((number for number, one in enumerate(held) if one in own), None)
 
     def packed(self, stops: Mapping[str, Any]) -> dict[str, Any]:
@@ -170,9 +173,9 @@ def page_controls(pieces: list["Piece"], controls: Controls | None) -> list[Page
     found = {}
     for key, given in wanted.items():
         name, _, title = (part.strip() for part in str(key).partition(":"))
-        holders = [piece for piece in pieces if name in (STAGE, *dict(piece))]
+        holders = [piece for piece in pieces if name in (STAGE, *piece._settings)]
         if not holders:
-            known = [STAGE, *dict(pieces[0])]
+            known = [STAGE, *pieces[0]._settings]
             raise ValueError(f"controls: there is no field {name!r}; {suggest(name, known)}")
         if isinstance(given, str) or not isinstance(given, Iterable | None):
             raise ValueError(f"controls: give {name} a list of stops, such as [{given!r}]")

@@ -36,7 +36,18 @@ from ..write.recipes import (
     warn_of_omissions,
     without_folders,
 )
-from .fields import Control, Role, Slide, choices_of, conditions_of, control_of, limits_of, slide_of
+from .fields import (
+    Control,
+    Role,
+    Slide,
+    choices_of,
+    conditions_of,
+    control_of,
+    is_pair,
+    limits_of,
+    numbers_of,
+    slide_of,
+)
 
 # A piece's signature and the Parameters section of its docstring, made from its fields.
 
@@ -161,6 +172,19 @@ class PieceValue(Value, metaclass=Documented):
             return f"{cls.__name__} has the kind {cls.kind!r}, which is built in; choose another"
         return None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _read_pairs(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        """A trait writes a pair as text, such as "0.4, 0.5". Its field takes that text back."""
+        pairs = {
+            name: numbers_of(text) or text
+            for name, text in fields.items()
+            if isinstance(text, str)
+            and "," in text
+            and is_pair(cls.model_fields.get(name, Field()))
+        }
+        return fields | pairs
+
     @field_validator("version")
     @classmethod
     def check_version(cls, version: int) -> int:
@@ -193,6 +217,11 @@ class PieceValue(Value, metaclass=Documented):
             if name in self.traits:
                 raise ValueError(f"{name}: this trait is measured, so it cannot be set")
         return type(self)(**fields | changes)
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        """The present value of all that `but` can change. By default, that is its fields."""
+        return dict(self)
 
     def _edited(self, changes: Mapping[str, Any]) -> Self:
         """Like `but`, for a person's change. It may let go of fields that then no longer fit."""
@@ -248,7 +277,7 @@ class PieceValue(Value, metaclass=Documented):
     @property
     def _subject(self) -> str:
         """What it shows, whatever its seed. By default, its kind in words."""
-        return self.kind.replace("-", " ").capitalize()
+        return getattr(self, "kind", type(self).__name__).replace("-", " ").capitalize()
 
     def stream(self, name: str) -> Stream:
         """The random numbers for the decision called `name`, from the piece's ``seed`` field."""
