@@ -249,9 +249,9 @@ def test_two_sliders_that_both_reshape_a_piece_get_few_enough_stops():
         count: Annotated[int, es.Control(slider=(200, 600))] = 300
         angle: Annotated[float, es.Control(slider=(2, 3))] = 2.4
 
-        def mesh(self, time=None):
-            spiral = np.arange(self.count) ** 0.5 * np.exp(1j * self.angle * np.arange(self.count))
-            places = np.column_stack([spiral.real, spiral.imag, 0 * spiral.real])
-            return es.impossible.folded_cube("cube").scaled(0.3).repeated(places)
+        def drawing(self, time=None):
+            steps = np.arange(self.count)[:, None]
+            dots = steps**0.5 * np.exp(1j * self.angle * steps) + 0.6 * np.exp(1j * np.arange(6))
+            return es.Drawing([es.Polygons(np.dstack([dots.real, dots.imag]), "red")])
 
     assert len(es.embed(Dots(), ["count", "angle"]).html) < 8_000_000

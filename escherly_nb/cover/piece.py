@@ -193,7 +193,7 @@ class BookCover(Moving):
     marks: Annotated[bool, Control("Press", varies=False)] = False
     """Whether the sheet has crop and fold marks, in a margin outside the bleed."""
     profile: Annotated[Profile | None, Control("Press", upload=True, accept=".icc,.icm")] = None
-    """The printer's ICC file. With it, a PDF is in CMYK."""
+    """The print shop's ICC file, which converts a PDF to their four inks (CMYK)."""
     ink_limit: Annotated[
         float, Field(ge=200, le=400), Control("Press", step=5, unit="%", varies=False)
     ] = INK_LIMIT

@@ -217,7 +217,7 @@ def _ways(sweep: "Sweep") -> list[tuple[str, str, Any]]:
         return [("", "o-", sweep.couplings.argsort())]
     steps[0] = steps[steps != 0][0]
     rising = forward_fill(steps, where=steps == 0) > 0
-    ways = (", going up", "^", rising), (", going down", "v", ~rising)
+    ways = (", going up", "^-", rising), (", going down", "v-", ~rising)
     return [way for way in ways if way[2].any()]
 
 

@@ -217,7 +217,7 @@ def simulate(
         It is of order 8, and interpolates the stored times. "rk4" and "euler" cut each gap between
         stored times into equal steps of at most `dt`. Noise implies "euler", and delay "rk4".
     dt: by default 0.01, or less as the coupling, pull, inertia and frequencies demand. One that
-        could be unstable is shortened in the same way.
+        could be unstable is shortened in the same way. The run's ``steps`` counts the steps.
     normalize: "degree" divides each oscillator's coupling by Σⱼ |Aᵢⱼ|.
     threads: the most to use. The result does not depend on it.
     """

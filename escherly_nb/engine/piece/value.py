@@ -176,14 +176,11 @@ class PieceValue(Value, metaclass=Documented):
     @classmethod
     def _read_pairs(cls, fields: dict[str, Any]) -> dict[str, Any]:
         """A trait writes a pair as text, such as "0.4, 0.5". Its field takes that text back."""
-        pairs = {
-            name: numbers_of(text) or text
-            for name, text in fields.items()
-            if isinstance(text, str)
-            and "," in text
-            and is_pair(cls.model_fields.get(name, Field()))
-        }
-        return fields | pairs
+        for name, text in fields.items():
+            may_be_pair = isinstance(text, str) and "," in text and name in cls.model_fields
+            if may_be_pair and is_pair(cls.model_fields[name]):
+                fields = fields | {name: numbers_of(text) or text}
+        return fields
 
     @field_validator("version")
     @classmethod
