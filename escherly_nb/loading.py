@@ -123,7 +123,7 @@ class _Loader:
 
     def _input(self, name: str, record: dict[str, Any]) -> Any:
         """The file or array that a `record` stands for."""
-        advice = f"supply it with es.load(path, {name}=...)"
+        advice = f"supply it with es.load(path, {name}=...), or the flag --{name.replace('_', '-')}"
         saved = record.get("path")
         sha256 = record["sha256"]
         if saved is None and array_file(self._folder, sha256).is_file():

@@ -160,3 +160,9 @@ def test_no_frame_is_so_short_that_a_browser_would_hold_it(name, fps):
 
 def test_a_still_webp_has_no_frame_rate_to_refuse():
     assert Image.open(Clock().save("a.webp", 8, fps=120)).size == (8, 8)
+
+
+@pytest.mark.gl
+def test_a_flat_colour_has_no_grain_in_a_gif():
+    film = es.keyframes(es.ImpossibleFigure(), seconds=1, orbit=[0, 90]).save("a.gif", 240, fps=5)
+    assert len(Image.open(film).crop((0, 0, 20, 20)).getcolors()) == 1

@@ -130,3 +130,14 @@ def test_a_small_graphs_phases_show_its_edges_and_its_names_clear_of_the_discs()
     tops = ax.transData.transform(discs.get_offsets() + discs.get_heights()[0] / 2)[:, 1]
     assert [text.get_text() for text in ax.texts] == ["ash", "elm", "oak"]
     assert all(text.get_window_extent().y0 >= top for text, top in zip(ax.texts, tops, strict=True))
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize(
+    ("piece", "stage"), [(es.DomainColoring(), None), (es.Landscape(blades=9, plants=9), "heights")]
+)
+def test_a_plots_key_is_inside_its_figure_the_first_time_that_it_is_saved(piece, stage):
+    figure = piece.plot(stage).figure
+    figure.savefig("plot.png")
+    left, bottom, right, top = figure.get_tightbbox().extents
+    assert min(left, bottom, figure.get_figwidth() - right, figure.get_figheight() - top) >= 0

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from pictures import difference, on_paper, printed
+from pictures import decode, difference, on_paper, printed
 from PIL import ImageCms
 from pypdf import PdfReader
 from released.pin import PINS
@@ -260,3 +260,11 @@ def test_a_tall_piece_on_the_front_stays_below_the_subtitle():
     baseline = next(line.at[1] for line in page.lines if line.text == "Ions")
     rows_above = page.artwork(page.pixels)[::-1][round(baseline / 25.4 * 40) :]
     assert rows_above[:, -200:, :3].min() > 230
+
+
+@pytest.mark.gl
+def test_no_hairline_of_the_picture_shows_at_the_edge_of_a_sheet_with_marks():
+    cover = es.BookCover(marks=True, dpi=40, tree=es.LSystem.preset("plant-c"))
+    command = ["pdftoppm", "-png", "-scale-to", "900", cover.save("cover.pdf")]
+    pixels = decode(subprocess.check_output(command))
+    assert min(edge.mean() for edge in (pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1])) > 240

@@ -96,3 +96,8 @@ def test_the_gallery_turns_pages_opens_a_seed_and_keeps_picks(dice):
     for message in ({"star": "15"}, {"star": "13"}, {"star": "20"}, {"star": "13"}, {"open": "14"}):
         gallery.grid._handle_custom_msg(message, [])
     assert (gallery.picks, gallery.panel.piece) == (["15", "20"], Dice(seed=14))
+
+
+def test_a_file_given_as_seeds_is_not_taken_for_a_seed(capsys):
+    assert main(["survey", "impossible-tree", "--seeds", "traits.csv", "-o", "x.csv"]) == 2
+    assert "looks like a file" in capsys.readouterr().err

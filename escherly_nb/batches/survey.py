@@ -54,6 +54,8 @@ def parse_seeds(text: str) -> Iterable[str | int]:
             if int(ends[1]) >= int(ends[2]):
                 raise ValueError(f"seeds: {word} is empty, since a range stops before its end")
             yield from range(int(ends[1]), int(ends[2]))
+        elif word.lower().endswith((".csv", ".txt")):
+            raise ValueError(f"seeds: {word} looks like a file; list the seeds, as 3,7,9")
         else:
             yield word
 

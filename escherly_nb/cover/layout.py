@@ -250,8 +250,11 @@ class Layout:
         """The four sides of the margin outside the bleed."""
         width, height = self.sheet
         slug = self.slug
-        sides = (0, 0, slug, height), (width - slug, 0, width, height)
-        return [*sides, (0, 0, width, slug), (0, height - slug, width, height)] if slug else []
+        # They reach past the sheet, or a PDF viewer shows a hairline of the picture at its edge.
+        left, bottom, right, top = -slug, -slug, width + slug, height + slug
+        sides = (left, bottom, slug, top), (width - slug, bottom, right, top)
+        ends = (left, bottom, right, slug), (left, height - slug, right, top)
+        return [*sides, *ends] if slug else []
 
     def printers_marks(self) -> list[Polygons]:
         """White paper outside the bleed, and on it lines at the cuts and dashes at the folds."""

@@ -203,13 +203,13 @@ class BookCover(Moving):
     ] = 1.6
     """The least gap between the spine's lettering and each fold, in millimetres."""
     composition: Annotated[Literal[CompositionName, "seeded"], Control("Look")] = "cavity"
-    """The shape of the front's window. "cavity" is a hexagon, and "seeded" lets the seed choose."""
+    """The front's window. "cavity" is a hexagon, "full" has none, and "seeded" varies by seed."""
     front: Annotated[Picture | None, Control("Look", upload=True)] = None
     """A piece or a picture. It fills the front, unless `composition` is arch, roundel or band."""
     paper: Annotated[Color | None, Control("Look", role="look", kind="color")] = None
     """The colour of the front and the spine. By default, the composition's."""
     tree: Annotated[AnyPlant | None, Control(hidden=True)] = None
-    """Any plant piece, in place of the seed's colonized tree."""
+    """Any plant, in place of the usual tree on the back."""
     clouds: Annotated[float | None, Field(ge=0, le=1), Control("Look", role="look")] = None
     """The share of the sky that clouds cover."""
     sun: Annotated[

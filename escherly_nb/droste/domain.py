@@ -147,19 +147,22 @@ class DomainColoring(Mapped):
 
     def stage_plots(self) -> StagePlots:
         return {
-            "phase": lambda ax: self.but(contrast=0, rings=0, spokes=0)._plot_whole(ax),
-            "modulus": lambda ax: self.but(spokes=0)._plot_whole(ax),
+            "phase": lambda ax: self.but(contrast=0, rings=0, spokes=0)._plot_with_axes(ax),
+            "modulus": lambda ax: self.but(spokes=0)._plot_with_axes(ax),
             "picture": self._plot_whole,
         }
 
-    def _plot_whole(self, ax: "Axes") -> None:
-        """Plot the picture with axes, and a legend that is the same colouring of every phase and
-        modulus."""
+    def _plot_with_axes(self, ax: "Axes") -> None:
         x, y = self.center
         reach = self.radius
         extent = x - reach, x + reach, y - reach, y + reach
         ax.imshow(self.render(1000), extent=extent, origin="upper", aspect="equal")
         ax.set(xlabel="Re z", ylabel="Im z")
+        ax.grid(False)
+
+    def _plot_whole(self, ax: "Axes") -> None:
+        """Plot it with a legend, which is the same colouring of every phase and modulus."""
+        self._plot_with_axes(ax)
         # The legend's map makes x the logarithm of the modulus, and y the phase.
         octaves = 6
         legend = ax.inset_axes((1.12, 0, 0.2, 1))
@@ -175,5 +178,4 @@ class DomainColoring(Mapped):
         legend.set_yticks([-1, -0.5, 0, 0.5, 1], ["−π", "−π/2", "0", "π/2", "π"])
         legend.yaxis.set(ticks_position="right", label_position="right")
         legend.set(xlabel="|f|", ylabel="arg f")
-        for axes in (ax, legend):
-            axes.grid(False)
+        legend.grid(False)

@@ -1,5 +1,6 @@
 """The shader piece."""
 
+import math
 import os
 import re
 from contextlib import suppress
@@ -106,7 +107,7 @@ class Shader(Moving):
     kind = "shader"
     default_palette = "lagoon"
     applies = (
-        When("uniforms", "if the source reads a uniform of yours", lambda shader: shader.uniforms),
+        When("uniforms", "if you give some", lambda shader: shader.uniforms),
         When("palette", "if the source reads the palette", lambda shader: shader._reads("palette")),
     )
 
@@ -151,7 +152,7 @@ class Shader(Moving):
         if np.ndim(self.uniforms[name]):
             raise ValueError(f"controls: {name} holds several numbers, so give a list of its stops")
         low, high = sorted([0, 2 * self.uniforms[name] or 1])
-        return low, high, (high - low) / 10_000
+        return low, high, 10 ** math.floor(math.log10(high - low)) / 100
 
     def timeline(self) -> Timeline:
         """A film lasts as long as that of its first input, if that is a piece."""

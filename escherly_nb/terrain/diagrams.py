@@ -50,7 +50,7 @@ def _plot_field_of_view(view: LandscapeView, ax: Axes, reach: float) -> None:
 
 def plot_heights(view: LandscapeView, ax: Axes) -> None:
     land = view.ground.land
-    image = _plot_map(land, land.heights, ax, cmap="YlOrBr_r")  # with no blue, which is for water
+    image = _plot_map(land, land.heights, ax, cmap="YlGn_r")  # with no blue, which is for water
     ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.05, 1)), label="height (m)")
 
 

@@ -140,7 +140,7 @@ class Tiling(Moving):
     pulls: Annotated[
         tuple[tuple[Share, Pull, Pull], ...], Field(max_length=MAX_PULLS), Control(hidden=True)
     ] = ()
-    """Edits of the outline: each is a fraction of the way round it, and a move right and up."""
+    """Drags of the outline, which ``es.edit`` writes: each (share of the way round, dx, dy)."""
     geometry: Annotated[Literal["plane", "spiral", "disc"], Control("Layout", varies=False)] = (
         "plane"
     )

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, ClassVar, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, ClassVar, Literal, Self, cast
 
 import numpy as np
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo
@@ -228,9 +228,11 @@ class Piece(PieceValue):
         plots = self.stage_plots()
         if stage is not None:
             check_choice("stage", stage, plots)
-        ax = axes_or_new(ax)
-        (self._plot_whole if stage is None else plots[stage])(ax)
-        return ax
+        axes: Any = axes_or_new(ax)
+        (self._plot_whole if stage is None else plots[stage])(axes)
+        if ax is None and axes.child_axes:  # one pass of the layout leaves a key cut off
+            axes.figure.get_layout_engine().execute(axes.figure)
+        return cast("Axes", axes)
 
     def _plot_whole(self, ax: "Axes") -> None:
         from ..plotting import plot_drawing, plot_raster

@@ -152,6 +152,8 @@ def data_uri(image_type: str, content: bytes) -> str:
 
 PALETTE_FRAMES = 8
 PALETTE_SIDE = 256
+FLAT_SHARE = 0.02
+"""A colour that covers this share of a GIF is a flat area, and so gets no grain."""
 
 
 @dataclass(frozen=True)
@@ -232,6 +234,11 @@ def _webp_film(file: BinaryIO, footage: Footage, recipe: str) -> None:
     )
 
 
+def _color_numbers(pixels: Raster) -> Any:
+    """One number for each pixel's red, green and blue."""
+    return pixels @ np.array([65536, 256, 1], np.int32)
+
+
 def _gif(file: BinaryIO, footage: Footage, recipe: str) -> None:
     """One palette and one fixed grain for all frames: otherwise still areas would flicker."""
     moments = np.unique(np.linspace(0, footage.count - 1, PALETTE_FRAMES).round().astype(int))
@@ -239,9 +246,13 @@ def _gif(file: BinaryIO, footage: Footage, recipe: str) -> None:
     samples = [on_white(footage.frame(n)).resize(small, Image.Resampling.NEAREST) for n in moments]
     strip = Image.fromarray(np.vstack(list(map(np.asarray, samples))))
     palette = strip.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3)
+    colors, counts = np.unique(_color_numbers(np.asarray(strip)), return_counts=True)
+    flat_colors = colors[counts > FLAT_SHARE * counts.sum()]
     grain = np.random.RandomState(0).randint(-3, 4, (*footage.size[::-1], 1))
     for number, (pixels, duration) in enumerate(zip(footage, footage.durations(10), strict=True)):
-        grainy = (np.asarray(on_white(pixels)) + grain).clip(0, 255).astype(np.uint8)
+        exact = np.asarray(on_white(pixels))
+        is_flat = np.isin(_color_numbers(exact), flat_colors)
+        grainy = (exact + grain * ~is_flat[..., None]).clip(0, 255).astype(np.uint8)
         frame = Image.fromarray(grainy).quantize(palette=palette, dither=Image.Dither.NONE)
         if number == 0:
             info = {"loop": 0, "comment": recipe, "optimize": False}

@@ -119,7 +119,7 @@ class ImpossibleTree(CubePiece, Stirred):
     bloom: Annotated[BloomName | None, Control("Crown")] = None
     """Its fruit or flowers."""
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
-    """How far the leaves reach from the farthest twigs toward the trunk, in sixteenths."""
+    """How far in the leaves grow, from 0 for none to 16 for all the way to the trunk."""
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
     """The solid that the leaves fold into."""
     branch_style: BranchStyle = None
@@ -141,7 +141,7 @@ class ImpossibleTree(CubePiece, Stirred):
     flower_color: RegionColor = None
     """The colour of the flowers. By default, the palette's."""
     inversion: Annotated[Inversion | None, Control("Style", role="look")] = None
-    """Which cubes are drawn as if seen from below. A "bloom" switches as it moves."""
+    """Which cubes look as if seen from below: all of the "tree", or at times the "bloom"."""
     intro: Annotated[Intro | None, Control("Style", role="look", varies=False)] = None
     """How the film's opening turns from grey to colour: a "fade" or a "burst"."""
     show: Annotated[Literal[Step, Layer], Control("View", role="view", varies=False)] = "picture"
@@ -151,7 +151,7 @@ class ImpossibleTree(CubePiece, Stirred):
     loop: LoopSeconds = None
     """Makes the grown tree's motion repeat exactly, after so many seconds."""
     phases: Phases = None
-    """How far each cube is through its cycle in the still, in radians."""
+    """A list with an angle for each cube: how far it is through its cycle in the still."""
     moment: StillTime = None
     """The time of the still, in seconds."""
 
