@@ -174,3 +174,8 @@ def test_two_threads_grow_the_same_tree_as_one(monkeypatch):
         grown.append(es.plants.colonize(points, step=0.02, influence=0.4, kill=0.03))
     assert len(grown[0]) > 5000
     assert grown[0] == grown[1]
+
+
+def test_roots_need_no_depth():
+    tree = es.ColonizedTree(attractors=200, roots=[(-0.2, 0), (0.3, 0)]).grow()
+    assert tree.positions[tree.parents < 0].tolist() == [[-0.2, 0, 0], [0.3, 0, 0]]

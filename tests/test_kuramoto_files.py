@@ -195,3 +195,23 @@ def test_frequencies_under_a_heading_in_hertz_are_converted(heading):
 def test_phases_under_a_heading_in_degrees_are_converted():
     run = k.simulate(1, file("node,phase_deg\nash,90\nelm,180\n"), times=[0])
     assert run.phases[0] == pytest.approx([np.pi / 2, np.pi])
+
+
+@pytest.mark.parametrize("heading", ["omega (Hz)", "frequency [Hz]", "freq_hz"])
+def test_a_heading_with_a_unit_is_found_among_other_columns(heading):
+    run = k.simulate(file(f"node,H,{heading}\nash,5,1\nelm,6,10\n"), coupling=0, times=[0, 1])
+    assert run.mean_frequencies() == pytest.approx([2 * np.pi, 20 * np.pi])
+
+
+@pytest.mark.parametrize("heading", ["f (mHz)", "f (kHz)", "f_khz", "MHz"])
+def test_a_multiple_of_hertz_is_not_taken_for_hertz(heading):
+    with pytest.raises(ValueError, match="in plain Hz"):
+        k.simulate(file(f"node,{heading}\nash,1\nelm,10\n"))
+
+
+def test_a_series_named_for_hertz_may_be_converted_already_and_so_is_queried():
+    hertz = pandas.Series([1.0, 10.0], name="f (Hz)")
+    with pytest.warns(UserWarning, match="taken as radians"):
+        queried = k.simulate(2 * np.pi * hertz, coupling=0, times=[0, 1])
+    converted = k.simulate(hertz.to_frame(), coupling=0, times=[0, 1])
+    assert queried.phases == pytest.approx(converted.phases)

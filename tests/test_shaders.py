@@ -158,3 +158,10 @@ def test_the_names_of_webgl_1_work_in_python_and_in_the_browser(visit):
     piece = es.Shader(source=source, inputs={"picture": es.ImpossibleFigure(background="red")})
     assert piece.render(64)[0, 0].tolist() == [255, 0, 0, 255]
     assert frame(visit(piece.save("x.html", 64), (64, 64)))[0, 0, :3].tolist() == [255, 0, 0]
+
+
+def test_one_typo_is_reported_once():
+    source = "void main() { color = vec4(atan(uv.y, uv.q)); }"
+    with pytest.raises(es.ShaderError) as caught:
+        es.Shader(source=source).render(8)
+    assert str(caught.value).count(source) == 1

@@ -131,3 +131,11 @@ def test_a_pdf_keeps_the_directions_that_a_paragraph_gave_its_lines():
     text = es.Text("ספר מאת M. C.\u00a0X. Escher ועוד.", font="DejaVu Sans", background="white")
     paper = on_paper(text.save("x.pdf", "80x40mm"), (800, 400))
     assert difference(paper, text.render((800, 400))).mean() < 5
+
+
+def test_digits_are_as_tall_as_capitals():
+    def height(text):
+        pixels = es.Text(text, type_size=0.5, color="black").render(200)
+        return ((pixels[..., 0] < 128) & (pixels[..., 3] > 128)).any(axis=1).sum()
+
+    assert height("11") == pytest.approx(height("II"), rel=0.1)

@@ -713,3 +713,8 @@ def test_in_the_editor_a_point_follows_its_drag_which_is_one_step_and_still_tile
 def test_the_scene_of_bare_lines_shows_their_moment():
     lines = FISH.but(fill=False, moment=2)
     assert difference(render_scene(lines.scene((96, 96)), (96, 96)), lines.render(96)).mean() < 1
+
+
+def test_the_marks_on_bare_outlines_show_even_if_the_tiles_would_be_white():
+    bare = es.Tiling(seed=7, fill=False, palette=["black", "white", "white", "white"], across=2)
+    assert bare.render(300).mean() < bare.but(detail=0).render(300).mean() - 1

@@ -31,7 +31,7 @@ def _limb(blend: float) -> Floats:
 def _plot_section(bones: Floats, window: Bounds, ax: Axes, depth: float = 0.0) -> None:
     x, z = np.meshgrid(np.linspace(*window[::2], 400), np.linspace(*window[1::2], 400))
     field = distance(bones, np.stack([x, np.full_like(x, depth), z], axis=-1))
-    ax.contourf(x, z, field, np.arange(-1, 3, 0.08) - 0.04, cmap="PuOr", vmin=-1.2, vmax=1.8)
+    ax.contourf(x, z, field, np.arange(-1, 3, 0.08) - 0.04, colors=["0.98", "0.9"])
     ax.contourf(x, z, field, [-9, 0], colors=VERMILION)
     ax.contour(x, z, field, [0], colors="black", linewidths=1.2 * mark_scale(ax))
     ax.set(aspect="equal", xlabel="x", ylabel="z", xlim=window[::2], ylim=window[1::2])

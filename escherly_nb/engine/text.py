@@ -225,7 +225,8 @@ class Font:
             buffer.direction = "rtl" if level % 2 else "ltr"
             buffer.language = "und"  # or it is guessed from the computer's locale
             buffer.guess_segment_properties()
-            uharfbuzz.shape(self.shaper, buffer)
+            # "lnum" asks for digits as tall as capitals, since an old-style 11 looks like II.
+            uharfbuzz.shape(self.shaper, buffer, {"lnum": True})
             shaped = list(zip(buffer.glyph_infos, buffer.glyph_positions, strict=True))
             starts = sorted({info.cluster for info, _ in shaped})
             ends = dict(zip(starts, [*starts[1:], len(run)], strict=False))

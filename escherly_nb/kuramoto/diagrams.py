@@ -29,6 +29,8 @@ NAME_SPACING = 1.2
 """The least distance between names along an axis of nodes, in font sizes."""
 FEW_NODES = 24
 """A picture of no more nodes than this has room for their names and edges."""
+ORDER_LIMITS = 0, 1.04
+"""An axis of r goes a little past 1, or its frame would hide perfect order."""
 BAR_BOX = 1.03, 0, 0.04, 1
 SYMBOLS = {
     "lag": r"lag $\alpha$",
@@ -144,7 +146,8 @@ def plot_run(run: "Run", frequencies: Floats, ax: Axes | None, stage: str | None
         margin = np.pi / (np.ptp(run.times) or 1)
         ax.update_datalim([(frequencies.mean() - margin, 0), (frequencies.mean() + margin, 0)])
         ax.autoscale_view()
-        ax.set_xlabel("mean frequency")
+        ax.set_xlabel("mean frequency (rad/s)")
+        ax.ticklabel_format(axis="x", useOffset=False)
         ax.locator_params("x", nbins=2)
         _label_nodes(run, ax)
     else:
@@ -207,7 +210,7 @@ def plot_curves(sweep: "Sweep", label: str, ax: Axes) -> None:
         ax.errorbar(*points, fmt=mark, markersize=4 * mark_scale(ax), linewidth=1, label=name + way)
     if sweep.carried or sweep.across:
         ax.legend(frameon=False)
-    ax.set(xlabel="coupling $K$", ylabel=f"order $r$\n± s.d. over {measure}", ylim=(0, 1))
+    ax.set(xlabel="coupling $K$", ylabel=f"order $r$\n± s.d. over {measure}", ylim=ORDER_LIMITS)
 
 
 def _ways(sweep: "Sweep") -> list[tuple[str, str, Any]]:
@@ -238,7 +241,7 @@ def plot_diagram(sweep: "Sweep", ax: Axes) -> None:
 
 def plot_order(times: Floats, order: Floats, ax: Axes) -> None:
     ax.plot(times, order)
-    ax.set(xlabel="time $t$", ylabel="order $r$", xlim=(times[0], times[-1]), ylim=(0, 1))
+    ax.set(xlabel="time $t$", ylabel="order $r$", xlim=(times[0], times[-1]), ylim=ORDER_LIMITS)
 
 
 def plot_frequencies(omega: Floats, ax: Axes) -> None:

@@ -4,6 +4,7 @@ import io
 import os
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,8 +19,9 @@ from .graphs import IS_READ, in_numerical_order, is_a, is_named_table
 SOURCE_NAMES = "source", "from", "src"
 TARGET_NAMES = "target", "to", "dst"
 NODE_NAMES = "node", "name", "label", "region", "id"
-VALUE_NAMES = {"omega": ("omega", "frequency"), "theta0": ("theta0", "phase")}
-RADIANS_IN = {"hz": 2 * np.pi, "hertz": 2 * np.pi, "deg": np.pi / 180, "degrees": np.pi / 180}
+VALUE_NAMES = {"omega": ("omega", "frequency", "freq"), "theta0": ("theta0", "phase")}
+TURNS_IN = {"hz": 1, "hertz": 1, "rpm": 1 / 60, "deg": 1 / 360, "degrees": 1 / 360}
+"""The units that a heading may name, as turns, or turns a second."""
 DIGITS = r"(?!0\d)[-+−.]*\d[-+.,\deE %]*"
 """What is meant as a number. One such as 007 is a name."""
 THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
@@ -62,6 +64,14 @@ def as_graph(graph: Any) -> Any:
 
 def as_values(name: str, values: Any) -> Any:
     """A file or a table as an array, or as a Series by node. Anything else is left as it is."""
+    if is_a(values, "pandas", "Series") and TURNS_IN.keys() & _words(values.name):
+        # A Series keeps its name through arithmetic, so its owner may have converted it already.
+        warnings.warn(
+            f"{name}: this Series is called {brief(values.name)}, but its numbers are taken as "
+            "radians. To have them converted, give its .to_frame(). If they are radians already, "
+            "give its .rename(None).",
+            stacklevel=2,
+        )
     if not (is_path(values) or is_a(values, "pandas", "DataFrame")):
         return values
     with _blaming(f"{name}: {values}" if is_path(values) else name):
@@ -72,19 +82,30 @@ def as_values(name: str, values: Any) -> Any:
         table = table.drop(columns="", errors="ignore") if table.shape[1] > 2 else table
         table = table.set_index(_column(table, NODE_NAMES, table.columns[0])).rename(_label)
         numeric = list(table.select_dtypes("number"))
-        column = _column(table, VALUE_NAMES[name], numeric[0] if len(numeric) == 1 else None)
+        named = [one for one in numeric if set(VALUE_NAMES[name]) & _words(one)] or numeric
+        column = _column(table, VALUE_NAMES[name], named[0] if len(named) == 1 else None)
         if column is None:
-            raise ValueError(f"its columns are {brief(list(table))}; call one of them {name!r}")
-    values = _in_radians(table[column])
+            raise ValueError(
+                f"its columns are {brief(list(table))}; call one of them {name!r}, "
+                "followed by its unit if that is Hz or degrees"
+            )
+        values = _in_radians(table[column])
     return values.sort_index() if table.index.dtype.kind == "i" else values
 
 
 def _in_radians(column: Any) -> Any:
     """A Series of frequencies or phases, converted if its name says Hz or degrees."""
-    for word in re.findall("[A-Z]+[a-z]*|[a-z]+", str(column.name)):
-        if word.lower() in RADIANS_IN:
-            return column * RADIANS_IN[word.lower()]
+    for word in _words(column.name):
+        if word in TURNS_IN:
+            return column * (2 * np.pi * TURNS_IN[word])
+        if word.endswith("hz"):
+            raise ValueError(f"give the column {brief(column.name)} in plain Hz, and head it so")
     return column
+
+
+def _words(heading: Any) -> set[str]:
+    """The words of a column's heading, in lower case: "peakHz" has two, and "kHz" has one."""
+    return {word.lower() for word in re.findall("[mk]Hz|[A-Z]*[a-z]+0?|[A-Z]+", str(heading))}
 
 
 @contextmanager

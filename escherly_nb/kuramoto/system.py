@@ -190,6 +190,7 @@ class Setup:
         names = "omega", "delay", "noise", "seed", "inertia", "harmonics", "method", "dt"
         self.parameters = {name: getattr(self, name) for name in names}
         self.parameters |= {"lag": lags, "tol": tol, "normalize": normalize}
+        self.parameters["velocities"] = self.velocities if inertia else None
         self.parameters["pull"] = None if pull is None else self.pull
 
     def _weigh_arcs(self, lags: Floats, normalize: str | None) -> None:

@@ -256,7 +256,7 @@ class ColonizedTree(Grown):
     points: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
     """Your own attractors in place of the crown, as (N, 2) or (N, 3)."""
     roots: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
-    """Where the tree starts: one point or several. By default, under the attractors' middle."""
+    """Where stems start, as (x, height) or (x, depth, height), in the units of `cloud()`."""
     stems: Annotated[int, Field(ge=1, le=100), Control("Growth", (1, 9))] = 1
     """The number of stems that rise from the ground."""
     step: Annotated[float, Field(ge=1e-4, le=1), Control("Growth", (0.004, 0.04), 0.001)] = 0.008
@@ -339,7 +339,9 @@ class ColonizedTree(Grown):
 
     def _roots(self, points: Floats, extent: float) -> Floats:
         if self.roots is not None:
-            return np.asarray(self.roots)
+            roots = np.atleast_2d(self.roots)
+            lacks_depth = roots.shape[1] < points.shape[1]
+            return np.insert(roots, 1, 0, axis=1) if lacks_depth else roots
         low = points.min(axis=0)
         high = points.max(axis=0)
         turn = np.arange(self.stems) * ROOT_TURN

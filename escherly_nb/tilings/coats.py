@@ -20,6 +20,8 @@ OWN_COLORS = "motif"
 """The palette that leaves a picture its own colours."""
 FAINT = 0.22
 """A pen leaves out marks with no more than this share of the boldest tone, which are shading."""
+PALEST_PEN = 0.8
+"""The greatest lightness of a line that shows on white paper."""
 STRIPE_SPACING = 0.034
 """The distance between a woodcut's strokes, where the animal's area is 1."""
 WIDEST_LINE = 0.024
@@ -86,8 +88,9 @@ class Paints:
 
     @property
     def engraving_color(self) -> Any:
-        """The colour for a pen's second layer, which must differ from the ink."""
-        return "grey" if self.is_woodcut else self.ramps[0, 1]
+        """The colour for a pen's second layer, which must differ from the ink and the paper."""
+        color = self.ramps[0, 1]
+        return "grey" if self.is_woodcut or to_oklab(color)[0] > PALEST_PEN else color
 
     def pen_lines(self, body: Any, marks: list[Mark]) -> Shapes:
         """The outlines of an animal's bolder `marks`. They stop just short of its `body`'s edge."""

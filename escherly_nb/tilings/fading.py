@@ -176,7 +176,7 @@ def _layers(row: Row, paints: Paints, fill: bool, pen: float) -> Iterator[Polygo
     if not fill:
         if row.freedom >= 0:
             lines = lines_in(paints.pen_lines(row.body, row.marks))[0]
-            yield Strokes(repeated(lines), paints.engraving_color, pen)
+            yield Strokes(repeated(lines), paints.engraving_color, pen / 2)
             yield Strokes(
                 repeated(lines_in(np.array([row.body.boundary]))[0]), paints.ramps[0, 3], pen
             )

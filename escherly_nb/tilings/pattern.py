@@ -247,7 +247,7 @@ class Pattern:
         lines = np.concatenate(list(map(self.paints.pen_lines, self.tile.bodies, self.marks)))
         if len(lines):
             strokes, _ = lines_in(self._marks_on(shown, lines, True)[0])
-            layers.insert(0, Strokes(strokes, self.paints.engraving_color, PEN_WIDTH))
+            layers.insert(0, Strokes(strokes, self.paints.engraving_color, PEN_WIDTH / 2))
         return layers
 
     @cached_property

@@ -73,9 +73,11 @@ def join(lines: list[SourceLine]) -> str:
 
 def locate(log: str, lines: list[SourceLine]) -> ShaderError:
     """The compiler's `log`, with each complaint placed in the file that it came from."""
-    complaints = []
+    complaints: dict[SourceLine, str] = {}  # a line's later complaints follow from its first
     for number, complaint in COMPLAINT.findall(log):
         line = lines[min(int(number), len(lines)) - 1]
         if not complaint.startswith("warning"):
-            complaints.append(f"{line.file}:{line.number}: {complaint}\n    {line.text.strip()}")
-    return ShaderError("\n".join(complaints) or f"{lines[-1].file}: {' '.join(log.split())}")
+            message = f"{line.file}:{line.number}: {complaint}\n    {line.text.strip()}"
+            complaints.setdefault(line, message)
+    whole_log = f"{lines[-1].file}: {' '.join(log.split())}"
+    return ShaderError("\n".join(complaints.values()) or whole_log)
