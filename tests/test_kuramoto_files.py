@@ -215,3 +215,8 @@ def test_a_series_named_for_hertz_may_be_converted_already_and_so_is_queried():
         queried = k.simulate(2 * np.pi * hertz, coupling=0, times=[0, 1])
     converted = k.simulate(hertz.to_frame(), coupling=0, times=[0, 1])
     assert queried.phases == pytest.approx(converted.phases)
+
+
+def test_a_column_that_only_mentions_frequency_is_not_taken_for_it():
+    with pytest.raises(ValueError, match="call one of them 'omega'"):
+        k.simulate(file("node,f (Hz),frequency error\nash,1,0.1\nelm,10,0.2\n"))

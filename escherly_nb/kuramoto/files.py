@@ -82,7 +82,7 @@ def as_values(name: str, values: Any) -> Any:
         table = table.drop(columns="", errors="ignore") if table.shape[1] > 2 else table
         table = table.set_index(_column(table, NODE_NAMES, table.columns[0])).rename(_label)
         numeric = list(table.select_dtypes("number"))
-        named = [one for one in numeric if set(VALUE_NAMES[name]) & _words(one)] or numeric
+        named = [one for one in numeric if _without_unit(one) in VALUE_NAMES[name]] or numeric
         column = _column(table, VALUE_NAMES[name], named[0] if len(named) == 1 else None)
         if column is None:
             raise ValueError(
@@ -103,9 +103,13 @@ def _in_radians(column: Any) -> Any:
     return column
 
 
-def _words(heading: Any) -> set[str]:
+def _without_unit(heading: Any) -> str:
+    return " ".join(word for word in _words(heading) if word not in [*TURNS_IN, "rad", "s"])
+
+
+def _words(heading: Any) -> list[str]:
     """The words of a column's heading, in lower case: "peakHz" has two, and "kHz" has one."""
-    return {word.lower() for word in re.findall("[mk]Hz|[A-Z]*[a-z]+0?|[A-Z]+", str(heading))}
+    return [word.lower() for word in re.findall("[mk]Hz|[A-Z]*[a-z]+0?|[A-Z]+", str(heading))]
 
 
 @contextmanager
