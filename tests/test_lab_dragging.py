@@ -171,9 +171,9 @@ def pull_the_outline(lab):
 
 
 FOLLOWERS = {
-    "Down and left, down and right, and straight up again make the triangle": draw_the_triangle,
+    "one down and to the left, one down and to the right, and one straight up": draw_the_triangle,
     "drag along the timeline": scrub_the_timeline,
-    "Upload one, then drag the inner outline": frame_a_photograph,
+    "Drag the inner outline there onto a window": frame_a_photograph,
     "Drag the sun to move it, or drag anywhere else": move_the_sun_and_the_view,
     "Drag a box in the panel, or its corner. Ctrl+Z": move_a_box,
     "Drag the outline, and the side that fits it follows": pull_the_outline,
