@@ -209,12 +209,13 @@ def test_a_multiple_of_hertz_is_not_taken_for_hertz(heading):
         k.simulate(file(f"node,{heading}\nash,1\nelm,10\n"))
 
 
-def test_a_series_named_for_hertz_may_be_converted_already_and_so_is_queried():
+def test_a_series_named_for_hertz_may_be_converted_already_and_so_is_refused():
     hertz = pandas.Series([1.0, 10.0], name="f (Hz)")
-    with pytest.warns(UserWarning, match="taken as radians"):
-        queried = k.simulate(2 * np.pi * hertz, coupling=0, times=[0, 1])
+    with pytest.raises(ValueError, match="If they are radians already"):
+        k.simulate(hertz, coupling=0, times=[0, 1])
+    by_hand = k.simulate((2 * np.pi * hertz).rename(None), coupling=0, times=[0, 1])
     converted = k.simulate(hertz.to_frame(), coupling=0, times=[0, 1])
-    assert queried.phases == pytest.approx(converted.phases)
+    assert by_hand.phases == pytest.approx(converted.phases)
 
 
 def test_a_column_that_only_mentions_frequency_is_not_taken_for_it():

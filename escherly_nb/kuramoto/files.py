@@ -4,7 +4,6 @@ import io
 import os
 import re
 import unicodedata
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -64,13 +63,11 @@ def as_graph(graph: Any) -> Any:
 
 def as_values(name: str, values: Any) -> Any:
     """A file or a table as an array, or as a Series by node. Anything else is left as it is."""
-    if is_a(values, "pandas", "Series") and TURNS_IN.keys() & _words(values.name):
+    if is_a(values, "pandas", "Series") and _unit_in(values.name):
         # A Series keeps its name through arithmetic, so its owner may have converted it already.
-        warnings.warn(
-            f"{name}: this Series is called {brief(values.name)}, but its numbers are taken as "
-            "radians. To have them converted, give its .to_frame(). If they are radians already, "
-            "give its .rename(None).",
-            stacklevel=2,
+        raise ValueError(
+            f"{name}: this Series is called {brief(values.name)}. If its numbers are still in that "
+            "unit, give its .to_frame(). If they are radians already, give its .rename(None)."
         )
     if not (is_path(values) or is_a(values, "pandas", "DataFrame")):
         return values
@@ -95,12 +92,18 @@ def as_values(name: str, values: Any) -> Any:
 
 def _in_radians(column: Any) -> Any:
     """A Series of frequencies or phases, converted if its name says Hz or degrees."""
-    for word in _words(column.name):
-        if word in TURNS_IN:
-            return column * (2 * np.pi * TURNS_IN[word])
-        if word.endswith("hz"):
-            raise ValueError(f"give the column {brief(column.name)} in plain Hz, and head it so")
-    return column
+    unit = _unit_in(column.name)
+    if unit is None:
+        return column
+    if unit not in TURNS_IN:
+        raise ValueError(f"give the column {brief(column.name)} in plain Hz, and head it so")
+    return column.rename(None) * (2 * np.pi * TURNS_IN[unit])
+
+
+def _unit_in(heading: Any) -> str | None:
+    """The unit that a heading names, unless that is radians."""
+    units = (word for word in _words(heading) if word in TURNS_IN or word.endswith("hz"))
+    return next(units, None)
 
 
 def _without_unit(heading: Any) -> str:
