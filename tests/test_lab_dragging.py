@@ -93,12 +93,15 @@ def frame_a_photograph(lab):
 
     row(panel, "frame").locator("select").select_option("corners")
     dots = panel.locator(".escherly-dot:visible")
-    eventually(lambda: dots.count() == 4 and backdrop.bounding_box()["width"] > 380)
+    # A sharper picture follows the corners, and is a little wider. A dot that moves while
+    # Playwright aims at it makes Playwright scroll the notebook, so wait for that picture.
+    eventually(lambda: dots.count() == 4 and backdrop.evaluate("image => image.naturalWidth > 400"))
     backdrop.scroll_into_view_if_needed()
     places = [(0.8, 0.85), (0.2, 0.15), (0.15, 0.8), (0.85, 0.2)]  # in no order
     for x, y in places:
         box = backdrop.bounding_box()
         next(dot for dot in dots.all() if not placed(dot, box, places)).hover()
+        box = backdrop.bounding_box()
         lab.page.mouse.down()
         lab.page.mouse.move(box["x"] + x * box["width"], box["y"] + y * box["height"], steps=4)
         lab.page.mouse.up()
