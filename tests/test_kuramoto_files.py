@@ -221,3 +221,21 @@ def test_a_series_named_for_hertz_may_be_converted_already_and_so_is_refused():
 def test_a_column_that_only_mentions_frequency_is_not_taken_for_it():
     with pytest.raises(ValueError, match="call one of them 'omega'"):
         k.simulate(file("node,f (Hz),frequency error\nash,1,0.1\nelm,10,0.2\n"))
+
+
+GRID = "node,omega,Mass (s),velocity,pull\nyew,4,.4,1,0\nash,1,.1,2,5\noak,3.5,.3,3,0\nelm,2,.2,4,0"
+
+
+def test_one_file_of_nodes_serves_every_argument_that_has_a_value_for_each():
+    nodes = file(GRID, "nodes.csv")
+    run = k.simulate(nodes, 0, file(EDGES), inertia=nodes, velocities=nodes, pull=nodes)
+    terms = {"inertia": [0.1, 0.2, 0.3, 0.4], "velocities": [2, 4, 3, 1], "pull": [5, 0, 0, 0]}
+    assert run.phases == pytest.approx(k.simulate(OMEGA, [0] * 4, MATRIX, **terms).phases)
+    assert repr(run) == "<Run of 4 oscillators, at 2 times from 0 to 20 s>"
+    assert k.Run.load(run.save("run.npz")).parameters["inertia"].tolist() == terms["inertia"]
+
+
+@pytest.mark.parametrize("name", ["theta0", "inertia", "pull"])
+def test_a_column_of_frequencies_is_never_taken_for_something_else(name):
+    with pytest.raises(ValueError, match=f"call one of them '{name}'"):
+        k.simulate(OMEGA, graph=file(EDGES), **{name: file(FREQUENCIES, "nodes.csv")})

@@ -30,7 +30,7 @@ def by_scipy(omega, theta0, velocities, weights, times, inertia, lag, harmonics)
     )
 
 
-@pytest.mark.parametrize("inertia", [0, 0.7])
+@pytest.mark.parametrize("inertia", [0, 0.7, tuple(np.geomspace(0.2, 3, 40))])
 @pytest.mark.parametrize("directed", [True, False], ids=["weighted and directed", "all to all"])
 @pytest.mark.parametrize(
     ("options", "within"),
@@ -167,6 +167,7 @@ def test_ones_own_graph_has_neighbours_close_and_heavy_edges_broad():
     [
         ({"inertia": -1}, "inertia: .*0"),
         ({"harmonics": []}, "harmonics: give from 1 to 64"),
+        ({"inertia": [0, 1]}, "inertia: .*all above 0"),
         ({"velocities": 1}, "velocities: without inertia"),
         ({"velocities": [1, 2, 3], "inertia": 1}, "velocities: give one number or 2"),
     ],

@@ -170,3 +170,29 @@ def test_a_tall_panel_names_all_of_twenty_nodes():
     graph = networkx.path_graph([f"area {number}" for number in range(20)])
     run = k.simulate(1, None, graph, times=[0, 1])
     assert len(es.figure([run], width="120mm").axes[0].get_yticklabels()) == 20
+
+
+@pytest.mark.parametrize("first", ["up", "down"])
+def test_a_sweep_that_turns_round_has_a_diagram_and_rows_for_each_way(first):
+    couplings = [1, 2, 3, 3, 2, 1] if first == "up" else [3, 2, 1, 1, 2, 3]
+    back = "down" if first == "up" else "up"
+    swept = k.sweep(OMEGA, None, couplings, duration=2, carry=True, across={"inertia": [1, 2]})
+    table = swept.to_pandas()
+    assert table["direction"].tolist() == [first] * 8 + [back] * 4
+    for stage, way in (("diagram", first), ("way back", back)):
+        ax = es.figure([(swept, stage)]).axes[0]
+        rows = table[table["direction"] == way].drop_duplicates(["coupling", "inertia"])
+        wanted = rows.pivot(index="inertia", columns="coupling", values="order")
+        assert (ax.collections[0].get_array() == wanted.to_numpy()).all()
+        assert ax.get_xlabel().endswith(f"going {way}")
+    curves = es.figure([(swept, "curves")]).axes[0].containers
+    colors = [curve[0].get_color() for curve in curves]
+    assert colors[0] == colors[1] != colors[2] == colors[3]
+
+
+def test_runs_side_by_side_keep_each_nodes_own_mass():
+    masses = np.linspace(0.2, 2, len(OMEGA))
+    given = {"graph": GRAPHS["sparse"], "inertia": masses, "dt": 0.005}
+    swept = k.sweep(OMEGA, 0, [0.5, 2], duration=4, **given)
+    alone = k.simulate(OMEGA, 0, coupling=2, times=[0, *np.linspace(2, 4, 50)], **given)
+    assert swept.order[1] == pytest.approx(alone.order[1:].mean())

@@ -1,7 +1,6 @@
 """Phases, runs and sweeps in matplotlib. Phases always have a cyclic colour map."""
 
 import math
-from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from matplotlib.collections import EllipseCollection, LineCollection
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats
-from ..engine.geometry.groups import forward_fill
 from ..engine.plotting import VERMILION, axes_or_new, mark_scale
 from .graphs import Nodes, node_names
 from .layout import checked_positions, spacing
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
     from .runs import Run
     from .sweeps import Sweep
 
-PHASE_COLORS: dict[str, Any] = {"cmap": "twilight_shifted", "clim": (0, 2 * np.pi)}
+PHASE_COLORS: dict[str, Any] = {"cmap": "twilight_r", "clim": (0, 2 * np.pi)}
 HALF_TURNS = {-1: r"$-\pi$", 0: "0", 1: r"$\pi$", 2: r"$2\pi$"}
 MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
@@ -32,6 +30,8 @@ FEW_NODES = 24
 ORDER_LIMITS = 0, 1.04
 """An axis of r goes a little past 1, or its frame would hide perfect order."""
 BAR_BOX = 1.03, 0, 0.04, 1
+WAYS = {"": ("", "o-"), "up": (", going up", "^-"), "down": (", going down", "v--")}
+"""The words and the style of line for each way that a sweep can go."""
 SYMBOLS = {
     "lag": r"lag $\alpha$",
     "delay": r"delay $\tau$",
@@ -147,7 +147,7 @@ def plot_run(run: "Run", frequencies: Floats, ax: Axes | None, stage: str | None
         ax.update_datalim([(frequencies.mean() - margin, 0), (frequencies.mean() + margin, 0)])
         ax.autoscale_view()
         ax.set_xlabel("mean frequency (rad/s)")
-        ax.ticklabel_format(axis="x", useOffset=False)
+        ax.xaxis.set_major_formatter("{x:.9g}")  # no offset, and no needless zeros
         ax.locator_params("x", nbins=2)
         _label_nodes(run, ax)
     else:
@@ -163,7 +163,7 @@ def _plot_space_time(run: "Run", ax: Axes, bar: Axes) -> None:
     mean_phase = np.angle(np.exp(1j * shown).sum(axis=1, keepdims=True))
     relative = (shown - mean_phase + np.pi) % (2 * np.pi) - np.pi
     cells = ax.pcolormesh(run.times[every_time], nodes, relative.T, rasterized=True)
-    cells.set(cmap="twilight_r", clim=(-np.pi, np.pi))  # the same colour for the same angle
+    cells.set(cmap="twilight_shifted", clim=(-np.pi, np.pi))  # the same colour for the same angle
     ax.set_xlabel("time $t$")
     ax.grid(False)
     _label_nodes(run, ax)
@@ -203,37 +203,32 @@ def plot_curves(sweep: "Sweep", label: str, ax: Axes) -> None:
     if sweep.across:
         names = [f"{SYMBOLS[sweep.across]} = {value:g}" for value in sweep.values]
     if len(names) > len(rcParams["axes.prop_cycle"]):  # whose colours would repeat
-        shades = colormaps["viridis"](np.linspace(0, 0.9, len(names) * len(_ways(sweep))))
+        shades = colormaps["viridis"](np.linspace(0, 0.9, len(names)))
         ax.set_prop_cycle(color=shades)
-    for (column, name), (way, mark, runs) in product(enumerate(names), _ways(sweep)):
-        points = sweep.couplings[runs], order[runs, column], error[runs, column]
-        ax.errorbar(*points, fmt=mark, markersize=4 * mark_scale(ax), linewidth=1, label=name + way)
+    for column, name in enumerate(names):
+        style: dict[str, Any] = {"markersize": 4 * mark_scale(ax), "linewidth": 1}
+        for way, runs in sweep._ways.items():
+            words, line = WAYS[way]
+            points = sweep.couplings[runs], order[runs, column], error[runs, column]
+            curve, *_ = ax.errorbar(*points, fmt=line, label=name + words, **style)
+            if sweep.across:  # the way back shares its colour, so that the two are seen as a pair
+                style |= {"color": curve.get_color(), "markerfacecolor": "none"}
     if sweep.carried or sweep.across:
         ax.legend(frameon=False)
     ax.set(xlabel="coupling $K$", ylabel=f"order $r$\n± s.d. over {measure}", ylim=ORDER_LIMITS)
 
 
-def _ways(sweep: "Sweep") -> list[tuple[str, str, Any]]:
-    """The words, marker and runs of the ways up and down. A repeat goes the way that it came."""
-    steps = np.sign(np.diff(sweep.couplings, prepend=sweep.couplings[0]))
-    if not sweep.carried or not steps.any():
-        return [("", "o-", sweep.couplings.argsort())]
-    steps[0] = steps[steps != 0][0]
-    rising = forward_fill(steps, where=steps == 0) > 0
-    ways = (", going up", "^-", rising), (", going down", "v-", ~rising)
-    return [way for way in ways if way[2].any()]
-
-
-def plot_diagram(sweep: "Sweep", ax: Axes) -> None:
-    """A cell for each coupling and value. Where a carried sweep comes twice, the first counts."""
-    couplings, columns = np.unique(sweep.couplings, return_index=True)
+def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:
+    """A cell for each value and each coupling along one `way`. Of repeats, the first counts."""
+    runs = sweep._ways[way]
+    couplings, columns = np.unique(sweep.couplings[runs], return_index=True)
     values, rows = np.unique(sweep.values, return_index=True)
-    order = _over_seeds(sweep)[0][columns][:, rows]
+    order = _over_seeds(sweep)[0][runs[columns]][:, rows]
     cells = ax.pcolormesh(couplings, values, order.T, vmin=0, vmax=1, cmap="viridis")
     cells.set(edgecolor="face", linewidth=0.2)  # or a PDF viewer shows cracks between them
     cells.set_rasterized(order.size > MOST_SHOWN)
     ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX), label="order $r$")
-    ax.set(xlabel="coupling $K$", ylabel=SYMBOLS[str(sweep.across)])
+    ax.set(xlabel="coupling $K$" + WAYS[way][0], ylabel=SYMBOLS[str(sweep.across)])
     if len(values) <= 6:
         ax.set_yticks(values, [f"{value:.3g}" for value in values])
     ax.grid(False)

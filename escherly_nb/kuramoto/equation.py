@@ -1,6 +1,6 @@
 """The equation, as a function from a state to its slope. This is the heart of the subject.
 
-    m θᵢ″ + θᵢ′ = ωᵢ + K Σⱼ Aᵢⱼ Σₕ cₕ sin(h(θⱼ − θᵢ) − α) + pᵢ sin(π − θᵢ) + σ ξᵢ
+    mᵢ θᵢ″ + θᵢ′ = ωᵢ + K Σⱼ Aᵢⱼ Σₕ cₕ sin(h(θⱼ − θᵢ) − α) + pᵢ sin(π − θᵢ) + σ ξᵢ
 
 Call z = exp(ihθ) an oscillator's *wave*, and Σⱼ Aᵢⱼ zⱼ the *field* that it feels. Then the sum over
 j is the imaginary part of field · conj(zᵢ) · exp(−iα). So each oscillator needs one sine and one
@@ -29,7 +29,8 @@ class System(NamedTuple):
     """cₕ exp(−iα), for each harmonic h."""
     pull: Floats
     """It is empty if nothing pulls."""
-    inertia: float
+    per_mass: Floats
+    """1 / m. It is empty if there is no inertia."""
     noise: float
     noise_keys: Ints
     """Where each oscillator starts in its sequence of random numbers."""
@@ -57,7 +58,7 @@ def system_for(
     """
     count = len(omega)
     runs = len(couplings)
-
+    masses = np.broadcast_to(terms.inertia, count) if np.any(terms.inertia) else np.empty(0)
     keys = np.array([noise_key(seed) for seed in seeds if terms.noise], np.uint64)
     offsets = np.arange(count, dtype=np.uint64) * np.uint64(GOLDEN_GAMMA)
     return System(
@@ -66,7 +67,7 @@ def system_for(
         graph=graph,
         turns=np.array(terms.harmonics) * np.exp(-1j * terms.lag),
         pull=pull.repeat(runs),
-        inertia=float(terms.inertia),
+        per_mass=1 / masses.repeat(runs),
         noise=float(terms.noise),
         noise_keys=np.add.outer(offsets, keys).ravel(),
         noise_stride=count,
@@ -86,10 +87,10 @@ def slope_of(system: System, state: Floats) -> Floats:
     torques = system.drive
     for multiple, turn in enumerate(system.turns.tolist(), 1):
         torques = torques + system.coupling * system.graph.attractions(multiple * phases, turn)
-    if not system.inertia:
+    if not len(system.per_mass):
         return torques
     velocities = state[len(phases) :]
-    return np.append(velocities, (torques - velocities) / system.inertia)
+    return np.append(velocities, (torques - velocities) * system.per_mass)
 
 
 def _set_slope_in_python(system: System, state: Floats, moment: float, slope: Floats) -> None:
@@ -106,11 +107,11 @@ def _set_slope(system: System, state: Floats, moment: float, slope: Floats) -> N
         _set_waves(system.span, system.waves, harmonic + 1, state)
         system.graph.listen(system.waves, harmonic, moment, system.span)
         _add_torques(system.span, system, harmonic, slope)
-    if system.inertia:
+    if len(system.per_mass):
         velocities = state[count:]
         accelerations = slope[count:]
         for i in each(0, count):
-            accelerations[i] = (slope[i] - velocities[i]) * (1 / system.inertia)
+            accelerations[i] = (slope[i] - velocities[i]) * system.per_mass[i]
             slope[i] = velocities[i]
 
 

@@ -18,7 +18,14 @@ from .graphs import IS_READ, in_numerical_order, is_a, is_named_table
 SOURCE_NAMES = "source", "from", "src"
 TARGET_NAMES = "target", "to", "dst"
 NODE_NAMES = "node", "name", "label", "region", "id"
-VALUE_NAMES = {"omega": ("omega", "frequency", "freq"), "theta0": ("theta0", "phase")}
+VALUE_NAMES = {
+    "omega": ("omega", "frequency", "freq"),
+    "theta0": ("theta0", "phase"),
+    "inertia": ("inertia", "mass"),
+    "velocities": ("velocities", "velocity"),
+    "pull": ("pull",),
+}
+"""For each argument that has a value for each node, the headings that its column may have."""
 TURNS_IN = {"hz": 1, "hertz": 1, "rpm": 1 / 60, "deg": 1 / 360, "degrees": 1 / 360}
 """The units that a heading may name, as turns, or turns a second."""
 DIGITS = r"(?!0\d)[-+−.]*\d[-+.,\deE %]*"
@@ -79,7 +86,8 @@ def as_values(name: str, values: Any) -> Any:
         table = table.drop(columns="", errors="ignore") if table.shape[1] > 2 else table
         table = table.set_index(_column(table, NODE_NAMES, table.columns[0])).rename(_label)
         numeric = list(table.select_dtypes("number"))
-        named = [one for one in numeric if _without_unit(one) in VALUE_NAMES[name]] or numeric
+        named = [one for one in numeric if _argument_for(one) == name]
+        named = named or [one for one in numeric if not _argument_for(one)]
         column = _column(table, VALUE_NAMES[name], named[0] if len(named) == 1 else None)
         if column is None:
             raise ValueError(
@@ -106,8 +114,10 @@ def _unit_in(heading: Any) -> str | None:
     return next(units, None)
 
 
-def _without_unit(heading: Any) -> str:
-    return " ".join(word for word in _words(heading) if word not in [*TURNS_IN, "rad", "s"])
+def _argument_for(heading: Any) -> str | None:
+    """The argument that a heading names, whatever unit it adds."""
+    words = " ".join(word for word in _words(heading) if word not in [*TURNS_IN, "rad", "s"])
+    return next((name for name, headings in VALUE_NAMES.items() if words in headings), None)
 
 
 def _words(heading: Any) -> list[str]:

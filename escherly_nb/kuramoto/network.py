@@ -253,7 +253,7 @@ class OscillatorNetwork:
 
     def _speeds(self, phases: Floats) -> Floats:
         """How fast these `phases` would move with no inertia and no noise."""
-        return slope_of(self._system(IN_NUMPY)._replace(inertia=0.0), phases)
+        return slope_of(self._system(IN_NUMPY)._replace(per_mass=np.empty(0)), phases)
 
     def _system(self, threads: int) -> System:
         targets, sources = self.arcs.T.copy()

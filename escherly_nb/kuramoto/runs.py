@@ -119,7 +119,7 @@ def local_order(phases: ArrayLike, graph: Any, weight: str | None = "auto") -> F
         return abs(weights @ np.exp(1j * array.T)).T / weights.sum(axis=1)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Run(Result):
     """Its table has a row for each time and node: time, node, phase, order and any velocity."""
 
@@ -134,6 +134,11 @@ class Run(Result):
 
     stages = "phases", "order", "frequencies"
     """The panels that `plot` and ``es.figure`` can draw."""
+
+    def __repr__(self) -> str:
+        moments, count = self.phases.shape
+        span = f"from {self.times[0]:g} to {self.times[-1]:g} s"
+        return f"<Run of {count:,} oscillators, at {moments:,} times {span}>"
 
     @cached_property
     def order(self) -> Floats:
@@ -191,14 +196,14 @@ def simulate(
     noise: float = 0.0,
     seed: str | int = 0,
     pull: Any = None,
-    inertia: float = 0.0,
+    inertia: Any = 0.0,
     harmonics: Any = (1.0,),
     velocities: Any = None,
     threads: int | None = None,
 ) -> Run:
     """Integrate the equation of Kuramoto's oscillators, with any of these terms:
 
-        m θᵢ″ + θᵢ′ = ωᵢ + K Σⱼ Aᵢⱼ Σₕ cₕ sin(h(θⱼ(t − τ) − θᵢ) − α) + pᵢ sin(π − θᵢ) + σ ξᵢ
+        mᵢ θᵢ″ + θᵢ′ = ωᵢ + K Σⱼ Aᵢⱼ Σₕ cₕ sin(h(θⱼ(t − τ) − θᵢ) − α) + pᵢ sin(π − θᵢ) + σ ξᵢ
 
     omega, theta0: natural frequencies, and the phases at ``times[0]``. A dict, a Series or a file
         with a column of nodes is matched by node. With no `theta0`, the `seed` draws them.
@@ -210,7 +215,9 @@ def simulate(
     coupling, pull, noise: K, p and σ. Each ξᵢ is independent white noise, which `seed` fixes,
         with ⟨ξᵢ(t) ξᵢ(s)⟩ = δ(t − s). Identical oscillators, all to all, synchronize from K = σ².
     lag, delay: α and τ. Each is a number, an (N, N) array, or an edge attribute's name.
-    inertia, harmonics: m, and (c₁, c₂, …).
+    inertia: the masses m, in seconds. Give 0 for none, or else masses that are all above 0.
+        It takes the same forms as `omega`, and so do `pull` and `velocities`.
+    harmonics: (c₁, c₂, …).
     velocities: with inertia, those at ``times[0]``. By default 0.
     times: in increasing order. Only these are stored, and the run starts at the first.
     method: "dop853" adapts its steps to keep each one's error under `tol` radians in every phase.
@@ -238,7 +245,7 @@ def simulate(
         times,
         phases,
         integrator.clock.steps,
-        speeds if setup.inertia else None,
+        speeds if speeds.size else None,
         setup.nodes,
         parameters=setup.parameters | {"coupling": coupling},
         _files=setup.files,

@@ -13,6 +13,7 @@ from pydantic import PositiveFloat
 
 from ..engine.arrays import Floats
 from ..engine.checks import check_choice, checked, finite_array, listed
+from ..engine.geometry.groups import forward_fill
 from ..engine.seeds import canonical_seed
 from ..engine.workers import WATCHER, Watcher, core_count, finished, one_blas_thread, progress
 from .runs import Result, order_parameter
@@ -33,7 +34,10 @@ OSCILLATORS_IN_A_BATCH = 2**16
 
 @dataclass(frozen=True, eq=False)
 class Sweep(Result):
-    """Its table has a row for each run, with its parameters, its order and its deviation."""
+    """Its table has a row for each run, with its parameters, its order and its deviation.
+
+    If a carried sweep goes both up and down, a last column gives each run's direction.
+    """
 
     couplings: Floats
     order: Floats
@@ -52,7 +56,23 @@ class Sweep(Result):
     @property
     def stages(self) -> tuple[str, ...]:
         """The panels that `plot` and ``es.figure`` can draw."""
-        return ("diagram", "curves") if self.across else ("curves",)
+        if not self.across:
+            return ("curves",)
+        return ("diagram", "way back", "curves") if len(self._ways) > 1 else ("diagram", "curves")
+
+    @property
+    def _ways(self) -> dict[str, Any]:
+        """The numbers of the couplings that a carried sweep passed going "up", and going "down".
+
+        The way that it went first comes first. Any other sweep has one way, whose name is empty.
+        """
+        steps = np.sign(np.diff(self.couplings, prepend=self.couplings[0]))
+        if not self.carried or not steps.any():
+            return {"": self.couplings.argsort()}
+        steps[0] = steps[steps != 0][0]
+        steps = forward_fill(steps, where=steps == 0)  # a repeat goes the way that it came
+        names = np.where(steps > 0, "up", "down")
+        return {name: np.flatnonzero(names == name) for name in names.tolist()}
 
     def plot(
         self, ax: "Axes | None" = None, label: str = "simulated", stage: str | None = None
@@ -60,7 +80,7 @@ class Sweep(Result):
         """Draw the order against the coupling into `ax` or a new figure, under a legend `label`.
 
         stage: "curves" with error bars; or a phase "diagram", which is the default if there is a
-            second parameter.
+            second parameter. If a carried sweep turns round, "way back" is the diagram after that.
         """
         from ..engine.plotting import axes_or_new
         from .diagrams import plot_curves, plot_diagram
@@ -68,17 +88,21 @@ class Sweep(Result):
         stage = stage or self.stages[0]
         check_choice("stage", stage, self.stages)
         ax = axes_or_new(ax, aspect=1.5)
-        if stage == "diagram":
-            plot_diagram(self, ax)
-        else:
+        if stage == "curves":
             plot_curves(self, label, ax)
+        else:
+            plot_diagram(self, list(self._ways)[self.stages.index(stage)], ax)
         return ax
 
     def _columns(self) -> dict[str, Any]:
         axes = {"coupling": self.couplings, str(self.across): self.values, "seed": self.seeds}
         given = {name: values for name, values in axes.items() if values is not None}
         columns = dict(zip(given, zip(*product(*given.values()), strict=True), strict=True))
-        return columns | {"order": self.order.ravel(), "deviation": self.deviation.ravel()}
+        table = columns | {"order": self.order.ravel(), "deviation": self.deviation.ravel()}
+        if len(self._ways) > 1:
+            is_rising = np.isin(range(len(self.couplings)), self._ways["up"])
+            table["direction"] = np.where(is_rising, "up", "down").repeat(self.order[0].size)
+        return table
 
 
 @checked

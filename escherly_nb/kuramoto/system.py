@@ -1,6 +1,7 @@
 """What a user asks of a run: frequencies, first phases and terms, checked and made ready."""
 
 import warnings
+from numbers import Real
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -85,8 +86,8 @@ def checked_harmonics(harmonics: ArrayLike) -> tuple[float, ...]:
 
 
 def per_oscillator(name: str, values: ArrayLike, count: int, nodes: Nodes = None) -> Floats:
-    """A fresh array of `count` numbers: from as many, from one, or from labelled ones."""
-    array = finite_array(name, by_node(name, values, nodes))
+    """A fresh array of `count` numbers: from as many, from one, from labelled ones or a file."""
+    array = finite_array(name, by_node(name, as_values(name, values), nodes))
     if array.shape not in ((), (count,)):
         raise ValueError(
             f"{name}: give one number or {count:,}, as many as theta0 has, not shape {array.shape}"
@@ -139,38 +140,43 @@ class Setup:
         noise: NonNegativeFloat = 0.0,
         seed: str | int = 0,
         pull: Any = None,
-        inertia: NonNegativeFloat = 0.0,
+        inertia: Any = 0.0,
         harmonics: Any = (1.0,),
         velocities: Any = None,
     ) -> None:
-        self.files = [
-            existing_file(one).resolve() for one in (omega, theta0, graph) if is_path(one)
-        ]
+        may_be_files = omega, theta0, graph, pull, inertia, velocities
+        self.files = [existing_file(one).resolve() for one in may_be_files if is_path(one)]
         graph = as_graph(graph)
         omega = as_values("omega", omega)
         theta0 = as_values("theta0", theta0)
         self.nodes = nodes = node_names(graph, omega, theta0)
-        if theta0 is None:
+        if theta0 is None or isinstance(theta0, Real):
             sizes = (len(nodes),) if nodes else np.shape(graph) or np.shape(omega)
             if not sizes:
                 raise ValueError(
-                    "theta0: nothing else says how many oscillators there are, so give it"
+                    "theta0: nothing else says how many oscillators there are, so give a list"
                 )
-            theta0 = random_phases(sizes[0], seed)
+            theta0 = random_phases(sizes[0], seed) if theta0 is None else np.full(sizes[0], theta0)
         self.theta0 = checked_theta0(theta0, nodes)
         self.count = count = len(self.theta0)
         self.omega = per_oscillator("omega", omega, count, nodes)
         self.pull = np.empty(0) if pull is None else per_oscillator("pull", pull, count, nodes)
-        if velocities is not None and not inertia:
+        masses = per_oscillator("inertia", inertia, count, nodes)
+        self.least_mass = float(masses.min())
+        if masses.any() and self.least_mass <= 0:
+            raise ValueError(
+                f"inertia: give 0, or masses that are all above 0. Got a mass of {masses.min():g}."
+            )
+        if velocities is not None and not self.least_mass:
             raise ValueError(
                 "velocities: without inertia the phases decide them; give an inertia too"
             )
         speeds = per_oscillator("velocities", 0 if velocities is None else velocities, count, nodes)
-        self.velocities = speeds if inertia else speeds[:0]
+        self.velocities = speeds if self.least_mass else speeds[:0]
         self.first_state = np.append(self.theta0, self.velocities)
         self.harmonics = checked_harmonics(harmonics)
         self.noise = noise
-        self.inertia = inertia
+        self.inertia = masses if np.ptp(masses) else self.least_mass
         self.seed = canonical_seed(seed)
         self.dt = dt
 
@@ -190,7 +196,7 @@ class Setup:
         names = "omega", "delay", "noise", "seed", "inertia", "harmonics", "method", "dt"
         self.parameters = {name: getattr(self, name) for name in names}
         self.parameters |= {"lag": lags, "tol": tol, "normalize": normalize}
-        self.parameters["velocities"] = self.velocities if inertia else None
+        self.parameters["velocities"] = self.velocities if self.least_mass else None
         self.parameters["pull"] = None if pull is None else self.pull
 
     def _weigh_arcs(self, lags: Floats, normalize: str | None) -> None:
@@ -212,7 +218,7 @@ class Setup:
         """
         strength = abs(coupling) * self.degree * steepness(self.harmonics)
         stiffness = 2 * strength + abs(self.pull).max(initial=0)  # no torque is steeper than this
-        rate = quickest_rate(stiffness, self.inertia)
+        rate = quickest_rate(stiffness, self.least_mass)
         if self.method == "euler":  # it feeds a swing, and outdoes the damping at 1 / stiffness
             rate = max(rate, stiffness)
         if self.has_delay:  # past waves are interpolated, so a step must follow their turning
