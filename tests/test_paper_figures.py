@@ -115,6 +115,11 @@ def test_a_bitmap_in_a_saved_figure_is_fine_enough_to_print():
     assert widest > 250 * 70 / 25.4
 
 
+def test_words_that_share_a_colour_in_a_legend_name_their_panels():
+    (legend,) = es.figure(es.ImpossibleTree(seed=7), stages=["stem", "trunk"]).legends
+    assert {"stem (a)", "trunk (b)", "limbs"} <= {text.get_text() for text in legend.texts}
+
+
 def test_a_shared_legend_keeps_the_markers_of_a_sweeps_two_ways():
     swept = es.kuramoto.sweep([1, 2], [0, 1], [0, 2, 1, 0], duration=2, carry=True)
     (legend,) = es.figure([(swept, "curves")]).legends

@@ -175,6 +175,15 @@ def test_a_pictures_file_gives_away_neither_its_place_nor_its_recipe(capsys):
         assert len(list(film.decode(video=0))) == 3
 
 
+def test_a_lone_picture_lies_on_white_and_a_dropped_link_is_reported(capsys):
+    assert main(["render", "impossible-figure", "--plotter", "-o", "pens.svg"]) == 0
+    assert 'width="210' in Path("pens.svg").read_text()
+    source = notebook("a.ipynb", "# Pens\n\n![A plot](pens.svg)\n\n[Download](pens.svg)")
+    assert main(["publish", source, "-o", "a.html"]) == 0
+    assert '<div class="output"><img ' in Path("a.html").read_text()
+    assert "pens.svg is not published" in capsys.readouterr().err
+
+
 def test_a_folder_becomes_a_site_and_spares_a_page_that_is_not_ours(capsys):
     notebook("in/1 a.ipynb", "# One <b>&</b>\n[next](2.ipynb), [notes](../notes.md)", "secret = 1")
     notebook("in/2.ipynb", "# Two\n$\\frac{$")

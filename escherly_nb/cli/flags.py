@@ -16,6 +16,8 @@ from ..engine.read.sizes import Size
 from ..loading import load, saved_class
 
 PLOTTER_FLAGS = {"plotter": "page", "margin": "margin", "pens": "pens", "pen_width": "pen_width"}
+ALONE = {"plotter": "A4", "paths": True}
+"""What these flags for saving mean if they are given no value."""
 ONLY_PIECES = "piece", "tree"
 """These fields take no picture, so any saved file stands for its piece."""
 
@@ -58,14 +60,15 @@ def _add_saving_flags(parser: ArgumentParser, taken: dict[str, Any]) -> None:
             _yes_or_no,
             "Whether the saved recipe names its input files' folders: yes, or by default no.",
         ),
-        ("plotter", str, "Make the SVG for a pen plotter, on this page, such as A4."),
+        ("plotter", str, "Make the SVG for a pen plotter, on this page. By default, A4."),
         ("margin", str, "The plotter page's margin, such as 15mm."),
         ("pens", str, "The number of plotter pens, or their colours, as navy,gold."),
         ("pen-width", str, "The width of the plotter's pen, such as 0.3mm."),
     ]
     for name, kind, summary in flags:
         if name not in taken:
-            group.add_argument(f"--{name}", type=kind, default=SUPPRESS, help=summary)
+            alone: Any = {"nargs": "?", "const": ALONE[name]} if name in ALONE else {}
+            group.add_argument(f"--{name}", type=kind, default=SUPPRESS, help=summary, **alone)
 
 
 def first_positional(arguments: list[str]) -> str | None:

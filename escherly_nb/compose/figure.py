@@ -140,12 +140,13 @@ def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:
                 _, letters = entries.setdefault(key, (error_bars.get(word, handle), []))
                 letters.append(letter)
             legend.remove()
-    words = [word for word, _ in entries]
     handles = [handle for handle, _ in entries.values()]
-    labels = [  # a word that has two colours says which panels each is for
-        f"{word} ({', '.join(letters)})" if words.count(word) > 1 else word
-        for word, (_, letters) in zip(words, entries.values(), strict=True)
-    ]
+    labels = []
+    for (word, color), (_, letters) in entries.items():
+        # If its word or its colour means something else in other panels, it names its own.
+        alike = [entries[key][1] for key in entries if word in key or color in key]
+        is_clear = all(others == letters for others in alike)
+        labels.append(word if is_clear else f"{word} ({', '.join(letters)})")
     if entries:
         make = partial(page.legend, handles, labels, loc="outside lower center")
         fitted_legend(make, len(labels), 0.98 * page.bbox.width)

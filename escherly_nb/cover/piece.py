@@ -158,7 +158,7 @@ class BookCover(Moving):
     spine_text: Annotated[Text | None, Control("Type")] = None
     """The text on the spine. By default the title and the author, if they have room."""
     blurb: Annotated[Blurb, Control("Type", lines=4)] = ""
-    """The text on the back. Each line that you type is a paragraph."""
+    """The text on the back. Leave an empty line between paragraphs."""
     font: FontChoice = None
     """An installed family's name, or a .ttf, .otf or .woff2 file. By default, EB Garamond."""
     weight: Weight = None
@@ -207,7 +207,7 @@ class BookCover(Moving):
     front: Annotated[Picture | None, Control("Look", upload=True)] = None
     """A piece or a picture. It fills the front, unless `composition` is arch, roundel or band."""
     paper: Annotated[Color | None, Control("Look", role="look", kind="color")] = None
-    """The colour of the front and the spine. By default, the composition's."""
+    """The colour of the front and the spine. By default, cream for an arch or a band, else dark."""
     tree: Annotated[AnyPlant | None, Control(hidden=True)] = None
     """Any plant, in place of the usual tree on the back."""
     clouds: Annotated[float | None, Field(ge=0, le=1), Control("Look", role="look")] = None

@@ -25,6 +25,8 @@ FOLDER = Path(__file__).parent
 CODE_CHOICES = "folded", "shown", "hidden"
 SIGNATURE = '<meta name="generator" content="Escherly">'
 SHARED_PART = re.compile(r'<(script|style) type="[^"]*" data-escherly="(\w+)">.*?</\1>', re.DOTALL)
+LONE_PICTURE = re.compile(r"<p>(<img [^>]*>)</p>")
+"""It is shown as a cell's picture is: in the middle, and on white even in a dark page."""
 WIDGET = "application/vnd.jupyter.widget-view+json"
 EM = 24
 """The size at which a formula is drawn. The page scales it to its own type."""
@@ -185,6 +187,7 @@ class _Prose(IPythonRenderer):
         html = MarkdownWithMath(renderer=self).render(text)
         for address in re.findall(r'<img [^>]*src="((?!data:)[^"]*)', html):
             self._say(f"the picture {address} is not in the notebook's folder, and will not show")
+        html = LONE_PICTURE.sub(r'<div class="output">\1</div>', html)
         return without_metadata(html, self._say)
 
     def heading(self, text: str, level: int, **_: Any) -> str:
@@ -198,6 +201,7 @@ class _Prose(IPythonRenderer):
         if unquote(parts.path) in self._pages:
             url = url.replace(".ipynb", ".html")
         elif parts.path and not (parts.scheme or parts.netloc):
+            self._say(f"{url} is not published, so the link to it is plain text")
             return text
         return super().link(text, url, title)
 

@@ -15,7 +15,7 @@ uniform vec3 keyline;  // the colour of the lines round it
 uniform vec2 fold;     // where the front begins, in millimetres; and 1 if it lies to the right, or -1
 out vec4 color;
 
-const vec3 SHADES = vec3(0.42, 0.0, 0.16);  // of the cavity's two walls and its floor
+const vec3 SHADES = vec3(0.62, 0.0, 0.3);  // of the cavity's two walls and its floor
 const float HAIRLINE = 0.003;
 const vec2 KEYLINES = vec2(0.045, 0.075);
 
@@ -45,7 +45,9 @@ void main() {
     float shade = dot(faces, SHADES) / (faces.x + faces.y + faces.z) + 0.12 * exp(-7.0 * crease);
     float behind = 1.0 - textureLod(tree, 0.5 + 0.5 * (at - tree_square.xy) / tree_square.z, 0.0).a;
     light *= mix(vec3(1.25), 0.5 * hues[2] / max(hues[2].r, max(hues[2].g, hues[2].b)), shade);
-    light = mix(light, hues[4], 0.3 * behind * hairline(crease, 1.0, pixel));
+    // A glow on the lit wall, since shade alone would not show against the night sky.
+    light += 0.05 * behind * faces.y * hues[2] * exp(-2.0 * crease);
+    light *= 1.0 + 0.9 * behind * hairline(crease, 1.0, pixel);
 #endif
     float inside = falloff(0.5 * pixel, -0.5 * pixel, outside);
     float lines = hairline(outside - KEYLINES.x, 1.8, pixel) + hairline(outside - KEYLINES.y, 0.7, pixel);

@@ -131,15 +131,15 @@ class ImpossibleTree(CubePiece, Stirred):
     flower_style: FlowerStyle = None
     """How the flowers look and move: a name, or an ``es.Style``."""
     trunk_color: RegionColor = None
-    """The colour of the trunk. By default, the palette's."""
+    """The colour of the trunk."""
     branch_color: RegionColor = None
-    """The colour of the limbs and twigs. By default, the palette's."""
+    """The colour of the limbs and twigs."""
     leaf_color: RegionColor = None
-    """The colour of the leaves. By default, the palette's."""
+    """The colour of the leaves."""
     fruit_color: RegionColor = None
-    """The colour of a fruit. By default, the palette's."""
+    """The colour of a fruit."""
     flower_color: RegionColor = None
-    """The colour of the flowers. By default, the palette's."""
+    """The colour of the flowers."""
     inversion: Annotated[Inversion | None, Control("Style", role="look")] = None
     """Which cubes look as if seen from below: all of the "tree", or at times the "bloom"."""
     intro: Annotated[Intro | None, Control("Style", role="look", varies=False)] = None
