@@ -57,7 +57,9 @@ def test_a_saved_figure_is_a_page_with_its_caption_as_text():
 
 def test_the_still_of_a_figure_shows_all_its_pieces():
     one, two = (es.embed([FIGURE] * count)._repr_mimebundle_()[0] for count in (1, 2))
-    assert (decode(two["image/png"]) == np.tile(decode(one["image/png"]), (1, 2, 1))).all()
+    single = decode(one["image/png"])
+    gap = np.zeros_like(single[:, :16])
+    assert (decode(two["image/png"]) == np.hstack([single, gap, single])).all()
 
 
 def test_a_list_of_false_and_true_is_a_checkbox():

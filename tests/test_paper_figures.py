@@ -146,3 +146,8 @@ def test_a_plots_key_is_inside_its_figure_the_first_time_that_it_is_saved(piece,
     figure.savefig("plot.png")
     left, bottom, right, top = figure.get_tightbbox().extents
     assert min(left, bottom, figure.get_figwidth() - right, figure.get_figheight() - top) >= 0
+
+
+def test_a_panel_that_stands_alone_has_no_letter():
+    (ax,) = es.figure([FIGURE], titles=["Alone"]).axes
+    assert ax.get_title("left") == "Alone"

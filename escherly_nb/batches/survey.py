@@ -182,6 +182,9 @@ class Survey:
         for name, want in wanted.items():
             several = isinstance(want, Container) and not isinstance(want, str)
             test = want if callable(want) else (want if several else [want]).__contains__
+            if isinstance(want, str) and want not in self.column(name):
+                advice = suggest(want, dict.fromkeys(map(str, self.column(name))))
+                warnings.warn(f"{name}: no seed here has {want!r}; {advice}", stacklevel=2)
             passes = map(test, kept.column(name))
             kept = replace(kept, rows=list(compress(kept.rows, passes)))
         return kept

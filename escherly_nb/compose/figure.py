@@ -52,7 +52,8 @@ def figure(
     columns: how many panels stand in a row. By default, two to four.
     width, height: on paper, as "170mm" or in millimetres. By default the height suits the panels.
     stages: for one piece, the names of the stages to show. By default, all.
-    titles: the text after each panel's letter. By default a stage's name, or nothing.
+    titles: the text after each panel's letter. By default a stage's name, or nothing. A panel that
+        stands alone has no letter.
     same_scale: whether all panels get the same limits, so that a small plant looks small.
     """
     from ..engine.plotting import ShownFigure
@@ -73,7 +74,8 @@ def figure(
         ax = shown.plot(stage=stage, ax=page.add_subplot(grid[divmod(number, columns)]))
         axes.append(ax)
         ax.set_title("")
-        title = f"({ascii_lowercase[number]}) {names[number]}".rstrip()
+        letter = f"({ascii_lowercase[number]})" if len(panels) > 1 else ""
+        title = f"{letter} {names[number]}".strip()
         ax.set_title(title, loc="left", fontsize="medium")
         ax.set_anchor("N")
         if ax.get_aspect() == "auto":

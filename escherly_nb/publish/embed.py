@@ -25,6 +25,8 @@ from ..engine.write.player.pages import Picture, figure_html
 
 SIZE = 900
 STILL_SIZE = 720
+GAP = 16
+"""The pixels between stills that stand side by side."""
 MOST_PICTURES = 4
 PUBLISHING = "ESCHERLY_PUBLISHING"
 """This variable is set in a kernel whose notebook is being published."""
@@ -74,7 +76,8 @@ class Embedded:
 
 def _side_by_side(stills: list[Raster]) -> Raster:
     tallest = max(map(len, stills))
-    return np.hstack([np.pad(one, ((0, tallest - len(one)), (0, 0), (0, 0))) for one in stills])
+    padded = [np.pad(one, ((0, tallest - len(one)), (GAP, 0), (0, 0))) for one in stills]
+    return np.hstack(padded)[:, GAP:]
 
 
 def embed(
