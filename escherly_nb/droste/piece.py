@@ -120,7 +120,7 @@ class Droste(Moving):
     feather: Annotated[Share, Control("Frame", (0, 0.5), 0.005, varies=False)] = 0.0
     """How soft the copy's edge is, as a share of its size."""
     mirrored: Annotated[bool, Control("Frame", varies=False)] = False
-    """Whether every second copy is turned inside out, so that the copies' edges match."""
+    """Whether every second copy is a mirror image, with its middle outward, to hide the joins."""
     levels: Annotated[int | None, Field(ge=1, le=1000), Control("Frame", (1, 8), varies=False)] = (
         None
     )
