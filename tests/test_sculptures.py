@@ -115,7 +115,7 @@ def test_its_pdf_is_one_page_that_says_where_the_camera_goes():
     (page,) = PdfReader(sculpture.save("guide.pdf")).pages
     assert (page.mediabox.width, page.mediabox.height) == pytest.approx((595.3, 841.9), abs=0.1)
     text = " ".join(page.extract_text().split())
-    assert f"out for {-sculpture.eye[1]:.0f} mm" in text
+    assert f"{-sculpture.eye[1]:.0f} mm from that tip" in text
     assert f"{sculpture.eye[2]:.0f} mm above the table" in text
     assert es.load("guide.pdf") == sculpture
     assert not PdfReader(sculpture.save("figure.pdf", size="80mm")).pages[0].extract_text()

@@ -12,7 +12,7 @@ from ...engine.color.palette import Palette
 from ...engine.color.spaces import hex_color, rgb
 from ...engine.forms.drawing import Drawing, Polygons, Strokes
 from ...engine.forms.mesh import Camera, Light, Mesh, arrays_of
-from ...engine.forms.page import Line, Part, flattened
+from ...engine.forms.page import Group, Line, Part, Slot, flattened
 from ...engine.geometry.outlines import joined_rings
 from ...engine.piece import Picture, Piece, StagePlots, Traits, cached_by
 from ...engine.piece.fields import BackgroundColor, Control
@@ -153,7 +153,7 @@ class Sculpture(Piece):
         return replace(camera, fov=2 * np.degrees(np.arctan(reach)))
 
     def _guide(self) -> tuple[list[Part], Extent]:
-        picture = self.but(show="eye", orbit=0).vectors()
+        picture = self.but(show="eye", orbit=0, background=None).vectors()
         color = hex_color(self.colors.nearest(0.5))
         return guide_page(self._body(), replace(picture, bounds=None), color), PAGE
 
@@ -191,10 +191,10 @@ TYPE = 4.2
 RULE = 0.25
 """The width of a line, in millimetres."""
 STEPS = (
-    "Stand the sculpture on a table. Follow the point of its plate out for {out:.0f} mm, and hold "
-    "the middle of the lens {up:.0f} mm above the table there, tilted {tilt:.0f}° down. Move the "
-    "camera a little until the picture is the one below, and zoom to fill the frame. Soft light "
-    "from above and one side hides the trick best."
+    "Stand the sculpture on a table, with the tip of its base pointing at you. Put a camera, or "
+    "one eye with the other shut, {out:.0f} mm from that tip along the table, and {up:.0f} mm "
+    "above the table. Look {tilt:.0f}° down, and move a little until you see the picture below. "
+    "Soft light from above and one side hides the trick best."
 )
 
 
@@ -210,8 +210,9 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
     text = wrapped(font, STEPS.format(out=-y, up=z, tilt=tilt), (RIGHT - LEFT) / TYPE)
     parts += [Line(row.text, font, TYPE, (105, 260 - 5.6 * n), INK) for n, row in enumerate(text)]
 
-    _, _, _, _, depth, height = body.solid.bounding_box()
-    scale = min((RIGHT - LEFT - 24) / (depth - y), 70 / max(z, height))
+    least_x, _, _, most_x, depth, height = body.solid.bounding_box()
+    half_width = max(-least_x, most_x)
+    scale = min((RIGHT - LEFT - 24) / (depth - y), 70 / max(z, height), 21 / half_width)
     left = 105 + 8 - scale * (depth - y) / 2
     for title, axis, base in ("From the side", 2, 160.0), ("From above", 0, 118.0):
         origin = np.array([left - scale * y, base])
@@ -235,8 +236,12 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
                 Line(f"{-y:.0f} mm", font, TYPE, ((eye[0] + origin[0]) / 2, base - 9), INK),
                 Line(f"{z:.0f} mm", font, TYPE, (eye[0] - 15, (eye[1] + base) / 2), INK, 90),
             ]
+        else:
+            layers.append(Strokes([[origin, origin - (4, 7)]], INK, RULE))
+            parts.append(Line("tip", font, TYPE, tuple(origin - (5, 11)), INK))
         parts.append(Drawing(layers, "none"))
-    parts.append(Drawing(picture.fitted((LEFT, 20, RIGHT, 94)).layers, "none"))
+    slot = Slot.fitted(1, (LEFT, 21, RIGHT, 94))
+    parts.append(Group(slot, [picture.fitted((0, 0, *slot.frame))]))
     return [*parts, Line("What you should see", font, TYPE, (105, 15), GREY)]
 
 
