@@ -269,7 +269,7 @@ def test_what_a_page_cannot_do_is_refused_and_leaves_no_file(monkeypatch):
     with pytest.raises(ValueError, match=r"Sheet cannot write \.html; use \.png"):
         es.sheet([es.Warp()]).save("x.html")
     monkeypatch.setattr("escherly_nb.engine.piece.live.MOST_BYTES", 10_000)
-    with pytest.raises(ValueError, match="width cannot change live"):
+    with pytest.raises(ValueError, match=r"the stops of width make .* but only .* fit"):
         es.ImpossibleTree().save("x.html", controls="width")
     assert not list(Path().iterdir())
 

@@ -134,7 +134,7 @@ class Tiling(Moving):
     symmetry: Annotated[SymmetryName | None, Control("Tile", words=in_words)] = None
     """How the tile's sides fit each other: an isohedral type, or a wallpaper group."""
     choice: Annotated[int | None, Field(ge=0, le=99), Control("Tile", (0, 17))] = None
-    """Which of the best tiles to use, from 0 for the best. Past the last, they start again."""
+    """Which of the tiles that were found to use, from 0. Past the last, they start again."""
     upright: Annotated[bool, Control("Tile", varies=False)] = False
     """Whether every animal stays on its feet, with none turned over."""
     pulls: Annotated[

@@ -42,7 +42,7 @@ class Control:
     upload: whether the field takes a file, which a button fetches from the browser.
     hidden: whether it has no control at all.
     role: what the field changes: the "structure", only its "look", or only the "view" of it.
-        Results that it does not change are kept.
+        You can ignore it. Built-in pieces use it so that a new colour does not regrow a tree.
     kind: "color" gives a colour picker. For a pair of numbers, "place" gives a pad with y down,
         "arrow" one with y up, and "compass" one for a bearing and a height.
     unit: the unit that is shown after the number.

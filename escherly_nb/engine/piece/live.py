@@ -239,8 +239,8 @@ class Show:
                     patches[key] = None
                 if packer.size > allowed:
                     raise ValueError(
-                        f"controls: {' and '.join(group)} cannot change live, since each value "
-                        f"needs new geometry or images, past {MOST_BYTES // 10**6} MB in all; "
+                        f"controls: the stops of {' and '.join(group)} make {settings:,} pictures, "
+                        f"but only {len(patches) - 1:,} fit in {MOST_BYTES // 10**6} MB; "
                         "give fewer stops"
                     )
             groups.append({"names": group, "patches": patches})
