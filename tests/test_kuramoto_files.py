@@ -128,7 +128,7 @@ def test_frequencies_from_a_file_go_to_their_nodes(text):
 
 
 def test_columns_of_an_edge_list_give_the_weights_delays_and_lags():
-    edges = file("source,target,w,ms,phase\na,b,2,0.3,0.1\nb,c,1,0.5,0.2\n")
+    edges = file("source,target,w,ms,phase\na,b,2,300,0.1\nb,c,1,500,0.2\n")
     run = k.simulate([1, 2, 3], None, edges, delay="ms", lag="phase")
 
     def matrix(one, other):
@@ -239,3 +239,35 @@ def test_one_file_of_nodes_serves_every_argument_that_has_a_value_for_each():
 def test_a_column_of_frequencies_is_never_taken_for_something_else(name):
     with pytest.raises(ValueError, match=f"call one of them '{name}'"):
         k.simulate(OMEGA, graph=file(EDGES), **{name: file(FREQUENCIES, "nodes.csv")})
+
+
+DELAYS = ",oak,ash,elm,yew\noak,0,0,30,0\nash,0,0,10,50\nelm,30,10,0,0\nyew,0,50,0,0\n"
+"""In milliseconds, and in another order than the graph's."""
+
+
+def with_delay(delay, graph=EDGES):
+    return k.simulate(OMEGA, 0, file(graph), times=[0, 2], delay=delay).phases
+
+
+def test_delays_come_from_a_matrix_or_a_column_in_seconds_or_milliseconds():
+    seconds = np.array([[0, 10, 0, 50], [10, 0, 30, 0], [0, 30, 0, 0], [50, 0, 0, 0]]) / 1000
+    wanted = pytest.approx(with_delay(seconds))
+    assert with_delay(0) != wanted
+    assert with_delay(file("delay (ms)" + DELAYS, "d.csv")) == wanted
+    assert with_delay(Path("d.csv")) == wanted
+    assert with_delay(pandas.read_csv("d.csv")) == wanted
+    assert with_delay(pandas.read_csv(file(DELAYS, "d.csv"), index_col=0) / 1000) == wanted
+    assert with_delay(np.where(seconds, seconds, np.nan)) == wanted
+    edges = "source,target,strength,delay_ms\nash,elm,1.5,10\nelm,oak,2,30\nash,yew,4,50\n"
+    assert with_delay("delay_ms", edges) == wanted
+
+
+def test_a_sweep_across_delay_scales_the_edges_own_delays_to_each_mean():
+    given = OMEGA, 0, [1], file(EDGES), 4
+    own = file("ms" + DELAYS, "d.csv")
+    swept = k.sweep(*given, delay=own, across={"delay": [0, 0.03]})
+    assert swept.order[0, 0] == pytest.approx(k.sweep(*given).order[0])
+    assert swept.order[0, 1] == pytest.approx(k.sweep(*given, delay=own).order[0])
+    assert swept.order[0, 1] != pytest.approx(k.sweep(*given, delay=0.03).order[0])
+    with pytest.raises(ValueError, match=r"d\.csv"):
+        swept.save("d.csv")

@@ -127,7 +127,9 @@ def plot_run(run: "Run", frequencies: Floats, ax: Axes | None, stage: str | None
         )
         (top, corner), (main, side) = axes
         plot_run(run, frequencies, top, "order").set_xlabel("")
-        plot_run(run, frequencies, side, "frequencies").set(yticks=[], ylabel="")
+        plot_run(run, frequencies, side, "frequencies").set(
+            yticks=[], ylabel="", xlabel="mean frequency\n(rad/s)"
+        )
         corner.set_axis_off()
         _plot_space_time(run, main, corner.inset_axes((0, 0, 0.12, 1)))
         return main
@@ -227,7 +229,8 @@ def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:
     cells = ax.pcolormesh(couplings, values, order.T, vmin=0, vmax=1, cmap="viridis")
     cells.set(edgecolor="face", linewidth=0.2)  # or a PDF viewer shows cracks between them
     cells.set_rasterized(order.size > MOST_SHOWN)
-    ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX), label="order $r$")
+    over_seeds = f", mean of {len(sweep.seeds)} seeds" if sweep.seeds else ""
+    ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX), label=f"order $r${over_seeds}")
     ax.set(xlabel="coupling $K$" + WAYS[way][0], ylabel=SYMBOLS[str(sweep.across)])
     if len(values) <= 6:
         ax.set_yticks(values, [f"{value:.3g}" for value in values])

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..engine.checks import brief
 from ..engine.read.files import decoded_text, read_file
-from .graphs import IS_READ, in_numerical_order, is_a, is_named_table
+from .graphs import IS_READ, in_numerical_order, is_a, is_named_table, is_networkx
 
 SOURCE_NAMES = "source", "from", "src"
 TARGET_NAMES = "target", "to", "dst"
@@ -28,6 +28,7 @@ VALUE_NAMES = {
 """For each argument that has a value for each node, the headings that its column may have."""
 TURNS_IN = {"hz": 1, "hertz": 1, "rpm": 1 / 60, "deg": 1 / 360, "degrees": 1 / 360}
 """The units that a heading may name, as turns, or turns a second."""
+FILE_NAME = re.compile(r"\.(csv|tsv|txt|dat|mtx)$", re.IGNORECASE)
 DIGITS = r"(?!0\d)[-+−.]*\d[-+.,\deE %]*"
 """What is meant as a number. One such as 007 is a name."""
 THOUSANDS = r"-?[1-9]\d{0,2},\d{3}"
@@ -41,17 +42,17 @@ def is_path(value: Any) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
-def as_graph(graph: Any) -> Any:
+def as_graph(graph: Any, name: str = "graph") -> Any:
     """A file or a table as a networkx graph or a matrix. Anything else is left as it is."""
     if not is_path(graph):
-        with _blaming("graph"):
+        with _blaming(name):
             return _from_table(graph) if is_a(graph, "pandas", "DataFrame") else graph
     import networkx
     from scipy.io import mmread
 
     content = read_file(graph)
     suffix = Path(graph).suffix.lower()
-    with _blaming(f"graph: {graph}", networkx.NetworkXError, SyntaxError, KeyError):
+    with _blaming(f"{name}: {graph}", networkx.NetworkXError, SyntaxError, KeyError):
         if suffix == ".mtx":
             return mmread(io.BytesIO(f"{decoded_text(content)}\n".encode()))
         if suffix == ".graphml":
@@ -66,6 +67,25 @@ def as_graph(graph: Any) -> Any:
             raise ValueError("two nodes have the same label; give each its own")
     read.graph[IS_READ] = True
     return networkx.relabel_nodes(read, names)
+
+
+def names_a_file(term: Any) -> bool:
+    """Whether a lag or a delay is a file's path. Other text names an attribute of the edges."""
+    return isinstance(term, os.PathLike) or bool(isinstance(term, str) and FILE_NAME.search(term))
+
+
+def as_edge_term(name: str, term: Any) -> Any:
+    """A lag or a delay, with a file or a table read as a matrix."""
+    matrix = term if isinstance(term, str) and not names_a_file(term) else as_graph(term, name)
+    if is_networkx(matrix):
+        raise ValueError(f"{name}: give a square matrix, or the name of a column of the graph's")
+    return matrix
+
+
+def seconds_in_unit(delay: Any) -> float:
+    """0.001 if a delay's column, or the corner of its table, is headed "ms". Otherwise 1."""
+    heading = delay.index.name if is_named_table(delay) else delay
+    return 0.001 if isinstance(heading, str) and "ms" in _words(heading) else 1.0
 
 
 def as_values(name: str, values: Any) -> Any:

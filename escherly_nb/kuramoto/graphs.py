@@ -170,14 +170,16 @@ def arcs_of(
             if not is_networkx(graph):
                 raise ValueError(
                     f"{name}: {brief(given)} would name an attribute of the edges, but this graph "
-                    "is no list of edges; give a number, or an (N, N) array"
+                    "is no list of edges; give a number, an (N, N) array, or a matrix's file"
                 )
             return _edge_values(name, graph, nodes, given, None).data
         if matrix is None or not np.ndim(given):
             return np.array(finite_number(name, given))
         if is_named_table(given):
             by_node(name, given, nodes)  # which refuses one that lacks a node
-
+            given = given.loc[nodes or range(count), nodes or range(count)].to_numpy()
+        if isinstance(given, np.ndarray) and given.shape == matrix.shape:
+            given = np.where(matrix.toarray(), given, 0)  # where there is no arc, it may be blank
         values = adjacency(given, count, nodes, name=name)
         return values[targets_of(matrix), matrix.indices] if matrix.nnz else np.empty(0)
 

@@ -128,7 +128,8 @@ def sweep(
     threads: the most to use. By default, one for each core.
     executor: a ``concurrent.futures`` executor or a Dask client, to run there instead.
     across: a second parameter and its values, as ``{"lag": [0, 0.5, 1]}``. It may be lag, delay,
-        noise, inertia or pull.
+        noise, inertia or pull. If each edge has its own ``delay``, those are scaled together, and
+        the values are their mean.
     seeds: every run is made for each of these. A seed draws the noise, and first phases to use in
         place of `theta0`.
     carry: whether each run starts from the phases and velocities at the end of the last, in the
@@ -138,7 +139,8 @@ def sweep(
     couplings = _numbers("couplings", couplings)
     seeds = None if seeds is None else listed("seeds", seeds, MAX_RUNS)
     name, values = _second_parameter(across, options)
-    changes = [{name: value} for value in values] if name else [{}]
+    argument = "mean_delay" if name == "delay" else name
+    changes = [{argument: value} for value in values] if name else [{}]
     shape = len(couplings), len(changes), len(seeds or [None])
     if math.prod(shape) > MAX_RUNS:
         raise ValueError(
@@ -194,7 +196,7 @@ def _second_parameter(across: Any, options: Mapping[str, Any]) -> tuple[Any, Any
         raise ValueError("across: give one parameter and its values, as {'lag': [0, 0.5, 1]}")
     ((name, values),) = across.items()
     check_choice("across", name, SWEPT)
-    if name in options:
+    if name in options and name != "delay":
         raise ValueError(f"{name}: it is given in across too; leave one of them out")
     return name, _numbers(name, values)
 

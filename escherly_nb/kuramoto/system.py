@@ -16,7 +16,7 @@ from ..engine.workers import core_count
 from .couplings import IN_ONE_CALL, coupling_for
 from .delays import delayed
 from .equation import system_for
-from .files import as_graph, as_values, is_path
+from .files import as_edge_term, as_graph, as_values, is_path, names_a_file, seconds_in_unit
 from .graphs import Matrix, Nodes, arcs_of, by_node, node_names, targets_of
 from .integrator import Integrator, Method, tableau
 from .network import quickest_rate, slip_rate, steepness
@@ -143,9 +143,14 @@ class Setup:
         inertia: Any = 0.0,
         harmonics: Any = (1.0,),
         velocities: Any = None,
+        mean_delay: float | None = None,
     ) -> None:
+        """With a `mean_delay`, which is for sweeps, the delays are scaled to have that mean."""
         may_be_files = omega, theta0, graph, pull, inertia, velocities
-        self.files = [existing_file(one).resolve() for one in may_be_files if is_path(one)]
+        paths = [*filter(is_path, may_be_files), *filter(names_a_file, (lag, delay))]
+        self.files = [existing_file(one).resolve() for one in paths]
+        lag = as_edge_term("lag", lag)
+        delay = as_edge_term("delay", delay)
         graph = as_graph(graph)
         omega = as_values("omega", omega)
         theta0 = as_values("theta0", theta0)
@@ -180,7 +185,11 @@ class Setup:
         self.seed = canonical_seed(seed)
         self.dt = dt
 
-        self.matrix, lags, self.delay = arcs_of(graph, count, nodes, weight, lag, delay)
+        self.matrix, lags, delays = arcs_of(graph, count, nodes, weight, lag, delay)
+        self.delay = np.asarray(delays * seconds_in_unit(delay))
+        if mean_delay is not None:
+            proportions = delays / delays.mean() if delays.any() else 1.0
+            self.delay = np.asarray(mean_delay * proportions)
         if self.delay.min(initial=0) < 0:
             raise ValueError(
                 f"delay: a delay cannot be negative, but there is {self.delay.min():g}"
