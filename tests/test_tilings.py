@@ -1,3 +1,4 @@
+import re
 import warnings
 from itertools import combinations_with_replacement
 from pathlib import Path
@@ -718,3 +719,18 @@ def test_the_scene_of_bare_lines_shows_their_moment():
 def test_the_marks_on_bare_outlines_show_even_if_the_tiles_would_be_white():
     bare = es.Tiling(seed=7, fill=False, palette=["black", "white", "white", "white"], across=2)
     assert bare.render(300).mean() < bare.but(detail=0).render(300).mean() - 1
+
+
+@pytest.mark.parametrize("size", [(900, 300), (450, 800), (500, 490), (4000, 100)])
+def test_a_seamless_picture_of_any_shape_repeats_whole_and_keeps_its_animals_in_shape(size):
+    plane = FISH.but(seamless=True)._pattern(size).layout
+    longest, shortest = np.linalg.svd(plane.view, compute_uv=False)
+    assert longest / shortest < 1.25
+    periods = plane._to_cell @ np.diag(size) * 2 / min(size)
+    assert periods == pytest.approx(periods.round())
+
+
+def test_a_plot_of_a_tiling_fills_a_long_sheet():
+    svg = FISH.but(detail=0).save("cuts.svg", plotter=es.Plotter(page="600x200mm")).read_text()
+    points = np.array(re.findall(r"(\d+\.\d+)[ ,](\d+\.\d+)", svg.partition("<g")[2]), float)
+    assert np.ptp(points[:, 0]) > 400

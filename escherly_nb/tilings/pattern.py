@@ -288,7 +288,7 @@ class Pattern:
         key = self.tile, tones.tobytes(), self.line_width, side  # a new palette changes none
         return CACHE.get(Pattern, key, lambda: self._art([[coat]], "red", "black", side))
 
-    def scene(self, size: Size, period: float, background: str, stretched: bool) -> Scene:
+    def scene(self, size: Size, period: float, background: str) -> Scene:
         cell = self.layout.cell()
         corner, width = self._art_box
         is_plane = cell.constants["GEOMETRY"] == PLANE
@@ -315,7 +315,6 @@ class Pattern:
             "background": premultiplied(background),
             "period": period,
             "art_scale": cell.tile_scale / width,
-            "stretched": stretched,
             **cell.uniforms,
         }
         is_coarse = is_plane and pixels * self.line_width / width > 1.5  # so lines hide the joins
@@ -323,7 +322,7 @@ class Pattern:
             **cell.constants, SAMPLES=1 if is_coarse else 4, IN_TONES=self._is_in_tones
         )
         passes = [Pass("picture", [Draw(shader)])]
-        return Scene(passes, uniforms, textures, any_shape=not stretched, pans=True)
+        return Scene(passes, uniforms, textures, any_shape=True, pans=True)
 
 
 @cached

@@ -140,7 +140,7 @@ class Tiling(Moving):
     pulls: Annotated[
         tuple[tuple[Share, Pull, Pull], ...], Field(max_length=MAX_PULLS), Control(hidden=True)
     ] = ()
-    """Drags of the outline, which ``es.edit`` writes: each (share of the way round, dx, dy)."""
+    """The edits that ``es.edit`` has made to the outline. They are not meant to be typed."""
     geometry: Annotated[Literal["plane", "spiral", "disc"], Control("Layout", varies=False)] = (
         "plane"
     )
@@ -399,7 +399,7 @@ class Tiling(Moving):
         return self.orders or self.stream("orders").choose(USUAL_ORDERS[self.tile.symmetry])
 
     @cached_by("look", "palette")
-    def _layout(self) -> Geometry:
+    def _layout(self, half_size: Extent) -> Geometry:
         if self.geometry == "disc":
             return cached(Disc)(self.tile, self._orders, self._motifs()[0].face)
         lattice = cached(Lattice)(self.tile)
@@ -407,12 +407,19 @@ class Tiling(Moving):
             around = max(self.across or SPIRAL_ACROSS, 4)
             return cached(RolledPlane.of)(lattice, around, self.arms, self.poles)
         usual = METAMORPHOSIS_ACROSS if self.metamorphosis == "across" else PLANE_ACROSS
-        make_plane = Plane.seamless if self.seamless else Plane.plain
-        return cached(make_plane)(lattice, self.across or usual)
+        if self.seamless:
+            return cached(Plane.seamless)(lattice, self.across or usual, half_size)
+        return cached(Plane.plain)(lattice, self.across or usual)
+
+    def _pattern(self, frame: Extent = (1, 1)) -> Pattern:
+        """The pattern for a `frame`, whose shape matters only if the picture must be seamless."""
+        width, height = frame if self.seamless else (1, 1)
+        shorter = min(width, height)
+        return self._pattern_in((width / shorter, height / shorter))
 
     @cached_by("look")
-    def _pattern(self) -> Pattern:
-        layout = self._layout()
+    def _pattern_in(self, half_size: Extent) -> Pattern:
+        layout = self._layout(half_size)
         marks = marks_on(self.tile, self._painted_motifs, self._before_pulls)
         paints = Paints(self.colors, self._animals * layout.color_count, self.detail)
         return Pattern(self.tile, marks, layout, paints, self.line_width)
@@ -425,13 +432,14 @@ class Tiling(Moving):
         return Timeline(self.period, loop_start=0)
 
     def _shown(self, half_size: Extent, time: float | None) -> Shown:
+        pattern = self._pattern(half_size)
         if self.metamorphosis == "time":
             angle = math.pi if time is None else math.tau * time / self.period
             grown = round((1 - math.cos(angle)) / 2, 9)
-            return self._pattern().shown(half_size, 0, grown)
+            return pattern.shown(half_size, 0, grown)
         if self.metamorphosis:
-            return self._pattern().shown(half_size, 0, None)
-        return self._pattern().shown(half_size, (time or 0) / self.period, 1)
+            return pattern.shown(half_size, 0, None)
+        return pattern.shown(half_size, (time or 0) / self.period, 1)
 
     def tiles(self, time: float | None = None) -> list[Floats]:
         """The (N, 2) outline of each tile in view at `time`: from −1 to 1, with y up."""
@@ -454,12 +462,10 @@ class Tiling(Moving):
             way = way_of(self.fade, self._painted_motifs[0])
             drawing = faded(self._rows(), paints, way, (width, height), self.fill)
             return drawing if self.fill else replace(drawing, background=self._paper)
-        pattern = self._pattern()
-        half_size = (1, 1) if self.seamless else (width, height)
-        shown = self._shown(half_size, time)
-        bounds = (-width, -height, width, height)
-        drawing = Drawing(pattern.filled(shown) if self.fill else pattern.lined(shown), self._paper)
-        drawing = replace(drawing.scaled(np.divide((width, height), half_size)), bounds=bounds)
+        pattern = self._pattern((width, height))
+        shown = self._shown((width, height), time)
+        layers = pattern.filled(shown) if self.fill else pattern.lined(shown)
+        drawing = Drawing(layers, self._paper, (-width, -height, width, height))
         if not self.fill:
             return drawing
         if not is_disc:
@@ -504,7 +510,7 @@ class Tiling(Moving):
 
     def scene(self, size: Size) -> Scene:
         if self._is_shaded:
-            return self._pattern().scene(size, self.period, self._paper, self.seamless)
+            return self._pattern(size).scene(size, self.period, self._paper)
         if self.metamorphosis != "time":
             return filmstrip(lambda size, _: self._drawn(size, self.moment), size, 0)
         drawn = cache(self._drawn)  # the way back has the frames of the way there

@@ -60,6 +60,10 @@ class Lattice:
             colors += [color] * len(shifts)
         return np.concatenate(motions), np.array(colors)
 
+    def nearest(self, points: Points) -> Points:
+        """For each of the `points`, a translation that is within half a cell of it."""
+        return np.rint(as_pairs(points) @ self.to_cell[:2, :2].T) @ self.basis
+
     def vectors(self, reach: int) -> tuple[Ints, Points]:
         """Its whole-number combinations up to `reach`, and the translations that they make."""
         numbers = np.array([n for n in product(range(-reach, reach + 1), repeat=2) if any(n)])
@@ -123,19 +127,20 @@ class Plane:
         return Plane(lattice, np.eye(2) * across / 2, glide)
 
     @staticmethod
-    def seamless(lattice: Lattice, across: float) -> "Plane":
-        """Turned and sheared as little as will do, so that the view is whole periods."""
+    def seamless(lattice: Lattice, across: float, half_size: Extent) -> "Plane":
+        """Turned and sheared as little as will do, so that a view's sides are whole periods."""
         _, vectors = lattice.vectors(int(across / abs(lattice.basis[0])) + 3)
         near = np.argsort(abs(abs(vectors) - across))[:120]
-        right = vectors[near, None]
-        up = vectors[near]
+        # The candidates for each side of the view, divided by that side's relative length.
+        rights, up = (lattice.nearest(side * vectors[near]) / side for side in half_size)
+        right = rights[:, None]
         shear = abs(right + 1j * up)
         even = (right - 1j * up) / 2 + 1e-9
         size_error = abs(np.log(abs(even) / across))
         cost = 6 * shear / abs(even) + abs(np.angle(even)) + 1.5 * size_error
-        first, second = near[list(np.unravel_index(cost.argmin(), cost.shape))]
+        first, second = np.unravel_index(cost.argmin(), cost.shape)
         plane = Plane.plain(lattice, across)
-        return Plane(lattice, as_pairs(vectors[[first, second]]).T / 2, plane.glide)
+        return Plane(lattice, as_pairs(np.array([rights[first], up[second]])).T / 2, plane.glide)
 
     @property
     def color_count(self) -> int:

@@ -20,7 +20,6 @@ uniform vec3 ink, mean;
 uniform vec4 background;
 uniform float period;
 uniform float art_scale;   // the art's width over a unit of the view, where that is plain
-uniform bool stretched;    // whether the view is -1 to 1 both ways, whatever its shape
 out vec4 color;
 
 struct Folded {
@@ -83,13 +82,13 @@ vec3 light_at(vec2 z, float pixel) {
 }
 
 void main() {
-    vec2 half_size = 0.5 * (stretched ? resolution : vec2(min(resolution.x, resolution.y)));
-    vec2 z = (frame_pixel() - 0.5 * resolution) / half_size;
-    float pixel = 1.0 / min(half_size.x, half_size.y);
+    float half_side = 0.5 * min(resolution.x, resolution.y);
+    vec2 z = (frame_pixel() - 0.5 * resolution) / half_side;
+    float pixel = 1.0 / half_side;
     vec3 light = vec3(0.0);
     vec2 offset = SAMPLES > 1 ? vec2(0.125, 0.375) : vec2(0.0);
     for (int n = 0; n < SAMPLES; n++) {
-        light += light_at(z + offset / half_size, pixel) / float(SAMPLES);
+        light += light_at(z + offset / half_side, pixel) / float(SAMPLES);
         offset = vec2(-offset.y, offset.x);
     }
 #if GEOMETRY == DISC

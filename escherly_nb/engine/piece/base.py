@@ -355,7 +355,7 @@ class PastedUp(Piece):
             raise ValueError(
                 f"{type(self).__name__}: it has a drawing only if all its pictures have, unmasked"
             )
-        return as_drawing(self, time)
+        return as_drawing(self, self.aspect, time)
 
 
 # Fields that take a picture.

@@ -196,9 +196,9 @@ def on_paper(pasted: PasteUp, frame: Extent, density: float, for_pen: bool = Fal
     return parts
 
 
-def as_drawing(piece: "Piece", time: float | None, for_pen: bool = False) -> Drawing:
-    """The paste-up of a piece that is all vectors, as one drawing."""
-    frame = piece.aspect, 1
+def as_drawing(piece: "Piece", aspect: float, time: float | None, for_pen: bool = False) -> Drawing:
+    """The paste-up of a piece that is all vectors, as one drawing of this width ÷ height."""
+    frame = aspect, 1
     return flattened(on_paper(piece.paste_up(frame, time), frame, 1, for_pen), frame)
 
 

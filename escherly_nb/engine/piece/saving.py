@@ -99,7 +99,7 @@ class Saving:
         if self.format is not SVG:
             raise ValueError(f"plotter: a plotter takes .svg, not {self.suffix}")
         if self.size is not None:
-            raise ValueError("size: a plot fills its page; set that with es.Plotter(page=...)")
+            raise ValueError("size: a plot fills its page, so give the size as the plotter's page")
         if not self.piece._is_vector_art():
             raise ValueError(f"plotter: this {type(self.piece).__name__} is not all vectors")
 
@@ -206,7 +206,10 @@ def _write_svg(saving: Saving, file: BinaryIO, recipe: str) -> None:
     from ..write.plotter import plotted
 
     plotter = Plotter() if saving.plotter is True else saving.plotter
-    pens = plotted(as_drawing(saving.piece.for_pen(), saving.time, for_pen=True), plotter)
+    piece = saving.piece.for_pen()
+    width, height = np.subtract(plotter.page, 2 * plotter.margin).tolist()
+    aspect = width / height if piece.framing == "any shape" else piece.aspect
+    pens = plotted(as_drawing(piece, aspect, saving.time, for_pen=True), plotter)
     file.write(pens_svg(pens, plotter.page, plotter.pen_width, recipe))
 
 

@@ -164,7 +164,7 @@ def _label(value: Any, number: int = 0) -> str:
         return f"{value:.5g}"
     if isinstance(value, tuple | list) and all(isinstance(one, Real) for one in value):
         return ", ".join(map(_label, value))
-    return str(number or "default")
+    return str(getattr(value, "name", None) or number or "default")
 
 
 def page_controls(pieces: list["Piece"], controls: Controls | None) -> list[PageControl]:
