@@ -117,7 +117,7 @@ def test_a_bitmap_in_a_saved_figure_is_fine_enough_to_print():
 
 def test_words_that_share_a_colour_in_a_legend_name_their_panels():
     (legend,) = es.figure(es.ImpossibleTree(seed=7), stages=["stem", "trunk"]).legends
-    assert {"stem (a)", "trunk (b)", "limbs"} <= {text.get_text() for text in legend.texts}
+    assert {"stem (a)", "trunk (b)", "limbs (b)"} <= {text.get_text() for text in legend.texts}
 
 
 def test_a_shared_legend_keeps_the_markers_of_a_sweeps_two_ways():

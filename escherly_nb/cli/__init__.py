@@ -167,7 +167,7 @@ def _batch_parser(command: str, output: str) -> ArgumentParser:
 
     parser = _parser(command)
     parser.add_argument(
-        "--seeds", required=True, type=parse_seeds, help="The seeds, as 0:500 or 3,7,oak."
+        "--seeds", required=True, type=parse_seeds, help="The seeds, as 3,7,oak. 0:500 is 0 to 499."
     )
     parser.add_argument("-o", "--output", required=True, help=output)
     where = parser.add_mutually_exclusive_group()

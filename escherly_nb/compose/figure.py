@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import combinations
 from string import ascii_lowercase
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
@@ -143,12 +144,11 @@ def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:
                 letters.append(letter)
             legend.remove()
     handles = [handle for handle, _ in entries.values()]
-    labels = []
-    for (word, color), (_, letters) in entries.items():
-        # If its word or its colour means something else in other panels, it names its own.
-        alike = [entries[key][1] for key in entries if word in key or color in key]
-        is_clear = all(others == letters for others in alike)
-        labels.append(word if is_clear else f"{word} ({', '.join(letters)})")
+    panels = {key: ", ".join(letters) for key, (_, letters) in entries.items()}
+    # If a word or a colour means different things in different panels, each entry names its own.
+    alike = (pair for pair in combinations(panels, 2) if set(pair[0]) & set(pair[1]))
+    is_clear = all(panels[one] == panels[other] for one, other in alike)
+    labels = [word if is_clear else f"{word} ({own})" for (word, _), own in panels.items()]
     if entries:
         make = partial(page.legend, handles, labels, loc="outside lower center")
         fitted_legend(make, len(labels), 0.98 * page.bbox.width)
