@@ -140,3 +140,8 @@ def test_a_3mf_lies_in_the_positive_octant_on_the_plate(piece):
     assert points.min(axis=0).tolist() == [0, 0, 0]
     assert points.max(axis=0) == pytest.approx(trimesh.load_mesh(piece.save("x.stl")).extents)
     assert len(np.unique(points.astype("f4"), axis=0)) == len(points)
+
+
+def test_a_slab_of_high_land_stands_on_the_printers_bed():
+    land = es.Landscape(heights=1700 + np.eye(8), spacing=3)
+    assert trimesh.load(land.save("land.stl")).bounds[0, 2] == 0

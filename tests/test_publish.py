@@ -184,6 +184,15 @@ def test_a_lone_picture_lies_on_white_and_a_dropped_link_is_reported(capsys):
     assert "pens.svg is not published" in capsys.readouterr().err
 
 
+def test_a_letter_keeps_its_font_without_braces():
+    source = notebook("a.ipynb", r"# $\mathbb C$ $\mathbb{C}$ $C$")
+    assert main(["publish", source, "-o", "a.html"]) == 0
+    bare, braced, plain = re.findall(
+        r'<svg class="math".*?>(.*?)</svg>', Path("a.html").read_text()
+    )
+    assert bare == braced != plain
+
+
 def test_a_folder_becomes_a_site_and_spares_a_page_that_is_not_ours(capsys):
     notebook("in/1 a.ipynb", "# One <b>&</b>\n[next](2.ipynb), [notes](../notes.md)", "secret = 1")
     notebook("in/2.ipynb", "# Two\n$\\frac{$")

@@ -27,6 +27,8 @@ SIGNATURE = '<meta name="generator" content="Escherly">'
 SHARED_PART = re.compile(r'<(script|style) type="[^"]*" data-escherly="(\w+)">.*?</\1>', re.DOTALL)
 LONE_PICTURE = re.compile(r"<p>(<img [^>]*>)</p>")
 """It is shown as a cell's picture is: in the middle, and on white even in a dark page."""
+BARE_LETTER = re.compile(r"(\\math[a-z]+|\\boldsymbol)\s+([A-Za-z\d]|\\[a-zA-Z]+)")
+r"""A letter in a font, as in ``\mathbb C``. Without braces, ziamath would ignore the font."""
 WIDGET = "application/vnd.jupyter.widget-view+json"
 EM = 24
 """The size at which a formula is drawn. The page scales it to its own type."""
@@ -216,7 +218,9 @@ class _Prose(IPythonRenderer):
 
     def _formula(self, tex: str, inline: bool) -> str:
         try:
-            formula = Latex(tex, size=EM, inline=inline, color="currentColor")
+            formula = Latex(
+                BARE_LETTER.sub(r"\1{\2}", tex), size=EM, inline=inline, color="currentColor"
+            )
             svg = formula.svg()
         except Exception:  # its parser raises many kinds
             self._say(f"the formula {tex!r} could not be read, and shows as it was typed")

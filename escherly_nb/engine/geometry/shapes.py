@@ -66,13 +66,18 @@ def clipped(outlines: Outlines, window: Floats, filled: bool) -> tuple[list[Floa
     return [pieces[n] for n in order], owners[order]
 
 
+LINE_ERROR = 100
+"""A stroke may stray by so many steps of the grid, which halves a smooth curve's triangles."""
+
+
 def triangulated(outlines: Outlines, widths: ArrayLike | None, grid: float) -> tuple[Floats, Ints]:
     """(T, 3, 2) anticlockwise triangles that fill polygons, or strokes of `widths`; and each
     one's shape."""
     if widths is None:
         shapes = from_outlines(outlines)
     else:
-        shapes = shapely.buffer(from_strokes(outlines), np.divide(widths, 2), quad_segs=4)
+        lines = shapely.simplify(from_strokes(outlines), LINE_ERROR * grid)
+        shapes = shapely.buffer(lines, np.divide(widths, 2), quad_segs=4)
     triangles, owners = polygons_in(shapely.constrained_delaunay_triangles(on_grid(shapes, grid)))
     corners = shapely.get_coordinates(shapely.orient_polygons(triangles))
     return corners.reshape(-1, 4, 2)[:, :3], owners

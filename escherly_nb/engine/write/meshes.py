@@ -199,6 +199,7 @@ def solid_file(mesh: Mesh, suffix: str, millimeters: float | None, recipe: str) 
     points, faces = watertight(mesh, millimeters)
     if suffix == ".3mf":
         return _3mf(points - points.min(axis=0), faces, recipe)  # 3MF wants the positive octant
+    points = points - (0, 0, points[:, 2].min())  # so that it stands on the printer's bed
     return bytes(trimesh.exchange.stl.export_stl(trimesh.Trimesh(points, faces, process=False)))
 
 
