@@ -150,7 +150,7 @@ class Droste(Moving):
     period: Annotated[
         Period, Control("View", (1, 30), 0.5, role="view", unit="s", varies=False)
     ] = None
-    """Seconds to zoom in by one copy. By default about 6, and such that a saved film loops."""
+    """Seconds to zoom in by one copy. By default 6, but it adjusts to fit a film's ``seconds``."""
     grid: Annotated[bool, Control("Look", role="look", varies=False)] = False
     """Whether to draw a grid of squares over the picture, as Escher did."""
     filter: Annotated[Filter, Control("Look", role="look", varies=False)] = "smooth"
@@ -454,7 +454,7 @@ class Droste(Moving):
         return self._diagrams().cylinder()
 
     def twisted_grid(self) -> TwistedGrid:
-        """The grid of squares under its twist, as a piece of its own, for vectors or a plotter."""
+        """The grid of squares for its `scale`, `arms` and `repeats`, as a piece of its own."""
         scale = self._nesting((1, 1)).scale
         return TwistedGrid(scale=scale, arms=self._copies_in_a_turn, repeats=self.repeats)
 

@@ -271,7 +271,7 @@ class TwistedGrid(Piece):
     repeats: Annotated[int, Field(ge=1, le=64), Control("Grid", (1, 4))] = 1
     """How many times the grid is repeated round the centre."""
     cells: Annotated[int, Field(ge=1, le=32), Control("Grid", (1, 8))] = 2
-    """The number of squares across each ring, before they halve."""
+    """How fine the grid is. Twice the number gives squares half as wide."""
     line_width: Annotated[float, Field(ge=0.0002, le=0.05), Control("Look", (0.0005, 0.008))] = (
         0.0016
     )

@@ -403,13 +403,13 @@ class RepulsionPlant(Grown):
     length_delta: Annotated[Delta, Control("Genome", (-0.5, 0.1))] = -0.17
     """The change in length from parent to child, as a fraction."""
     length_delta_delta: Annotated[Delta, Control("Genome", (-0.05, 0.05))] = -0.005
-    """The change in length_delta from each generation to the next."""
+    """What is added to length_delta in each generation."""
     radius: Annotated[GeneSize, Control("Genome", (0.005, 0.4))] = 0.17
     """The radius of the stem."""
     radius_delta: Annotated[Delta, Control("Genome", (-0.7, 0))] = -0.44
     """The change in radius from parent to child, as a fraction."""
     radius_delta_delta: Annotated[Delta, Control("Genome", (-0.05, 0.05))] = -0.004
-    """The change in radius_delta from each generation to the next."""
+    """What is added to radius_delta in each generation."""
     max_children: Annotated[int, Field(ge=1, le=12), Control("Genome", (1, 6))] = 3
     """The most children that a node may have."""
     generations: Annotated[int, Field(ge=1, le=200), Control("Genome", (1, 15))] = 14

@@ -41,7 +41,7 @@ UP = np.array([0.0, 0.0, 1.0])
 
 
 class Genome(NamedTuple):
-    """A delta is the fractional change from parent to child. A delta_delta changes that delta."""
+    """A delta is the fractional change from parent to child. A delta_delta is added to it."""
 
     length: float
     length_delta: float

@@ -246,13 +246,17 @@ FIRST_PALETTES = dict.fromkeys(
 
 @dataclass(frozen=True)
 class Palette:
+    """Colours under a `name`. Call it with numbers from 0 to 1 to get colours.
+
+    stops: the subject's colours, evenly spaced: from dark to light, and then an accent.
+    ground: the colour of the floor or the paper that the subject stands on.
+    sky: the colour of the background.
+    """
+
     name: str
     stops: tuple[str, ...]
-    """Its colours, evenly spaced along the hue axis: the deepest first, the accent last."""
     ground: str
-    """The colour of the ground that the subject stands on."""
     sky: str
-    """The colour of the backdrop behind the subject."""
 
     @property
     def _srgb(self) -> Floats:

@@ -241,7 +241,7 @@ class Show:
                     raise ValueError(
                         f"controls: the stops of {' and '.join(group)} make {settings:,} pictures, "
                         f"but only {len(patches) - 1:,} fit in {MOST_BYTES // 10**6} MB; "
-                        "give fewer stops"
+                        f"give fewer stops, as controls={{{group[0]!r}: [first, second]}}"
                     )
             groups.append({"names": group, "patches": patches})
         if STAGE in self._controls:

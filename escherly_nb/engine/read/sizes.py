@@ -99,7 +99,7 @@ def printed_size(size: object, aspect: float) -> Extent | None:
         return None
     try:
         if not all(re.search(r"[^\d\s.,x×]", str(part)) for part in parts):
-            raise ValueError(f"{size!r} has no unit; write 85mm, or give pixels as whole numbers")
+            raise ValueError(f"{size!r} has no unit; write '85mm', or pixels as 900 or (900, 300)")
         text = str(size).strip().lower()
         has_two_sides = NAMED_PAPER.fullmatch(text) or re.search("[x×*]|by", text)
         if isinstance(size, str) and not has_two_sides:
