@@ -196,3 +196,19 @@ def test_runs_side_by_side_keep_each_nodes_own_mass():
     swept = k.sweep(OMEGA, 0, [0.5, 2], duration=4, **given)
     alone = k.simulate(OMEGA, 0, coupling=2, times=[0, *np.linspace(2, 4, 50)], **given)
     assert swept.order[1] == pytest.approx(alone.order[1:].mean())
+
+
+def test_a_sweep_at_one_coupling_is_drawn_against_its_second_parameter():
+    swept = k.sweep(OMEGA, None, [2], duration=2, across={"lag": [1, 0, 0.5]}, seeds=[1, 2])
+    (ax,) = es.figure([swept]).axes
+    lags, orders = ax.containers[0][0].get_data()
+    assert ax.get_xlabel().startswith("lag")
+    assert list(lags) == [0, 0.5, 1]
+    assert list(orders) == pytest.approx(swept.order[0, [1, 2, 0]].mean(axis=1))
+
+
+def test_a_saved_runs_parameters_and_its_graph_make_the_run_again():
+    graph = GRAPHS["sparse"]
+    run = k.simulate(OMEGA, k.chimera_phases(len(OMEGA)), graph, 2, [0, 1], lag=0.4, noise=0.1)
+    saved = k.Run.load(run.save("run.npz"))
+    assert (k.simulate(**saved.parameters, graph=graph, times=[0, 1]).phases == run.phases).all()

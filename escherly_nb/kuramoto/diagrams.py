@@ -127,9 +127,7 @@ def plot_run(run: "Run", frequencies: Floats, ax: Axes | None, stage: str | None
         )
         (top, corner), (main, side) = axes
         plot_run(run, frequencies, top, "order").set_xlabel("")
-        plot_run(run, frequencies, side, "frequencies").set(
-            yticks=[], ylabel="", xlabel="mean frequency\n(rad/s)"
-        )
+        plot_run(run, frequencies, side, "frequencies").set(yticks=[], ylabel="")
         corner.set_axis_off()
         _plot_space_time(run, main, corner.inset_axes((0, 0, 0.12, 1)))
         return main
@@ -148,7 +146,7 @@ def plot_run(run: "Run", frequencies: Floats, ax: Axes | None, stage: str | None
         margin = np.pi / (np.ptp(run.times) or 1)
         ax.update_datalim([(frequencies.mean() - margin, 0), (frequencies.mean() + margin, 0)])
         ax.autoscale_view()
-        ax.set_xlabel("mean frequency (rad/s)")
+        ax.set_xlabel("mean frequency\n(rad/s)")
         ax.xaxis.set_major_formatter("{x:.9g}")  # no offset, and no needless zeros
         ax.locator_params("x", nbins=2)
         _label_nodes(run, ax)
@@ -201,6 +199,13 @@ def _over_seeds(sweep: "Sweep") -> tuple[Floats, Floats, str]:
 
 def plot_curves(sweep: "Sweep", label: str, ax: Axes) -> None:
     order, error, measure = _over_seeds(sweep)
+    ax.set(xlabel="coupling $K$", ylabel=f"order $r$\n± s.d. over {measure}", ylim=ORDER_LIMITS)
+    if sweep.across and len(sweep.couplings) == 1:  # so only the second parameter changes
+        rising = np.argsort(sweep.values)
+        points = sweep.values[rising], order[0, rising], error[0, rising]
+        ax.errorbar(*points, fmt="o-", markersize=4 * mark_scale(ax), linewidth=1, label=label)
+        ax.set_xlabel(SYMBOLS[sweep.across])
+        return
     names = [label]
     if sweep.across:
         names = [f"{SYMBOLS[sweep.across]} = {value:g}" for value in sweep.values]
@@ -217,7 +222,6 @@ def plot_curves(sweep: "Sweep", label: str, ax: Axes) -> None:
                 style |= {"color": curve.get_color(), "markerfacecolor": "none"}
     if sweep.carried or sweep.across:
         ax.legend(frameon=False)
-    ax.set(xlabel="coupling $K$", ylabel=f"order $r$\n± s.d. over {measure}", ylim=ORDER_LIMITS)
 
 
 def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:

@@ -32,7 +32,7 @@ OSCILLATORS_IN_A_BATCH = 2**16
 """More would fall out of the processor's cache."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Sweep(Result):
     """Its table has a row for each run, with its parameters, its order and its deviation.
 
@@ -53,10 +53,13 @@ class Sweep(Result):
     """The values of the second parameter."""
     seeds: Sequence[Any] | None = None
 
+    def __repr__(self) -> str:
+        return f"<Sweep of {self.order.size:,} runs; to_pandas() gives its table>"
+
     @property
     def stages(self) -> tuple[str, ...]:
         """The panels that `plot` and ``es.figure`` can draw."""
-        if not self.across:
+        if not self.across or len(self.couplings) == 1:
             return ("curves",)
         return ("diagram", "way back", "curves") if len(self._ways) > 1 else ("diagram", "curves")
 
@@ -174,7 +177,7 @@ def sweep(
         order[coupling, number, seed] = np.mean(orders, axis=1)
         deviation[coupling, number, seed] = np.std(orders, axis=1)
     kept = np.s_[:, slice(None) if name else 0, slice(None) if seeds else 0]
-    parameters = setups[0].parameters | {"theta0": setups[0].theta0, "duration": duration}
+    parameters = setups[0].parameters | {"duration": duration}
     for varied in [name, *(["seed", "theta0"] if seeds else [])]:
         parameters.pop(varied, None)
     results = couplings, order[kept], deviation[kept], bool(carry), name, values, seeds

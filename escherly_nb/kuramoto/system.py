@@ -202,7 +202,7 @@ class Setup:
             self._weigh_arcs(lags, normalize)
         self.method = _chosen_method(method, dt, noise, self.has_delay)
         self.tol = tol if self.method == "dop853" else 0.0
-        names = "omega", "delay", "noise", "seed", "inertia", "harmonics", "method", "dt"
+        names = "omega", "theta0", "delay", "noise", "seed", "inertia", "harmonics", "method", "dt"
         self.parameters = {name: getattr(self, name) for name in names}
         self.parameters |= {"lag": lags, "tol": tol, "normalize": normalize}
         self.parameters["velocities"] = self.velocities if self.least_mass else None
