@@ -381,7 +381,10 @@ def keyframes(
         or a dict from seconds to values.
     """
     if not isinstance(piece, Piece) or not keys:
-        raise ValueError("give a piece and a field's keys, as keyframes(figure, orbit=[0, 40])")
+        raise ValueError(
+            "give a piece and a field's keys, as keyframes(figure, orbit=[0, 40]). A Layer is not "
+            "a piece: give keyframes(es.Layers(), layers=[first_list, second_list])"
+        )
     seconds = finite_number("seconds", seconds, above=0)
     places = {}
     for name, given in keys.items():

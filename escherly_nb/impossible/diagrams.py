@@ -82,7 +82,7 @@ def plot_loops(figure: Figure, ax: "Axes") -> None:
     for number, (_, gap, loop) in enumerate(impossible):
         lines = woven_lines(figure, np.column_stack([loop, np.roll(loop, -1)]))
         if number == 0:
-            label = f"a loop, which misses\nits start by {abs(gap)}·(1, 1, 1)"
+            label = f"a loop, which misses\nits start by {abs(gap)} × (1, 1, 1)"
             plot_lines(ax, lines, VERMILION, 4, label=label, zorder=3)
         else:
             plot_lines(ax, lines, ORANGE, 2, label="other impossible\nloops" * (number == 1))

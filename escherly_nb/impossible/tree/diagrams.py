@@ -29,8 +29,8 @@ def _frame(growth: Growth, ax: "Axes") -> None:
     frame_lattice(ax, (-reach - 1, -1, reach + 1, growth.height + 1), SPACING)
 
 
-def _lines(tree: Structure) -> Floats:
-    return woven_lines(tree, tree.edges, gap=1.0)
+def _lines(tree: Structure, gap: float = 1.0) -> Floats:
+    return woven_lines(tree, tree.edges, gap)
 
 
 def _uncovered(tree: Structure) -> Bools:
@@ -72,7 +72,7 @@ def plot_trunk(growth: Growth, ax: "Axes") -> None:
 def plot_distance(growth: Growth, ax: "Axes") -> None:
     _frame(growth, ax)
     tree = growth.structure
-    plot_lines(ax, _lines(tree), GREY, 0.8, zorder=0)
+    plot_lines(ax, _lines(tree, gap=0.5), GREY, 0.8, zorder=0)
     shown = _uncovered(tree)
     x, y = tree.xy[shown].T
     dots = ax.scatter(
@@ -98,7 +98,7 @@ def plot_histogram(growth: Growth, ax: "Axes") -> None:
 def plot_regions(growth: Growth, ax: "Axes") -> None:
     _frame(growth, ax)
     tree = growth.structure
-    plot_lines(ax, _lines(tree), GREY, 0.8, zorder=0)
+    plot_lines(ax, _lines(tree, gap=0.5), GREY, 0.8, zorder=0)
     for name, color in REGION_COLORS.items():
         cubes = tree.within(name) & _uncovered(tree)
         if cubes.any():

@@ -119,7 +119,7 @@ class ImpossibleTree(CubePiece, Stirred):
     bloom: Annotated[BloomName | None, Control("Crown")] = None
     """Its fruit or flowers."""
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
-    """How far in the leaves grow, from 0 for none to 16 for all the way to the trunk."""
+    """How much of each limb is leafy, from 0 for none of it to 16 for all."""
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
     """The solid that the leaves fold into."""
     branch_style: BranchStyle = None
