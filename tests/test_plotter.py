@@ -1,3 +1,4 @@
+import re
 import sys
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import shapely
 import escherly_nb as es
 from escherly_nb.engine.forms.drawing import Limbs
 from escherly_nb.engine.write.plotter import plotted
+from escherly_nb.engine.write.svg import pens_svg
 
 MM = 96 / 25.4
 PAGE = es.Plotter(page="100x100mm", margin=0)
@@ -173,3 +175,18 @@ def test_a_tree_for_a_pen_has_no_leaves_to_see_through():
     tree = es.ImpossibleTree(seed=211, leaf_style="zoom")
     assert tree.mesh().lit_colors()[:, 3].min() < 1
     assert tree.for_pen().mesh().lit_colors()[:, 3].min() == pytest.approx(1)
+
+
+def test_your_pens_keep_their_numbers_and_grey_goes_to_the_black_one():
+    shapes = es.Polygons([square(x, 0, 1) for x in range(0, 8, 2)], ["red", "0.9", "0.7", "0.5"])
+    plotter = es.Plotter(pens=["red", "green", "black"])
+    svg = pens_svg(plotted(es.Drawing([shapes]), plotter), plotter, "{}").decode()
+    assert re.findall('label="(.*?)"', svg) == ["1 #ff0000", "3 #000000"]
+
+
+def test_a_card_keeps_its_design_on_one_side_of_the_fold():
+    front = es.Layer(es.ImpossibleFigure(), box=(0.55, 0.1, 0.95, 0.9), backdrop=False)
+    card = es.Layers([front], shape="A4 landscape")
+    svg = card.save("card.svg", plotter=es.Plotter(page="A4 landscape")).read_text()
+    across = re.findall(r"[ML ](\d+\.\d+)[ ,]\d+\.\d+", svg.partition("<g")[2])
+    assert min(map(float, across)) > 297 / 2

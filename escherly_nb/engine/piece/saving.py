@@ -209,8 +209,9 @@ def _write_svg(saving: Saving, file: BinaryIO, recipe: str) -> None:
     piece = saving.piece.for_pen()
     width, height = np.subtract(plotter.page, 2 * plotter.margin).tolist()
     aspect = width / height if piece.framing == "any shape" else piece.aspect
-    pens = plotted(as_drawing(piece, aspect, saving.time, for_pen=True), plotter)
-    file.write(pens_svg(pens, plotter.page, plotter.pen_width, recipe))
+    drawing = as_drawing(piece, aspect, saving.time, for_pen=True)
+    pens = plotted(drawing, plotter, keeps_frame=piece.page() is not None)
+    file.write(pens_svg(pens, plotter, recipe))
 
 
 def write_pasted_pdf(saving: Saving, file: BinaryIO, recipe: str) -> None:

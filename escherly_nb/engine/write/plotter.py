@@ -37,13 +37,22 @@ WHITE = 0.95
 DEFAULT_SLANT = np.exp(-0.25j * np.pi)
 HUE_WEIGHT = (0.35, 1, 1)
 """Oklab's weights in choosing a pen. Lightness counts for little, since hatching shows it."""
+GREY_CHROMA = 0.04
+HUE_WEIGHT_OF_GREY = (0.35, 4, 4)
+"""A white or a grey goes to the user's least colourful pen, even if a bright one is lighter."""
 
 
-def plotted(drawing: Drawing, plotter: Plotter) -> dict[str, list[Floats]]:
-    """Each pen's colour and its lines in order, in millimetres from the page's top left."""
+def plotted(
+    drawing: Drawing, plotter: Plotter, keeps_frame: bool = False
+) -> dict[str, list[Floats]]:
+    """Each pen's colour and its lines in order, in millimetres from the page's top left.
+
+    The lines fill the page. With `keeps_frame` the drawing's frame does, blank parts and all.
+    """
     pen = plotter.pen_width
-    tight = replace(drawing, bounds=replace(drawing, bounds=None).frame(margin=0.005))
-    marks = thinned(marks_of(tight.placed(plotter.page, plotter.margin), pen), pen)
+    if not keeps_frame:
+        drawing = replace(drawing, bounds=replace(drawing, bounds=None).frame(margin=0.005))
+    marks = thinned(marks_of(drawing.placed(plotter.page, plotter.margin), pen), pen)
     if not len(marks.kinds):
         return {}
     areas = abs(marks.signed_areas)
@@ -73,10 +82,12 @@ def plotted(drawing: Drawing, plotter: Plotter) -> dict[str, list[Floats]]:
 
 def _inks(colors: Floats, weights: Floats, pens: int | tuple[str, ...]) -> tuple[list[str], Ints]:
     """The pens, darkest first, and the one for each colour."""
-    places = to_oklab(colors) * HUE_WEIGHT
+    places = to_oklab(colors)
+    is_grey = (np.hypot(*places[:, 1:].T) < GREY_CHROMA) & isinstance(pens, tuple)
+    scales = np.where(is_grey[:, None], HUE_WEIGHT_OF_GREY, HUE_WEIGHT)
 
     def misfits(inks: Floats) -> Floats:
-        gaps = places[:, None] - to_oklab(inks) * HUE_WEIGHT
+        gaps = (places[:, None] - to_oklab(inks)) * scales[:, None]
         return (gaps**2).sum(axis=2)
 
     def nearest(inks: Floats) -> Ints:

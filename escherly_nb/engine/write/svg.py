@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Raster
 from ..forms.drawing import SEAL, Drawing, Polygons, each_color
-from ..forms.page import Group, Line, Part, pixels_in
+from ..forms.page import Group, Line, Part, Plotter, pixels_in
 from ..geometry.outlines import Bounds, Outlines, laid_end_to_end
 from ..read.sizes import Extent
 from .pictures import data_uri, encoded
@@ -104,14 +104,19 @@ def _image(pixels: Raster, box: Bounds) -> str:
     return f'<image {_box(box)} preserveAspectRatio="none" xlink:href="{source}"/>'
 
 
-def pens_svg(pens: Mapping[str, list[Floats]], size: Extent, width: float, recipe: str) -> bytes:
-    """One Inkscape layer for each colour, numbered as plotters' software expects."""
+def pens_svg(pens: Mapping[str, list[Floats]], plotter: Plotter, recipe: str) -> bytes:
+    """One Inkscape layer for each colour, numbered as plotters' software expects.
+
+    A user's own pens keep their numbers, even if one of them has nothing to draw.
+    """
+    rack = list(pens if isinstance(plotter.pens, int) else plotter.pens)
     body = []
-    for number, (color, lines) in enumerate(pens.items(), 1):
+    for color in sorted(pens, key=rack.index):
+        number = rack.index(color) + 1
         layer = f'inkscape:groupmode="layer" inkscape:label="{number} {color}" id="pen{number}"'
-        paths = (f'<path d="{data}"/>' for data in _data(lines, 2))
+        paths = (f'<path d="{data}"/>' for data in _data(pens[color], 2))
         body += [f'<g {layer} stroke="{color}">', *paths, "</g>"]
-    return _document(size, width, body, recipe, INKSCAPE)
+    return _document(plotter.page, plotter.pen_width, body, recipe, INKSCAPE)
 
 
 def _document(size: Extent, pen: float, body: Iterable[str], recipe: str, more: str) -> bytes:
