@@ -388,3 +388,12 @@ def test_a_scale_that_was_given_stays():
     droste = es.Droste(image=HOLE, frame="alpha", scale=4)
     assert droste.but(arms=2).scale == 4
     assert eval(repr(droste), {"Droste": es.Droste}) == es.load(droste.save("x.json")) == droste
+
+
+def test_untwisting_keeps_the_scale_and_centre_that_a_hole_chose():
+    pixels = np.full((300, 400, 4), 255, np.uint8)
+    pixels[60:200, 220:360, 3] = 0
+    spiral = es.Droste(image=pixels, frame="alpha")
+    back = spiral.but(image=spiral.render(200), untwist=True)
+    assert back.scale == spiral.scale < 4
+    assert back.center == pytest.approx((290 / 400, 130 / 300), abs=0.01)

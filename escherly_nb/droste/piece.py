@@ -105,7 +105,7 @@ class Droste(Moving):
     frame: Annotated[Literal[Shape, "corners"], Control("Frame", varies=False)] = "circle"
     """The frame's shape. With "alpha", the copy shows through the picture's transparent hole."""
     scale: Annotated[float, Field(le=1e6), Control("Frame", (1.25, 16), 0.05)] = DEFAULT_SCALE
-    """How many times larger the picture is than its copy. An alpha frame may lower the default."""
+    """How many times larger the picture is than its copy. By default 4, or less to fill a hole."""
     center: Annotated[tuple[Share, Share], Control("Frame", (0, 1), 0.005, kind="place")] = MIDDLE
     """Where the copies converge, as fractions from the top left."""
     reach: Annotated[tuple[Reach, Reach], Control("Frame", (0.1, 1), 0.005, varies=False)] = (
@@ -120,7 +120,7 @@ class Droste(Moving):
     feather: Annotated[Share, Control("Frame", (0, 0.5), 0.005, varies=False)] = 0.0
     """How soft the copy's edge is, as a share of its size."""
     mirrored: Annotated[bool, Control("Frame", varies=False)] = False
-    """Whether every second copy is a mirror image, with its middle outward, to hide the joins."""
+    """Whether each copy is a reflection of the next, as in a round mirror, to hide the joins."""
     levels: Annotated[int | None, Field(ge=1, le=1000), Control("Frame", (1, 8), varies=False)] = (
         None
     )
@@ -219,6 +219,10 @@ class Droste(Moving):
 
     def but(self, /, **changes: Any) -> Self:
         """A validated copy with `changes` to some fields. A default scale follows the hole."""
+        if changes.get("untwist") and self.frame == "alpha" and not self.untwist:
+            frame, _ = self._read()  # the hole chose these, and a twisted picture has no hole
+            center = np.divide(frame.center, frame.size).tolist()
+            changes = {"scale": self.scale, "center": center} | changes
         changed = super().but(**self._with_frame_and_corners(changes))
         is_alpha = "alpha" in (self.frame, changed.frame)
         sets_scale = "scale" in changes or changes.get("inner") is not None
