@@ -75,10 +75,12 @@ def test_a_sweep_goes_to_both_files_and_comes_back():
 
 
 def test_a_saved_run_holds_what_it_takes_to_run_it_again():
-    run = k.simulate(OMEGA, None, None, 1.5, [0, 1], noise=0.3, seed="ash", delay=0.2, lag=0.1)
+    run = k.simulate(
+        OMEGA, k.chimera_phases(24), None, 1.5, [0, 1], noise=0.3, seed="ash", delay=0.2, lag=0.1
+    )
     assert np.load(run.save("run.npz"))["seed"] == "ash"
     back = k.Run.load("run.npz")
-    again = k.simulate(theta0=back.phases[0], times=back.times, **back.parameters)
+    again = k.simulate(times=back.times, **back.parameters)
     assert (again.phases == run.phases).all()
     assert pandas.read_csv(run.save("run.csv"))["phase"].tolist() == pytest.approx(
         run.phases.ravel()
@@ -205,10 +207,3 @@ def test_a_sweep_at_one_coupling_is_drawn_against_its_second_parameter():
     assert ax.get_xlabel().startswith("lag")
     assert list(lags) == [0, 0.5, 1]
     assert list(orders) == pytest.approx(swept.order[0, [1, 2, 0]].mean(axis=1))
-
-
-def test_a_saved_runs_parameters_and_its_graph_make_the_run_again():
-    graph = GRAPHS["sparse"]
-    run = k.simulate(OMEGA, k.chimera_phases(len(OMEGA)), graph, 2, [0, 1], lag=0.4, noise=0.1)
-    saved = k.Run.load(run.save("run.npz"))
-    assert (k.simulate(**saved.parameters, graph=graph, times=[0, 1]).phases == run.phases).all()

@@ -71,7 +71,7 @@ def test_on_the_same_scale_a_plant_of_half_the_length_is_half_as_tall():
 def test_the_stage_of_loops_marks_every_impossible_loop():
     ax = es.ImpossibleFigure(path="x10 y5 z5 y5 z5").plot("loops")
     _, shortest, other = ax.lines
-    assert "5·(1, 1, 1)" in shortest.get_label()
+    assert "5 × (1, 1, 1)" in shortest.get_label()
     assert other.get_label() == "other impossible\nloops"
 
 

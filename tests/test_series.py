@@ -338,3 +338,11 @@ def test_an_edited_editions_token_describes_the_edited_file():
 def test_an_unknown_option_is_refused_with_the_known_ones():
     with pytest.raises(ValueError, match=r"^options: .*'title'.*size"):
         es.series(es.ImpossibleTree(), [1], "editions", title="Trees")
+
+
+def test_the_index_of_a_list_of_pieces_keeps_its_order():
+    names = ["Zoë", "Ada", "Max"]
+    cards = [es.Layers([es.Text(name)], seed=name) for name in names]
+    with ThreadPoolExecutor(1) as pool:
+        es.series(cards, "cards", executor=pool, size=32)
+    assert re.findall("<summary>(.*?)<", Path("cards/index.html").read_text()) == names

@@ -139,8 +139,8 @@ def series(
         if others and (picks or are_starred):
             aside = set_aside(folder, map(tokens.pop, others))
         result = Series(folder, others=others, aside=aside)
-        title = "Picks" if picks else piece._subject
-        stack.callback(write_index, folder, title, tokens)
+        title = "Editions" if picks else piece._subject
+        stack.callback(write_index, folder, title, tokens, list(picks))
         pool = executor or stack.enter_context(processes())
         orders = (whole_pieces.get(seed, seed) for seed in wanted)
         done = stack.enter_context(closing(finished(pool, job, orders)))
@@ -270,12 +270,13 @@ def _picture_uri(folder: Path, seed: str, token: Token) -> str:
     return ""
 
 
-def write_index(folder: Path, title: str, tokens: Mapping[str, Token]) -> None:
-    """Write the index page. Numbered seeds come first, in order, and then the others.
+def write_index(folder: Path, title: str, tokens: Mapping[str, Token], picks: list[str]) -> None:
+    """Write the index page. Any `picks` keep their order. Of seeds, numbers come before texts.
 
     Pictures are embedded, since JupyterLab serves no other file to a page.
     """
-    order = sorted(tokens, key=lambda seed: (len(seed) if seed.isdecimal() else 10**9, seed))
+    seeds = sorted(tokens, key=lambda seed: (len(seed) if seed.isdecimal() else 10**9, seed))
+    order = [seed for seed in picks or seeds if seed in tokens]
     figures = (_figure(tokens[seed], _picture_uri(folder, seed, tokens[seed])) for seed in order)
     template = Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
     page = template.substitute(

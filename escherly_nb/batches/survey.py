@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ..engine.checks import listed, reason, suggest, whole_number
+from ..engine.checks import brief, listed, reason, suggest, whole_number
 from ..engine.piece import Piece, Traits
 from ..engine.seeds import canonical_seed
 from ..engine.workers import finished, processes, progress
@@ -40,7 +40,7 @@ def seed_list(piece: Piece, seeds: Iterable[Any]) -> list[str]:
     """The `seeds` in their standard form, without repeats. The `piece` must have a seed field."""
     if not isinstance(piece, Piece) or "seed" not in type(piece).model_fields:
         raise ValueError(
-            f"piece: give one that has a seed, such as es.ImpossibleTree(), not {piece!r}; "
+            f"piece: give one that has a seed, such as es.ImpossibleTree(), not {brief(piece)}; "
             "es.Layers([piece]) has a seed, and hands it to every piece inside"
         )
     return list(dict.fromkeys(map(canonical_seed, listed("seeds", seeds, MAX_SEEDS))))

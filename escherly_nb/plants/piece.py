@@ -68,7 +68,7 @@ class Grown(Moving):
     flowers: Annotated[Share | None, Control("Foliage", role="look")] = None
     """The share of the sunlit twigs that end in a flower."""
     bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01, role="look")] = (0.0, 0.12)
-    """The colours of the trunk and of the twigs, as places from 0 to 1 along the palette."""
+    """The trunk's colour and the twigs', each from 0 for the palette's first to 1 for its last."""
     background: BackgroundColor = None
     """The background's colour, or "transparent". By default, the palette's sky."""
     orbit: Annotated[float, Control("View", (-180, 180), 1, role="view", unit="°")] = 0.0

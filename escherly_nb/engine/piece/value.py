@@ -269,7 +269,8 @@ class PieceValue(Value, metaclass=Documented):
     @property
     def label(self) -> str:
         """Its subject and seed in words, for a caption."""
-        return f"{self._subject} {getattr(self, 'seed', None) or ''}".strip()
+        seed = getattr(self, "seed", None) or ""
+        return seed if seed == self._subject else f"{self._subject} {seed}".strip()
 
     @property
     def _subject(self) -> str:

@@ -122,7 +122,7 @@ class LSystem(Grown):
     leaf_size: LeafSize = 0.026
     """A leaf's length, as a fraction of the plant's size."""
     bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01, role="look")] = (0.0, 0.4)
-    """The colours of the trunk and of the twigs, as places from 0 to 1 along the palette."""
+    """The trunk's colour and the twigs', each from 0 for the palette's first to 1 for its last."""
     shading: Annotated[Literal["lit", "ink"], Control("Look", role="look", varies=False)] = "lit"
     """Wood and leaves in the sun, or even lines of ink on paper."""
     line_width: Annotated[
