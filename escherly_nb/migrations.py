@@ -63,7 +63,7 @@ def _droste(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
 
 def _l_system(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
     """What today is a comment, a setting, a polygon, a cut or a refusal was grown as symbols."""
-    from .plants.lsystems import plain
+    from .plants.lsystems import dialects, plain
 
     rules = recipe.get("rules")
     is_as_saved = isinstance(rules, str) and rules == fields["rules"] and "axiom" in recipe
@@ -71,6 +71,10 @@ def _l_system(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
         return fields
     axiom = str(fields["axiom"])
     rules = _respelled(str(rules))
+    try:
+        dialects.check_weights(rules)
+    except ValueError:  # those numbers were parameters
+        rules = dialects.LAST_FRACTION.sub(r"\1", rules)
 
     # The plain dialect read any grammar that it could.
     plain_comment = r"(?m)(?:^|(?<=[,;]))[ \t]*#(?!define |ignore|consider|\s*(->|=|→))[^\n,;]*"

@@ -1,5 +1,6 @@
 """The book's dialect: parameters, contexts, polygons, tropism, cuts and development."""
 
+import json
 import random
 import tomllib
 import warnings
@@ -274,3 +275,12 @@ def test_development_never_jumps_and_the_shader_shows_what_the_drawing_does(piec
     flat = rasterize_drawing(piece.drawing(middle), (300, 300))
     assert changed(flat, piece.render(300, middle)) < 0.01 < changed(flat, piece.render(300, 0.1))
     assert in_space(piece.grow().positions).shape == piece.dressed().wood.positions.shape
+
+
+def test_numbers_that_may_be_weights_or_steps_are_refused_but_an_old_recipe_keeps_its_steps():
+    rules = "F -> F[+F]F (0.3)\nF -> F[-F]F (0.7)"
+    with pytest.raises(ValueError, match=r"^rules: .*For a weight, write ': 0\.3'"):
+        es.LSystem(axiom="F", rules=rules)
+    old = {"format": 1, "kind": "l-system", "axiom": "F", "rules": rules, "generations": 1}
+    Path("old.json").write_text(json.dumps(old))
+    assert es.load("old.json").word() in ("F[+F]F(0.3)", "F[-F]F(0.7)")

@@ -201,7 +201,10 @@ class _Reader:
             self.modules(line, parts.get(part, (0, 0))) for part in ("left", "predecessor", "right")
         )
         if len(head) != 1 or head[0].name in "[]" or any(m.name == "[" for m in left):
-            cause = "a rule replaces one symbol, and only its right context may have brackets"
+            cause = (
+                "a rule replaces one symbol, and only its right context may have brackets. "
+                "A weight goes at the end, as in F -> FF : 0.3"
+            )
             raise fault_at(line, parts["predecessor"][0], cause)
         variables = [name for module in left + head + right for name in module.parameters]
         twice = [name for name, count in Counter(variables).items() if count > 1]

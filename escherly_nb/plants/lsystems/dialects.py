@@ -62,6 +62,20 @@ def grammar_of(
         return read_fractint(axiom, rules)
 
 
+LAST_FRACTION = re.compile(r"[ \t]+(\((0?\.\d+)\))[ \t]*$", re.MULTILINE)
+"""A number under 1 that ends a line, in parentheses and after a space."""
+
+
+def check_weights(rules: str) -> None:
+    """Refuse lines that end as ``F (0.3)`` and ``F (0.7)`` do, which may be weights or steps."""
+    numbers = [float(number) for _, number in LAST_FRACTION.findall(without_comments(rules))]
+    if len(numbers) > 1 and abs(sum(numbers) - 1) < 0.02:
+        raise ValueError(
+            f"these end in numbers that add up to 1. For a weight, write ': {numbers[0]:g}'. "
+            "For a parameter, leave out the space before its parenthesis."
+        )
+
+
 def check_quotes(text: str) -> None:
     for line in without_comments(text).splitlines():
         unquoted = QUOTED.sub(lambda quoted: " " * len(quoted[0]), line)

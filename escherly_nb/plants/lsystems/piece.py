@@ -155,6 +155,7 @@ class LSystem(Grown):
     @model_validator(mode="after")
     def _check_grammar(self) -> Self:
         with dialects.blaming("rules"):
+            dialects.check_weights(self.rules)
             counted = countable(self._grammar)
         if counted:
             limit = MAX_SYMBOLS if self._dialect == "plain" else MAX_MODULES
