@@ -734,3 +734,9 @@ def test_a_plot_of_a_tiling_fills_a_long_sheet():
     svg = FISH.but(detail=0).save("cuts.svg", plotter=es.Plotter(page="600x200mm")).read_text()
     points = np.array(re.findall(r"(\d+\.\d+)[ ,](\d+\.\d+)", svg.partition("<g")[2]), float)
     assert np.ptp(points[:, 0]) > 400
+
+
+def test_bare_lines_follow_the_line_width_but_a_plotters_do_not():
+    usual, bold = (FISH.but(fill=False, line_width=width) for width in (0.018, 0.054))
+    assert bold.drawing().layers[-1].width == pytest.approx(3 * usual.drawing().layers[-1].width)
+    assert bold.for_pen() == usual.for_pen()

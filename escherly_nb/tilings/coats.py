@@ -24,6 +24,8 @@ PALEST_PEN = 0.8
 """The greatest lightness of a line that shows on white paper."""
 STRIPE_SPACING = 0.034
 """The distance between a woodcut's strokes, where the animal's area is 1."""
+LEAST_CLEAR_SHARE = 0.25
+"""A pen draws a mark's outline only if so much of it is clear of other lines."""
 WIDEST_LINE = 0.024
 """In a woodcut, a mark that is thinner than this is cut as a line, and a wider one is striped."""
 FAINTEST_LINE = 0.33
@@ -102,7 +104,14 @@ class Paints:
         joined = shapely.get_parts(shapely.union_all(shapely.buffer(bold[is_thin], 0)))
         bold = np.append(bold[~is_thin], joined)
         lines = shapely.get_parts(shapely.line_merge(shapely.boundary(bold) & body.buffer(-0.012)))
-        return np.asarray(lines[shapely.length(lines) > 0.02])
+        # A line that mostly runs beside the edge, or beside a longer line, would only blur it.
+        beside = body.boundary.buffer(WIDEST_LINE)
+        kept = []
+        for line in sorted(lines[shapely.length(lines) > 0.02], key=shapely.length, reverse=True):
+            if (line - beside).length > LEAST_CLEAR_SHARE * line.length:
+                kept.append(line)
+                beside |= line.buffer(WIDEST_LINE / 2)
+        return np.array(kept, object)
 
     def body_color(self, number: int, marks: list[Mark]) -> Floats:
         """The colour of this `number`, unless the animal's `marks` have colours of their own."""

@@ -101,6 +101,7 @@ LEAST_AREA = 1.5e-6
 """The area of a drawing's smallest mark."""
 WIDTH_STEP = 0.002
 """A line that widens is drawn as several strokes, whose widths differ by about this much."""
+USUAL_LINE_WIDTH = 0.018
 PEN_WIDTH = 0.004
 PLAIN_UNTIL = -0.8
 """Where a metamorphosis begins, across the view."""
@@ -243,11 +244,12 @@ class Pattern:
 
     def lined(self, shown: Shown) -> Layers:
         """For a pen or a laser: the edges in ink, and the marks' outlines in another colour."""
-        layers: Layers = [self._edges(shown, np.full(shown.outlines.shape, PEN_WIDTH))]
+        width = PEN_WIDTH * self.line_width / USUAL_LINE_WIDTH
+        layers: Layers = [self._edges(shown, np.full(shown.outlines.shape, width))]
         lines = np.concatenate(list(map(self.paints.pen_lines, self.tile.bodies, self.marks)))
         if len(lines):
             strokes, _ = lines_in(self._marks_on(shown, lines, True)[0])
-            layers.insert(0, Strokes(strokes, self.paints.engraving_color, PEN_WIDTH / 2))
+            layers.insert(0, Strokes(strokes, self.paints.engraving_color, width / 2))
         return layers
 
     @cached_property

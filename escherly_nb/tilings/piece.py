@@ -39,7 +39,7 @@ from .fading import WIDE, Row, faded, rows_of, shapes_in, way_of
 from .motifs import CHANCES, WHIRLING, CreatureName, Motif, creature, plan_of
 from .outlines import is_simple
 from .pairs import KEPT
-from .pattern import Geometry, Pattern, Shown
+from .pattern import USUAL_LINE_WIDTH, Geometry, Pattern, Shown
 from .plane import Lattice, Plane, RolledPlane
 from .sources import MotifSource, PartnerSource, motif_of
 from .symmetries import ROTATING, Group, Symmetry, in_words, symmetry_name, types_for
@@ -108,7 +108,6 @@ class Tiling(Moving):
             "if an animal has marks",
             lambda tiling: any(m.marks for m in tiling._motifs()),
         ),
-        When("line_width", "if the tiles are filled", lambda tiling: tiling.fill),
         When("upright symmetry line_width", "with no fade", lambda tiling: not tiling.fade),
         When(
             "background",
@@ -169,8 +168,8 @@ class Tiling(Moving):
     """How strongly eyes, stripes and the like are drawn. With 0 there are none."""
     line_width: Annotated[
         float, Field(ge=0.006, le=0.1), Control("Look", step=0.001, role="look", varies=False)
-    ] = 0.018
-    """The width of the line between filled tiles, as a fraction of a tile's size."""
+    ] = USUAL_LINE_WIDTH
+    """The width of the line between tiles, as a fraction of a tile's size. Bare lines are finer."""
     fill: Annotated[bool, Control("Look", role="view", varies=False)] = True
     """Whether the tiles are coloured in. If not, there are only outlines."""
     background: BackgroundColor = None
@@ -488,7 +487,7 @@ class Tiling(Moving):
         return [drawing.fitted((0, 0, *frame))]
 
     def for_pen(self) -> Self:
-        return self.but(fill=False)
+        return self.but(fill=False, line_width=USUAL_LINE_WIDTH)
 
     def _is_lit(self) -> bool:
         return False
