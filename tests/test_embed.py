@@ -146,9 +146,9 @@ def test_settings_that_do_not_go_together_say_so(visit):
     frame(player)
     player.page.locator("[name=geometry]").select_option("disc")
     player.page.locator("[name=symmetry]").select_option("IH4")
-    assert player.page.get_by_text("do not go together").is_visible()
+    assert player.page.get_by_text("no picture for this").is_visible()
     player.page.locator("[name=symmetry]").select_option("IH7")
-    assert not player.page.get_by_text("do not go together").count()
+    assert not player.page.get_by_text("no picture for this").count()
 
 
 @pytest.mark.browser
@@ -257,3 +257,9 @@ def test_two_sliders_that_both_reshape_a_piece_get_few_enough_stops():
             return es.Drawing([es.Polygons(np.dstack([dots.real, dots.imag]), "red")])
 
     assert len(es.embed(Dots(), ["count", "angle"]).html) < 8_000_000
+
+
+def test_stills_side_by_side_are_at_the_shared_controls_stop():
+    pair = [FIGURE, FIGURE.but(orbit=40)]
+    one, other = es.embed(pair, {"orbit": [0, 40]}, size=100)._pictures
+    assert (one.still == other.still).all()

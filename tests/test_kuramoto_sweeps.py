@@ -180,7 +180,7 @@ def test_a_sweep_that_turns_round_has_a_diagram_and_rows_for_each_way(first):
     back = "down" if first == "up" else "up"
     swept = k.sweep(OMEGA, None, couplings, duration=2, carry=True, across={"inertia": [1, 2]})
     table = swept.to_pandas()
-    assert table["direction"].tolist() == [first] * 8 + [back] * 4
+    assert table["direction"].tolist() == [first] * 6 + [back] * 6
     for stage, way in (("diagram", first), ("way back", back)):
         ax = es.figure([(swept, stage)]).axes[0]
         rows = table[table["direction"] == way].drop_duplicates(["coupling", "inertia"])

@@ -72,8 +72,10 @@ class Sweep(Result):
         steps = np.sign(np.diff(self.couplings, prepend=self.couplings[0]))
         if not self.carried or not steps.any():
             return {"": self.couplings.argsort()}
-        steps[0] = steps[steps != 0][0]
-        steps = forward_fill(steps, where=steps == 0)  # a repeat goes the way that it came
+        # The first run, and one that repeats a coupling, go the way of the next step.
+        backward = steps[::-1]
+        backward[0] = backward[backward != 0][0]
+        steps = forward_fill(backward, where=backward == 0)[::-1]
         names = np.where(steps > 0, "up", "down")
         return {name: np.flatnonzero(names == name) for name in names.tolist()}
 
@@ -180,6 +182,8 @@ def sweep(
     parameters = setups[0].parameters | {"duration": duration}
     for varied in [name, *(["seed", "theta0"] if seeds else [])]:
         parameters.pop(varied, None)
+    if len({setup.method for setup in setups}) > 1:
+        del parameters["method"]
     results = couplings, order[kept], deviation[kept], bool(carry), name, values, seeds
     return Sweep(*results, parameters=parameters, _files=setups[0].files)
 

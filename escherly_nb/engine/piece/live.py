@@ -117,6 +117,9 @@ class Show:
         for control in asked:  # a piece that is at none of its author's stops goes to the first
             if control.given is not None and control.place_in(control.stops()) is None:
                 self.pieces = self._with({control.name: next(iter(control.stops().values()))})
+        if len(pieces) > 1:  # they share the controls, so their stills must agree with those
+            shared = [one for one in page_controls(self.pieces, controls) if one.name != STAGE]
+            self.pieces = self._with({one.name: one.piece._settings[one.name] for one in shared})
         self.sizes = [resolve_size(size, piece.aspect) for piece in self.pieces]
         self._is_offer = is_offer
         self._controls = {c.name: c for c in page_controls(self.pieces, controls) if c.has_stops}

@@ -84,13 +84,13 @@ def plot_route(building: Building, ax: "Axes") -> None:
 
 def plot_depth(building: Building, ax: "Axes") -> None:
     """The height once round the route: as the eye adds it up, and as the bent model has it."""
-    from ...engine.plotting import ORANGE, PURPLE, add_legend
+    from ...engine.plotting import BLUE, PURPLE, add_legend
 
     route = building.frame.route
     along = np.cumsum([0, *(member.length for member in route)])
     read = np.cumsum([0, *(member.move[2] for member in route)])
     built = read + np.cumsum([0, *(member.bend for member in route)])
-    ax.plot(along, read, "o-", color=ORANGE, markersize=4, label="as the eye reads it")
+    ax.plot(along, read, "o-", color=BLUE, markersize=4, label="as the eye reads it")
     ax.plot(along, built, "s--", color=PURPLE, markersize=4, label="as it is built")
     ax.set(xlabel="distance round the loop", ylabel="height")
     add_legend(ax)

@@ -69,7 +69,7 @@ function startFigure(element) {
     }
     fadeIdle(show.groups, inputs);
     const patch = stage ? [] : chosenPatch(show.groups, inputs);
-    clash.textContent = patch ? "" : "These settings do not go together.";
+    clash.textContent = patch ? "" : "There is no picture for this choice.";
     figure.classList.toggle("escherly-failed", !patch);
     if (!patch) return;
     const scenes = stage ?? patched(show.scenes, patch);
