@@ -262,6 +262,12 @@ def test_delays_come_from_a_matrix_or_a_column_in_seconds_or_milliseconds():
     assert with_delay("delay_ms", edges) == wanted
 
 
+def test_a_column_of_lags_in_degrees_is_converted():
+    edges = file("source,target,Lag (deg)\na,b,30\n")
+    run = k.simulate([1, 2], 0, edges, lag="Lag (deg)")
+    assert run.phases == pytest.approx(k.simulate([1, 2], 0, 1 - np.eye(2), lag=np.pi / 6).phases)
+
+
 def test_a_sweep_across_delay_scales_the_edges_own_delays_to_each_mean():
     given = OMEGA, 0, [1], file(EDGES), 4
     own = file("ms" + DELAYS, "d.csv")

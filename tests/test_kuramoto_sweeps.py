@@ -135,6 +135,7 @@ def test_a_figure_takes_runs_and_sweeps_and_names_the_nodes():
         ({"across": {"delay": [1, -1]}}, "delay: a delay cannot be negative"),
         ({"across": {"delay": [1e9]}}, "delay: remembering"),
         ({"lag": 1}, "lag: it is given in across too"),
+        ({"delay": 1, "across": {"delay": [0, 1]}}, "delay: it is given in across too"),
         ({"seeds": 8}, "seeds: give a list or range"),
         ({"seeds": [1, 0.5]}, "a seed is a whole number"),
         ({"seeds": range(10**12)}, "seeds: give at most 1,000,000"),
@@ -202,7 +203,7 @@ def test_runs_side_by_side_keep_each_nodes_own_mass():
 
 def test_a_sweep_at_one_coupling_is_drawn_against_its_second_parameter():
     swept = k.sweep(OMEGA, None, [2], duration=2, across={"lag": [1, 0, 0.5]}, seeds=[1, 2])
-    (ax,) = es.figure([swept]).axes
+    (ax,) = es.figure([k.Sweep.load(swept.save("runs.npz"))]).axes
     lags, orders = ax.containers[0][0].get_data()
     assert ax.get_xlabel().startswith("lag")
     assert list(lags) == [0, 0.5, 1]

@@ -28,6 +28,8 @@ VALUE_NAMES = {
 """For each argument that has a value for each node, the headings that its column may have."""
 TURNS_IN = {"hz": 1, "hertz": 1, "rpm": 1 / 60, "deg": 1 / 360, "degrees": 1 / 360}
 """The units that a heading may name, as turns, or turns a second."""
+EDGE_UNITS = dict.fromkeys(["ms", "msec", "milliseconds"], 0.001)
+EDGE_UNITS |= dict.fromkeys(["deg", "degrees"], np.pi / 180)
 FILE_NAME = re.compile(r"\.(csv|tsv|txt|dat|mtx)$", re.IGNORECASE)
 DIGITS = r"(?!0\d)[-+−.]*\d[-+.,\deE %]*"
 """What is meant as a number. One such as 007 is a name."""
@@ -82,10 +84,14 @@ def as_edge_term(name: str, term: Any) -> Any:
     return matrix
 
 
-def seconds_in_unit(delay: Any) -> float:
-    """0.001 if a delay's column, or the corner of its table, is headed "ms". Otherwise 1."""
-    heading = delay.index.name if is_named_table(delay) else delay
-    return 0.001 if isinstance(heading, str) and "ms" in _words(heading) else 1.0
+def unit_of(term: Any) -> float:
+    """The radians or seconds in one unit of a lag or a delay.
+
+    The unit is read from the name of its column, or from the top left cell of its table.
+    """
+    heading = term.index.name if is_named_table(term) else term
+    words = _words(heading) if isinstance(heading, str) else []
+    return next((EDGE_UNITS[word] for word in words if word in EDGE_UNITS), 1.0)
 
 
 def as_values(name: str, values: Any) -> Any:

@@ -6,6 +6,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -203,7 +204,8 @@ def _second_parameter(across: Any, options: Mapping[str, Any]) -> tuple[Any, Any
         raise ValueError("across: give one parameter and its values, as {'lag': [0, 0.5, 1]}")
     ((name, values),) = across.items()
     check_choice("across", name, SWEPT)
-    if name in options and name != "delay":
+    has_own_delays = name == "delay" and not isinstance(options.get(name), Real)
+    if name in options and not has_own_delays:
         raise ValueError(f"{name}: it is given in across too; leave one of them out")
     return name, _numbers(name, values)
 

@@ -16,7 +16,7 @@ from ..engine.workers import core_count
 from .couplings import IN_ONE_CALL, coupling_for
 from .delays import delayed
 from .equation import system_for
-from .files import as_edge_term, as_graph, as_values, is_path, names_a_file, seconds_in_unit
+from .files import as_edge_term, as_graph, as_values, is_path, names_a_file, unit_of
 from .graphs import Matrix, Nodes, arcs_of, by_node, node_names, targets_of
 from .integrator import Integrator, Method, tableau
 from .network import quickest_rate, slip_rate, steepness
@@ -186,7 +186,8 @@ class Setup:
         self.dt = dt
 
         self.matrix, lags, delays = arcs_of(graph, count, nodes, weight, lag, delay)
-        self.delay = np.asarray(delays * seconds_in_unit(delay))
+        lags = np.asarray(lags * unit_of(lag))
+        self.delay = np.asarray(delays * unit_of(delay))
         if mean_delay is not None:
             proportions = delays / delays.mean() if delays.any() else 1.0
             self.delay = np.asarray(mean_delay * proportions)
