@@ -32,7 +32,7 @@ from ..engine.piece.fields import (
 from ..engine.read.files import OwnArray
 from ..engine.read.sizes import Size
 from . import graphs
-from .files import VALUE_NAMES, as_graph, as_values
+from .files import as_graph, as_values
 from .graphs import (
     Graph,
     Matrix,
@@ -249,7 +249,7 @@ class Oscillators(Stirred):
             graph = as_graph(graph)
             fields = fields | {"graph": graph}
         fields = fields | {
-            name: as_values(name, fields[name]) for name in fields.keys() & VALUE_NAMES
+            name: as_values(name, fields[name]) for name in fields.keys() & {"omega", "theta0"}
         }
         nodes = node_names(graph, fields.get("omega"), fields.get("theta0"))
         if isinstance(graph, OwnGraph):
