@@ -277,3 +277,12 @@ def test_a_sweep_across_delay_scales_the_edges_own_delays_to_each_mean():
     assert swept.order[0, 1] != pytest.approx(k.sweep(*given, delay=0.03).order[0])
     with pytest.raises(ValueError, match=r"d\.csv"):
         swept.save("d.csv")
+
+
+@pytest.mark.parametrize(
+    ("argument", "heading"), [("lag", "lag_ms"), ("lag", "lag (s)"), ("delay", "delay (deg)")]
+)
+def test_a_time_is_refused_as_a_lag_and_an_angle_as_a_delay(argument, heading):
+    edges = file(f"source,target,weight,{heading}\na,b,1,30\n")
+    with pytest.raises(ValueError, match=f"{argument}: the heading .* names the wrong unit"):
+        k.simulate([1, 2], 0, edges, **{argument: heading})

@@ -28,8 +28,8 @@ VALUE_NAMES = {
 """For each argument that has a value for each node, the headings that its column may have."""
 TURNS_IN = {"hz": 1, "hertz": 1, "rpm": 1 / 60, "deg": 1 / 360, "degrees": 1 / 360}
 """The units that a heading may name, as turns, or turns a second."""
-EDGE_UNITS = dict.fromkeys(["ms", "msec", "milliseconds"], 0.001)
-EDGE_UNITS |= dict.fromkeys(["deg", "degrees"], np.pi / 180)
+SECONDS_IN = {"ms": 0.001, "msec": 0.001, "milliseconds": 0.001, "s": 1, "seconds": 1}
+"""The units of time that a heading may name."""
 FILE_NAME = re.compile(r"\.(csv|tsv|txt|dat|mtx)$", re.IGNORECASE)
 DIGITS = r"(?!0\d)[-+−.]*\d[-+.,\deE %]*"
 """What is meant as a number. One such as 007 is a name."""
@@ -84,14 +84,22 @@ def as_edge_term(name: str, term: Any) -> Any:
     return matrix
 
 
-def unit_of(term: Any) -> float:
-    """The radians or seconds in one unit of a lag or a delay.
+def unit_of(name: str, term: Any) -> float:
+    """The radians in one unit of a "lag", or the seconds in one unit of a "delay".
 
     The unit is read from the name of its column, or from the top left cell of its table.
     """
     heading = term.index.name if is_named_table(term) else term
     words = _words(heading) if isinstance(heading, str) else []
-    return next((EDGE_UNITS[word] for word in words if word in EDGE_UNITS), 1.0)
+    seconds = [SECONDS_IN[word] for word in words if word in SECONDS_IN]
+    radians = [2 * np.pi * TURNS_IN[word] for word in words if word in ("deg", "degrees")]
+    right, wrong = (radians, seconds) if name == "lag" else (seconds, radians)
+    if wrong:
+        raise ValueError(
+            f"{name}: the heading {heading!r} names the wrong unit. Give a time as the delay, "
+            "and an angle as the lag."
+        )
+    return right[0] if right else 1.0
 
 
 def as_values(name: str, values: Any) -> Any:

@@ -186,8 +186,8 @@ class Setup:
         self.dt = dt
 
         self.matrix, lags, delays = arcs_of(graph, count, nodes, weight, lag, delay)
-        lags = np.asarray(lags * unit_of(lag))
-        self.delay = np.asarray(delays * unit_of(delay))
+        lags = np.asarray(lags * unit_of("lag", lag))
+        self.delay = np.asarray(delays * unit_of("delay", delay))
         if mean_delay is not None:
             proportions = delays / delays.mean() if delays.any() else 1.0
             self.delay = np.asarray(mean_delay * proportions)

@@ -141,7 +141,7 @@ class ImpossibleTree(CubePiece, Stirred):
     flower_color: RegionColor = None
     """The colour of the flowers."""
     inversion: Annotated[Inversion | None, Control("Style", role="look")] = None
-    """"tree" draws all the cubes as if seen from below. "bloom" flips the fruit to and fro."""
+    """With "tree", all the cubes look as if seen from below. "bloom" flips the fruit to and fro."""
     intro: Annotated[Intro | None, Control("Style", role="look", varies=False)] = None
     """How the film's opening turns from grey to colour: a "fade" or a "burst"."""
     show: Annotated[Literal[Step, Layer], Control("View", role="view", varies=False)] = "picture"
