@@ -162,3 +162,18 @@ def test_the_cameras_traits_can_be_given_back():
 def test_its_repr_names_its_file_of_heights_and_does_not_print_it():
     np.zeros((1201, 1201), ">i2").tofile("N44W072.hgt")
     assert repr(es.Landscape(heights="N44W072.hgt")) == "Landscape(heights='N44W072.hgt')"
+
+
+def sky_of(**weather):
+    """The red, green and blue of the top fifth of a view, which is all sky."""
+    landscape = es.Landscape(seed=9, blades=0, plants=0, **weather)
+    return landscape.render((160, 90))[:18, :, :3].astype(int)
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("weather", [{"haze": 40}, {"clouds": 1}])
+def test_thick_haze_or_full_cloud_leaves_no_blue_sky(weather):
+    def bluest(sky):
+        return (sky[..., 2] - sky[..., 0]).max()
+
+    assert bluest(sky_of(**weather)) < 0.45 * bluest(sky_of())

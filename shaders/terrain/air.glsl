@@ -36,15 +36,21 @@ float sunset() {
     return falloff(0.22, 0.1, sun.z);
 }
 
+// From 0 while there are gaps in the cloud, to 1 when it has closed.
+float overcast() {
+    return smoothstep(0.75, 1.0, clouds);
+}
+
 vec3 sunlight() {
     return mix(vec3(1.15, 1.05, 0.82), vec3(1.5, 0.92, 0.42), evening()) * mix(vec3(1.0), vec3(1.12, 0.85, 0.7), sunset());
 }
 
 vec3 skylight() {
-    return mix(vec3(0.3, 0.4, 0.52), vec3(0.24, 0.3, 0.44), evening());
+    vec3 open_sky = mix(vec3(0.3, 0.4, 0.52), vec3(0.24, 0.3, 0.44), evening());
+    return mix(open_sky, vec3(1.25 * open_sky.g), overcast());
 }
 
-// The clear sky in a direction, which is also the colour that distance fades to.
+// The sky behind the clouds in a direction, which is also the colour that distance fades to.
 vec3 sky(vec3 ray) {
     float up = max(ray.z, 0.0), sunward = pow(max(0.5 + 0.5 * dot(ray, sun), 0.0), 5.0);
     vec3 low = mix(vec3(0.62, 0.77, 0.88), vec3(0.8, 0.76, 0.66), evening());
@@ -53,7 +59,8 @@ vec3 sky(vec3 ray) {
     low = mix(low, vec3(0.72, 0.44, 0.36), sunset());
     high = mix(high, vec3(0.09, 0.17, 0.4), sunset());
     glow *= 1.0 - 0.4 * sunset();
-    return mix(high, low, exp(-4.6 * up)) + glow * sunward * exp(-3.5 * up);
+    vec3 clear = mix(high, low, exp(-4.6 * up)) + glow * sunward * exp(-3.5 * up);
+    return mix(clear, clear.g * vec3(0.84, 0.87, 0.93), 0.8 * overcast());
 }
 
 // Light as it reaches the eye from this offset. Haze scatters blue most.
@@ -73,7 +80,7 @@ float gust(vec2 place, float blur) {
 float sun_through_clouds(vec2 place) {
     float mass = textureLod(noise_map, (place - CLOUD_SPEED * time * downwind) / 3000.0 + noise_offset, 0.0).r;
     float gap = 0.25 * exp(-length(place - CLOUD_SPEED * time * downwind) / 120.0);
-    return 1.0 - 0.85 * smoothstep(0.0, 0.07, mass - gap - 0.72 + 0.42 * clouds) * min(10.0 * clouds, 1.0);
+    return 1.0 - 0.85 * smoothstep(0.0, 0.07, mass - gap - 0.72 + 0.42 * clouds + 0.5 * overcast()) * min(10.0 * clouds, 1.0);
 }
 
 // Grass that is pressed over shows its paler side.
