@@ -175,7 +175,7 @@ def test_a_damaged_file_is_refused_by_name(name):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (FREQUENCIES.replace("elm", "elmm"), "there is no value for the node 'elm'"),
+        (FREQUENCIES.replace("elm", "elmm"), r"no value for the node 'elm', .* \['elmm'\]"),
         (FREQUENCIES + "elm,3\n", "names a node twice"),
         ("node,a,b\nash,1,2\n", "call one of them 'omega'"),
     ],

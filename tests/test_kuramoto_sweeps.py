@@ -1,7 +1,10 @@
 """Sweeps over a second parameter and seeds: their numbers, tables, files and figures."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import matplotlib
 import networkx
 import numpy as np
 import pandas
@@ -114,9 +117,10 @@ def test_a_figure_takes_runs_and_sweeps_and_names_the_nodes():
     names = ["ash", "$5 to $6", "oak"]
     run = k.simulate([1, 2, 3], None, networkx.path_graph(names), times=np.linspace(0, 5, 20))
     page = es.figure([run, (run, "frequencies"), (small_sweep(), "curves"), small_sweep()])
-    page.savefig("figure.png")
-    for ax in page.axes[:2]:
-        assert [label.get_text() for label in ax.get_yticklabels()] == names
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        page.savefig("figure.svg")
+    drawn = re.findall(">([^<]*)</text>", Path("figure.svg").read_text(encoding="utf-8"))
+    assert [text for text in drawn if text in names] == 2 * names
     assert [ax.get_title("left") for ax in es.figure(run).axes] == [
         "(a) phases",
         "(b) order",

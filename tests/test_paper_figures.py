@@ -151,3 +151,48 @@ def test_a_plots_key_is_inside_its_figure_the_first_time_that_it_is_saved(piece,
 def test_a_panel_that_stands_alone_has_no_letter():
     (ax,) = es.figure([FIGURE], titles=["Alone"]).axes
     assert ax.get_title("left") == "Alone"
+
+
+def named_run():
+    speeds = {f"Luxembourg {n}": n / 30 for n in range(30)}
+    return es.kuramoto.simulate(speeds, times=range(20))
+
+
+def noisy_sweep():
+    across = {"noise": [0, 0.8]}
+    return es.kuramoto.sweep([1, 2], 0, [0, 1, 2], duration=2, across=across, seeds=range(3))
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("height", [None, "110mm"])
+def test_charts_in_one_column_of_a_journal_are_stacked_and_fill_its_width(height):
+    panels = [(named_run(), "phases"), (noisy_sweep(), "curves")]
+    figure = es.figure(panels, width="85mm", height=height)
+    check_nothing_collides(figure)
+    upper, lower = figure.axes
+    assert upper.bbox.y0 > lower.bbox.y1
+    assert lower.bbox.width > 0.4 * figure.bbox.width
+
+
+def test_a_taller_chart_names_more_of_its_nodes():
+    def names_at(height):
+        figure = es.figure([(named_run(), "frequencies")], width="85mm", height=height)
+        check_nothing_collides(figure)
+        return sum("Luxembourg" in text.get_text() for text in words_on(figure))
+
+    assert 4 < names_at("60mm") < names_at("160mm") == 30
+
+
+def test_a_legend_names_its_panel_if_another_has_a_line_of_the_same_colour():
+    swept = noisy_sweep()
+    (legend,) = es.figure([(swept, "curves"), (named_run(), "order")]).legends
+    assert [text.get_text()[-3:] for text in legend.texts] == ["(a)", "(a)"]
+    (legend,) = es.figure([(swept, "curves"), (swept, "diagram")]).legends
+    assert legend.texts[0].get_text().endswith("= 0")
+
+
+def test_sweeps_that_are_plotted_with_labels_get_a_legend():
+    swept = es.kuramoto.sweep([1, 2], 0, [0, 1], duration=2)
+    ax = swept.plot(Figure().add_subplot())
+    assert ax.get_legend() is None
+    assert swept.plot(ax, label="again").get_legend().texts[-1].get_text() == "again"

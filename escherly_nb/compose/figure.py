@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 import numpy as np
 
 from ..engine.checks import check_choice, listed, names_in, whole_number
+from ..engine.piece import Piece
 from ..engine.plotting import fitted_legend
 from ..engine.read.sizes import INCH, millimeters
 from ..engine.workers import progress
@@ -21,8 +22,12 @@ if TYPE_CHECKING:
 MAX_PANELS = len(ascii_lowercase)
 WIDTHS = 20, 2000
 """The least and the most, in millimetres."""
-CHART_SHAPE = 1.0
-"""Height ÷ width of a panel that has no shape of its own."""
+NARROWEST_CHART = 55 / INCH
+"""The inches that a run's or a sweep's panel needs, with its labels."""
+CHART_HEIGHT = 40 / INCH
+CHART_SHAPE = 0.6
+"""A chart is `CHART_HEIGHT` inches high, or this share of its width if that is more."""
+TALLEST_SHAPE = 1.6
 
 
 @runtime_checkable
@@ -50,7 +55,7 @@ def figure(
 
     piece: one piece, whose stages are shown; or a list of pieces, or of (piece, stage) pairs.
         A run or a sweep from ``es.kuramoto`` can stand for a piece.
-    columns: how many panels stand in a row. By default, two to four.
+    columns: how many panels stand in a row. By default two to four, or as few as charts need.
     width, height: on paper, as "170mm" or in millimetres. By default the height suits the panels.
     stages: for one piece, the names of the stages to show. By default, all.
     titles: the text after each panel's letter. By default a stage's name, or nothing. A panel that
@@ -64,8 +69,10 @@ def figure(
     if len(names) != len(panels):
         raise ValueError(f"titles: give one for each of the {len(panels)} panels")
     usual = {4: 2, 7: 4, 8: 4}.get(len(panels), min(len(panels), 3))
-    columns = usual if columns is None else whole_number("columns", columns, 1, MAX_PANELS)
     inches = _inches("width", width)
+    if not all(isinstance(shown, Piece) for shown, _ in panels):
+        usual = min(usual, int(inches / NARROWEST_CHART) or 1)
+    columns = usual if columns is None else whole_number("columns", columns, 1, MAX_PANELS)
     rows = math.ceil(len(panels) / columns)
     tall = inches / columns * rows if height is None else _inches("height", height)
     page = ShownFigure(figsize=(inches, tall), layout="constrained")
@@ -79,8 +86,6 @@ def figure(
         title = f"{letter} {names[number]}".strip()
         ax.set_title(title, loc="left", fontsize="medium")
         ax.set_anchor("N")
-        if ax.get_aspect() == "auto":
-            ax.set_box_aspect(CHART_SHAPE)
     if same_scale:
         _share_limits(axes)
     _share_legends(page, axes)
@@ -133,21 +138,25 @@ def _share_limits(axes: Sequence["Axes"]) -> None:
 def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:
     """Gather the panels' legends into one under them all, in as many columns as fit."""
     entries: dict[tuple[str, str], tuple[Any, list[str]]] = {}
+    unexplained_colors: set[str] = set()
     for letter, ax in zip(ascii_lowercase, axes, strict=False):
         legend = ax.get_legend()
-        if legend:
-            error_bars = {one.get_label(): one for one in ax.containers}  # which keep their markers
-            for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=True):
-                word = text.get_text()
-                key = word, _color(handle)
-                _, letters = entries.setdefault(key, (error_bars.get(word, handle), []))
-                letters.append(letter)
-            legend.remove()
+        if not legend:
+            unexplained_colors.update(map(_color, ax.lines))
+            continue
+        error_bars = {one.get_label(): one for one in ax.containers}  # which keep their markers
+        for handle, text in zip(legend.legend_handles, legend.get_texts(), strict=True):
+            word = text.get_text()
+            key = word, _color(handle)
+            _, letters = entries.setdefault(key, (error_bars.get(word, handle), []))
+            letters.append(letter)
+        legend.remove()
     handles = [handle for handle, _ in entries.values()]
     panels = {key: ", ".join(letters) for key, (_, letters) in entries.items()}
     # If a word or a colour means different things in different panels, each entry names its own.
     alike = (pair for pair in combinations(panels, 2) if set(pair[0]) & set(pair[1]))
     is_clear = all(panels[one] == panels[other] for one, other in alike)
+    is_clear &= unexplained_colors.isdisjoint(color for _, color in panels)
     labels = [word if is_clear else f"{word} ({own})" for (word, _), own in panels.items()]
     if entries:
         make = partial(page.legend, handles, labels, loc="outside lower center")
@@ -158,7 +167,7 @@ def _color(handle: Any) -> str:
     """The colour of a legend's line, patch or dot."""
     from matplotlib.colors import to_hex
 
-    colors = handle.get_facecolor() if hasattr(handle, "get_facecolor") else handle.get_color()
+    colors = handle.get_color() if hasattr(handle, "get_color") else handle.get_facecolor()
     return to_hex(colors) if len(colors) else ""
 
 
@@ -169,15 +178,15 @@ def _fit_height(page: "Figure", rows: Sequence[Sequence["Axes"]]) -> None:
         page.get_layout_engine().execute(page)  # type: ignore[union-attr]
         width, height = page.get_size_inches()
         boxes = np.array([row[0].get_position(original=True).size for row in rows])
-        wanted = [
-            max(ax.get_position(original=True).width * width * _shape(ax) for ax in row)
-            for row in rows
-        ]
+        wanted = [max(_wanted_height(ax, width) for ax in row) for row in rows]
         grid.set_height_ratios(wanted)  # type: ignore[union-attr]
         page.set_figheight(height + sum(wanted) - height * boxes[:, 1].sum())
 
 
-def _shape(ax: "Axes") -> float:
-    """The height ÷ width that suits it."""
+def _wanted_height(ax: "Axes", page_width: float) -> float:
+    """The height that suits a panel's width, in inches."""
+    width = ax.get_position(original=True).width * page_width
     aspect = ax.get_aspect()
-    return CHART_SHAPE if aspect == "auto" else min(float(aspect) * ax.get_data_ratio(), 1.6)
+    if aspect == "auto":
+        return max(CHART_HEIGHT, CHART_SHAPE * width)
+    return width * min(float(aspect) * ax.get_data_ratio(), TALLEST_SHAPE)

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.ticker import Locator
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats
@@ -23,8 +24,8 @@ PHASE_COLORS: dict[str, Any] = {"cmap": "twilight_r", "clim": (0, 2 * np.pi)}
 HALF_TURNS = {-1: r"$-\pi$", 0: "0", 1: r"$\pi$", 2: r"$2\pi$"}
 MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
-NAME_SPACING = 1.2
-"""The least distance between names along an axis of nodes, in font sizes."""
+NAMES_PER_TICK = 1.8
+"""So many nodes' names fit in the room that matplotlib leaves for one tick."""
 FEW_NODES = 24
 """A picture of no more nodes than this has room for their names and edges."""
 ORDER_LIMITS = 0, 1.04
@@ -170,15 +171,24 @@ def _plot_space_time(run: "Run", ax: Axes, bar: Axes) -> None:
     _phase_bar(cells, bar, r"$\theta - \psi$")
 
 
+class _NamesThatFit(Locator):
+    """A tick at each node, or at as many as the axis has room to name when it is drawn."""
+
+    def __call__(self) -> Any:
+        axis: Any = self.axis
+        bottom, top = sorted(axis.get_view_interval())
+        room = NAMES_PER_TICK * max(axis.get_tick_space(), 1)
+        return np.arange(math.ceil(bottom), top, math.ceil((top - bottom) / room))
+
+
 def _label_nodes(run: "Run", ax: Axes) -> None:
     count = run.phases.shape[1]
     ax.set(ylabel="node", ylim=(-0.5, count - 0.5))
     ax.locator_params("y", integer=True)
     if run.nodes:
-        points_high = 72 * ax.bbox.height / ax.figure.dpi
-        font_size = ax.get_yticklabels()[0].get_fontproperties().get_size()
-        named = range(0, count, math.ceil(count * NAME_SPACING * font_size / points_high))
-        ax.set_yticks(named, [str(run.nodes[n]) for n in named], parse_math=False)
+        names = {row: str(node).replace("$", r"\$") for row, node in enumerate(run.nodes)}
+        ax.yaxis.set_major_locator(_NamesThatFit())
+        ax.yaxis.set_major_formatter(lambda row, _: names.get(round(row), ""))
 
 
 def _name_points(nodes: Nodes, places: Floats, ax: Axes) -> None:
@@ -197,7 +207,7 @@ def _over_seeds(sweep: "Sweep") -> tuple[Floats, Floats, str]:
     return order.mean(axis=2), order.std(axis=2, ddof=1), f"{shape[2]} seeds"
 
 
-def plot_curves(sweep: "Sweep", label: str, ax: Axes) -> None:
+def plot_curves(sweep: "Sweep", label: str | None, ax: Axes) -> None:
     order, error, measure = _over_seeds(sweep)
     ax.set(xlabel="coupling $K$", ylabel=f"order $r$\n± s.d. over {measure}", ylim=ORDER_LIMITS)
     if sweep.across and len(sweep.couplings) == 1:  # so only the second parameter changes
@@ -206,7 +216,7 @@ def plot_curves(sweep: "Sweep", label: str, ax: Axes) -> None:
         ax.errorbar(*points, fmt="o-", markersize=4 * mark_scale(ax), linewidth=1, label=label)
         ax.set_xlabel(SYMBOLS[sweep.across])
         return
-    names = [label]
+    names = [label or "simulated"]
     if sweep.across:
         names = [f"{SYMBOLS[sweep.across]} = {value:g}" for value in sweep.values]
     if len(names) > len(rcParams["axes.prop_cycle"]):  # whose colours would repeat
@@ -220,7 +230,7 @@ def plot_curves(sweep: "Sweep", label: str, ax: Axes) -> None:
             curve, *_ = ax.errorbar(*points, fmt=line, label=name + words, **style)
             if sweep.across:  # the way back shares its colour, so that the two are seen as a pair
                 style |= {"color": curve.get_color(), "markerfacecolor": "none"}
-    if sweep.carried or sweep.across:
+    if label or sweep.carried or sweep.across:
         ax.legend(frameon=False)
 
 
@@ -233,7 +243,7 @@ def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:
     cells = ax.pcolormesh(couplings, values, order.T, vmin=0, vmax=1, cmap="viridis")
     cells.set(edgecolor="face", linewidth=0.2)  # or a PDF viewer shows cracks between them
     cells.set_rasterized(order.size > MOST_SHOWN)
-    over_seeds = f", mean of {len(sweep.seeds)} seeds" if sweep.seeds else ""
+    over_seeds = f"\nmean of {len(sweep.seeds)} seeds" if sweep.seeds else ""
     ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX), label=f"order $r${over_seeds}")
     ax.set(xlabel="coupling $K$" + WAYS[way][0], ylabel=SYMBOLS[str(sweep.across)])
     if len(values) <= 6:

@@ -4,6 +4,7 @@ import math
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from numbers import Number, Real
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
@@ -38,6 +39,10 @@ NOT_WEIGHTS = "id", "", "unnamed: 0", "delay", "lag"
 def is_a(value: Any, library: str, kind: str) -> bool:
     """Whether `value` is of a library's class, without importing that library."""
     return isinstance(value, getattr(sys.modules.get(library), kind, ()))
+
+
+MOST_COMPARED = 10_000
+"""An error looks through so many labels for one that is spelt like a missing name."""
 
 
 def labels(values: Any) -> list[Any]:
@@ -87,9 +92,11 @@ def by_node(name: str, values: Any, nodes: Nodes = None) -> Any:
     nodes = nodes or range(len(keys))
     missing = [node for node in nodes if node not in found]
     if missing:
+        alike = get_close_matches(str(missing[0]), [str(key) for key in keys[:MOST_COMPARED]])
         raise ValueError(
-            f"{name}: there is no value for the node {brief(missing[0])} among the labels "
-            f"{brief(keys)}. Label the values as the graph's nodes are, or give a plain array."
+            f"{name}: there is no value for the node {brief(missing[0])}, only for others such as "
+            f"{brief(alike or keys)}. Label the values as the graph's nodes are, or give a plain "
+            "array in the nodes' order."
         )
     return [found[node] for node in nodes]
 

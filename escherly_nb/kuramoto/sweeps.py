@@ -81,7 +81,7 @@ class Sweep(Result):
         return {name: np.flatnonzero(names == name) for name in names.tolist()}
 
     def plot(
-        self, ax: "Axes | None" = None, label: str = "simulated", stage: str | None = None
+        self, ax: "Axes | None" = None, label: str | None = None, stage: str | None = None
     ) -> "Axes":
         """Draw the order against the coupling into `ax` or a new figure, under a legend `label`.
 
