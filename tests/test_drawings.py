@@ -10,6 +10,9 @@ from scipy import ndimage
 
 import escherly_nb as es
 from escherly_nb.engine.color.spaces import rgb
+from escherly_nb.engine.forms.drawing import Wash
+from escherly_nb.engine.write.erasing import marks_of
+from escherly_nb.tilings.motifs import Mark
 
 FAULTS = Path(__file__).parent / "data/faults"
 EVEN = FAULTS / "drawing-even.jpg"
@@ -161,5 +164,23 @@ def test_own_colours_need_a_picture():
 def test_a_sheet_to_colour_has_the_drawings_own_lines_and_few_more():
     piece = es.Tiling(motif=FAULTS / "drawing-table.jpg", fill=False)
     pattern = piece._pattern()
-    lines = pattern.paints.pen_lines(shapely.Polygon(piece.tile.outline), pattern.marks[0])
-    assert 4 < shapely.length(lines).sum() < 14  # both sides of each line
+    art = pattern.paints.line_art(shapely.Polygon(piece.tile.outline), pattern.marks[0])
+    assert 4 < shapely.length(np.concatenate(art)).sum() < 14  # both sides of each line
+
+
+def test_a_sheet_to_colour_shades_what_the_animal_cannot_fill_but_a_plot_does_not():
+    drawing = es.Tiling(motif=FAULTS / "drawing-table.jpg", fill=False, across=2).drawing()
+    others = [layer for layer in drawing.layers if not isinstance(layer, Wash)]
+    assert len(others) == len(drawing.layers) - 1
+    with_wash, without = (marks_of(one, 0.003) for one in (drawing, es.Drawing(others)))
+    assert np.array_equal(with_wash.segments, without.segments)
+
+
+def test_line_art_has_no_line_where_a_mark_is_covered_or_meets_its_mirror_image():
+    halves = [Mark("area", 1, shapely.box(left, 0, left + 1, 1)) for left in (-1, 0)]
+    patch = Mark("area", -0.5, shapely.box(0.5, 0.25, 1.5, 0.75))
+    pupil = Mark("spot", -1, shapely.Point(-0.5, 0.5).buffer(0.1))
+    paints = es.Tiling()._pattern().paints
+    lines, (filled,) = paints.line_art(shapely.box(-3, -3, 3, 3), [*halves, patch, pupil])
+    assert shapely.length(lines).sum() == pytest.approx(5.5 + 3, rel=0.01)
+    assert filled.contains(pupil.shape)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..engine.arrays import Floats
 from ..engine.color.palette import Palette
 from ..engine.color.spaces import from_oklab, lightness, rgb, shaded, to_oklab
 from ..engine.geometry.functions import as_pairs
-from ..engine.geometry.shapes import Shapes
+from ..engine.geometry.shapes import Shapes, polygons_in
 from .dressing import cut_to
 from .motifs import Mark
 
@@ -20,6 +21,8 @@ OWN_COLORS = "motif"
 """The palette that leaves a picture its own colours."""
 FAINT = 0.22
 """A pen leaves out marks with no more than this share of the boldest tone, which are shading."""
+DARKEST_MARKS = -0.75
+"""A tone below this counts as ink."""
 PALEST_PEN = 0.8
 """The greatest lightness of a line that shows on white paper."""
 STRIPE_SPACING = 0.034
@@ -85,7 +88,7 @@ class Paints:
         """The tone in which each mark is painted, from −1 for ink to 1 for a highlight."""
         tones = self.detail * np.array([mark.tone for mark in marks])
         if self.palette.is_own:  # between its shade and the ink, a mark would mix two hues
-            return np.where(tones < -0.75, -1, np.maximum(tones, -0.5))
+            return np.where(tones < DARKEST_MARKS, -1, np.maximum(tones, -0.5))
         return tones
 
     @property
@@ -94,24 +97,37 @@ class Paints:
         color = self.ramps[0, 1]
         return "grey" if self.is_woodcut or to_oklab(color)[0] > PALEST_PEN else color
 
-    def pen_lines(self, body: Any, marks: list[Mark]) -> Shapes:
-        """The outlines of an animal's bolder `marks`. They stop just short of its `body`'s edge."""
+    def line_art(self, body: Any, marks: list[Mark]) -> tuple[Shapes, Shapes]:
+        """What shows of an animal's bolder `marks`: outlines, and solid pupils and dark lines."""
         marks = [mark for mark in marks if mark.kind not in ("spare", "shading")]
-        boldness = np.abs([mark.tone for mark in marks])
-        bold = shapes_of(marks)[self.detail * boldness > FAINT * boldness.max(initial=0)]
-        # Several tones of one drawn line lie within each other, and get one outline.
-        is_thin = 2 * shapely.area(bold) < WIDEST_LINE * shapely.length(bold)
-        joined = shapely.get_parts(shapely.union_all(shapely.buffer(bold[is_thin], 0)))
-        bold = np.append(bold[~is_thin], joined)
-        lines = shapely.get_parts(shapely.line_merge(shapely.boundary(bold) & body.buffer(-0.012)))
-        # A line that mostly runs beside the edge, or beside a longer line, would only blur it.
-        beside = body.boundary.buffer(WIDEST_LINE)
+        boldest = max((abs(mark.tone) for mark in marks), default=0)
+        bold = []
+        for (kind, tone), alike in groupby(marks, lambda mark: (mark.kind, mark.tone)):
+            if self.detail * abs(tone) > FAINT * boldest:
+                # Together, the two halves of a mirrored mark have no line between them.
+                shape = shapely.union_all(shapely.buffer(shapes_of(list(alike)), 0.001))
+                bold.append(Mark(kind, tone, shape))
+        outlines = []
+        filled = shapely.Polygon()
+        covered = shapely.Polygon()
+        for mark in reversed(bold):
+            is_thin = 2 * mark.shape.area < WIDEST_LINE * mark.shape.length
+            is_black = mark.kind == "spot" and mark.tone < DARKEST_MARKS
+            if is_black or (is_thin and mark.tone < 0):
+                filled |= mark.shape - covered.buffer(-0.001)
+            else:
+                outlines.append(mark.shape.boundary - covered.buffer(0.002))
+            covered |= mark.shape
+        inside = shapely.intersection(np.array(outlines, object), body.buffer(-0.012))
+        lines = shapely.get_parts(shapely.line_merge(inside))
+        # A line that mostly runs beside the edge or another line would only blur it.
+        beside = body.boundary.buffer(WIDEST_LINE) | filled.buffer(WIDEST_LINE / 2)
         kept = []
         for line in sorted(lines[shapely.length(lines) > 0.02], key=shapely.length, reverse=True):
             if (line - beside).length > LEAST_CLEAR_SHARE * line.length:
                 kept.append(line)
                 beside |= line.buffer(WIDEST_LINE / 2)
-        return np.array(kept, object)
+        return np.array(kept, object), polygons_in(np.array([filled]))[0]
 
     def body_color(self, number: int, marks: list[Mark]) -> Floats:
         """The colour of this `number`, unless the animal's `marks` have colours of their own."""

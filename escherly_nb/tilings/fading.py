@@ -5,6 +5,7 @@ becomes its ground. Downward it is the other way round. Points are complex numbe
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,7 @@ from .coats import Paints
 from .dressing import Motifs, Pose, cut_to, marks_on, poses_in
 from .motifs import Mark, Motif
 from .outlines import as_complex, bent, largest_of, points_of
-from .pattern import PEN_WIDTH, lines_in
+from .pattern import PEN_WIDTH, line_layers, lines_in
 from .tile import Tile
 
 WIDE = 1.7
@@ -170,13 +171,14 @@ def faded(rows: list[Row], paints: Paints, way: complex, half_size: Extent, fill
 
 
 def _layers(row: Row, paints: Paints, fill: bool, pen: float) -> Iterator[Polygons | Strokes]:
-    def repeated(outlines: list[Floats]) -> list[Floats]:
+    def repeated(outlines: Any) -> list[Floats]:
         return [outline + shift for shift in as_pairs(row.shifts) for outline in outlines]
 
     if not fill:
         if row.freedom >= 0:
-            lines = lines_in(paints.pen_lines(row.body, row.marks))[0]
-            yield Strokes(repeated(lines), paints.engraving_color, pen / 2)
+            art = paints.line_art(row.body, row.marks)
+            for layer in line_layers(*art, paints.engraving_color, pen / 2):
+                yield replace(layer, points=repeated(layer.points))
             yield Strokes(
                 repeated(lines_in(np.array([row.body.boundary]))[0]), paints.ramps[0, 3], pen
             )

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from ..engine.arrays import Floats, Ints, Points, Raster
 from ..engine.cache import CACHE, cached
 from ..engine.color.spaces import to_linear, to_srgb
-from ..engine.forms.drawing import Drawing, Polygons, Strokes
+from ..engine.forms.drawing import Drawing, Polygons, Strokes, Wash
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture, premultiplied, table_texture
 from ..engine.geometry.functions import as_pairs, smoothstep
 from ..engine.geometry.outlines import bounds_around
@@ -243,14 +243,18 @@ class Pattern:
         return [*layers, self._edges(shown, self._widths(shown))]
 
     def lined(self, shown: Shown) -> Layers:
-        """For a pen or a laser: the edges in ink, and the marks' outlines in another colour."""
+        """For a pen or a laser: the edges in ink, and the marks in another colour."""
         width = PEN_WIDTH * self.line_width / USUAL_LINE_WIDTH
-        layers: Layers = [self._edges(shown, np.full(shown.outlines.shape, width))]
-        lines = np.concatenate(list(map(self.paints.pen_lines, self.tile.bodies, self.marks)))
-        if len(lines):
-            strokes, _ = lines_in(self._marks_on(shown, lines, True)[0])
-            layers.insert(0, Strokes(strokes, self.paints.engraving_color, width / 2))
-        return layers
+        color = self.paints.engraving_color
+        layers: Layers = []
+        for body, marks in zip(self.tile.bodies, self.marks, strict=True):
+            spare = shapes_of([one for one in marks if one.kind == "spare" and self.paints.detail])
+            art = *self.paints.line_art(body, marks), spare
+            lines, filled, spare = (self._marks_on(shown, shapes, True)[0] for shapes in art)
+            layers += line_layers(lines, filled, color, width / 2)
+            layers.append(Wash(to_outlines(polygons_in(spare)[0]), color, seal=0))
+        layers.append(self._edges(shown, np.full(shown.outlines.shape, width)))
+        return [layer for layer in layers if len(layer.points)]
 
     @cached_property
     def _art_box(self) -> tuple[complex, float]:
@@ -342,6 +346,12 @@ def _owners_map(layout: Any, side: int) -> Raster:
 
 def _simplified(shapes: Shapes) -> Shapes:
     return shapely.simplify(shapes, TOLERANCE, preserve_topology=False)
+
+
+def line_layers(lines: Shapes, filled: Shapes, color: Any, width: float) -> Layers:
+    """An animal's line art as the layers of a drawing."""
+    polygons = Polygons(to_outlines(polygons_in(filled)[0]), color, seal=0)
+    return [polygons, Strokes(lines_in(lines)[0], color, width)]
 
 
 def lines_in(shapes: Shapes) -> tuple[list[Floats], Ints]:

@@ -51,6 +51,10 @@ class Limbs(Polygons):
     """Shapes that a plotter merges with broad strokes, drawing no outline between them."""
 
 
+class Wash(Polygons):
+    """Shading that a plotter leaves out, since its outlines would only crowd other lines."""
+
+
 class EngravedLines(Polygons):
     """Lines whose width varies, as an engraver cuts them. A pen follows them, and does not hatch.
 
@@ -225,5 +229,6 @@ def each_color(color: Any, count: int | None = None) -> Floats:
 
 
 def _recut(layer: Polygons, outlines: Any, colors: Any) -> Polygons:
-    """Limbs stay limbs. Engraved lines become plain shapes, as their sides no longer pair up."""
-    return (Limbs if isinstance(layer, Limbs) else Polygons)(outlines, colors, layer.seal)
+    """Engraved lines become plain shapes, as their sides no longer pair up. Other kinds stay."""
+    kind = Polygons if isinstance(layer, EngravedLines) else type(layer)
+    return kind(outlines, colors, layer.seal)

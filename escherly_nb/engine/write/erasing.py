@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Points
 from ..color.spaces import to_oklab
-from ..forms.drawing import Drawing, EngravedLines, Limbs, Polygons, Strokes, each_color
+from ..forms.drawing import Drawing, EngravedLines, Limbs, Polygons, Strokes, Wash, each_color
 from ..geometry.groups import starts_of
 from ..geometry.outlines import Rings, pieces_of, signed_areas
 from ..geometry.shards import (
@@ -76,7 +76,9 @@ def marks_of(drawing: Drawing, pen: float) -> Marks:
     is_engraving = any(isinstance(layer, EngravedLines) for layer in drawing.layers)
     widest = BROAD_STROKE * pen if _widths_vary(drawing) and not is_engraving else np.inf
     parts = [Marks(np.empty((0, 4)), np.empty(0, int), np.empty((0, 4)), np.empty(0, int))]
-    for layer in (layer for layer in drawing.layers if len(layer.points)):
+    for layer in drawing.layers:
+        if isinstance(layer, Wash) or not len(layer.points):
+            continue
         layer = layer.for_pen(pen) if isinstance(layer, EngravedLines) else layer
         kind = BROAD if isinstance(layer, Limbs) else AREA
         parts += [_areas(layer, kind)] if isinstance(layer, Polygons) else _strokes(layer, widest)
