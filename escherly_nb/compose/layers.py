@@ -222,7 +222,8 @@ class Layers(Collage):
 
     A `seed` overrides those of the pieces inside, but does not change the pieces in `layers`.
     With a `seed`, its traits include those of the pieces inside. The names of the second such
-    piece's traits end in ``_2``, and so on.
+    piece's traits end in ``_2``, and so on. If a sheet's pictures differ only in their seeds, they
+    keep those seeds.
 
     Examples
     --------

@@ -354,7 +354,10 @@ class Oscillators(Stirred):
         return STILL_TIME if self.moment is None else self.moment
 
     def simulate(self, times: ArrayLike = (0, STILL_TIME), **options: Any) -> "Run":
-        """A run from the first phases, stored at `times`. `options` go to `kuramoto.simulate`."""
+        """A run from the first phases, stored at `times`. `options` go to `kuramoto.simulate`.
+
+        Any noise comes from other random numbers than the picture's.
+        """
         from .runs import simulate
 
         model = self.model

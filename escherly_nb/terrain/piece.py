@@ -91,7 +91,7 @@ class Landscape(Moving):
         tuple[float, Annotated[float, Field(ge=1, le=90)]] | None,
         Control("Weather", role="look", kind="compass", unit="°"),
     ] = None
-    """The sun's compass bearing and its height above the horizon, in degrees."""
+    """The sun's compass bearing, and its height above the horizon from 1 to 90, in degrees."""
     wind: Annotated[
         float, Field(ge=0, le=5), Control("Weather", (0, 2.5), 0.05, role="view", varies=False)
     ] = 1.0
@@ -99,7 +99,7 @@ class Landscape(Moving):
     clouds: Annotated[Share | None, Control("Weather", role="view")] = None
     """The share of the sky that clouds cover."""
     haze: Annotated[float, Field(ge=0, le=100), Control("Weather", (0, 4), 0.05, role="view")] = 1.0
-    """The amount of haze, which fades the land with distance. 0 is clear air."""
+    """The amount of haze, which fades the land with distance. 0 is clear air, and 30 fog."""
     background: BackgroundColor = None
     """A colour in place of the sky, or "transparent"."""
     position: Annotated[

@@ -14,8 +14,8 @@ from ..engine.geometry.shapes import to_outlines
 from ..engine.plotting import (
     BLUE,
     GREEN,
-    ORANGE,
     PURPLE,
+    SKY_BLUE,
     VERMILION,
     add_legend,
     axes_or_new,
@@ -29,7 +29,7 @@ from .outlines import moved, moved_shape
 from .tile import Tile
 
 GREY = "#9a9a9a55"
-PAIR_COLORS = VERMILION, BLUE, GREEN, ORANGE, PURPLE
+PAIR_COLORS = VERMILION, BLUE, GREEN, PURPLE, SKY_BLUE
 
 
 def _finish(ax: Axes) -> Axes:

@@ -87,6 +87,8 @@ METAMORPHOSIS_FRAMES = 48
 class Tiling(Moving):
     """Interlocking animals, as in Escher's prints: built in, or made from your own picture.
 
+    For `orders`, two numbers such as (7, 3) stand for Schläfli's symbol, and mean (7, 3, 2).
+
     Examples
     --------
     >>> es.Tiling(creature="fish", symmetry="pg").traits["group"]
@@ -169,7 +171,7 @@ class Tiling(Moving):
     line_width: Annotated[
         float, Field(ge=0.006, le=0.1), Control("Look", step=0.001, role="look", varies=False)
     ] = USUAL_LINE_WIDTH
-    """The width of the line between tiles, as a fraction of a tile's size. Bare lines are finer."""
+    """The width of the line between tiles, as a fraction of a tile's size if they are filled."""
     fill: Annotated[bool, Control("Look", role="view", varies=False)] = True
     """Whether the tiles are coloured in. If not, there are only outlines."""
     background: BackgroundColor = None
