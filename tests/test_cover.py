@@ -13,6 +13,7 @@ from stress import DATA
 
 import escherly_nb as es
 from escherly_nb.cover.passes import square_around
+from escherly_nb.engine.color.spaces import hex_color, lightness
 from escherly_nb.engine.read.sizes import millimeters, paper_size
 
 COVER = es.BookCover(tree=es.LSystem.preset("plant-c"), dpi=40)
@@ -245,3 +246,15 @@ def test_a_backdrop_is_carried_up_behind_the_title_without_streaks():
     tree = es.ImpossibleTree(seed=7)  # whose flower's lines reach its top
     above = es.BookCover(front=tree, title="").render(800)[20, 450:780, :3].astype(int)
     assert abs(np.diff(above, axis=0)).max() <= 1
+
+
+@pytest.mark.parametrize("composition", ["cavity", "arch", "roundel", "band", "full"])
+@pytest.mark.parametrize("ink", ["#ffcb05", "#00274c"])
+def test_the_paper_suits_your_own_ink(composition, ink):
+    paper = es.BookCover(composition=composition, ink=ink)._paper
+    assert abs(lightness(paper) - lightness(ink)) > 0.45
+
+
+def test_pale_ink_on_a_pale_picture_lies_on_the_papers_colour_and_not_on_grey():
+    cover = es.BookCover(front=np.full((40, 30, 3), 235, np.uint8), ink="gold", paper="#00274c")
+    assert {hex_color(veil.color) for veil in cover._veils()} == {"#00274c"}

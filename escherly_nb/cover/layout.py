@@ -24,6 +24,8 @@ BEHIND_PALE_TYPE = 0.27
 """The lightest ground that pale type may have, in sRGB."""
 BEHIND_DARK_TYPE = 0.82
 """The darkest ground that dark type may have."""
+PAPER_VEIL = 0.92
+"""The opacity of a veil in the paper's colour. A little of the picture still shows."""
 LUMA = 0.2126, 0.7152, 0.0722
 
 CAVITY, ARCH, ROUNDEL, RECTANGLE = range(4)
@@ -67,12 +69,20 @@ class Veil(NamedTuple):
 
 
 def veil_over(pixels: Raster, paper: Floats, ink: str | None) -> Veil:
-    """The thinnest, in the picture's own hue, on which `ink` or a suitable one can be read."""
+    """The thinnest, in the picture's own hue, on which `ink` or a suitable one can be read.
+
+    Pale ink on a pale picture would need a muddy grey, so it gets the `paper` instead. So does dark
+    ink on a dark picture.
+    """
     alpha = pixels[..., 3:] / 255
     colors = (pixels[..., :3] / 255 * alpha + (1 - alpha) * paper).reshape(-1, 3)
     greys = colors @ LUMA
     _, *hue = to_oklab(np.median(colors, axis=0))
-    dark = not is_dark(ink) if ink else np.median(greys) < 0.52
+    is_dark_picture = np.median(greys) < 0.52
+    dark = not is_dark(ink) if ink else is_dark_picture
+    of_paper = Veil(tuple(paper.tolist()), PAPER_VEIL)
+    if dark != is_dark_picture and dark == of_paper.is_dark:
+        return of_paper
     color = from_oklab([0.17 if dark else 0.97, *np.multiply(hue, 0.3)])
     worst = np.quantile(greys, 0.995 if dark else 0.005)
     limit = BEHIND_PALE_TYPE if dark else BEHIND_DARK_TYPE

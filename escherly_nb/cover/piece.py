@@ -164,7 +164,7 @@ class BookCover(Moving):
     weight: Weight = None
     """The font's weight, from 100 for thin to 900 for heavy, or "bold". By default, regular."""
     ink: Annotated[Color | None, Control("Type", role="look", kind="color")] = None
-    """The colour of the lettering."""
+    """The colour of the lettering on the front and the spine."""
     second_ink: Annotated[Color | None, Control("Type", role="look", kind="color")] = None
     """The colour of the subtitle and the author, if it differs from the title's."""
     logo: Annotated[Picture | None, Control("Type", upload=True, accept="image/*,.heic,.heif")] = (
@@ -207,7 +207,7 @@ class BookCover(Moving):
     front: Annotated[Picture | None, Control("Look", upload=True)] = None
     """A piece or a picture. It fills the front, unless `composition` is arch, roundel or band."""
     paper: Annotated[Color | None, Control("Look", role="look", kind="color")] = None
-    """The colour of the front and the spine. By default, cream for an arch or a band, else dark."""
+    """The colour of the front and the spine. By default, one on which the `ink` can be read."""
     tree: Annotated[AnyPlant | None, Control(hidden=True)] = None
     """Any plant, in place of the usual tree on the back."""
     clouds: Annotated[float | None, Field(ge=0, le=1), Control("Look", role="look")] = None
@@ -341,7 +341,10 @@ class BookCover(Moving):
             "twilight": 0.55 * hues[1] + 0.35 * hues[2],
             "cream": 0.72 + 0.26 * hues[4],
         }
-        return self.paper or hex_color(papers[self._layout.composition.paper])
+        name = self._layout.composition.paper
+        if self.ink and is_dark(self.ink) != (name == "cream"):  # so the ink could not be read
+            name = "cream" if is_dark(self.ink) else "night"
+        return self.paper or hex_color(papers[name])
 
     def _own_inks(self, on_dark: bool) -> tuple[str, str]:
         """The sky's colours for the title and for lesser type, on a dark ground or a pale one."""
