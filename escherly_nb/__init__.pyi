@@ -35,7 +35,6 @@ from .engine.forms.drawing import Strokes as Strokes
 from .engine.forms.mesh import Camera as Camera
 from .engine.forms.mesh import Light as Light
 from .engine.forms.mesh import Mesh as Mesh
-from .engine.forms.page import Plotter as Plotter
 from .engine.forms.scene import Draw as Draw
 from .engine.forms.scene import Glsl as Glsl
 from .engine.forms.scene import Inset as Inset
@@ -46,6 +45,7 @@ from .engine.forms.scene import Texture as Texture
 from .engine.gl.glsl import ShaderError as ShaderError
 from .engine.gl.runner import NoOpenGLError as NoOpenGLError
 from .engine.piece import Piece as Piece
+from .engine.piece import Plotter as Plotter
 from .engine.piece.fields import Control as Control
 from .engine.piece.fields import Handle as Handle
 from .engine.piece.fields import Seed as Seed

@@ -78,3 +78,7 @@ def test_public_functions_and_methods_describe_each_parameter():
     ]
     assert len(functions) > 100
     assert not missing
+
+
+def test_a_plotters_help_describes_its_fields():
+    assert "The pen's width" in es.Plotter.__doc__

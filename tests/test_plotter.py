@@ -8,6 +8,7 @@ import shapely
 
 import escherly_nb as es
 from escherly_nb.engine.forms.drawing import Limbs
+from escherly_nb.engine.forms.page import Page
 from escherly_nb.engine.write.plotter import plotted
 from escherly_nb.engine.write.svg import pens_svg
 
@@ -190,3 +191,21 @@ def test_a_card_keeps_its_design_on_one_side_of_the_fold():
     svg = card.save("card.svg", plotter=es.Plotter(page="A4 landscape")).read_text()
     across = re.findall(r"[ML ](\d+\.\d+)[ ,]\d+\.\d+", svg.partition("<g")[2])
     assert min(map(float, across)) > 297 / 2
+
+
+@pytest.mark.parametrize(("corner", "side", "drawn"), [(30, 40, 40), (0, 100, 80 / 1.01)])
+def test_a_drawing_on_paper_keeps_its_size_unless_it_would_pass_a_margin(corner, side, drawn):
+    card = es.Drawing(
+        [es.Polygons([square(corner, corner, side)], "black")], bounds=(0, 0, 100, 100)
+    )
+    (lines,) = plotted(
+        card, es.Plotter(page="100x100mm", margin=10), Page((100, 100), 300)
+    ).values()
+    assert np.ptp(np.vstack(lines), axis=0) == pytest.approx([drawn, drawn], abs=0.5)
+
+
+def test_a_shape_in_a_pens_own_colour_is_hatched_as_densely_as_a_black_one():
+    shapes = es.Polygons([square(0, 0, 1), square(2, 0, 1)], ["black", "red"])
+    pens = plotted(es.Drawing([shapes]), es.Plotter(pens=["black", "red"]))
+    black, red = (shapely.MultiLineString(lines).length for lines in pens.values())
+    assert red == pytest.approx(black, rel=0.02)

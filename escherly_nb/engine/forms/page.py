@@ -185,7 +185,7 @@ class Plotter(Value):
     page: Extent = (210, 297)
     """The paper: a name such as "A4", or a width and a height such as "297x210mm"."""
     margin: Annotated[Length, Field(ge=0)] = 15
-    """The blank border. Anything but Layers with a paper size is enlarged to reach it."""
+    """The blank border. The drawing is scaled to reach it, but a poster is never enlarged."""
     pens: int | tuple[str, ...] = 1
     """The number of pens, whose colours are then taken from the piece; or a list of colours."""
     pen_width: Annotated[Length, Field(ge=0.02, le=20)] = 0.3

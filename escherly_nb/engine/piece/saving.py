@@ -210,7 +210,7 @@ def _write_svg(saving: Saving, file: BinaryIO, recipe: str) -> None:
     width, height = np.subtract(plotter.page, 2 * plotter.margin).tolist()
     aspect = width / height if piece.framing == "any shape" else piece.aspect
     drawing = as_drawing(piece, aspect, saving.time, for_pen=True)
-    pens = plotted(drawing, plotter, keeps_frame=piece.page() is not None)
+    pens = plotted(drawing, plotter, piece.page())
     file.write(pens_svg(pens, plotter, recipe))
 
 

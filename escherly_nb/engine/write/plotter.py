@@ -9,9 +9,9 @@ from scipy.optimize import linear_sum_assignment
 from ..arrays import Bools, Floats, Ints
 from ..color.spaces import hex_color, rgb, to_oklab
 from ..forms.drawing import Drawing
-from ..forms.page import Plotter
+from ..forms.page import Page, Plotter
 from ..geometry.groups import runs, starts_of, unique_rows
-from ..geometry.outlines import hatched, laid_end_to_end, pieces_of
+from ..geometry.outlines import Bounds, hatched, laid_end_to_end, pieces_of
 from ..geometry.shards import BoxGrid, box_grid, inner, overlapping
 from ..jit import exact_kernel
 from .erasing import (
@@ -43,15 +43,14 @@ HUE_WEIGHT_OF_GREY = (0.35, 4, 4)
 
 
 def plotted(
-    drawing: Drawing, plotter: Plotter, keeps_frame: bool = False
+    drawing: Drawing, plotter: Plotter, paper: Page | None = None
 ) -> dict[str, list[Floats]]:
     """Each pen's colour and its lines in order, in millimetres from the page's top left.
 
-    The lines fill the page. With `keeps_frame` the drawing's frame does, blank parts and all.
+    The lines fill the page, unless the drawing has a size of its own on `paper`.
     """
     pen = plotter.pen_width
-    if not keeps_frame:
-        drawing = replace(drawing, bounds=replace(drawing, bounds=None).frame(margin=0.005))
+    drawing = replace(drawing, bounds=_within_margins(drawing, plotter, paper))
     marks = thinned(marks_of(drawing.placed(plotter.page, plotter.margin), pen), pen)
     if not len(marks.kinds):
         return {}
@@ -60,6 +59,9 @@ def plotted(
     tones = _tones(marks.colors, areas)
     # Only the darkest pen leaves its lightest tone bare. A paler one would have nothing to draw.
     tones = np.maximum(tones, (pens > 0) & _is_coloured(marks.colors))
+    if isinstance(plotter.pens, tuple):  # a shape in the very colour of its pen is at its darkest
+        pen_colors = np.array([(*rgb(ink), 1) for ink in inks])
+        tones[abs(marks.colors - pen_colors[pens]).max(axis=1) < 0.01] = len(SPACINGS) - 1
     broad = marks.kinds == BROAD
     for number in np.unique(pens[broad]):  # a plant's limbs are hatched as one
         tones[broad & (pens == number)] = np.median(tones[broad & (pens == number)])
@@ -78,6 +80,22 @@ def plotted(
     inked = np.array(inks)[pens]  # two pens may have the same ink
     tours = {ink: in_drawing_order(segments[inked == ink], pen) for ink in dict.fromkeys(inks)}
     return {ink: tour for ink, tour in tours.items() if tour}
+
+
+def _within_margins(drawing: Drawing, plotter: Plotter, paper: Page | None) -> Bounds:
+    """The part of the drawing that is to fill the plotter's margins.
+
+    A drawing with a `paper` stays centred, and shrinks only if its lines would pass a margin.
+    """
+    inked = replace(drawing, bounds=None).frame(margin=0.005)
+    if not paper:
+        return inked
+    corners = np.reshape(drawing.frame(), (2, 2))
+    middle = corners.mean(axis=0)
+    millimetre = np.ptp(corners[:, 0]) / paper.size[0]
+    room = millimetre * (np.divide(plotter.page, 2) - plotter.margin)
+    half = np.maximum(room, abs(np.reshape(inked, (2, 2)) - middle).max(axis=0))
+    return *(middle - half), *(middle + half)
 
 
 def _inks(colors: Floats, weights: Floats, pens: int | tuple[str, ...]) -> tuple[list[str], Ints]:

@@ -198,6 +198,9 @@ STEPS = (
 )
 
 
+LAST_LINE = "What you should see. Follow it round: no real object could join up like this."
+
+
 def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
     """The parts of the guide, on an A4 `PAGE`. The `picture` is what the eye should see."""
     font = Font.of(None)
@@ -242,7 +245,16 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
         parts.append(Drawing(layers, "none"))
     slot = Slot.fitted(1, (LEFT, 21, RIGHT, 94))
     parts.append(Group(slot, [picture.fitted((0, 0, *slot.frame))]))
-    return [*parts, Line("What you should see", font, TYPE, (105, 15), GREY)]
+    return [
+        *parts,
+        Line(
+            LAST_LINE,
+            font,
+            TYPE,
+            (105, 15),
+            GREY,
+        ),
+    ]
 
 
 def _shadow(solid: Manifold, axis: int, scale: float, origin: Floats, color: str) -> Polygons:
