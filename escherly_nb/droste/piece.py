@@ -105,7 +105,7 @@ class Droste(Moving):
     frame: Annotated[Literal[Shape, "corners"], Control("Frame", varies=False)] = "circle"
     """The frame's shape. With "alpha", the copy shows through the picture's transparent hole."""
     scale: Annotated[float, Field(le=1e6), Control("Frame", (1.25, 16), 0.05)] = DEFAULT_SCALE
-    """How many times larger the picture is than its copy. By default 4, or less to fill a hole."""
+    """How many times larger the picture is than its copy. The `alpha` frame may choose less."""
     center: Annotated[tuple[Share, Share], Control("Frame", (0, 1), 0.005, kind="place")] = MIDDLE
     """Where the copies converge, as fractions from the top left."""
     reach: Annotated[tuple[Reach, Reach], Control("Frame", (0.1, 1), 0.005, varies=False)] = (

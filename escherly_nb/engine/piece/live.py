@@ -232,7 +232,7 @@ class Show:
                 )
             patches: dict[str, Any] = {}
             ways = product(*(enumerate(stops[name].values()) for name in group))
-            for setting in progress(list(ways), "scene"):
+            for setting in progress(list(ways), "setting"):
                 numbers, values = zip(*setting, strict=True)
                 key = ",".join(map(str, numbers))
                 try:
