@@ -740,3 +740,12 @@ def test_bare_lines_follow_the_line_width_but_a_plotters_do_not():
     usual, bold = (FISH.but(fill=False, line_width=width) for width in (0.018, 0.054))
     assert bold.drawing().layers[-1].width == pytest.approx(3 * usual.drawing().layers[-1].width)
     assert bold.for_pen() == usual.for_pen()
+
+
+@pytest.mark.parametrize("paper", [(300, 200), (210, 297), (160, 90)])
+@pytest.mark.parametrize("piece", [FISH, FISH.but(partner="bird", upright=True)])
+def test_a_seamless_picture_has_the_same_tiles_at_every_resolution(piece, paper):
+    sizes = [tuple(round(side * dpi / 25.4) for side in paper) for dpi in (72, 75, 96, 150, 300)]
+    exact, *rounded = (piece.but(seamless=True)._pattern(one).layout for one in [paper, *sizes])
+    for plane in rounded:
+        assert plane.view == pytest.approx(exact.view, abs=0.02)

@@ -1,6 +1,7 @@
 """A tiling of the plane, and that rolled into a spiral by the complex exponential."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import combinations, product
 
@@ -22,6 +23,8 @@ SPREAD = 0.52
 """Two poles lie this far to each side of the middle."""
 OVERHANG = 1.05
 """Between two poles, tiles are cut off at a frame so many times as large as the view."""
+RATIO_DENOMINATOR = 12
+"""A seamless view's shape is taken as a fraction with no greater denominator than this."""
 UNIT_SQUARE = np.array([0, 1, 1 + 1j, 1j])
 
 
@@ -132,7 +135,9 @@ class Plane:
         _, vectors = lattice.vectors(int(across / abs(lattice.basis[0])) + 3)
         near = np.argsort(abs(abs(vectors) - across))[:120]
         # The candidates for each side of the view, divided by that side's relative length.
-        rights, up = (lattice.nearest(side * vectors[near]) / side for side in half_size)
+        # A simple ratio stands for the view's, so that a rounded size in pixels changes no choice.
+        sides = [float(Fraction(side).limit_denominator(RATIO_DENOMINATOR)) for side in half_size]
+        rights, up = (lattice.nearest(side * vectors[near]) / side for side in sides)
         right = rights[:, None]
         shear = abs(right + 1j * up)
         even = (right - 1j * up) / 2 + 1e-9
@@ -140,7 +145,8 @@ class Plane:
         cost = 6 * shear / abs(even) + abs(np.angle(even)) + 1.5 * size_error
         first, second = np.unravel_index(cost.argmin(), cost.shape)
         plane = Plane.plain(lattice, across)
-        return Plane(lattice, as_pairs(np.array([rights[first], up[second]])).T / 2, plane.glide)
+        periods = np.array([rights[first], up[second]]) * sides / half_size
+        return Plane(lattice, as_pairs(periods).T / 2, plane.glide)
 
     @property
     def color_count(self) -> int:

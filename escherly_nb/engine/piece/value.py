@@ -270,7 +270,8 @@ class PieceValue(Value, metaclass=Documented):
     def label(self) -> str:
         """Its subject and seed in words, for a caption."""
         seed = getattr(self, "seed", None) or ""
-        return seed if seed == self._subject else f"{self._subject} {seed}".strip()
+        is_named = f" {self._subject}".endswith(f" {seed}")  # as a card's own caption may be
+        return self._subject if is_named else f"{self._subject} {seed}".strip()
 
     @property
     def _subject(self) -> str:

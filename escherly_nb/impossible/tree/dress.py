@@ -56,7 +56,7 @@ class Pose(_Editable):
     turn: Annotated[float, Field(ge=-720, le=720)] = 0
     """Degrees by which the cube is turned about the style's axis."""
     hue: Annotated[float, Field(ge=-2, le=2)] = 0
-    """A shift of the cube's colour along the palette."""
+    """A shift of the cube's colour along the palette, which is 1 long. At an end it turns back."""
     chroma: Share = 1
     """The strength of the cube's colour. With 0 it is grey."""
     roughness: Annotated[float, Field(ge=0.05, le=1)] = 0.4
@@ -77,13 +77,15 @@ class Style(_Editable):
     peak: Pose = Field(default_factory=Pose)
     """The cube's pose at phase π."""
     axis: Literal["random", "parallel", "beam", "across", "upright", "eye"] = "beam"
-    """The axis that a cube turns about."""
+    """The axis that a cube turns about: a "random" one each, or one "parallel" for all; along its
+    "beam", or "across" that; "upright"; or the line to your "eye"."""
     spin: Annotated[float, Field(ge=-4, le=4, multiple_of=0.5)] = 0
     """The number of full turns that a cube makes about the axis in each cycle."""
     solid: Solid | None = None
     """The solid to fold into. By default the tree's own for leaves, and otherwise a cube."""
     surface: Surface = "plain"
-    """How the cube's faces are shaded."""
+    """How the cube's faces are shaded: "radial" darkens their middles, "toon" has flat bands of
+    tone, "defocus" blurs them, and "glass" has stripes."""
     lines: Literal["light", "dark"] | None = None
     """Whether Möbius lines are drawn around a flower, and in which tone."""
     grey_sticks: bool = False

@@ -121,7 +121,7 @@ class ImpossibleTree(CubePiece, Stirred):
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
     """How much of each limb is leafy, from 0 for none of it to 16 for all."""
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
-    """The solid that the leaves fold into."""
+    """The solid that the leaves fold into, unless their style has its own."""
     branch_style: BranchStyle = None
     """How the limbs look and move: a name, or an ``es.Style``."""
     leaf_style: LeafStyle = None
@@ -141,7 +141,7 @@ class ImpossibleTree(CubePiece, Stirred):
     flower_color: RegionColor = None
     """The colour of the flowers."""
     inversion: Annotated[Inversion | None, Control("Style", role="look")] = None
-    """With "tree", all the cubes look as if seen from below. "bloom" flips the fruit to and fro."""
+    """What looks as if seen from below: the whole "tree"; or now and then its fruit or flowers."""
     intro: Annotated[Intro | None, Control("Style", role="look", varies=False)] = None
     """How the film's opening turns from grey to colour: a "fade" or a "burst"."""
     show: Annotated[Literal[Step, Layer], Control("View", role="view", varies=False)] = "picture"
