@@ -59,7 +59,8 @@ class Piece(PieceValue):
 
     @property
     def framing(self) -> Framing:
-        """How it takes a frame of another shape."""
+        """How it fills a frame of another shape: in its "own shape"; in "any shape"; or as a
+        subject "on a backdrop", which is carried on to the frame's edges."""
         return "on a backdrop" if "background" in type(self).model_fields else "own shape"
 
     def raster(self, size: Size, time: float | None = None) -> Any:

@@ -68,7 +68,10 @@ class Control:
 
 
 class When(NamedTuple):
-    """Put these in a piece's ``applies``, for the fields that have an effect only at times."""
+    """Greys the controls of fields that have an effect only at times. In a piece's class, write:
+
+    applies = (es.When("rays", "to a star", lambda piece: piece.shape == "star"),)
+    """
 
     names: str
     """The names of the fields, with spaces between."""
@@ -270,19 +273,30 @@ Box = tuple[float, float, float, float]
 
 @dataclass(frozen=True, eq=False)
 class Handle:
+    """A box that a person drags in a panel. A piece's method `handle` returns one.
+
+    picture: draws the picture on which the box lies.
+    box: left, top, right and bottom, as fractions of that picture. Or x and y for each of four
+        corners, which are dragged one by one.
+    moved: gives the changes to the piece's fields that put the box at a new place.
+    around: a second outline, which only shows.
+    round: whether both are ellipses, and the box keeps its proportions.
+    rotation: degrees anticlockwise by which the box is drawn turned.
+    free: whether the box may fill the picture, or reach past its edges.
+
+    For a piece with a field ``box``:
+
+        def handle(self):
+            return es.Handle(lambda: self.render(256), self.box, lambda box: {"box": box})
+    """
+
     picture: Callable[[], Raster]
     box: tuple[float, ...]
-    """A `Box`; or x and y for each of four corners, which are dragged one by one."""
     moved: Callable[[Any], Mapping[str, Any]]
-    """The changes to the piece's fields that put the box there."""
     around: Box | None = None
-    """A second outline, which only shows."""
     round: bool = False
-    """Whether both are ellipses, and the box keeps its proportions."""
     rotation: float = 0.0
-    """Degrees anticlockwise by which the box is drawn turned."""
     free: bool = False
-    """Whether the box may fill the picture, or reach past its edges."""
 
 
 # How a piece runs in time.
@@ -290,16 +304,20 @@ class Handle:
 
 @dataclass(frozen=True)
 class Timeline:
+    """How a piece runs in time. A piece's method `timeline` returns one.
+
+    seconds: the length of its film, unless another is asked for.
+    always_moves: whether a WebP is a film even when no length is asked for.
+    steps: if it is so many separate pictures, a film of any length shows them all.
+    loop_start: if it repeats every `seconds`, the time from which it does. Its film starts then.
+    is_still: whether it is known never to change, so that no other moment need be looked at.
+    """
+
     seconds: float = 6.0
-    """The length of its film, unless another is asked for."""
     always_moves: bool = False
-    """Whether a WebP is a film even when no length is asked for."""
     steps: int | None = None
-    """If it is so many separate pictures, a film of any length shows them all."""
     loop_start: float | None = None
-    """If it repeats every `seconds`: the time from which it does, and at which its film starts."""
     is_still: bool = False
-    """Whether it is known never to change, so that no other moment need be looked at."""
 
     @property
     def end(self) -> float:
