@@ -166,3 +166,10 @@ def test_a_still_webp_has_no_frame_rate_to_refuse():
 def test_a_flat_colour_has_no_grain_in_a_gif():
     film = es.keyframes(es.ImpossibleFigure(), seconds=1, orbit=[0, 90]).save("a.gif", 240, fps=5)
     assert len(Image.open(film).crop((0, 0, 20, 20)).getcolors()) == 1
+
+
+def test_a_gifs_flat_colours_are_exact():
+    figure = es.ImpossibleFigure(palette=["#00274c", "#2f65a7", "#ffcb05"], background="white")
+    frame = Image.open(figure.save("flat.gif", size=200, seconds=0.1)).convert("RGB")
+    commonest = [color for _, color in sorted(frame.getcolors())[-4:]]
+    assert set(commonest) == {(255, 255, 255), (0, 39, 76), (47, 101, 167), (255, 203, 5)}

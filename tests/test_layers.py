@@ -305,3 +305,12 @@ def test_a_page_is_named_after_its_first_text():
 def test_a_matplotlib_figure_as_a_layer_is_refused_with_advice():
     with pytest.raises(ValueError, match="save any figure first"):
         es.Layer(es.figure(FIGURE, stages="loops"))
+
+
+def test_text_with_no_colour_can_be_read_on_a_dark_page_and_on_what_covers_it():
+    word = es.Layer(es.Text("I", weight=900), box=(0, 0, 0.5, 1))
+    label = es.Layer(es.Text("", background="ivory"), box=(0.5, 0, 1, 1))
+    page = es.Layers([word, label, word.but(box=label.box)], background="navy").render(100)
+    assert page[:, :48, 0].max() == 255
+    assert page[:, 52:, 0].min() < 40
+    assert es.Text("I", weight=900, background="navy").render(100)[..., 0].max() == 255

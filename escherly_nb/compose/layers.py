@@ -14,7 +14,7 @@ from pydantic import AfterValidator, Field, PlainValidator, field_validator, mod
 from ..engine.arrays import Raster
 from ..engine.checks import Share, find_within, listed
 from ..engine.color.palette import Palette
-from ..engine.color.spaces import Background, for_matplotlib
+from ..engine.color.spaces import Background, for_matplotlib, is_dark
 from ..engine.forms.drawing import Drawing
 from ..engine.forms.page import Fit, Line, Page, Slot
 from ..engine.forms.scene import Scene
@@ -186,6 +186,10 @@ class Layer(Value, metaclass=Documented):
 
     __repr_args__ = Piece.__repr_args__
 
+    def _overlaps(self, other: "Layer") -> bool:
+        starts = np.maximum(self.box[:2], other.box[:2])
+        return bool((starts < np.minimum(self.box[2:], other.box[2:])).all())
+
     def _slot(self, page: Extent) -> Slot:
         left, top, right, bottom = np.multiply(self.box, page * 2).tolist()
         takes_any_shape = isinstance(self.piece, Piece) and self.piece.framing != "own shape"
@@ -321,9 +325,14 @@ class Layers(Collage):
 
     def _placed(self, frame: Extent, time: float | None = None) -> list[Placed]:
         placed = []
-        for layer in self._seeded_layers():
+        is_dark_page = self.background != "transparent" and is_dark(self.background)
+        for number, layer in enumerate(self._seeded_layers()):
             source = layer.piece if layer.backdrop else layer.piece.but(background="transparent")
-            placed.append(Placed(self._recolored(source), layer._slot(frame), time, layer.vectors))
+            source = self._recolored(source)
+            below = filter(layer._overlaps, self.layers[:number])
+            if is_dark_page and isinstance(source, Text) and not any(below):
+                source = source.but(color=source._ink_on(self.background))
+            placed.append(Placed(source, layer._slot(frame), time, layer.vectors))
         return placed
 
     def timeline(self) -> Timeline:

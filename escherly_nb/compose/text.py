@@ -13,7 +13,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from ..engine.arrays import Floats
 from ..engine.cache import cached
-from ..engine.color.spaces import Background, is_dark, rgb, to_oklab
+from ..engine.color.spaces import Background, is_dark, lightness
 from ..engine.forms.drawing import Drawing, Polygons
 from ..engine.forms.page import Line
 from ..engine.geometry.outlines import Bounds, corners_of
@@ -171,7 +171,7 @@ class MixedText:
 # Words and formulas as a piece.
 
 MAX_CHARACTERS = 5000
-INK = "#1a1a1a"
+INKS = "#1a1a1a", "#ffffff"
 ASCENT = 0.95
 """The room above the first baseline, in ems."""
 DESCENT = 0.32
@@ -252,7 +252,7 @@ class Text(PastedUp):
     leading: Annotated[float, Field(ge=0.7, le=4), Control("Layout", (0.9, 2), 0.01)] = 1.2
     """The spacing of lines, as a multiple of the font size. Very tall letters add to it."""
     color: Annotated[Color | None, Control("Look", role="look", kind="color")] = None
-    """The type's colour. By default near black, or the darkest colour of a palette if given."""
+    """The type's colour. By default dark, or pale on a dark background; from any `palette`."""
     background: Annotated[Background, Control("Look", role="view", kind="color")] = "transparent"
     """The background's colour, or "transparent"."""
 
@@ -323,10 +323,15 @@ class Text(PastedUp):
     def traits(self) -> Traits:
         return {"lines": len(self._block_in(None).rows), "formulas": len(self._mixed().formulas)}
 
+    def _ink_on(self, page: str) -> str:
+        """Its colour on a `page` of this colour, which shows if it has no background of its own."""
+        ground = page if self.background == "transparent" else self.background
+        inks = sorted(self.colors.stops if self.palette else INKS, key=lightness)
+        return self.color or inks[-1 if is_dark(ground) else 0]
+
     @property
     def _ink(self) -> str:
-        darkest = min(self.colors.stops, key=lambda stop: to_oklab(rgb(stop))[0])
-        return self.color or (darkest if self.palette else INK)
+        return self._ink_on("#ffffff")
 
     def paste_up(self, frame: Extent, time: float | None = None) -> PasteUp:
         width, height = frame

@@ -40,7 +40,7 @@ class ImpossibleFigure(CubePiece):
     default_palette = "coral"
 
     path: Annotated[str, Control("Shape", lines=2)] = "x4 y4 z4"
-    """The beams, in order. "x4 -y2" is four cubes along x, and then two back along y."""
+    """The beams, in order. "x4 -y2" is four steps along x, and then two back along y."""
     cube_size: Annotated[float, Field(ge=0.05, le=1.3), Control("Shape", (0.3, 1.3), 0.01)] = 1.0
     """The size of each cube. At 1 the cubes touch, and fuse into beams."""
     seam: Annotated[Seam, Control("View", varies=False)] = "cut"

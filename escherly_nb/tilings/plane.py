@@ -145,7 +145,7 @@ class Plane:
         cost = 6 * shear / abs(even) + abs(np.angle(even)) + 1.5 * size_error
         first, second = np.unravel_index(cost.argmin(), cost.shape)
         plane = Plane.plain(lattice, across)
-        periods = np.array([rights[first], up[second]]) * sides / half_size
+        periods: Points = np.array([rights[first], up[second]]) * np.divide(sides, half_size)
         return Plane(lattice, as_pairs(periods).T / 2, plane.glide)
 
     @property

@@ -245,15 +245,22 @@ def _gif(file: BinaryIO, footage: Footage, recipe: str) -> None:
     small = PALETTE_SIDE, PALETTE_SIDE
     samples = [on_white(footage.frame(n)).resize(small, Image.Resampling.NEAREST) for n in moments]
     strip = Image.fromarray(np.vstack(list(map(np.asarray, samples))))
-    palette = strip.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=3)
     colors, counts = np.unique(_color_numbers(np.asarray(strip)), return_counts=True)
     flat_colors = colors[counts > FLAT_SHARE * counts.sum()]
+    # The flat colours come first in the palette, exactly, so that white stays white.
+    palette = strip.quantize(256 - len(flat_colors), Image.Quantize.MAXCOVERAGE, kmeans=3)
+    exact_entries = flat_colors[:, None] >> np.array([16, 8, 0]) & 255
+    palette.putpalette([*exact_entries.ravel().tolist(), *(palette.getpalette() or ())])
     grain = np.random.RandomState(0).randint(-3, 4, (*footage.size[::-1], 1))
     for number, (pixels, duration) in enumerate(zip(footage, footage.durations(10), strict=True)):
         exact = np.asarray(on_white(pixels))
-        is_flat = np.isin(_color_numbers(exact), flat_colors)
+        numbers = _color_numbers(exact)
+        is_flat = np.isin(numbers, flat_colors)
         grainy = (exact + grain * ~is_flat[..., None]).clip(0, 255).astype(np.uint8)
         frame = Image.fromarray(grainy).quantize(palette=palette, dither=Image.Dither.NONE)
+        # Pillow matches colours only roughly.
+        entries = np.where(is_flat, flat_colors.searchsorted(numbers), np.asarray(frame))
+        frame.frombytes(entries.astype(np.uint8))
         if number == 0:
             info = {"loop": 0, "comment": recipe, "optimize": False}
             file.writelines(GifImagePlugin.getheader(frame, info=info)[0])
