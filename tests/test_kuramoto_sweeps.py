@@ -212,3 +212,8 @@ def test_a_sweep_at_one_coupling_is_drawn_against_its_second_parameter():
     assert ax.get_xlabel().startswith("lag")
     assert list(lags) == [0, 0.5, 1]
     assert list(orders) == pytest.approx(swept.order[0, [1, 2, 0]].mean(axis=1))
+
+
+def test_oscillators_of_one_frequency_lie_on_the_circle_itself():
+    ax = k.plot_circle([0, 1, 2, 3], omega=5)
+    assert np.hypot(*ax.collections[0].get_offsets().T) == pytest.approx([1] * 4)

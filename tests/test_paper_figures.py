@@ -196,3 +196,11 @@ def test_sweeps_that_are_plotted_with_labels_get_a_legend():
     ax = swept.plot(Figure().add_subplot())
     assert ax.get_legend() is None
     assert swept.plot(ax, label="again").get_legend().texts[-1].get_text() == "again"
+
+
+def test_plants_of_different_shapes_get_equal_panels():
+    plants = [es.LSystem.preset(name, generations=3) for name in ("plant-a", "bush")]
+    figure = es.figure(plants)
+    figure.draw_without_rendering()
+    one, other = (ax.bbox.size for ax in figure.axes)
+    assert one == pytest.approx(other, abs=1)

@@ -88,6 +88,8 @@ def figure(
         ax.set_anchor("N")
     if same_scale:
         _share_limits(axes)
+    else:
+        _match_heights([ax for ax, one in zip(axes, panels, strict=True) if _has_sky(*one)])
     _share_legends(page, axes)
     if height is None:
         _fit_height(page, [axes[n : n + columns] for n in range(0, len(axes), columns)])
@@ -133,6 +135,20 @@ def _share_limits(axes: Sequence["Axes"]) -> None:
     for ax in axes:
         ax.set_xbound(across.min(), across.max())
         ax.set_ybound(up.min(), up.max())
+
+
+def _has_sky(shown: Staged, stage: str | None) -> bool:
+    """Whether a panel is a whole picture in vectors, on a plain background."""
+    if not isinstance(shown, Piece) or stage not in (None, "picture"):
+        return False
+    return shown.framing == "on a backdrop" and shown._is_vector_art()
+
+
+def _match_heights(axes: Sequence["Axes"]) -> None:
+    """Add sky above the lower pictures, so that all have one shape and stand on one line."""
+    tallest = max((ax.get_data_ratio() for ax in axes), default=1)
+    for ax in axes:
+        ax.set_ylim(top=ax.get_ylim()[0] + tallest * np.ptp(ax.get_xlim()))
 
 
 def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:

@@ -56,8 +56,9 @@ def plot_circle(phases: ArrayLike, omega: ArrayLike | None = None, ax: Axes | No
     points = np.exp(1j * phases)
     mean = points.mean()
     if omega is not None:
-        rank = per_oscillator("omega", omega, len(phases), nodes).argsort().argsort()
-        points *= 0.88 + 0.24 * (rank + 0.5) / len(phases)
+        speeds = per_oscillator("omega", omega, len(phases), nodes)
+        distinct, rank = np.unique(speeds, return_inverse=True)
+        points *= 0.88 + 0.24 * (rank + 0.5) / len(distinct)
     rim = np.exp(1j * np.linspace(0, 2 * np.pi, 200))
     ax.plot(rim.real, rim.imag, color="grey", linewidth=0.6, zorder=0)
     x = points.real

@@ -218,13 +218,13 @@ class Oscillators(Stirred):
     layout: Annotated[Literal["stress", "circle"], Control("Network", varies=False)] = "stress"
     """How your own graph is laid out: with neighbours close together, or round a circle."""
     start: Annotated[Literal["random", "chimera"], Control("Frequencies", varies=False)] = "random"
-    """The first phases: all at random, or scattered on one side of a ring only."""
+    """The first phases: random; or random on one side of a ring, and equal on the other."""
     distribution: Annotated[Distribution, Control("Frequencies")] = "normal"
     """The distribution from which the natural frequencies are drawn."""
     frequency: Annotated[float, Field(ge=-100, le=100), Control("Frequencies", (0, 8), 0.1)] = 4.0
     """The centre of the natural frequencies, in radians a second."""
     spread: Annotated[float, Field(ge=0, le=100), Control("Frequencies", (0, 3), 0.02)] = 0.3
-    """The width of the natural frequencies' distribution, in radians a second."""
+    """The natural frequencies' standard deviation, or else half-width, in radians a second."""
     omega: HiddenArray = None
     """Your own natural frequencies, (N,) in radians a second."""
     theta0: HiddenArray = None
