@@ -84,7 +84,7 @@ def test_a_recipe_of_a_block_without_amounts_still_opens():
         ({"jsonrpc": "2.0", "result": None}, "no such block"),
         ({"error": {"code": -32005, "message": "rate limited"}}, "an error: rate limited"),
         (block(hash=None, number=None), "pending"),
-        (block(transactions=[HASH] * 9), "lacks its total value, .*ask the node for full"),
+        (block(transactions=[HASH] * 9), "lacks its total value, .*ask the server for full"),
         (block(transactions=[{"value": 1}]), "lacks its fees"),
         ("http://127.0.0.1/SECRET", "^this is a URL, and not a block"),
         (block(hash="0x12"), "hash: "),

@@ -216,4 +216,4 @@ def test_a_sweep_at_one_coupling_is_drawn_against_its_second_parameter():
 
 def test_oscillators_of_one_frequency_lie_on_the_circle_itself():
     ax = k.plot_circle([0, 1, 2, 3], omega=5)
-    assert np.hypot(*ax.collections[0].get_offsets().T) == pytest.approx([1] * 4)
+    assert np.hypot(*ax.collections[0].get_offsets().data.T) == pytest.approx([1] * 4)

@@ -314,3 +314,12 @@ def test_text_with_no_colour_can_be_read_on_a_dark_page_and_on_what_covers_it():
     assert page[:, :48, 0].max() == 255
     assert page[:, 52:, 0].min() < 40
     assert es.Text("I", weight=900, background="navy").render(100)[..., 0].max() == 255
+
+
+def test_a_long_caption_shrinks_before_any_of_it_is_left_out():
+    long = "Block 12,965,000: 259 transactions, 10 arms, lacks total value, largest transfer, fees"
+    sheet = es.sheet([es.Text("a")] * 3, captions=["short", long, 3 * long], columns=2)
+    short, whole, cut = sheet._captions((100, 100))
+    assert whole.text == long
+    assert whole.size < short.size
+    assert "…" in cut.text

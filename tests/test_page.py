@@ -1,5 +1,6 @@
 """Saved HTML pages, and with them the WebGL2 player."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -484,3 +485,10 @@ def test_firefox_plays_by_the_space_bar_and_stirs_by_the_mouse(tab):
     eventually(lambda: tab.evaluate("r => r.player.network.stirred"))
     tab.act("pointer", {"type": "pointerUp", "button": 0})
     assert tab.evaluate("r => r.player.playing && !r.player.brush.pressed")
+
+
+@pytest.mark.gl
+def test_a_shader_that_only_the_browser_refuses_has_its_line_quoted(visit):
+    shader = es.Shader(source="void main() {\n  color = vec4(uv * 2, 0.0, 1.0);\n}")
+    notice = visit(shader.save("x.html", size=200)).get_by_text("This is a still")
+    assert re.search(r"in: color ?= ?vec4\(uv ?\* ?2,", notice.inner_text())

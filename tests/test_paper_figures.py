@@ -204,3 +204,11 @@ def test_plants_of_different_shapes_get_equal_panels():
     figure.draw_without_rendering()
     one, other = (ax.bbox.size for ax in figure.axes)
     assert one == pytest.approx(other, abs=1)
+
+
+@pytest.mark.gl
+def test_panels_share_a_key_and_a_long_title_stays_on_the_page():
+    pieces = [es.DomainColoring(map="z"), es.DomainColoring(map="1/z"), FIGURE]
+    figure = es.figure(pieces, titles=["one", "two", "a title that is far too long for its panel"])
+    assert [len(ax.child_axes) for ax in figure.axes] == [0, 1, 0]
+    check_nothing_collides(figure)

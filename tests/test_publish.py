@@ -195,13 +195,13 @@ def test_a_letter_keeps_its_font_without_braces():
 
 def test_a_folder_becomes_a_site_and_spares_a_page_that_is_not_ours(capsys):
     notebook("in/1 a.ipynb", "# One <b>&</b>\n[next](2.ipynb), [notes](../notes.md)", "secret = 1")
-    notebook("in/2.ipynb", "# Two\n$\\frac{$")
+    notebook("in/2.ipynb", "# Two $z^n<1$\n$\\frac{$")
     for _ in range(2):
         assert main(["publish", "in", "-o", "site", "--code", "hidden"]) == 0
     index, first = (Path("site", name).read_text() for name in ("index.html", "1 a.html"))
     assert re.findall('<a href="(.*?)">(.*?)</a>', index) == [
         ("1%20a.html", "One &amp;"),
-        ("2.html", "Two"),
+        ("2.html", "Two z^n&lt;1"),
     ]
     assert '<a href="2.html">next</a>, notes' in first
     assert "secret" not in first

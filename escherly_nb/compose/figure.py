@@ -84,12 +84,13 @@ def figure(
         ax.set_title("")
         letter = f"({ascii_lowercase[number]})" if len(panels) > 1 else ""
         title = f"{letter} {names[number]}".strip()
-        ax.set_title(title, loc="left", fontsize="medium")
+        ax.set_title(title, loc="left", fontsize="medium", wrap=True)
         ax.set_anchor("N")
     if same_scale:
         _share_limits(axes)
     else:
         _match_heights([ax for ax, one in zip(axes, panels, strict=True) if _has_sky(*one)])
+    _share_keys(axes)
     _share_legends(page, axes)
     if height is None:
         _fit_height(page, [axes[n : n + columns] for n in range(0, len(axes), columns)])
@@ -149,6 +150,16 @@ def _match_heights(axes: Sequence["Axes"]) -> None:
     tallest = max((ax.get_data_ratio() for ax in axes), default=1)
     for ax in axes:
         ax.set_ylim(top=ax.get_ylim()[0] + tallest * np.ptp(ax.get_xlim()))
+
+
+def _share_keys(axes: Sequence["Axes"]) -> None:
+    """Of the panels that have the same picture as a key to their colours, the last keeps it."""
+    seen = set()
+    for key in [key for ax in axes[::-1] for key in ax.child_axes if key.images]:
+        pixels = np.asarray(key.images[0].get_array()).tobytes()
+        if pixels in seen:
+            key.remove()
+        seen.add(pixels)
 
 
 def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:

@@ -42,6 +42,8 @@ GUTTER = 0.03
 """The gap between cells, as a fraction of a cell's width."""
 CAPTION = 0.09
 """The height of a caption, as a fraction of a cell's width."""
+SMALLEST_CAPTION = 0.55
+"""A long caption's type shrinks to this share of the usual size, before any of it is left out."""
 INK = "#3a3a3a"
 PALE_INK = "#d8d8d8"
 
@@ -119,7 +121,9 @@ class Sheet(Collage):
             left, bottom, right, _ = box
             width = right - left
             baseline = left + width / 2, bottom - width * drop
-            lines.append(Line(_shortened(caption, font, 1 / em), font, width * em, baseline, ink))
+            text = _shortened(caption, font, 1 / (SMALLEST_CAPTION * em))
+            size = width / max(1 / em, font.width(text))
+            lines.append(Line(text, font, size, baseline, ink))
         return lines
 
     def _placed(self, frame: Extent, time: float | None = None) -> list[Placed]:
@@ -138,7 +142,7 @@ def _shortened(caption: str, font: Font, ems: float) -> str:
     """The caption on one line, with the middle left out if it is too long: hashes differ at both
     ends."""
     whole = text = " ".join(caption.split())
-    keep = min(len(whole) // 2, 40)
+    keep = min(len(whole) // 2, 80)
     while font.width(text) > ems and keep:
         text = f"{whole[:keep]}…{whole[-keep:]}"
         keep = keep - 1

@@ -135,6 +135,9 @@ def _directed(text: str) -> str:
 class BookCover(Moving):
     """Back, spine and front on one sheet, after Martijn Cohen's cover for his thesis.
 
+    The margin for `marks` is 8 mm wide. A `profile` converts by the intent that designers know as
+    relative colorimetric, with black point compensation.
+
     Examples
     --------
     >>> es.BookCover(title="On Branching", trim="A5", spine="14mm").page().size

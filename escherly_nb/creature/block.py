@@ -183,7 +183,7 @@ def _summarize(block: Mapping[str, Any]) -> Block:
     if found.lacks and not isinstance(entries, Integral):
         raise ValueError(
             f"block {found.number} lacks its {', '.join(found.lacks)}, which shape the creature; "
-            "ask the node for full transactions, as in w3.eth.get_block(number, True)"
+            "ask the server for full transactions, as in w3.eth.get_block(number, True)"
         )
     return found
 

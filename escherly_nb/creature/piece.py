@@ -63,7 +63,7 @@ class Creature(Moving):
     pixel_art: Annotated[bool, Control("Look", role="view", varies=False)] = False
     """Whether to draw the body as pixel art, 128 pixels across."""
     show: Annotated[Show, Control("Look", role="view", varies=False)] = "picture"
-    """What to show: the picture, the skin alone, or the body without its caption and screen."""
+    """What to show: the picture, the skin alone, or the body without its caption and monitor."""
     background: BackgroundColor = None
     """A colour in place of the room and the monitor, or "transparent"."""
     orbit: Annotated[float, Control("View", (-180, 180), 1, role="view", unit="°")] = 0.0

@@ -112,7 +112,7 @@ class Droste(Moving):
         1.0,
         1.0,
     )
-    """The frame's width and height, as shares of the most that fits the picture."""
+    """The frame's width and height. At 1 it is as large as the picture allows."""
     inner: Annotated[Box | None, Field(exclude=True), Control(hidden=True)] = None
     """The copy's rectangle, as fractions (left, top, right, bottom) of the picture."""
     corners: Annotated[Corners | None, Control("Frame", varies=False)] = None

@@ -193,7 +193,10 @@ class _Prose(IPythonRenderer):
         return without_metadata(html, self._say)
 
     def heading(self, text: str, level: int, **_: Any) -> str:
-        words = unescape(re.sub("<.*?>", "", text))
+        with_typed_formulas = re.sub(
+            r'<svg [^>]*aria-label="(.*?)".*?</svg>', r"\1", text, flags=re.S
+        )
+        words = unescape(re.sub("<.*?>", "", with_typed_formulas))
         self.title = self.title or words
         return f'<h{level} id="{escape(words.replace(" ", "-"))}">{text}</h{level}>\n'
 

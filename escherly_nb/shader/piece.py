@@ -107,7 +107,7 @@ class Shader(Moving):
     kind = "shader"
     default_palette = "lagoon"
     applies = (
-        When("uniforms", "to a source that uses some", lambda shader: shader.uniforms),
+        When("uniforms", "if the shader has uniforms", lambda shader: shader.uniforms),
         When("palette", "if the source reads the palette", lambda shader: shader._reads("palette")),
     )
 

@@ -1,5 +1,12 @@
 // Shader programs, and their uniforms.
 
+/** A compiler's line numbers count our own preamble too, so quote each line in their place. */
+function withLinesQuoted(log, source) {
+  const lines = source.split("\n");
+  const quoted = (_, number, complaint) => `${complaint}, in: ${lines[number - 1]?.trim()}`;
+  return log.replace(/^ERROR: \d+:(\d+): (.*)/gm, quoted);
+}
+
 /** The linked pair, with what it reads. */
 export function link(gl, vertex, fragment) {
   const program = gl.createProgram();
@@ -13,7 +20,9 @@ export function link(gl, vertex, fragment) {
   });
   gl.linkProgram(program);
   if (!gl.getProgramParameter(program, gl.LINK_STATUS)) {
-    const logs = shaders.map((shader) => gl.getShaderInfoLog(shader));
+    const logs = shaders.map((shader, n) =>
+      withLinesQuoted(gl.getShaderInfoLog(shader), [vertex, fragment][n])
+    );
     throw new Error(logs.join("") || gl.getProgramInfoLog(program));
   }
   const active = (count, describe, locate) =>
