@@ -196,3 +196,20 @@ def test_noise_works_with_a_delay():
 def test_a_bad_delay_is_refused(options, message):
     with pytest.raises(ValueError, match=f"^{message}"):
         k.simulate(1, [0, 1], **options)
+
+
+def test_delays_that_outlast_the_run_get_a_warning():
+    with pytest.warns(UserWarning, match="13 s, is longer than this run of 1 s"):
+        es.kuramoto.simulate([1, 2], 0, times=[0, 1], delay=13)
+    with pytest.warns(UserWarning, match="milliseconds"):
+        es.kuramoto.sweep([1, 2], 0, [1], duration=1, across={"delay": [0, 13]})
+
+
+def test_a_saved_sweep_of_the_mean_delay_says_that_it_is_one():
+    given = [1, 2], 0, [0, 1], 1 - np.eye(2), 1
+    across = {"delay": [0, 0.1]}
+    swept = es.kuramoto.sweep(*given, across=across, delay=np.array([[0, 1], [3, 0]]))
+    loaded = es.kuramoto.Sweep.load(swept.save("swept.npz"))
+    assert loaded.parameters["relative_delays"] == pytest.approx([0.5, 1.5])
+    assert loaded.plot().get_ylabel().startswith("mean delay")
+    assert es.kuramoto.sweep(*given, across=across).plot().get_ylabel().startswith("delay")

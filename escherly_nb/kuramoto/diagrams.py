@@ -208,6 +208,11 @@ def _over_seeds(sweep: "Sweep") -> tuple[Floats, Floats, str]:
     return order.mean(axis=2), order.std(axis=2, ddof=1), f"{shape[2]} seeds"
 
 
+def _across_label(sweep: "Sweep") -> str:
+    mean = "mean " if "relative_delays" in sweep.parameters else ""
+    return mean + SYMBOLS[str(sweep.across)]
+
+
 def plot_curves(sweep: "Sweep", label: str | None, ax: Axes) -> None:
     order, error, measure = _over_seeds(sweep)
     ax.set(xlabel="coupling $K$", ylabel=f"order $r$\n± s.d. over {measure}", ylim=ORDER_LIMITS)
@@ -215,11 +220,11 @@ def plot_curves(sweep: "Sweep", label: str | None, ax: Axes) -> None:
         rising = np.argsort(sweep.values)
         points = sweep.values[rising], order[0, rising], error[0, rising]
         ax.errorbar(*points, fmt="o-", markersize=4 * mark_scale(ax), linewidth=1, label=label)
-        ax.set_xlabel(SYMBOLS[sweep.across])
+        ax.set_xlabel(_across_label(sweep))
         return
     names = [label or "simulated"]
     if sweep.across:
-        names = [f"{SYMBOLS[sweep.across]} = {value:g}" for value in sweep.values]
+        names = [f"{_across_label(sweep)} = {value:g}" for value in sweep.values]
     if len(names) > len(rcParams["axes.prop_cycle"]):  # whose colours would repeat
         shades = colormaps["viridis"](np.linspace(0, 0.9, len(names)))
         ax.set_prop_cycle(color=shades)
@@ -246,7 +251,7 @@ def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:
     cells.set_rasterized(order.size > MOST_SHOWN)
     over_seeds = f"\nmean of {len(sweep.seeds)} seeds" if sweep.seeds else ""
     ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX), label=f"order $r${over_seeds}")
-    ax.set(xlabel="coupling $K$" + WAYS[way][0], ylabel=SYMBOLS[str(sweep.across)])
+    ax.set(xlabel="coupling $K$" + WAYS[way][0], ylabel=_across_label(sweep))
     if len(values) <= 6:
         ax.set_yticks(values, [f"{value:.3g}" for value in values])
     ax.grid(False)

@@ -249,7 +249,7 @@ def _as_numbers(texts: Any) -> Any:
         found = brief(texts[line]) if texts[line] else "nothing"
         raise ValueError(
             f"line {line} has {found} in column {texts.name + 1}, "
-            "which holds numbers; write one such as 1234.5"
+            "which holds numbers; write one such as 0 or 1234.5"
         )
     return numbers
 

@@ -51,7 +51,8 @@ class Result:
     """What runs and sweeps share: a table, and files."""
 
     parameters: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    """The arguments that made it, with the seed among them, but not the graph."""
+    """The arguments that made it, with the seed among them, but not the graph. A sweep of the mean
+    delay also has "relative_delays": each edge's delay divided by the plain mean of them all."""
     _files: Sequence[Path] = field(default=(), repr=False)
     """The files that it was made from."""
 
@@ -65,7 +66,10 @@ class Result:
         return pandas.DataFrame(self._columns())
 
     def save(self, path: PathLike) -> Path:
-        """Write its table to a ``.csv``, or its arrays and parameters to an ``.npz``, at `path`."""
+        """Write its table to a ``.csv``, or its arrays and parameters to an ``.npz``, at `path`.
+
+        The first is in ``utf-8-sig``, which Excel reads rightly. ``numpy.load`` opens the second.
+        """
         path = Path(path).expanduser()
         check_choice("suffix", path.suffix.lower(), (".csv", ".npz"))
         check_not_an_input(path, self._files)
@@ -237,6 +241,7 @@ def simulate(
     times = _checked_times(times)
     step = setup.step(coupling, times[-1] - times[0])
     setup.memory(len(times), step)
+    setup.warn_of_long_delay(times[-1] - times[0])
 
     integrator = setup.integrator([coupling], [seed], setup.first_state, step, threads)
     states = integrator.run(times - times[0], step, setup.tol)

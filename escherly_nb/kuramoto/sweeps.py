@@ -135,7 +135,7 @@ def sweep(
     executor: a ``concurrent.futures`` executor or a Dask client, to run there instead.
     across: a second parameter and its values, as ``{"lag": [0, 0.5, 1]}``. It may be lag, delay,
         noise, inertia or pull. If each edge has its own ``delay``, those are scaled together, and
-        the values are their mean.
+        the values are their mean over the edges, in seconds and unweighted.
     seeds: every run is made for each of these. A seed draws the noise, and first phases to use in
         place of `theta0`.
     carry: whether each run starts from the phases and velocities at the end of the last, in the
@@ -156,6 +156,7 @@ def sweep(
     for seed in seeds or ():
         canonical_seed(seed)  # which refuses a bad one now
     setups = [Setup(omega, theta0, graph, **options, **change) for change in changes]
+    max(setups, key=lambda one: one.delay.sum()).warn_of_long_delay(duration)
     strongest = abs(couplings).max()
     memory = max(one.memory(SAMPLES, one.step(strongest, duration)) for one in setups)
 

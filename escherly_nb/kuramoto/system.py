@@ -206,6 +206,8 @@ class Setup:
         names = "omega", "theta0", "delay", "noise", "seed", "inertia", "harmonics", "method", "dt"
         self.parameters = {name: getattr(self, name) for name in names}
         self.parameters |= {"lag": lags, "tol": tol, "normalize": normalize}
+        if mean_delay is not None and delays.any():
+            self.parameters["relative_delays"] = proportions
         self.parameters["velocities"] = self.velocities if self.least_mass else None
         self.parameters["pull"] = None if pull is None else self.pull
 
@@ -251,6 +253,15 @@ class Setup:
                 stacklevel=3,
             )
         return step / 6 if self.tol else step  # an adaptive run starts with care
+
+    def warn_of_long_delay(self, seconds: float) -> None:
+        """Warn if a run of so many `seconds` ends before a typical signal has arrived."""
+        if self.has_delay and self.delay.mean() > seconds:
+            warnings.warn(
+                f"The mean delay, {self.delay.mean():g} s, is longer than this run of "
+                f"{seconds:g} s. If your delays are in milliseconds, divide them by 1000.",
+                stacklevel=3,
+            )
 
     def memory(self, stored_times: int, step: float) -> float:
         """The bytes that one run needs. It is refused if they are too many."""
