@@ -749,3 +749,12 @@ def test_a_seamless_picture_has_the_same_tiles_at_every_resolution(piece, paper)
     exact, *rounded = (piece.but(seamless=True)._pattern(one).layout for one in [paper, *sizes])
     for plane in rounded:
         assert plane.view == pytest.approx(exact.view, abs=0.02)
+
+
+@pytest.mark.parametrize("piece", [FISH, es.Tiling.preset("sky-and-water")])
+def test_a_lasers_hairline_follows_each_cut_once(piece):
+    def cuts(pen):
+        plotter = es.Plotter(page="300x200mm", pens=2, pen_width=pen)
+        return piece.save("cuts.svg", plotter=plotter).read_text().split("<g")[1].count("M")
+
+    assert 0 < cuts(0.025) < 2 * cuts(0.3)

@@ -14,7 +14,7 @@ import shapely
 from ..engine.arrays import Floats, Points
 from ..engine.cache import cached
 from ..engine.color.spaces import hex_color
-from ..engine.forms.drawing import Drawing, Polygons, Strokes
+from ..engine.forms.drawing import Cuts, Drawing, Polygons, Strokes
 from ..engine.geometry.functions import as_pairs
 from ..engine.geometry.outlines import corners_of
 from ..engine.geometry.shapes import polygons_in, to_outlines
@@ -179,7 +179,7 @@ def _layers(row: Row, paints: Paints, fill: bool, pen: float) -> Iterator[Polygo
             art = paints.line_art(row.body, row.marks)
             for layer in line_layers(*art, paints.engraving_color, pen / 2):
                 yield replace(layer, points=repeated(layer.points))
-            yield Strokes(
+            yield Cuts(
                 repeated(lines_in(np.array([row.body.boundary]))[0]), paints.ramps[0, 3], pen
             )
         return

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from ..engine.arrays import Floats, Ints, Points, Raster
 from ..engine.cache import CACHE, cached
 from ..engine.color.spaces import to_linear, to_srgb
-from ..engine.forms.drawing import Drawing, Polygons, Strokes, Wash
+from ..engine.forms.drawing import Cuts, Drawing, Polygons, Strokes, Wash
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture, premultiplied, table_texture
 from ..engine.geometry.functions import as_pairs, smoothstep
 from ..engine.geometry.outlines import bounds_around
@@ -206,7 +206,7 @@ class Pattern:
         mean_widths = np.bincount(stroke, widths[drawn]) / np.bincount(stroke)
         lines = shapely.linestrings(as_pairs(steps[drawn].ravel()), indices=stroke.repeat(2))
         points, owner = lines_in(_simplified(shown.copies.seen(lines)))
-        return Strokes(points, self.ink, mean_widths[owner])
+        return Cuts(points, self.ink, mean_widths[owner])
 
     def _marks_on(self, shown: Shown, marks: Shapes, chosen: Any) -> tuple[Shapes, Ints, Ints]:
         """The `marks` on each `chosen` tile that is large enough; and each one's tile and mark."""
@@ -351,7 +351,7 @@ def _simplified(shapes: Shapes) -> Shapes:
 def line_layers(lines: Shapes, filled: Shapes, color: Any, width: float) -> Layers:
     """An animal's line art as the layers of a drawing."""
     polygons = Polygons(to_outlines(polygons_in(filled)[0]), color, seal=0)
-    return [polygons, Strokes(lines_in(lines)[0], color, width)]
+    return [polygons, Cuts(lines_in(lines)[0], color, width)]
 
 
 def lines_in(shapes: Shapes) -> tuple[list[Floats], Ints]:

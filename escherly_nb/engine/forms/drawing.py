@@ -92,6 +92,10 @@ class Strokes:
             )
 
 
+class Cuts(Strokes):
+    """Strokes that a pen or a laser follows once, however wide they are drawn."""
+
+
 @dataclass(frozen=True, eq=False)
 class Drawing:
     """Polygons and strokes. Each operation gives a new drawing, and ``a + b`` paints b over a."""
@@ -180,9 +184,8 @@ class Drawing:
             points = bent(layer.points, through, closed=isinstance(layer, Polygons))
             if isinstance(layer, Polygons):
                 return _recut(layer, points, layer.color)
-            return Strokes(
-                points, layer.color, np.multiply(layer.width, local_scale(layer.points, through))
-            )
+            widths = np.multiply(layer.width, local_scale(layer.points, through))
+            return replace(layer, points=points, width=widths)
 
         return Drawing([changed(x) for x in self.layers if len(x.points)], self.background)
 
@@ -199,7 +202,8 @@ class Drawing:
             colors = each_color(layer.color, len(layer.points))[owners]
             if isinstance(layer, Polygons):
                 return _recut(layer, points, colors)
-            return Strokes(points, colors, np.broadcast_to(layer.width, len(layer.points))[owners])
+            widths = np.broadcast_to(layer.width, len(layer.points))[owners]
+            return replace(layer, points=points, color=colors, width=widths)
 
         return replace(self, layers=[cut(layer) for layer in self.layers if len(layer.points)])
 

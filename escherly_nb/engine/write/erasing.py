@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Points
 from ..color.spaces import to_oklab
-from ..forms.drawing import Drawing, EngravedLines, Limbs, Polygons, Strokes, Wash, each_color
+from ..forms.drawing import Cuts, Drawing, EngravedLines, Limbs, Polygons, Strokes, Wash, each_color
 from ..geometry.groups import starts_of
 from ..geometry.outlines import Rings, pieces_of, signed_areas
 from ..geometry.shards import (
@@ -81,7 +81,8 @@ def marks_of(drawing: Drawing, pen: float) -> Marks:
             continue
         layer = layer.for_pen(pen) if isinstance(layer, EngravedLines) else layer
         kind = BROAD if isinstance(layer, Limbs) else AREA
-        parts += [_areas(layer, kind)] if isinstance(layer, Polygons) else _strokes(layer, widest)
+        limit = np.inf if isinstance(layer, Cuts) else widest
+        parts += [_areas(layer, kind)] if isinstance(layer, Polygons) else _strokes(layer, limit)
     firsts = np.cumsum([0, *(len(part.kinds) for part in parts)])
     parts = [replace(p, owners=p.owners + first) for p, first in zip(parts, firsts, strict=False)]
     names = "segments", "owners", "colors", "kinds"
