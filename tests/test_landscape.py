@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -177,3 +179,11 @@ def test_thick_haze_or_full_cloud_leaves_no_blue_sky(weather):
         return (sky[..., 2] - sky[..., 0]).max()
 
     assert bluest(sky_of(**weather)) < 0.45 * bluest(sky_of())
+
+
+def test_a_map_has_the_true_heights_and_leaves_voids_blank():
+    header = "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 50\nNODATA_value -9999\n"
+    Path("gully.asc").write_text(header + "100 110 -9999\n120 130 140\n")
+    image = es.Landscape(heights="gully.asc", vertical_scale=2, **THIN).plot("heights").images[0]
+    assert image.get_array()[1].tolist() == [120, 130, 140]
+    assert image.get_alpha().tolist() == [[1, 1, 0], [1, 1, 1]]

@@ -34,6 +34,8 @@ def _plot_map(land: Land, values: Any, ax: Axes, **style: Any) -> Any:
     colors = colormaps[style.pop("cmap")].with_extremes(bad=SKY_BLUE)
     ax.set(xlabel="km east", ylabel="km north")
     ax.grid(False)
+    if land.voids is not None and land.voids.any():  # a map shows only what was surveyed
+        style["alpha"] = style.get("alpha", 1.0) * ~land.voids[::stride, ::stride]
     return ax.imshow(dry, colors, extent=(-width, width, -depth, depth), origin="upper", **style)
 
 
@@ -50,7 +52,8 @@ def _plot_field_of_view(view: LandscapeView, ax: Axes, reach: float) -> None:
 
 def plot_heights(view: LandscapeView, ax: Axes) -> None:
     land = view.ground.land
-    image = _plot_map(land, land.heights, ax, cmap="YlGn_r")  # with no blue, which is for water
+    true_heights = land.heights / land.exaggeration
+    image = _plot_map(land, true_heights, ax, cmap="YlGn_r")  # with no blue, which is for water
     ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.05, 1)), label="height (m)")
 
 

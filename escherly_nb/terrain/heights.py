@@ -92,8 +92,8 @@ def read_hgt(path: str | os.PathLike[str] | Input) -> HeightTile:
     """The tile at `path`: SRTM's ``.hgt``, a GeoTIFF, an ESRI grid or a BIL, packed or not.
 
     The file says what marks a missing height, how its numbers are scaled, how large its cells are,
-    and in what units. Or a file beside it does: a ``.prj``, a world file or an ``.aux.xml``. Beside
-    a PNG, an ``.aux.xml`` is read for all but coordinates. If no unit is given for the heights,
+    and in what units. Or a file beside it does: a ``.prj``, a world file or an ``.aux.xml``, of
+    which only the scale, offset, nodata and unit are read. If no unit is given for the heights,
     they are taken to be in the same unit as the map's coordinates.
 
     Cells are measured on the ground at the map's middle, in any projection and on any planet. A map
@@ -245,6 +245,7 @@ def land_from(
     level = 0.0
     scale = vertical_scale
     snow_line = np.inf
+    voids = None
     if isinstance(source, tuple):
         heights, level = hills(source[0], Stream(source[1], "hills"))
         spacing = spacing or (SPACING, SPACING)
@@ -254,6 +255,7 @@ def land_from(
         if isinstance(found, HeightTile):
             tile = found.crop(crop[:2], crop[2:]) if crop else found  # type: ignore[arg-type]
             heights = _without_voids(tile.heights).astype(np.float32)
+            voids = np.isnan(tile.heights)
             spacing = spacing or tile.spacing
         else:
             heights = _without_voids(found)
@@ -268,5 +270,7 @@ def land_from(
             level = float(np.quantile(heights, 0.06)) if np.ptp(heights) else heights[0, 0] - 50
     level = level if water is None else water
     lake = isinstance(source, tuple)
-    land = Land(heights * scale, spacing, level * scale, lake, snow_line * scale)
+    land = Land(
+        heights * scale, spacing, level * scale, lake, snow_line * scale, vertical_scale, voids
+    )
     return land, Levels(level, float(heights.min()), float(heights.max()))

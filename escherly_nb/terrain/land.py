@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pyproj import Geod
 
-from ..engine.arrays import Floats
+from ..engine.arrays import Bools, Floats
 from ..engine.checks import finite_array
 from ..engine.color.palette import Palette
 from ..engine.color.spaces import to_linear, to_srgb
@@ -179,6 +179,10 @@ class Land:
     lake: bool = False
     """Whether the view should be of its water, rather than of its summit."""
     snow_line: float = np.inf
+    exaggeration: float = 1.0
+    """The factor by which its `heights` are greater than the true ones."""
+    voids: Bools | None = None
+    """Where its file had no height, so that one was invented."""
 
     @property
     def extent(self) -> Floats:
