@@ -323,3 +323,7 @@ def test_a_long_caption_shrinks_before_any_of_it_is_left_out():
     assert whole.text == long
     assert whole.size < short.size
     assert "…" in cut.text
+
+
+def test_a_sheet_of_one_piece_takes_captions_of_your_own():
+    assert es.sheet(es.Text(), text=["a", "b"], captions=[1, "two"]).captions == ("1", "two")

@@ -346,6 +346,7 @@ def test_the_index_of_a_list_of_pieces_keeps_its_order():
     with ThreadPoolExecutor(1) as pool:
         es.series(cards, "cards", executor=pool, size=32)
     assert re.findall("<summary>(.*?)<", Path("cards/index.html").read_text()) == names
+    assert len(list(Path("cards").glob("zoe-*.png"))) == 1
 
 
 def test_a_card_whose_caption_ends_in_its_seed_does_not_say_it_twice():

@@ -2,6 +2,8 @@
 
 import io
 import os
+import re
+import unicodedata
 import warnings
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
@@ -78,7 +80,7 @@ class Series:
         if self.edited:
             lines.append(f"Edited, and so kept (delete one to remake it): {_some(self.edited)}")
         if self.aside:
-            lines.append(f"No longer picked, and moved to {self.aside}: {_some(self.others)}")
+            lines.append(f"No longer listed, and moved to {self.aside}: {_some(self.others)}")
         elif self.others:
             lines.append(f"Not asked for this time, but still in the index: {_some(self.others)}")
         return "\n".join(lines)
@@ -173,8 +175,13 @@ def _pieces_or_seeds(piece: Any, seeds: Any) -> tuple[Piece, list[str], dict[str
         pieces = list(piece or ())
     if not pieces or not all(isinstance(item, Piece) for item in pieces):
         raise ValueError("piece: give a piece and its seeds, or a list of one or more pieces")
-    picks = {f"{item.label} {fields_digest(item)}": item for item in pieces}
+    picks = {f"{_unaccented(item.label)} {fields_digest(item)}": item for item in pieces}
     return pieces[0], list(picks), picks
+
+
+def _unaccented(text: str) -> str:
+    """A file's name keeps only the letters a to z, so "Zoë" must become "Zoe"."""
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text))
 
 
 def _check_no_foreign_tokens(folder: Path, seeds: list[str]) -> None:

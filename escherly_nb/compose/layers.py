@@ -177,7 +177,10 @@ class Layer(Value, metaclass=Documented):
     @model_validator(mode="after")
     def _has_a_backdrop(self) -> Self:
         if not self.backdrop and "background" not in getattr(type(self.piece), "model_fields", ()):
-            raise ValueError("backdrop: this picture has none that can be left out; try a mask")
+            raise ValueError(
+                "backdrop: this picture has none that can be left out; try a mask, or for a film "
+                'give the piece inside it background="transparent"'
+            )
         return self
 
     def but(self, /, **changes: Any) -> Self:

@@ -150,21 +150,25 @@ def _shortened(caption: str, font: Font, ems: float) -> str:
 
 
 def sheet(
-    piece: Piece | Iterable[Piece], /, columns: int | None = None, **vary: Iterable[Any]
+    piece: Piece | Iterable[Piece],
+    /,
+    columns: int | None = None,
+    *,
+    captions: Iterable[Any] | None = None,
+    **vary: Iterable[Any],
 ) -> Sheet:
     """A contact sheet, which is itself a piece.
 
     piece: one piece to vary, or a list of pieces and images.
     columns: how many cells stand in a row. By default the sheet is about 3 wide to 2 high.
+    captions: the text under each picture. By default, the values that vary.
     vary: a list of values for each of one or two fields, or for ``time`` in seconds. The first
-        runs down and the second across. For a list of pieces, ``captions`` gives their texts.
+        runs down and the second across.
     """
-    if not isinstance(piece, Piece) and vary.keys() <= {"captions"}:
+    if not isinstance(piece, Piece) and not vary:
         cells = listed("pieces", piece, MAX_CELLS)
         times = []
-        captions = list(map(str, listed("captions", vary["captions"], MAX_CELLS))) if vary else []
-        if vary and len(captions) != len(cells):
-            raise ValueError(f"captions: give one for each of the {len(cells)} pictures")
+        texts = []
     elif isinstance(piece, Piece) and len(vary) in (1, 2):
         values = {name: listed(name, options, MAX_CELLS) for name, options in vary.items()}
         if math.prod(map(len, values.values())) > MAX_CELLS:
@@ -173,14 +177,18 @@ def sheet(
         times = [change["time"] for change in changes if "time" in change]
         fields = [{k: v for k, v in change.items() if k != "time"} for change in changes]
         cells = [piece.but(**changed) for changed in fields]
-        captions = [", ".join(starmap(_caption_text, change.items())) for change in changes]
+        texts = [", ".join(starmap(_caption_text, change.items())) for change in changes]
         columns = columns or (len(list(values.values())[1]) if len(vary) == 2 else None)
     else:
         raise ValueError(
             "give one piece and one or two fields to vary, as sheet(tree, seed=range(24))"
         )
+    if captions is not None:
+        texts = list(map(str, listed("captions", captions, MAX_CELLS)))
+        if len(texts) != len(cells):
+            raise ValueError(f"captions: give one for each of the {len(cells)} pictures")
     columns = columns or _default_columns(len(cells))
-    return Sheet(cells=tuple(cells), captions=tuple(captions), times=tuple(times), columns=columns)
+    return Sheet(cells=tuple(cells), captions=tuple(texts), times=tuple(times), columns=columns)
 
 
 def _caption_text(name: str, value: Any) -> str:

@@ -252,7 +252,7 @@ class Text(PastedUp):
     leading: Annotated[float, Field(ge=0.7, le=4), Control("Layout", (0.9, 2), 0.01)] = 1.2
     """The spacing of lines, as a multiple of the font size. Very tall letters add to it."""
     color: Annotated[Color | None, Control("Look", role="look", kind="color")] = None
-    """The type's colour. By default dark, or pale on a dark background; from any `palette`."""
+    """The type's colour. By default dark, or pale on a dark background."""
     background: Annotated[Background, Control("Look", role="view", kind="color")] = "transparent"
     """The background's colour, or "transparent"."""
 

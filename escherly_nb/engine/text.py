@@ -202,7 +202,7 @@ class Font:
         lacking = [c for c in unset if not shaper.get_nominal_glyph(ord(c))]
         if lacking:
             raise ValueError(
-                f"{self.name} has no glyph for {_named(lacking)}; give a font that has"
+                f"{self.name} has no glyph for {_named(lacking)}; give a font that has one"
             )
         if PICTURE_TABLES & set(shaper.face.table_tags):
             visible = [c.text for c in clusters if c.advance and c.text.strip()]

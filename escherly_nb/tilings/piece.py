@@ -173,7 +173,7 @@ class Tiling(Moving):
     ] = USUAL_LINE_WIDTH
     """The width of the line between tiles. Double it for a line twice as bold."""
     fill: Annotated[bool, Control("Look", role="view", varies=False)] = True
-    """Whether the tiles are coloured in. If not, there are only outlines."""
+    """Whether the tiles are coloured in. If not, there are outlines and dark details."""
     background: BackgroundColor = None
     """The colour behind a disc, outlines or a 3D tile, or "transparent". By default, pale."""
     period: Annotated[

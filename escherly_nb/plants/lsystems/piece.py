@@ -61,6 +61,8 @@ FRACTINT_COLOURS = 16
 class LSystem(Grown):
     """Aristid Lindenmayer's rewriting of a word, and the turtle that draws it.
 
+    If you ask for the "plain" dialect, ``%`` does nothing, and any ``{`` acts as ``{}``.
+
     Examples
     --------
     >>> es.LSystem(axiom="F", rules="F -> F[+F]", generations=2).word()
