@@ -286,3 +286,10 @@ def test_a_time_is_refused_as_a_lag_and_an_angle_as_a_delay(argument, heading):
     edges = file(f"source,target,weight,{heading}\na,b,1,30\n")
     with pytest.raises(ValueError, match=f"{argument}: the heading .* names the wrong unit"):
         k.simulate([1, 2], 0, edges, **{argument: heading})
+
+
+@pytest.mark.parametrize(("argument", "other"), [("omega", "inertia"), ("inertia", "omega")])
+def test_a_column_of_something_else_is_not_taken_for_a_missing_one(argument, other):
+    nodes = file(f"node,{other},damping\n0,1,2\n1,3,4\n", "nodes.csv")
+    with pytest.raises(ValueError, match=f"call one of them '{argument}'"):
+        k.simulate(**{"omega": [1, 2], argument: nodes})

@@ -167,7 +167,7 @@ def test_ones_own_graph_has_neighbours_close_and_heavy_edges_broad():
     [
         ({"inertia": -1}, "inertia: .*0"),
         ({"harmonics": []}, "harmonics: give from 1 to 64"),
-        ({"inertia": [0, 1]}, "inertia: .*all above 0"),
+        ({"inertia": [0, 1]}, "inertia: .*all must have one above 0"),
         ({"velocities": 1}, "velocities: without inertia"),
         ({"velocities": [1, 2, 3], "inertia": 1}, "velocities: give one number or 2"),
     ],

@@ -121,7 +121,8 @@ def as_values(name: str, values: Any) -> Any:
         table = table.set_index(_column(table, NODE_NAMES, table.columns[0])).rename(_label)
         numeric = list(table.select_dtypes("number"))
         named = [one for one in numeric if _argument_for(one) == name]
-        named = named or [one for one in numeric if not _argument_for(one)]
+        if len(numeric) == 1 and not _argument_for(numeric[0]):
+            named = numeric
         column = _column(table, VALUE_NAMES[name], named[0] if len(named) == 1 else None)
         if column is None:
             raise ValueError(

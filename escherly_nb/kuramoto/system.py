@@ -170,7 +170,7 @@ class Setup:
         self.least_mass = float(masses.min())
         if masses.any() and self.least_mass <= 0:
             raise ValueError(
-                f"inertia: give 0, or masses that are all above 0. Got a mass of {masses.min():g}."
+                f"inertia: if any node has a mass, all must have one above 0. Got {masses.min():g}."
             )
         if velocities is not None and not self.least_mass:
             raise ValueError(
