@@ -209,3 +209,14 @@ def test_a_shape_in_a_pens_own_colour_is_hatched_as_densely_as_a_black_one():
     pens = plotted(es.Drawing([shapes]), es.Plotter(pens=["black", "red"]))
     black, red = (shapely.MultiLineString(lines).length for lines in pens.values())
     assert red == pytest.approx(black, rel=0.02)
+
+
+def test_a_layers_white_background_hides_what_is_under_it_and_has_no_outline():
+    def plot(*layers):
+        svg = es.Layers(layers, shape="A4").save("x.svg", plotter=True).read_text()
+        return np.array(re.findall(r"(\d+\.\d+)[ ,](\d+\.\d+)", svg.partition("<g")[2]), float)
+
+    figure = es.Layer(es.ImpossibleFigure(), box=(0.2, 0.2, 0.8, 0.8))
+    hidden = es.Layer(es.Text("x"), box=(0.4, 0.4, 0.6, 0.6))
+    assert np.array_equal(plot(hidden, figure), plot(figure))
+    assert np.ptp(plot(figure)[:, 1]) < 0.45 * 297  # the box is 0.6 of the page high

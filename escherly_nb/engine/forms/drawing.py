@@ -51,6 +51,10 @@ class Limbs(Polygons):
     """Shapes that a plotter merges with broad strokes, drawing no outline between them."""
 
 
+class Blank(Polygons):
+    """White paper. On a plot it hides what is under it, but has no outline."""
+
+
 class Wash(Polygons):
     """Shading that a plotter leaves out, since its outlines would only crowd other lines."""
 

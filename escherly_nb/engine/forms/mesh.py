@@ -49,7 +49,11 @@ class Bearing:
 
 @dataclass(frozen=True, eq=False)
 class Camera(Bearing):
-    """Orthographic, or with a `fov` in perspective from its `place`."""
+    """A view along an azimuth and an elevation, in degrees. It is fitted to the mesh.
+
+    With a `fov`, its angle of view in degrees, it has perspective, and stands at the (x, y, z)
+    point `place`.
+    """
 
     fov: float = 0.0
     """Degrees of view: across a landscape, and across the shorter side of any other picture."""
@@ -336,7 +340,7 @@ class Mesh:
     def __add__(self, other: "Mesh") -> "Mesh":
         """Both meshes, with this one's background and camera.
 
-        Shading that differs is painted on.
+        If their `shading` differs, each one's light and shade become part of its colours.
         """
         if not isinstance(other, Mesh):
             return NotImplemented

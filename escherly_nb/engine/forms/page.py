@@ -16,7 +16,7 @@ from ..geometry.outlines import Bounds, corners_of, joined_rings
 from ..read.sizes import MAX_SIDE, Extent, Length, Size, paper_size
 from ..text import Cluster, Font, Levels
 from ..values import Value
-from .drawing import Drawing, Polygons, Strokes, each_color
+from .drawing import Blank, Drawing, Polygons, Strokes, each_color
 
 
 @dataclass(frozen=True)
@@ -120,8 +120,10 @@ def pixels_in(extent: Extent, density: float) -> Size:
 
 def marks_in(drawing: Drawing, frame: Extent) -> list[Polygons | Strokes]:
     """Its layers, over its background as a polygon."""
-    paper = Polygons([corners_of((0, 0, *frame))], drawing.background, seal=0)
-    return [paper, *drawing.layers] if each_color(paper.color, 1)[0, 3] else [*drawing.layers]
+    (color,) = each_color(drawing.background, 1)
+    kind = Blank if (color == 1).all() else Polygons
+    paper = kind([corners_of((0, 0, *frame))], drawing.background, seal=0)
+    return [paper, *drawing.layers] if color[3] else [*drawing.layers]
 
 
 def flattened(parts: Sequence[Part], frame: Extent) -> Drawing:

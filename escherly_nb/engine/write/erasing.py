@@ -11,7 +11,17 @@ import numpy as np
 
 from ..arrays import Bools, Floats, Ints, Points
 from ..color.spaces import to_oklab
-from ..forms.drawing import Cuts, Drawing, EngravedLines, Limbs, Polygons, Strokes, Wash, each_color
+from ..forms.drawing import (
+    Blank,
+    Cuts,
+    Drawing,
+    EngravedLines,
+    Limbs,
+    Polygons,
+    Strokes,
+    Wash,
+    each_color,
+)
 from ..geometry.groups import starts_of
 from ..geometry.outlines import Rings, pieces_of, signed_areas
 from ..geometry.shards import (
@@ -39,6 +49,8 @@ BROAD: a wide stroke. These merge with each other, with no outline between.
 CROWDED: a small shape in a crowd of them. It is outlined, but not hatched.
 LEFT_OUT: a shape for which the crowd has no room. It is not drawn, but hides all except the crowd.
 """
+KINDS: dict[type, int] = {Limbs: BROAD, Blank: LEFT_OUT}
+"""The kind of mark for each kind of polygon that is not a plain area."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +92,7 @@ def marks_of(drawing: Drawing, pen: float) -> Marks:
         if isinstance(layer, Wash) or not len(layer.points):
             continue
         layer = layer.for_pen(pen) if isinstance(layer, EngravedLines) else layer
-        kind = BROAD if isinstance(layer, Limbs) else AREA
+        kind = KINDS.get(type(layer), AREA)
         limit = np.inf if isinstance(layer, Cuts) else widest
         parts += [_areas(layer, kind)] if isinstance(layer, Polygons) else _strokes(layer, limit)
     firsts = np.cumsum([0, *(len(part.kinds) for part in parts)])
