@@ -130,7 +130,7 @@ save_jpeg(es.sheet(pairs, columns=3), "pairs.jpg", 1600)
 couplings = [n / 4 for n in range(20)]
 lags = {"lag": [n / 12 for n in range(18)]}
 swept = es.kuramoto.sweep(es.kuramoto.frequencies(200), None, couplings, across=lags, duration=40)
-diagram = es.figure([swept], width="90mm", titles=[""])
+diagram = es.figure([swept], width="90mm", height="75mm", titles=[""])
 diagram.axes[0].set_title("", loc="left")
 buffer = io.BytesIO()
 diagram.savefig(buffer, dpi=200)

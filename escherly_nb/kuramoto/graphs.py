@@ -41,10 +41,6 @@ def is_a(value: Any, library: str, kind: str) -> bool:
     return isinstance(value, getattr(sys.modules.get(library), kind, ()))
 
 
-MOST_COMPARED = 10_000
-"""An error looks through so many labels for one that is spelt like a missing name."""
-
-
 def labels(values: Any) -> list[Any]:
     """The keys of a dict, or the index of a Series or a DataFrame. Nothing else has any."""
     if is_a(values, "pandas", "Series") or is_a(values, "pandas", "DataFrame"):
@@ -78,6 +74,10 @@ def in_numerical_order(names: list[Any]) -> list[Any]:
 
 def is_networkx(graph: Any) -> bool:
     return is_a(graph, "networkx", "Graph")
+
+
+MOST_COMPARED = 10_000
+"""An error looks through so many labels for one that is spelt like a missing name."""
 
 
 def by_node(name: str, values: Any, nodes: Nodes = None) -> Any:

@@ -156,9 +156,10 @@ def sweep(
     for seed in seeds or ():
         canonical_seed(seed)  # which refuses a bad one now
     setups = [Setup(omega, theta0, graph, **options, **change) for change in changes]
-    max(setups, key=lambda one: one.delay.sum()).warn_of_long_delay(duration)
     strongest = abs(couplings).max()
     memory = max(one.memory(SAMPLES, one.step(strongest, duration)) for one in setups)
+    most_delayed = max(setups, key=lambda one: one.delay.sum())
+    most_delayed.warn_of_long_delay(duration)
 
     # A job is one setup's number, and the numbers of the coupling and the seed of each of its runs.
     jobs = []

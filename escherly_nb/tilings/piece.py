@@ -171,7 +171,7 @@ class Tiling(Moving):
     line_width: Annotated[
         float, Field(ge=0.006, le=0.1), Control("Look", step=0.001, role="look", varies=False)
     ] = USUAL_LINE_WIDTH
-    """The width of the line between tiles. Double it for a line twice as bold."""
+    """The outlines' width, as a fraction of a tile's size. With `fill=False` they are finer."""
     fill: Annotated[bool, Control("Look", role="view", varies=False)] = True
     """Whether the tiles are coloured in. If not, there are outlines and dark details."""
     background: BackgroundColor = None

@@ -134,9 +134,9 @@ class Plane:
         """Turned and sheared as little as will do, so that a view's sides are whole periods."""
         _, vectors = lattice.vectors(int(across / abs(lattice.basis[0])) + 3)
         near = np.argsort(abs(abs(vectors) - across))[:120]
-        # The candidates for each side of the view, divided by that side's relative length.
         # A simple ratio stands for the view's, so that a rounded size in pixels changes no choice.
         sides = [float(Fraction(side).limit_denominator(RATIO_DENOMINATOR)) for side in half_size]
+        # The candidates for each side of the view, divided by that side's relative length.
         rights, up = (lattice.nearest(side * vectors[near]) / side for side in sides)
         right = rights[:, None]
         shear = abs(right + 1j * up)

@@ -245,16 +245,7 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
         parts.append(Drawing(layers, "none"))
     slot = Slot.fitted(1, (LEFT, 21, RIGHT, 94))
     parts.append(Group(slot, [picture.fitted((0, 0, *slot.frame))]))
-    return [
-        *parts,
-        Line(
-            LAST_LINE,
-            font,
-            TYPE,
-            (105, 15),
-            GREY,
-        ),
-    ]
+    return [*parts, Line(LAST_LINE, font, TYPE, (105, 15), GREY)]
 
 
 def _shadow(solid: Manifold, axis: int, scale: float, origin: Floats, color: str) -> Polygons:
