@@ -176,7 +176,7 @@ def test_no_two_curves_of_a_sweep_share_a_colour():
 def test_a_tall_panel_names_all_of_twenty_nodes():
     graph = networkx.path_graph([f"area {number}" for number in range(20)])
     run = k.simulate(1, None, graph, times=[0, 1])
-    assert len(es.figure([run], width="120mm", height="110mm").axes[0].get_yticklabels()) == 20
+    assert len(es.figure([run], width="120mm").axes[0].get_yticklabels()) == 20
 
 
 @pytest.mark.parametrize("first", ["up", "down"])

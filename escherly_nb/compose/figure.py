@@ -11,7 +11,7 @@ import numpy as np
 
 from ..engine.checks import check_choice, listed, names_in, whole_number
 from ..engine.piece import Piece
-from ..engine.plotting import fitted_legend
+from ..engine.plotting import fitted_legend, inches_for_names
 from ..engine.read.sizes import INCH, millimeters
 from ..engine.workers import progress
 
@@ -26,7 +26,8 @@ NARROWEST_CHART = 55 / INCH
 """The inches that a run's or a sweep's panel needs, with its labels."""
 CHART_HEIGHT = 40 / INCH
 CHART_SHAPE = 0.6
-"""A chart is `CHART_HEIGHT` inches high, or this share of its width if that is more."""
+"""A chart is `CHART_HEIGHT` inches high, or this share of its width if that is more. It grows taller
+if it can then name all its nodes."""
 TALLEST_SHAPE = 1.6
 
 
@@ -215,5 +216,7 @@ def _wanted_height(ax: "Axes", page_width: float) -> float:
     width = ax.get_position(original=True).width * page_width
     aspect = ax.get_aspect()
     if aspect == "auto":
-        return max(CHART_HEIGHT, CHART_SHAPE * width)
+        for_names = inches_for_names(ax)
+        all_names_fit = for_names <= TALLEST_SHAPE * width
+        return max(CHART_HEIGHT, CHART_SHAPE * width, for_names if all_names_fit else 0)
     return width * min(float(aspect) * ax.get_data_ratio(), TALLEST_SHAPE)

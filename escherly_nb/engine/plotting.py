@@ -14,9 +14,11 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.legend import Legend
 from matplotlib.patches import Rectangle
 from matplotlib.path import Path
+from matplotlib.ticker import Locator
 from matplotlib.transforms import ScaledTranslation
 from PIL import Image
 
@@ -163,6 +165,29 @@ def _panel_inches(ax: Axes) -> float:
 def mark_scale(ax: Axes) -> float:
     """A factor for the widths of lines and dots, which is below 1 in a small panel."""
     return min(max(_panel_inches(ax) / FULL_SIZE_INCHES, SMALLEST_MARKS), 1)
+
+
+NAMES_PER_TICK = 1.8
+"""So many rows' names fit in the room that matplotlib leaves for one tick, which is two ems."""
+
+
+class NamedRows(Locator):
+    """A tick at each row, or at as many as the axis has room to name when it is drawn."""
+
+    def __call__(self) -> Any:
+        axis: Any = self.axis
+        bottom, top = sorted(axis.get_view_interval())
+        room = NAMES_PER_TICK * max(axis.get_tick_space(), 1)
+        return np.arange(math.ceil(bottom), top, math.ceil((top - bottom) / room))
+
+
+def inches_for_names(ax: Axes) -> float:
+    """The height at which an Axes with `NamedRows` names them all. For any other it is 0."""
+    if not isinstance(ax.yaxis.get_major_locator(), NamedRows):
+        return 0
+    ticks = math.ceil(np.ptp(ax.get_ylim()) / NAMES_PER_TICK) + 0.5  # the half is to spare
+    em = FontProperties(size=rcParams["ytick.labelsize"]).get_size_in_points() / 72
+    return ticks * 2 * em
 
 
 def fitted_legend(make: Callable[..., Legend], entries: int, pixels: float) -> Legend:

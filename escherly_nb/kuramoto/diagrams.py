@@ -1,17 +1,15 @@
 """Phases, runs and sweeps in matplotlib. Phases always have a cyclic colour map."""
 
-import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
-from matplotlib.ticker import Locator
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats
-from ..engine.plotting import VERMILION, axes_or_new, mark_scale
+from ..engine.plotting import VERMILION, NamedRows, axes_or_new, mark_scale
 from .graphs import Nodes, node_names
 from .layout import checked_positions, spacing
 from .system import checked_theta0, per_oscillator
@@ -24,8 +22,6 @@ PHASE_COLORS: dict[str, Any] = {"cmap": "twilight_r", "clim": (0, 2 * np.pi)}
 HALF_TURNS = {-1: r"$-\pi$", 0: "0", 1: r"$\pi$", 2: r"$2\pi$"}
 MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
-NAMES_PER_TICK = 1.8
-"""So many nodes' names fit in the room that matplotlib leaves for one tick."""
 FEW_NODES = 24
 """A picture of no more nodes than this has room for their names and edges."""
 ORDER_LIMITS = 0, 1.04
@@ -172,23 +168,13 @@ def _plot_space_time(run: "Run", ax: Axes, bar: Axes) -> None:
     _phase_bar(cells, bar, r"$\theta - \psi$")
 
 
-class _NamesThatFit(Locator):
-    """A tick at each node, or at as many as the axis has room to name when it is drawn."""
-
-    def __call__(self) -> Any:
-        axis: Any = self.axis
-        bottom, top = sorted(axis.get_view_interval())
-        room = NAMES_PER_TICK * max(axis.get_tick_space(), 1)
-        return np.arange(math.ceil(bottom), top, math.ceil((top - bottom) / room))
-
-
 def _label_nodes(run: "Run", ax: Axes) -> None:
     count = run.phases.shape[1]
     ax.set(ylabel="node", ylim=(-0.5, count - 0.5))
     ax.locator_params("y", integer=True)
     if run.nodes:
         names = {row: str(node).replace("$", r"\$") for row, node in enumerate(run.nodes)}
-        ax.yaxis.set_major_locator(_NamesThatFit())
+        ax.yaxis.set_major_locator(NamedRows())
         ax.yaxis.set_major_formatter(lambda row, _: names.get(round(row), ""))
 
 
