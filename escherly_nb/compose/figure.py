@@ -26,8 +26,8 @@ NARROWEST_CHART = 55 / INCH
 """The inches that a run's or a sweep's panel needs, with its labels."""
 CHART_HEIGHT = 40 / INCH
 CHART_SHAPE = 0.6
-"""A chart is `CHART_HEIGHT` inches high, or this share of its width if that is more. It grows taller
-if it can then name all its nodes."""
+"""A chart is `CHART_HEIGHT` inches high, or this share of its width if that is more. It grows
+taller if it can then name all its nodes."""
 TALLEST_SHAPE = 1.6
 
 
