@@ -119,3 +119,11 @@ def test_from_the_side_a_beam_has_no_faces_inside_it():
     beam = es.ImpossibleFigure(path="x4", orbit=18)
     (draw,) = beam.scene((64, 64)).passes[0].draws
     assert len(draw.instances["place"]) == 5 * 4 + 2
+
+
+def test_from_the_side_cut_cubes_have_no_tops_between_them():
+    draws = es.ImpossibleFigure(path="x4 y4 z9 x5 y5", orbit=3).scene((64, 64)).passes[0].draws
+    places = np.concatenate([draw.instances["place"] for draw in draws])
+    cubes = {tuple(place) for place in places[:, :3].round(2)}
+    tops = places[places[:, 3] == 2, :3]
+    assert len(tops) and not any(tuple(above) in cubes for above in (tops + np.eye(3)[2]).round(2))

@@ -81,11 +81,11 @@ def _never_seen(faces: Records, orbit: float) -> Bools:
     """The far faces of cubes that neither turn, fold nor flip, and those between fused ones."""
     turns = (faces["spin"] != 0) | (faces["rest"]["angle"] != 0) | (faces["peak"]["angle"] != 0)
     fixed = ~turns & (faces["solid"] == (1, 1, 1, 0)).all(axis=1) & (faces["surface"] == 0)
+    facing = FACE_AXES[faces["face"].astype(int), 2] @ isometric(orbit)[2]
+    away = (facing[:, None] * faces["flip"][:, :2] < 0).all(axis=1)
     if orbit % 360:  # a cut cube is then seen from inside, and a bent one's far faces may show
         is_cut = faces["clip"][:, :2].any(axis=1)
-        return _fused(faces, fixed) & ~is_cut
-    facing = FACE_AXES[faces["face"].astype(int), 2] @ isometric()[2]
-    away = (facing[:, None] * faces["flip"][:, :2] < 0).all(axis=1)
+        return _fused(faces, fixed) & ~(is_cut & away)
     return fixed & (away | _fused(faces, fixed))
 
 
