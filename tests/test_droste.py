@@ -254,6 +254,24 @@ def test_a_spiral_of_a_still_picture_is_one_loop_at_any_frame_rate(monkeypatch):
     assert sorted(set(shares)) == pytest.approx(np.arange(8) / 8)
 
 
+@pytest.mark.parametrize("kind", [es.Droste, es.Warp])
+def test_a_film_of_a_tree_lasts_until_the_tree_has_grown(kind):
+    tree = es.ImpossibleTree()
+    assert kind(image=tree).timeline().seconds == tree.timeline().seconds > 16
+
+
+def test_a_film_of_a_looping_tree_is_the_trees_loop_and_one_zoom(monkeypatch):
+    frames = set()
+
+    def raster(piece, size, time):
+        frames.add((time, piece.traits["period"]))
+        return np.zeros(size[::-1])
+
+    monkeypatch.setattr(es.Droste, "raster", raster)
+    es.Droste(image=es.ImpossibleTree(loop=4)).save("loop.gif", size=8, fps=1)
+    assert frames == {(16, 4), (17, 4), (18, 4), (19, 4)}
+
+
 @pytest.mark.gl
 @pytest.mark.parametrize(
     "fields", [*VARIATIONS, {"image": holed(), "frame": "alpha"}, {"image": holed()}]

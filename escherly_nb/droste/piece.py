@@ -105,7 +105,7 @@ class Droste(Moving):
     frame: Annotated[Literal[Shape, "corners"], Control("Frame", varies=False)] = "circle"
     """The frame's shape. With "alpha", the copy shows through the picture's transparent hole."""
     scale: Annotated[float, Field(le=1e6), Control("Frame", (1.25, 16), 0.05)] = DEFAULT_SCALE
-    """How many times larger the picture is than its copy. The `alpha` frame may choose less."""
+    """How many times larger the picture is than its copy."""
     center: Annotated[tuple[Share, Share], Control("Frame", (0, 1), 0.005, kind="place")] = MIDDLE
     """Where the copies converge, as fractions from the top left."""
     reach: Annotated[tuple[Reach, Reach], Control("Frame", (0.1, 1), 0.005, varies=False)] = (
@@ -134,7 +134,7 @@ class Droste(Moving):
     poles: Annotated[int, Field(ge=1, le=2), Control("Spiral")] = 1
     """The number of poles. With 2, the spiral winds out of one point and into another."""
     tiled: Annotated[bool, Control("Spiral", varies=False)] = False
-    """Whether to show an endless row of spirals."""
+    """Whether to repeat the two poles, in an endless row."""
     spread: Annotated[float, Field(ge=0.001, le=100), Control("Spiral", (0.1, 1), 0.01)] = 0.5
     """The distance between two poles, as a fraction of the shorter side."""
     untwist: Annotated[bool, Control("Spiral", varies=False)] = False
@@ -424,6 +424,8 @@ class Droste(Moving):
         return length * max(1, round(LOOP_SECONDS / length))
 
     def timeline(self) -> Timeline:
+        if isinstance(self.image, Piece) and not self.period:  # `for_film` fits the zoom to this
+            return self.image.timeline()._passed_on()
         source_moves = isinstance(self.image, Piece) or sources.source_seconds(self._source)
         return Timeline(self._period, loop_start=None if source_moves else 0)
 

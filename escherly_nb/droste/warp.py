@@ -148,6 +148,11 @@ class Warp(Mapped):
         source = self.image or sources.Town()
         return source, self.palette, *sources.side_and_time(source, size, time, largest)
 
+    def timeline(self) -> Timeline:
+        if isinstance(self.image, Piece) and not self._map._moves:
+            return self.image.timeline()._passed_on()
+        return super().timeline()
+
     def raster(self, size: Size, time: float | None = None) -> Raster:
         return warped(_mipmap(*self._wanted(size, time)), self.map, size, self.outside, time or 0)
 

@@ -157,9 +157,7 @@ class Shader(Moving):
     def timeline(self) -> Timeline:
         """A film lasts as long as that of its first input, if that is a piece."""
         first = next(iter(self.inputs.values()), None)
-        if not isinstance(first, Piece):
-            return Timeline()
-        return Timeline(first.timeline().seconds, loop_start=first.timeline().loop_start)
+        return first.timeline()._passed_on() if isinstance(first, Piece) else Timeline()
 
     @property
     def aspect(self) -> float:

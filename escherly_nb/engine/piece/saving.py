@@ -188,7 +188,7 @@ def _write_film(saving: Saving, file: BinaryIO, recipe: str) -> None:
     timeline = saving.piece.timeline()
     times = timeline.times(saving.seconds, saving.fps)
     is_one_loop = saving.seconds is None and timeline.loop_start is not None
-    piece = saving.piece if is_one_loop else saving.piece.for_film(len(times) / saving.fps)
+    piece = saving.piece.for_film(timeline.seconds if is_one_loop else len(times) / saving.fps)
     start = 0 if saving.time is None else saving.time - times[0]
 
     def frame(number: int) -> Raster:
