@@ -175,6 +175,12 @@ def test_a_pictures_file_gives_away_neither_its_place_nor_its_recipe(capsys):
         assert len(list(film.decode(video=0))) == 3
 
 
+def test_a_film_in_markdown_is_a_video():
+    es.Droste().save("zoom.mp4", size=32, seconds=0.1)
+    assert main(["publish", notebook("a.ipynb", "# A\n\n![A zoom](zoom.mp4)"), "-o", "a.html"]) == 0
+    assert '<div class="output"><video src="data:video/mp4' in Path("a.html").read_text()
+
+
 def test_a_lone_picture_lies_on_white_and_a_dropped_link_is_reported(capsys):
     assert main(["render", "impossible-figure", "--plotter", "-o", "pens.svg"]) == 0
     assert 'width="210' in Path("pens.svg").read_text()

@@ -27,6 +27,8 @@ SIGNATURE = '<meta name="generator" content="Escherly">'
 SHARED_PART = re.compile(r'<(script|style) type="[^"]*" data-escherly="(\w+)">.*?</\1>', re.DOTALL)
 LONE_PICTURE = re.compile(r"<p>(<img [^>]*>)</p>")
 """It is shown as a cell's picture is: in the middle, and on white even in a dark page."""
+FILM_AS_PICTURE = re.compile(r'<img (src="data:video/[^"]*")[^>]*>')
+"""What Markdown makes of ``![](film.mp4)``. A browser shows that as a broken picture."""
 BARE_LETTER = re.compile(r"(\\math[a-z]+|\\boldsymbol)\s+([A-Za-z\d]|\\[a-zA-Z]+)")
 r"""A letter in a font, as in ``\mathbb C``. Without braces, ziamath would ignore the font."""
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -190,6 +192,7 @@ class _Prose(IPythonRenderer):
         for address in re.findall(r'<img [^>]*src="((?!data:)[^"]*)', html):
             self._say(f"the picture {address} is not in the notebook's folder, and will not show")
         html = LONE_PICTURE.sub(r'<div class="output">\1</div>', html)
+        html = FILM_AS_PICTURE.sub(r"<video \1 controls loop></video>", html)
         return without_metadata(html, self._say)
 
     def heading(self, text: str, level: int, **_: Any) -> str:
