@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 GREY = "#9a9a9a"
 AXIS_COLORS = {"x": VERMILION, "y": GREEN, "z": BLUE}
 MAX_DOTS = 20_000
+MOST_DOTTED_CUBES = 100
+"""With more cubes than this, a dot on each would hide the lines between them."""
 
 
 def frame_lattice(ax: "Axes", bounds: Bounds, spacing: int = 1) -> None:
@@ -70,6 +72,9 @@ def plot_lattice(figure: Figure, ax: "Axes") -> None:
     for axis, step in AXES.items():
         along = figure.edges[(steps == np.abs(step)).all(axis=1)]
         plot_lines(ax, woven_lines(figure, along), AXIS_COLORS[axis], 3, label=f"along {axis}")
+    if len(figure.xy) <= MOST_DOTTED_CUBES:
+        x, y = figure.xy.T
+        ax.scatter(x, y, s=16 * mark_scale(ax) ** 2, color="black", linewidths=0, zorder=3)
     x, y = figure.xy[0]
     ax.scatter(x, y, s=80 * mark_scale(ax), color=ORANGE, zorder=3, label="start")
     add_legend(ax)

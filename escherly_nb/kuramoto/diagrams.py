@@ -24,6 +24,8 @@ MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
 FEW_NODES = 24
 """A picture of no more nodes than this has room for their names and edges."""
+FEW_CURVES = 4
+"""More curves than this are coloured in order, from dark to light."""
 ORDER_LIMITS = 0, 1.04
 """An axis of r goes a little past 1, or its frame would hide perfect order."""
 BAR_BOX = 1.03, 0, 0.04, 1
@@ -211,7 +213,7 @@ def plot_curves(sweep: "Sweep", label: str | None, ax: Axes) -> None:
     names = [label or "simulated"]
     if sweep.across:
         names = [f"{_across_label(sweep)} = {value:g}" for value in sweep.values]
-    if len(names) > len(rcParams["axes.prop_cycle"]):  # whose colours would repeat
+    if len(names) > min(FEW_CURVES, len(rcParams["axes.prop_cycle"])):
         shades = colormaps["viridis"](np.linspace(0, 0.9, len(names)))
         ax.set_prop_cycle(color=shades)
     for column, name in enumerate(names):

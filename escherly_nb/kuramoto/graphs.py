@@ -92,7 +92,8 @@ def by_node(name: str, values: Any, nodes: Nodes = None) -> Any:
     nodes = nodes or range(len(keys))
     missing = [node for node in nodes if node not in found]
     if missing:
-        alike = get_close_matches(str(missing[0]), [str(key) for key in keys[:MOST_COMPARED]])
+        spellings = [str(key) for key in keys[:MOST_COMPARED]]
+        alike = get_close_matches(str(missing[0]), spellings, n=1)
         raise ValueError(
             f"{name}: there is no value for the node {brief(missing[0])}, only for others such as "
             f"{brief(alike or keys)}. Label the values as the graph's nodes are, or give a plain "

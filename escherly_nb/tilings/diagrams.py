@@ -30,6 +30,8 @@ from .tile import Tile
 
 GREY = "#9a9a9a55"
 PAIR_COLORS = VERMILION, BLUE, GREEN, PURPLE, SKY_BLUE
+LETTER_F = np.array([0.35 + 0.55j, -0.25 + 0.55j, -0.25 - 0.55j, -0.25 + 0.05j, 0.2 + 0.05j])
+"""One stroke of complex points. An F has no symmetry, so it shows how a copy was moved."""
 
 
 def _finish(ax: Axes) -> Axes:
@@ -59,6 +61,10 @@ def plot_sides(tile: Tile, ax: Axes | None = None) -> Axes:
     motions = tile.motions if tile.cut.animals == 1 else tile.motions[1:-1]  # not the shared side
     for neighbor in moved(motions, tile.points):
         ax.fill(neighbor.real, neighbor.imag, facecolor=GREY, edgecolor="grey", linewidth=0.5)
+    room = shapely.maximum_inscribed_circle(shapely.Polygon(as_pairs(tile.points)))
+    letter = complex(*room.coords[0]) + room.length * LETTER_F
+    for copy in (letter, *moved(motions, letter)):
+        ax.plot(copy.real, copy.imag, color="grey", linewidth=1.2 * mark_scale(ax))
     for points, color, label in paired_sides(tile):
         ax.plot(*points.T, color=color, linewidth=3 * mark_scale(ax), label=label)
 
