@@ -260,6 +260,12 @@ def test_a_film_of_a_tree_lasts_until_the_tree_has_grown(kind):
     assert kind(image=tree).timeline().seconds == tree.timeline().seconds > 16
 
 
+def test_a_film_of_a_looping_tree_starts_once_it_has_grown_whatever_its_length():
+    tree = es.ImpossibleTree(loop=4)
+    assert es.Droste(image=tree, period=2).timeline().times(None, fps=1) == [16, 17]
+    assert es.Warp(image=tree, map="z * exp(i*t)").timeline().times(None, fps=1)[0] == 16
+
+
 def test_a_film_of_a_looping_tree_is_the_trees_loop_and_one_zoom(monkeypatch):
     frames = set()
 

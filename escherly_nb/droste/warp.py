@@ -149,9 +149,12 @@ class Warp(Mapped):
         return source, self.palette, *sources.side_and_time(source, size, time, largest)
 
     def timeline(self) -> Timeline:
-        if isinstance(self.image, Piece) and not self._map._moves:
-            return self.image.timeline()._passed_on()
-        return super().timeline()
+        if not isinstance(self.image, Piece):
+            return super().timeline()
+        shown = self.image.timeline()
+        if self._map._moves:
+            return Timeline(math.tau, loop_start=shown.loop_start or 0)
+        return shown._passed_on()
 
     def raster(self, size: Size, time: float | None = None) -> Raster:
         return warped(_mipmap(*self._wanted(size, time)), self.map, size, self.outside, time or 0)
