@@ -158,6 +158,12 @@ def test_the_lightest_colour_is_hatched_by_its_own_pen_unless_it_is_white(lighte
     assert len(plotted(drawing, es.Plotter(pens=2))) == pens_used
 
 
+def test_dark_outlines_round_pale_shapes_get_a_dark_pen():
+    lotus = es.LSystem.preset("lotus", shading="ink")
+    darker, _ = plotted(lotus.for_pen().drawing(), es.Plotter(pens=2))
+    assert max(bytes.fromhex(darker[1:])) < 64
+
+
 def test_two_pens_of_one_ink_lose_no_lines():
     lines = es.Strokes([[(0, 0), (1, 0)], [(0, 1), (1, 1)]], ["#ffffff", "#fefefe"], 0.001)
     drawing = es.Drawing([lines], "black")

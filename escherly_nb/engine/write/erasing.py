@@ -72,6 +72,11 @@ class Marks:
     def signed_areas(self) -> Floats:
         return np.where(self.kinds == LINE, 0.0, signed_areas(self.segments, self.owners))
 
+    @cached_property
+    def perimeters(self) -> Floats:
+        start, end = self.segments.view(complex).T
+        return np.add.reduceat(abs(end - start), self.starts[:-1])
+
     @property
     def hides(self) -> Bools:
         return (self.kinds != LINE) & (self.colors[:, 3] >= SOLID)

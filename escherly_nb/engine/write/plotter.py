@@ -55,7 +55,8 @@ def plotted(
     if not len(marks.kinds):
         return {}
     areas = abs(marks.signed_areas)
-    inks, pens = _inks(marks.colors[:, :3], areas + pen**2, plotter.pens)
+    line_areas = (marks.kinds == LINE) * marks.perimeters * pen
+    inks, pens = _inks(marks.colors[:, :3], areas + line_areas + pen**2, plotter.pens)
     tones = _tones(marks.colors, areas)
     # Only the darkest pen leaves its lightest tone bare. A paler one would have nothing to draw.
     tones = np.maximum(tones, (pens > 0) & _is_coloured(marks.colors))
@@ -156,12 +157,11 @@ def _hatches(marks: Marks, spacings: Floats) -> tuple[Floats, Ints]:
     lengths = abs(end - start)
     firsts = marks.starts[:-1]
     greatest_length = np.maximum.reduceat(lengths, firsts)
-    perimeter = np.add.reduceat(lengths, firsts)
     candidates = np.flatnonzero(lengths == greatest_length[marks.owners])
     first_of_each_shape = marks.owners[candidates].searchsorted(np.arange(len(firsts)))
     longest = candidates[first_of_each_shape]
     has_many_sides = np.diff(marks.starts) > 10
-    has_only_short_sides = greatest_length < 0.15 * perimeter
+    has_only_short_sides = greatest_length < 0.15 * marks.perimeters
     is_round = has_many_sides & has_only_short_sides
     follows_side = ~is_round & (marks.kinds != BROAD)
     longest_side = (end - start)[longest]
