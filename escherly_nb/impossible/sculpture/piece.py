@@ -226,7 +226,7 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
             _camera_icon(eye, middle),
         ]
         is_side_view = axis == 2
-        title_at = RIGHT - font.width(title) * TYPE / 2, base - (9 if is_side_view else 22)
+        title_at = LEFT + font.width(title) * TYPE / 2, base - 9
         parts.append(Line(title, font, TYPE, title_at, GREY))
         if is_side_view:  # which also has the table, and how far out and up the eye is
             foot = np.array([eye[0], base])
@@ -239,9 +239,11 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
                 Line(f"{-y:.0f} mm", font, TYPE, ((eye[0] + origin[0]) / 2, base - 9), INK),
                 Line(f"{z:.0f} mm", font, TYPE, (eye[0] - 15, (eye[1] + base) / 2), INK, 90),
             ]
-        else:
-            layers.append(Strokes([[origin, origin - (4, 7)]], INK, RULE))
-            parts.append(Line("tip", font, TYPE, tuple(origin - (5, 11)), INK))
+        else:  # the sculpture may overhang its base, so the base is drawn over it
+            rings = body.solid.slice(0.1).to_polygons()
+            outlines = [origin + scale * np.r_[ring, ring[:1]][:, ::-1] * (1, -1) for ring in rings]
+            layers.append(Strokes([*outlines, [origin, origin - (9, 7)]], INK, RULE))
+            parts.append(Line("the base's tip", font, TYPE, tuple(origin - (19, 11)), INK))
         parts.append(Drawing(layers, "none"))
     slot = Slot.fitted(1, (LEFT, 21, RIGHT, 94))
     parts.append(Group(slot, [picture.fitted((0, 0, *slot.frame))]))
