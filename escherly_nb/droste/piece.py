@@ -424,9 +424,8 @@ class Droste(Moving):
         return length * max(1, round(LOOP_SECONDS / length))
 
     def timeline(self) -> Timeline:
-        if isinstance(self.image, Piece):
-            shown = self.image.timeline()  # with no `period`, `for_film` fits the zoom to this
-            return Timeline(self.period or shown.seconds, loop_start=shown.loop_start)
+        if isinstance(self.image, Piece):  # with no `period`, `for_film` fits the zoom to this
+            return self.image.timeline()._passed_on(self.period)
         source_moves = sources.source_seconds(self._source)
         return Timeline(self._period, loop_start=None if source_moves else 0)
 

@@ -324,9 +324,9 @@ class Timeline:
         """The time by which all of it has been seen."""
         return (self.loop_start or 0) + self.seconds
 
-    def _passed_on(self) -> "Timeline":
-        """For a piece that shows this one as its picture: the same length, and the same loop."""
-        return Timeline(self.seconds, loop_start=self.loop_start)
+    def _passed_on(self, seconds: float | None = None) -> "Timeline":
+        """For a piece that shows this one: the same start and, unless given, the same length."""
+        return Timeline(seconds or self.seconds, loop_start=self.loop_start)
 
     def times(self, seconds: float | None, fps: float) -> list[float]:
         """The time of each frame at `fps`, in a film of so many `seconds` or of its own length."""

@@ -221,7 +221,7 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
         origin = np.array([left - scale * y, base])
         eye, middle = (origin + scale * point[[1, axis]] for point in (body.eye, body.middle))
         layers: list[Polygons | Strokes] = [
-            _shadow(body.solid, axis, scale, origin, color),
+            Polygons([joined_rings(_outline(body.solid, axis, scale, origin))], color, seal=0),
             _dashes(eye, middle),
             _camera_icon(eye, middle),
         ]
@@ -240,9 +240,10 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
                 Line(f"{z:.0f} mm", font, TYPE, (eye[0] - 15, (eye[1] + base) / 2), INK, 90),
             ]
         else:  # the sculpture may overhang its base, so the base is drawn over it
-            rings = body.solid.slice(0.1).to_polygons()
-            outlines = [origin + scale * np.r_[ring, ring[:1]][:, ::-1] * (1, -1) for ring in rings]
-            layers.append(Strokes([*outlines, [origin, origin - (9, 7)]], INK, RULE))
+            plate = body.solid.slice(0.1).extrude(1)  # its shape just above the table
+            edges = [[*ring, ring[0]] for ring in _outline(plate, axis, scale, origin)]
+            pointer = [origin, origin - (9, 7)]
+            layers.append(Strokes([*edges, pointer], INK, RULE))
             parts.append(Line("the base's tip", font, TYPE, tuple(origin - (19, 11)), INK))
         parts.append(Drawing(layers, "none"))
     slot = Slot.fitted(1, (LEFT, 21, RIGHT, 94))
@@ -250,11 +251,11 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
     return [*parts, Line(LAST_LINE, font, TYPE, (105, 15), GREY)]
 
 
-def _shadow(solid: Manifold, axis: int, scale: float, origin: Floats, color: str) -> Polygons:
+def _outline(solid: Manifold, axis: int, scale: float, origin: Floats) -> list[Floats]:
     """The solid's outline, with y to the right and z up, or x down, for an `axis` of 2 or 0."""
     toward_paper = np.eye(3, 4)[[1, axis, 2 - axis]] * (-1, 1, 1, 1)
     rings = solid.transform(toward_paper).project().to_polygons()
-    return Polygons([joined_rings([origin + scale * ring for ring in rings])], color, seal=0)
+    return [origin + scale * ring for ring in rings]
 
 
 def _dashes(start: Floats, end: Floats) -> Strokes:
