@@ -49,8 +49,8 @@ from .engine.piece import Plotter as Plotter
 from .engine.piece.fields import Control as Control
 from .engine.piece.fields import Handle as Handle
 from .engine.piece.fields import Seed as Seed
-from .engine.piece.fields import Timeline as Timeline
 from .engine.piece.fields import When as When
+from .engine.piece.timeline import Timeline as Timeline
 from .engine.seeds import Stream as Stream
 from .impossible.building.piece import ImpossibleBuilding as ImpossibleBuilding
 from .impossible.piece import ImpossibleFigure as ImpossibleFigure

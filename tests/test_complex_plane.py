@@ -1,5 +1,7 @@
 """Formulas, domain colouring, untwisting, corners and the twisted grid."""
 
+import cmath
+
 import numpy as np
 import pytest
 import shapely
@@ -8,7 +10,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 
 import escherly_nb as es
 from escherly_nb.droste.frames import homography
-from escherly_nb.droste.maps import OPERATIONS, as_map
+from escherly_nb.droste.maps import OPERATIONS, SMOOTH, as_map
 from escherly_nb.engine.color.spaces import to_oklab
 from escherly_nb.engine.gl.runner import render_scene
 
@@ -37,6 +39,14 @@ def test_a_formula_is_its_numpy_function_and_survives_a_recipe(text, function):
     piece = es.load(es.Warp(map=text).save("x.json"))
     np.testing.assert_allclose(piece.map(Z, 2), function(Z))
     assert piece == es.Warp(map=text)
+
+
+@pytest.mark.parametrize("start", ["", "-", "2*", "z*", "z+", "1/", "1 - ", "z ** "])
+def test_a_function_may_stand_anywhere_in_a_formula_however_it_is_spaced(start):
+    for name in SMOOTH:
+        text = f"{start}{name}(z)"
+        expected = [eval(text, {name: getattr(cmath, name), "z": z}) for z in Z]
+        np.testing.assert_allclose(as_map(text)(Z), expected, err_msg=text)
 
 
 @pytest.mark.parametrize("text", FUNCTIONS + FORMULAS)

@@ -262,11 +262,25 @@ def test_a_film_of_a_tree_lasts_until_the_tree_has_grown(kind):
 
 def test_a_film_of_a_looping_tree_starts_once_it_has_grown_whatever_its_length():
     tree = es.ImpossibleTree(loop=4)
-    assert es.Droste(image=tree, period=2).timeline().times(None, fps=1) == [16, 17]
+    assert es.Droste(image=tree, period=2).timeline().times(None, fps=1) == [16, 17, 18, 19]
     assert es.Warp(image=tree, map="z * exp(i*t)").timeline().times(None, fps=1)[0] == 16
 
 
-def test_a_film_of_a_looping_tree_is_the_trees_loop_and_one_zoom(monkeypatch):
+@pytest.mark.parametrize(
+    ("image", "period", "expected"),
+    [
+        (es.ImpossibleFigure(), 2, es.Timeline(2, loop_start=0)),
+        (es.ImpossibleTree(), 3, es.Timeline(21)),  # the tree's own film lasts 20 s
+        (es.ImpossibleTree(loop=4), 3, es.Timeline(12, loop_start=16)),
+        (es.ImpossibleTree(loop=3.7), 2, es.Timeline(4, loop_start=16)),  # 74 s would be too long
+    ],
+)
+def test_a_film_holds_whole_zooms_and_all_of_its_pictures_film(image, period, expected):
+    assert es.Droste(image=image, period=period).timeline() == expected
+
+
+@pytest.mark.parametrize("holder", [lambda droste: droste, lambda droste: es.Layers([droste])])
+def test_a_film_of_a_looping_tree_is_the_trees_loop_and_one_zoom(monkeypatch, holder):
     frames = set()
 
     def raster(piece, size, time):
@@ -274,7 +288,7 @@ def test_a_film_of_a_looping_tree_is_the_trees_loop_and_one_zoom(monkeypatch):
         return np.zeros(size[::-1])
 
     monkeypatch.setattr(es.Droste, "raster", raster)
-    es.Droste(image=es.ImpossibleTree(loop=4)).save("loop.gif", size=8, fps=1)
+    holder(es.Droste(image=es.ImpossibleTree(loop=4))).save("loop.gif", size=8, fps=1)
     assert frames == {(16, 4), (17, 4), (18, 4), (19, 4)}
 
 

@@ -187,6 +187,19 @@ def test_layers_move_and_loop_together():
     assert difference(piece.render(64, 0.5), piece.render(64, 2.5)).mean() > 0.5
 
 
+@pytest.mark.parametrize(
+    "holder",
+    [
+        lambda tree: es.sheet(tree, seed=range(3)),
+        lambda tree: es.Shader(inputs={"first": FIGURE, "second": tree}),
+        lambda tree: es.Warp(image=tree),
+    ],
+)
+def test_a_film_of_a_piece_that_holds_a_tree_shows_the_tree_grown(holder):
+    assert holder(es.ImpossibleTree()).timeline() == es.Timeline(20)
+    assert holder(es.ImpossibleTree(loop=4)).timeline() == es.Timeline(4, loop_start=16)
+
+
 def test_vector_layers_go_to_a_plotter_and_others_are_refused():
     assert es.Layers().save("x.svg", plotter=True).read_text().count("<path") > 50
     with pytest.raises(ValueError, match="plotter: this Layers is not all vectors"):

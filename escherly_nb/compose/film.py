@@ -34,8 +34,9 @@ from ..engine.geometry.functions import EASINGS, Ease
 from ..engine.gl.runner import NoOpenGLError
 from ..engine.piece import Moving, Picture, Piece, Traits
 from ..engine.piece.base import Framing
-from ..engine.piece.fields import Control, Timeline, control_of
+from ..engine.piece.fields import Control, control_of
 from ..engine.piece.pasteup import PasteUp
+from ..engine.piece.timeline import Timeline
 from ..engine.read.sizes import Extent, Size, resolve_size
 from ..engine.values import Value, frozen
 from ..engine.write.pictures import FILM_WRITERS, Footage, data_uri, frame_count

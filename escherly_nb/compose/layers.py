@@ -1,6 +1,5 @@
 """Layers: what all pieces made of other pictures share, and then the one that stacks them."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -21,12 +20,12 @@ from ..engine.forms.scene import Scene
 from ..engine.geometry.functions import as_pairs
 from ..engine.piece import Picture, Piece, Traits, aspect_of
 from ..engine.piece.base import PLOT_SIZE, Framing, PastedUp
-from ..engine.piece.fields import Box, Control, Handle, Point, Seed, Timeline, When
-from ..engine.piece.pasteup import PROBE_SIZE, PasteUp, Placed, as_scene, pixels_of
+from ..engine.piece.fields import Box, Control, Handle, Point, Seed, When
+from ..engine.piece.pasteup import PasteUp, Placed, as_scene, pixels_of
 from ..engine.piece.saving import PRINT_DPI
+from ..engine.piece.timeline import Timeline, shared_timeline, timeline_of
 from ..engine.piece.value import Documented, with_parameters
 from ..engine.read.files import Input
-from ..engine.read.images import read_clip
 from ..engine.read.sizes import Extent, Size, paper_size, printed_size
 from ..engine.values import Value, all_parts
 from ..impossible.piece import ImpossibleFigure
@@ -117,7 +116,6 @@ MAX_DEPTH = 6
 """How deep Layers may lie inside Layers."""
 MAX_ASPECT = 100
 LEAST_SIDE = 1e-4
-LONGEST_COMMON_LOOP = 60
 BOXES_PICTURE = 400
 LONGEST_SUBJECT = 60
 
@@ -339,21 +337,16 @@ class Layers(Collage):
         return placed
 
     def timeline(self) -> Timeline:
-        """A film lasts as long as the longest layer.
+        sources = [layer.piece for layer in self.layers]
+        always_moves = any(timeline_of(source).always_moves for source in sources)
+        return replace(shared_timeline(sources), always_moves=always_moves)
 
-        If all that move loop, it lasts their common period.
-        """
-        runs = [_timeline_of(layer.piece) for layer in self.layers]
-        runs = [run for run in runs if not run.is_still]
-        loops = [run for run in runs if run.loop_start is not None]
-        if loops and any(_moves_without_looping(layer.piece) for layer in self.layers):
-            loops = []
-        seconds = max((run.seconds for run in loops or runs), default=0) or Timeline.seconds
-        common = math.lcm(*(round(1000 * run.seconds) for run in loops)) / 1000
-        if loops and common <= LONGEST_COMMON_LOOP:
-            seconds = common
-        start = max((run.loop_start or 0 for run in loops), default=None)
-        return Timeline(seconds, any(run.always_moves for run in runs), loop_start=start)
+    def for_film(self, seconds: float) -> Self:
+        layers = list(self.layers)
+        for number, layer in enumerate(layers):
+            if isinstance(layer.piece, Piece):
+                layers[number] = layer.but(piece=layer.piece.for_film(seconds))
+        return self.but(layers=layers)
 
     def scene(self, size: Size) -> Scene:
         return as_scene(self._placed(size), self._paper, size, self.timeline().end)
@@ -382,16 +375,3 @@ class Layers(Collage):
                 moved = layer.box + np.tile(shift, 2)
                 return self._moved(number, tuple(moved.round(6).tolist()))
         return {}
-
-
-def _timeline_of(source: Piece | Input) -> Timeline:
-    return source.timeline() if isinstance(source, Piece) else Timeline(read_clip(source).seconds)
-
-
-def _moves_without_looping(source: Piece | Input) -> bool:
-    run = _timeline_of(source)
-    if run.loop_start is not None:
-        return False
-    if isinstance(source, Input):
-        return run.seconds > 0
-    return source._kept_scene(PROBE_SIZE).moves if source.has_form("scene") else run.always_moves

@@ -29,6 +29,7 @@ from ..engine.piece.fields import (
     slides,
 )
 from ..engine.piece.pasteup import Placed
+from ..engine.piece.timeline import Timeline, shared_timeline
 from ..engine.read.sizes import Extent
 from ..engine.seeds import Stream
 from ..engine.text import Font
@@ -133,6 +134,9 @@ class Sheet(Collage):
             slot = Slot.fitted(None if isinstance(cell, Piece) else aspect_of(cell), box)
             placed.append(Placed(self._recolored(cell), slot, moment))
         return placed
+
+    def timeline(self) -> Timeline:
+        return shared_timeline(self.cells[len(self.times) :])  # the others show one time only
 
     def _plays(self) -> bool:
         return False

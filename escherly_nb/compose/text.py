@@ -19,8 +19,9 @@ from ..engine.forms.page import Line
 from ..engine.geometry.outlines import Bounds, corners_of
 from ..engine.piece import Traits, cached_by
 from ..engine.piece.base import PastedUp
-from ..engine.piece.fields import Color, Control, FontChoice, Timeline, Weight, When
+from ..engine.piece.fields import Color, Control, FontChoice, Weight, When
 from ..engine.piece.pasteup import PasteUp
+from ..engine.piece.timeline import Timeline
 from ..engine.read.sizes import Extent
 from ..engine.text import Font, Row, fitted, runs_of, tidy, wrapped
 

@@ -331,7 +331,7 @@ def parse_map(text: str) -> Map:
 def _formula_step(text: str, span: tuple[int, int]) -> ComplexFormula:
     name = text[slice(*span)].partition("(")[0].strip()
     close = get_close_matches(name.lower(), STEPS, 1, 0.65)
-    if close and name not in OPERATIONS:
+    if close and name.isidentifier() and name not in OPERATIONS:
         cause = f"there is no {name!r} (did you mean {close[0]!r}?)"
         raise fault_at(text, text.index(name, span[0]), cause)
     return ComplexFormula.read(text, span)

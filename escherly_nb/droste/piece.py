@@ -18,7 +18,8 @@ from ..engine.forms.scene import Draw, Glsl, Painted, Pass, Scene, Texture
 from ..engine.forms.visibility import Visibility
 from ..engine.gl.runner import render_scene
 from ..engine.piece import Moving, Picture, Piece, StagePlots, Traits
-from ..engine.piece.fields import Box, Control, Handle, Point, Timeline, When
+from ..engine.piece.fields import Box, Control, Handle, Point, When
+from ..engine.piece.timeline import Timeline, shared_timeline
 from ..engine.read.files import Input
 from ..engine.read.sizes import MAX_SIDE, Size, resolve_size
 from . import sources
@@ -425,7 +426,7 @@ class Droste(Moving):
 
     def timeline(self) -> Timeline:
         if isinstance(self.image, Piece):  # with no `period`, `for_film` fits the zoom to this
-            return self.image.timeline()._passed_on(self.period)
+            return shared_timeline([self.image], self.period)
         source_moves = sources.source_seconds(self._source)
         return Timeline(self._period, loop_start=None if source_moves else 0)
 

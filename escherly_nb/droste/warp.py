@@ -16,7 +16,8 @@ from ..engine.forms.visibility import CELLS, Visibility, resized
 from ..engine.geometry.outlines import corners_of
 from ..engine.jit import kernel
 from ..engine.piece import Moving, Picture, Piece
-from ..engine.piece.fields import BackgroundColor, Control, Timeline, When
+from ..engine.piece.fields import BackgroundColor, Control, When
+from ..engine.piece.timeline import Timeline, shared_timeline
 from ..engine.read.sizes import Size, resolve_size, size_of
 from ..engine.write.recipes import OWN_FUNCTION
 from . import sources
@@ -151,10 +152,7 @@ class Warp(Mapped):
     def timeline(self) -> Timeline:
         if not isinstance(self.image, Piece):
             return super().timeline()
-        shown = self.image.timeline()
-        if self._map._moves:
-            return Timeline(math.tau, loop_start=shown.loop_start or 0)
-        return shown._passed_on()
+        return shared_timeline([self.image], math.tau if self._map._moves else None)
 
     def raster(self, size: Size, time: float | None = None) -> Raster:
         return warped(_mipmap(*self._wanted(size, time)), self.map, size, self.outside, time or 0)

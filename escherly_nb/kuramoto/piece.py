@@ -26,9 +26,9 @@ from ..engine.piece.fields import (
     Phases,
     Seed,
     StillTime,
-    Timeline,
     When,
 )
+from ..engine.piece.timeline import Timeline
 from ..engine.read.files import OwnArray
 from ..engine.read.sizes import Size
 from . import graphs

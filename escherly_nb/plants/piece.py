@@ -15,7 +15,8 @@ from ..engine.forms.mesh import Camera, Mesh
 from ..engine.forms.scene import Scene
 from ..engine.piece import Moving, StagePlots, Traits, cached_by
 from ..engine.piece.base import Silhouette, silhouette_mask
-from ..engine.piece.fields import BackgroundColor, Control, Seed, Timeline, When
+from ..engine.piece.fields import BackgroundColor, Control, Seed, When
+from ..engine.piece.timeline import Timeline
 from ..engine.read.files import Input, Numbers, OwnArray, record_input
 from ..engine.read.sizes import Size
 from .attractors import clumped, gnarled, stacked_discs, within_silhouette

@@ -21,7 +21,8 @@ from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ..engine.gl.glsl import ShaderError, without_comments
 from ..engine.gl.runner import render_scene
 from ..engine.piece import Moving, Picture, Piece, aspect_of
-from ..engine.piece.fields import Control, Slide, Timeline, When
+from ..engine.piece.fields import Control, Slide, When
+from ..engine.piece.timeline import Timeline, shared_timeline
 from ..engine.read.files import Input, decoded_text, record_input
 from ..engine.read.images import read_image
 from ..engine.read.sizes import Size, size_of
@@ -155,9 +156,8 @@ class Shader(Moving):
         return low, high, 10 ** math.floor(math.log10(high - low)) / 100
 
     def timeline(self) -> Timeline:
-        """A film lasts as long as that of its first input, if that is a piece."""
-        first = next(iter(self.inputs.values()), None)
-        return first.timeline()._passed_on() if isinstance(first, Piece) else Timeline()
+        """A film lasts as long as those of the pieces among its inputs."""
+        return shared_timeline([one for one in self.inputs.values() if isinstance(one, Piece)])
 
     @property
     def aspect(self) -> float:

@@ -28,8 +28,9 @@ from ..engine.geometry.functions import as_pairs
 from ..engine.geometry.shapes import polygons_in, to_outlines
 from ..engine.piece import Moving, Piece, StagePlots, Traits, cached_by
 from ..engine.piece.base import Framing
-from ..engine.piece.fields import BackgroundColor, Control, Seed, Slide, Timeline, When
+from ..engine.piece.fields import BackgroundColor, Control, Seed, Slide, When
 from ..engine.piece.pasteup import PasteUp
+from ..engine.piece.timeline import Timeline
 from ..engine.read.files import Input, Numbers
 from ..engine.read.sizes import Extent, Length, Size, resolve_size
 from .coats import OWN_COLORS, Paints

@@ -25,10 +25,11 @@ from ..read.sizes import Extent, Size, resolve_size
 from ..write.files import PathLike, check_not_an_input
 from ..write.pictures import png_bytes
 from ..write.recipes import Recipe
-from .fields import Control, Handle, Point, StillTime, Timeline
+from .fields import Control, Handle, Point, StillTime
 from .pasteup import PasteUp, Placed, as_drawing, as_pixels
 from .saving import Saving, save_stage, write_pasted_pdf
 from .stops import Controls
+from .timeline import Timeline
 from .value import PieceValue, cached_by
 
 if TYPE_CHECKING:

@@ -22,7 +22,6 @@ from ..forms.scene import LONGEST
 from ..read.files import Input, OwnArray, record_input
 from ..seeds import canonical_seed
 from ..text import Font
-from ..write.pictures import frame_count
 
 Slide = tuple[float, float, float]
 """A slider's two ends and its step."""
@@ -297,43 +296,3 @@ class Handle:
     round: bool = False
     rotation: float = 0.0
     free: bool = False
-
-
-# How a piece runs in time.
-
-
-@dataclass(frozen=True)
-class Timeline:
-    """How a piece runs in time. A piece's method `timeline` returns one.
-
-    seconds: the length of its film, unless another is asked for.
-    always_moves: whether a WebP is a film even when no length is asked for.
-    steps: if it is so many separate pictures, a film of any length shows them all.
-    loop_start: if it repeats every `seconds`, the time from which it does. Its film starts then.
-    is_still: whether it is known never to change, so that no other moment need be looked at.
-    """
-
-    seconds: float = 6.0
-    always_moves: bool = False
-    steps: int | None = None
-    loop_start: float | None = None
-    is_still: bool = False
-
-    @property
-    def end(self) -> float:
-        """The time by which all of it has been seen."""
-        return (self.loop_start or 0) + self.seconds
-
-    def _passed_on(self, seconds: float | None = None) -> "Timeline":
-        """For a piece that shows this one: the same start and, unless given, the same length."""
-        return Timeline(seconds or self.seconds, loop_start=self.loop_start)
-
-    def times(self, seconds: float | None, fps: float) -> list[float]:
-        """The time of each frame at `fps`, in a film of so many `seconds` or of its own length."""
-        if self.steps:
-            count = frame_count(self.steps / fps if seconds is None else seconds, fps)
-            return [n * self.steps // count * self.seconds / self.steps for n in range(count)]
-        count = frame_count(self.seconds if seconds is None else seconds, fps)
-        if self.loop_start is not None and seconds is None:
-            fps = count / self.seconds  # so that the period is a whole number of frames
-        return [(self.loop_start or 0) + number / float(fps) for number in range(count)]

@@ -10,7 +10,8 @@ from ...engine.forms.drawing import Drawing
 from ...engine.forms.mesh import Mesh
 from ...engine.forms.scene import Scene
 from ...engine.piece import Moving, StagePlots, Traits, cached_by
-from ...engine.piece.fields import BackgroundColor, Control, Seed, Timeline
+from ...engine.piece.fields import BackgroundColor, Control, Seed
+from ...engine.piece.timeline import Timeline
 from ...engine.read.sizes import Size, resolve_size
 from ..cubes import Orbit
 from .growth import Building, grow, plot_depth, plot_route

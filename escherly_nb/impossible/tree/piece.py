@@ -22,9 +22,9 @@ from ...engine.piece.fields import (
     Phases,
     Seed,
     StillTime,
-    Timeline,
     When,
 )
+from ...engine.piece.timeline import Timeline
 from ...engine.piece.value import cached_by
 from ...engine.read.sizes import Size
 from ...kuramoto.network import OscillatorNetwork, check_phases
