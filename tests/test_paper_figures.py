@@ -68,6 +68,20 @@ def test_on_the_same_scale_a_plant_of_half_the_length_is_half_as_tall():
     assert heights == pytest.approx([4, 8])
 
 
+def test_on_the_same_scale_a_small_plants_ink_is_as_wide_as_a_large_ones():
+    plants = [es.LSystem(rules="F -> F[+F]F", axiom="F", generations=n) for n in (1, 4)]
+
+    def widths(shading):
+        figure = es.figure([plant.but(shading=shading) for plant in plants], same_scale=True)
+        figure.savefig("figure.png", dpi=30)
+        return [max(max(lines.get_linewidths()) for lines in ax.collections) for ax in figure.axes]
+
+    small, large = widths("ink")
+    assert small == pytest.approx(large)
+    small, large = widths("lit")  # wood keeps its true thickness
+    assert small < large / 2
+
+
 def test_the_stage_of_loops_marks_every_impossible_loop():
     ax = es.ImpossibleFigure(path="x10 y5 z5 y5 z5").plot("loops")
     _, shortest, other = ax.lines

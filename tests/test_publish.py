@@ -190,6 +190,14 @@ def test_a_lone_picture_lies_on_white_and_a_dropped_link_is_reported(capsys):
     assert "pens.svg is not published" in capsys.readouterr().err
 
 
+def test_markdown_between_two_tags_stays_between_them():
+    Image.new("RGB", (4, 4)).save("dot.png")
+    text = '<details><summary>Answer</summary>\n\nH<sub>2</sub>O <img src="dot.png">\n\n</details>'
+    assert main(["publish", notebook("a.ipynb", f"# A\n\n{text}"), "-o", "a.html"]) == 0
+    [folded] = re.findall("<details>(.*?)</details>", Path("a.html").read_text(), re.DOTALL)
+    assert 'H<sub>2</sub>O <img src="data:image/' in folded
+
+
 def test_a_letter_keeps_its_font_without_braces():
     source = notebook("a.ipynb", r"# $\mathbb C$ $\mathbb{C}$ $C$")
     assert main(["publish", source, "-o", "a.html"]) == 0

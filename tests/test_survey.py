@@ -1,3 +1,4 @@
+import codecs
 import csv
 from concurrent.futures import ThreadPoolExecutor
 
@@ -63,6 +64,12 @@ def test_text_stays_text_in_a_spreadsheet_and_a_table():
     assert rows[0]["name"] == "'=1+1"
     assert survey.to_pandas().loc["=1+1", "weight"] == 1
     assert "<img" not in survey._repr_html_() + survey.rarity("name")._repr_html_()
+
+
+def test_numpy_reads_a_plain_table_and_excel_gets_its_mark_for_accents():
+    plain = es.survey(Dice(), [1, 2]).to_csv("plain.csv")
+    assert np.genfromtxt(plain, delimiter=",", names=True)["seed"].tolist() == [1, 2]
+    assert es.survey(Dice(), ["é"]).to_csv("accent.csv").read_bytes().startswith(codecs.BOM_UTF8)
 
 
 def test_a_failed_seed_is_reported_and_the_rest_go_on():

@@ -111,6 +111,10 @@ def test_a_raster_prints_at_its_size(size, dpi, pixels):
     ("name", "options", "message"),
     [
         ("x.png", {"size": "85"}, "size: '85' has no unit"),
+        *[
+            ("x.png", {"size": pixels}, "has no unit of length")
+            for pixels in ("64X32", "64*32", "(64, 32)", "64 by 32", "64px", "64 x 32 px")
+        ],
         ("x.svg", {"size": "85 furlongs"}, "size: .* not a length"),
         ("x.png", {"size": "2000mm"}, "size: a side must be"),
         ("x.png", {"size": "5cm", "dpi": 0}, "dpi"),

@@ -58,7 +58,12 @@ def test_points_that_go_nowhere_are_filled(value):
 
 
 @pytest.mark.parametrize(
-    "text", ["log>>twist( 4 )>>power(n=-1+0.5j)", " log() >> twist >>\r\n power(−1+.5j) "]
+    "text",
+    [
+        "log>>twist( 4 )>>power(n=-1+0.5j)",
+        " log() >> twist >>\r\n power(−1+.5j) ",
+        "log >> twist(2^2, arms = 1,) >> power(i/2 - 1)",
+    ],
 )
 def test_a_map_as_people_type_it_is_saved_and_loaded(text):
     warp = es.Warp(map=text)
@@ -72,11 +77,12 @@ def test_a_map_as_people_type_it_is_saved_and_loaded(text):
     [
         ("lgo", "there is no 'lgo'"),
         ("open('made', 'w')", "not arithmetic"),
-        ("power(open('made', 'w'))", "cannot read"),
-        ("power(2)(3)", "cannot read"),
-        ("power(2, 3)(1)", "cannot read"),
+        ("power(open('made', 'w'))", "not arithmetic"),
+        ("power(2)(3)", "closes nothing"),
+        ("power(2) + 1", "cannot read"),
+        ("power(z)", "the name 'z' is unknown"),
         ("tile(1)", "scale: this must be more than 1"),
-        ("power('two')", "n: give a finite number"),
+        ("power(1/0)", "n: give a finite number"),
         ("power(1, 2)", "positional argument"),
         ("mobius(1, 1, 1, 1)", "ad = bc"),
         (7, "give a map"),

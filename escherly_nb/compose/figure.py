@@ -11,7 +11,7 @@ import numpy as np
 
 from ..engine.checks import check_choice, listed, names_in, whole_number
 from ..engine.piece import Piece
-from ..engine.plotting import fitted_legend, inches_for_names
+from ..engine.plotting import fitted_legend, inches_for_names, share_pen
 from ..engine.read.sizes import INCH, millimeters
 from ..engine.workers import progress
 
@@ -89,6 +89,7 @@ def figure(
         ax.set_anchor("N")
     if same_scale:
         _share_limits(axes)
+        share_pen(axes)
     else:
         _match_heights([ax for ax, one in zip(axes, panels, strict=True) if _has_sky(*one)])
     _share_keys(axes)

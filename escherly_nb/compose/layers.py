@@ -26,7 +26,7 @@ from ..engine.piece.saving import PRINT_DPI
 from ..engine.piece.timeline import Timeline, shared_timeline, timeline_of
 from ..engine.piece.value import Documented, with_parameters
 from ..engine.read.files import Input
-from ..engine.read.sizes import Extent, Size, paper_size, printed_size
+from ..engine.read.sizes import Extent, Size, has_unit, paper_size, printed_size
 from ..engine.values import Value, all_parts
 from ..impossible.piece import ImpossibleFigure
 from .text import Text
@@ -135,10 +135,11 @@ def _box(box: Box) -> Box:
 def _shape(shape: Any) -> str | Extent:
     """A paper size stays text, which tells it from a ratio."""
     shape = (shape, 1) if isinstance(shape, int | float) else shape
-    width, height = paper_size(shape.replace(":", ",") if isinstance(shape, str) else shape)
+    sides = shape.replace(":", ",") if isinstance(shape, str) else shape
+    width, height = paper_size(sides)
     if not (min(width, height) > 0 and max(width, height) <= MAX_ASPECT * min(width, height)):
         raise ValueError(f"give two sides, one at most {MAX_ASPECT} times the other, not {shape!r}")
-    if not any(character.isalpha() for character in str(shape).lower().replace("x", "")):
+    if not any(map(has_unit, sides if isinstance(sides, list | tuple) else [sides])):
         return width, height
     printed_size(shape, 1)  # which refuses a page that is too large
     return shape.strip() if isinstance(shape, str) else f"{width:g}x{height:g}mm"

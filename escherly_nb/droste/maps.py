@@ -5,7 +5,6 @@ A `Warp` shows at z what its picture has at map(z), so a chain reads from the vi
 formula of z and the time t.
 """
 
-import ast
 import cmath
 import math
 import re
@@ -338,20 +337,25 @@ def _formula_step(text: str, span: tuple[int, int]) -> ComplexFormula:
 
 
 def _named_step(text: str, known: Any) -> Map:
-    bracket = "(" in text
+    """A step such as ``twist(4, arms=2)``. Its arguments are arithmetic, such as ``1/2``."""
+    if isinstance(known, Map):
+        return known
+    call = re.fullmatch(r"\w+\s*(?:\((.*)\))?", text, re.DOTALL)
+    if not call:
+        raise ValueError(f"map: cannot read {text!r}; write steps like log >> power(2+i) >> exp")
+    numbers = []
+    named = {}
+    for argument in filter(str.strip, (call[1] or "").split(",")):
+        name, _, value = argument.rpartition("=")
+        result = ComplexFormula(parse(value, (), CONSTANTS, OPERATIONS))(0)
+        number = result if result.imag else result.real
+        if name:
+            named[name.strip()] = number
+        else:
+            numbers.append(number)
     try:
-        call: Any = ast.parse(text if bracket else f"{text}()", mode="eval").body
-        numbers = list(map(ast.literal_eval, call.args))
-        named = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
-        if not isinstance(call.func, ast.Name):
-            raise TypeError
-    except (SyntaxError, ValueError, TypeError, AttributeError, RecursionError, MemoryError):
-        raise ValueError(
-            f"map: cannot read {text!r}; write steps like log >> power(2+1j) >> exp"
-        ) from None
-    try:
-        return known if isinstance(known, Map) else known(*numbers, **named)
-    except (TypeError, OverflowError) as error:
+        return known(*numbers, **named)
+    except TypeError as error:
         raise ValueError(f"map: {error}") from None
 
 

@@ -2,8 +2,9 @@
 
 import io
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -84,6 +85,15 @@ def plot_drawing(drawing: Drawing, ax: Axes) -> None:
         ax.add_collection(artist)
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
+
+
+def share_pen(axes: Sequence[Axes]) -> None:
+    """If each of the Axes has lines of only one width, give them all the widest."""
+    panels = [[one for one in ax.collections if isinstance(one, _ScaledStrokes)] for ax in axes]
+    widths = [{width for one in panel for width in one._widths} for panel in panels]
+    if all(len(own) == 1 for own in widths):
+        for strokes in chain(*panels):
+            strokes._widths = np.array([max(chain(*widths))])
 
 
 def plot_raster(pixels: Raster, ax: Axes) -> None:

@@ -68,7 +68,7 @@ class Result:
     def save(self, path: PathLike) -> Path:
         """Write its table to a ``.csv``, or its arrays and parameters to an ``.npz``, at `path`.
 
-        The first is in ``utf-8-sig``, which Excel reads rightly. ``numpy.load`` opens the second.
+        If the table has accents, it is in ``utf-8-sig``. ``numpy.load`` opens an ``.npz``.
         """
         path = Path(path).expanduser()
         check_choice("suffix", path.suffix.lower(), (".csv", ".npz"))

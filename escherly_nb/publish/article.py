@@ -195,6 +195,14 @@ class _Prose(IPythonRenderer):
         html = FILM_AS_PICTURE.sub(r"<video \1 controls loop></video>", html)
         return without_metadata(html, self._say)
 
+    def block_html(self, html: str) -> str:
+        return self.inline_html(html) + "\n"
+
+    def inline_html(self, html: str) -> str:
+        """Only pictures go to nbconvert, which would close a tag such as ``<details>`` at once."""
+        embedded = super().inline_html
+        return re.sub(r"(?i)<img\s[^>]*>", lambda picture: embedded(picture[0]), html)
+
     def heading(self, text: str, level: int, **_: Any) -> str:
         with_typed_formulas = re.sub(
             r'<svg [^>]*aria-label="(.*?)".*?</svg>', r"\1", text, flags=re.S

@@ -92,14 +92,21 @@ def size_of(pixels: Raster | Floats) -> Size:
     return pixels.shape[1], pixels.shape[0]
 
 
+def has_unit(size: object) -> bool:
+    """Whether a size holds more than bare numbers, pixels, and the signs that join two sides."""
+    return bool(re.sub(r"px|by|[-+\d\s.,x×*/()\[\]]", "", str(size).lower()))
+
+
 def printed_size(size: object, aspect: float) -> Extent | None:
     """Millimetres from "85mm", "85x60mm", "A4" or a pair of lengths; None if it is not text."""
     parts = list(size) if isinstance(size, tuple | list) else [size]
     if not any(isinstance(part, str) for part in parts):
         return None
     try:
-        if not all(re.search(r"[^\d\s.,x×]", str(part)) for part in parts):
-            raise ValueError(f"{size!r} has no unit; write '85mm', or pixels as 900 or (900, 300)")
+        if not all(map(has_unit, parts)):
+            raise ValueError(
+                f"{size!r} has no unit of length; write '85mm', or pixels as 900 or (900, 300)"
+            )
         text = str(size).strip().lower()
         has_two_sides = NAMED_PAPER.fullmatch(text) or re.search("[x×*]|by", text)
         if isinstance(size, str) and not has_two_sides:

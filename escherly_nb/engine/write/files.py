@@ -7,7 +7,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import chain, count
 from pathlib import Path
@@ -51,11 +51,17 @@ def write_file(path: Path, content: bytes) -> None:
         file.write(content)
 
 
-def write_csv(path: Path, columns: Mapping[str, Iterable[Any]]) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+def write_csv(path: Path, columns: Mapping[str, Collection[Any]]) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it.
+
+    Excel needs a byte-order mark to read accents. NumPy takes that mark for part of the first
+    heading, so a table without accents has none.
+    """
+    texts = (cell for cell in chain(columns, *columns.values()) if isinstance(cell, str))
+    encoding = "ascii" if all(text.isascii() for text in texts) else "utf-8-sig"
     rows = chain([columns.keys()], zip(*columns.values(), strict=True))
     with replacing(path) as file:
-        writer = csv.writer(codecs.getwriter("utf-8-sig")(file, "replace"))
+        writer = csv.writer(codecs.getwriter(encoding)(file, "replace"))
         writer.writerows(map(_escape_formula, row) for row in rows)
 
 
