@@ -136,8 +136,8 @@ class Survey:
     """The traits of many seeds. Iterate over it, or index it, to get the pieces.
 
     A seed's rarity is the sum over its traits of −log₂ p, where p is the share of seeds with the
-    same value. A number with more than 12 values is counted in 10 ranges. Traits that go together
-    each count.
+    same value. A numeric trait with more than 12 values is counted in 10 ranges. Traits that go
+    together each count.
 
     A seed is an outlier if a number lies over 4 standard deviations from the median, estimated
     without the extremes, or if a value is shared by at most 0.2% of the seeds. Text that mostly

@@ -151,7 +151,7 @@ class ImpossibleTree(CubePiece, Stirred):
     loop: LoopSeconds = None
     """Makes the grown tree's motion repeat exactly, after so many seconds."""
     phases: Phases = None
-    """A list with an angle for each cube: how far it is through its cycle in the still."""
+    """How far each cube of ``grow()`` is through its cycle in the still, in radians."""
     moment: StillTime = None
     """The time of the still, in seconds."""
 

@@ -120,7 +120,7 @@ class LSystem(Grown):
     )
     """The greatest radius, as a fraction of the plant's size."""
     taper: Annotated[Share, Control("Turtle")] = 0.8
-    """How much limbs taper. At 0 all are equally thick, and at 1 cross-sections add up."""
+    """How much thinner limbs get where they fork. At 0 all are equally thick."""
     leaf_size: LeafSize = 0.026
     """A leaf's length, as a fraction of the plant's size."""
     bark: Annotated[tuple[Share, Share], Control("Look", (0, 1), 0.01, role="look")] = (0.0, 0.4)
