@@ -90,6 +90,13 @@ def test_type_stays_on_the_front_and_above_the_cavity(trim, title):
     assert 0.05 < rows.min() / height < rows.max() / height < 0.32
 
 
+@pytest.mark.parametrize("title", ["Light", "On the water in the leaves of beeches " * 4])
+def test_the_author_is_smaller_than_the_title(title):
+    lines = es.BookCover(title=title, subtitle="A study", author="Zoë", spine=0)._lines()
+    [author] = [line for line in lines if line.text == "Zoë"]
+    assert author.size < 0.85 * lines[0].size
+
+
 def test_lines_are_balanced_and_a_typed_break_is_kept():
     def lines(title):
         return [line.text for line in COVER.but(title=title, author="", spine=0)._lines()]

@@ -120,6 +120,12 @@ def test_a_curve_is_one_stroke():
     assert koch.save("x.svg", plotter=True).read_text().count("<path") == 1
 
 
+def test_a_curve_that_grazes_itself_stays_one_stroke():
+    t = np.linspace(0, 50 * np.pi, 6000)
+    curve = np.c_[np.sin(1.005 * t), 1.4 * np.sin(3 * t)] * np.exp(-t / 90)[:, None]
+    assert len(ink(es.Drawing([es.Strokes([curve])]), es.Plotter(page="A3")).geoms) == 1
+
+
 def test_shapes_that_geos_would_choke_on_are_mended():
     bow_tie, sliver = [(0, 0), (4, 4), (4, 0), (0, 4)], [(0, 0), (9, 1e-9), (4, 0)]
     hourglass = [(5, 0), (9, 0), (7.01, 2), (9, 4), (5, 4), (6.99, 2)]

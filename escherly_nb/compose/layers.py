@@ -256,7 +256,7 @@ class Layers(Collage):
     seed: Annotated[Seed | None, Control("Layout", varies=False)] = None
     """A seed that all the pieces inside share. By default each keeps its own."""
     deep_seed: Annotated[bool, Control("Layout", varies=False)] = True
-    """Whether pieces within pieces get that seed too, such as a tree inside a Droste."""
+    """With False, only each layer's own piece gets that seed, and not a tree inside a Droste."""
 
     @field_validator("layers", mode="before")
     @classmethod

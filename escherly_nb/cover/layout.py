@@ -207,8 +207,11 @@ class Layout:
         lower = self._stacked(font, below, top - above.height - gap, inks[1])
         return self._stacked(font, above, top, inks[0]) + lower
 
-    def byline(self, font: Font, author: str, ink: str, above_logo: bool) -> list[Line]:
-        block = self._fit(font, author, 0.052, 0.075)
+    def byline(
+        self, font: Font, author: str, ink: str, above_logo: bool, title_size: float
+    ) -> list[Line]:
+        """The author's name. It stays smaller than the title, which shrinks if it is long."""
+        block = self._fit(font, author, min(0.052, 0.8 * title_size / self.unit), 0.075)
         middle = self.front(0.135 if above_logo else 0.095)[1]
         return self._stacked(font, block, middle + block.height / 2, ink)
 

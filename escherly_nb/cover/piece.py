@@ -82,7 +82,10 @@ def press_for(profile: Input, ink_limit: float) -> Press:
 
 def _plant(plant: Any) -> Grown:
     if not isinstance(plant, Grown):
-        raise ValueError(f"give a plant, such as es.RepulsionPlant(), not {plant!r}")
+        raise ValueError(
+            f"give a plant, such as es.RepulsionPlant(), not {plant!r}. "
+            "The field front takes any other piece"
+        )
     return plant
 
 
@@ -135,8 +138,8 @@ def _directed(text: str) -> str:
 class BookCover(Moving):
     """Back, spine and front on one sheet, after Martijn Cohen's cover for his thesis.
 
-    The margin for `marks` is 8 mm wide. A `profile` converts by the intent that designers know as
-    relative colorimetric, with black point compensation.
+    The margin for `marks` is 8 mm wide. If the print shop asks how a `profile` converts colours,
+    the answer is "relative colorimetric, with black point compensation".
 
     Examples
     --------
@@ -165,7 +168,7 @@ class BookCover(Moving):
     font: FontChoice = None
     """An installed family's name, or a .ttf, .otf or .woff2 file. By default, EB Garamond."""
     weight: Weight = None
-    """The font's weight, from 100 for thin to 900 for heavy, or "bold". By default, regular."""
+    """For your own `font`: from 100 for thin to 900 for heavy, or "bold"."""
     ink: Annotated[Color | None, Control("Type", role="look", kind="color")] = None
     """The colour of the lettering on the front and the spine."""
     second_ink: Annotated[Color | None, Control("Type", role="look", kind="color")] = None
@@ -419,9 +422,12 @@ class BookCover(Moving):
         on_paper = is_dark(self._paper)
         is_full = self._composition == "full"
         above, below = (self._inks(veil.is_dark if is_full else on_paper) for veil in self._veils())
+        heading = layout.heading(font, _directed(self.title), _directed(self.subtitle), above)
+        title_size = heading[0].size if self.title and heading else math.inf
+        has_logo = self.logo is not None
         return [
-            *layout.heading(font, _directed(self.title), _directed(self.subtitle), above),
-            *layout.byline(font, _directed(self.author), below[1], self.logo is not None),
+            *heading,
+            *layout.byline(font, _directed(self.author), below[1], has_logo, title_size),
             *self._spine_lines(),
             *self._blurb_lines(),
             *self._barcode()[1],

@@ -36,12 +36,17 @@ class ComplexMap(ABC):
 
 @dataclass(frozen=True, eq=False)
 class Polygons:
+    """Filled shapes, for a `Drawing`.
+
+    points: one (corners, 2) array for each polygon. A row of NaN begins a hole, whose corners go
+        round the other way.
+    color: one matplotlib colour, or one for each polygon.
+    seal: a factor on the width of the outline that keeps cracks from showing in SVG and PDF.
+    """
+
     points: Sequence[ArrayLike] | Floats
-    """One (corners, 2) array for each polygon. A row of NaN begins a hole, wound the other way."""
     color: Any = "black"
-    """One matplotlib colour, or one for each polygon."""
     seal: float = 1.0
-    """A factor on the width of the outline that keeps cracks from showing in SVG and PDF."""
 
     def __post_init__(self) -> None:
         finite_number("seal", self.seal, at_least=0)
@@ -81,11 +86,19 @@ class EngravedLines(Polygons):
 
 @dataclass(frozen=True, eq=False)
 class Strokes:
+    """Lines, for a `Drawing`.
+
+    If a drawing's strokes all have one width, a plotter draws each as one line. Otherwise it
+    outlines and hatches those that are wider than two pens.
+
+    points: one (points, 2) array for each stroke.
+    color: one matplotlib colour, or one for each stroke.
+    width: one for all or one for each, in the drawing's own units, so that it scales with them.
+    """
+
     points: Sequence[ArrayLike] | Floats
-    """One (points, 2) array for each stroke."""
     color: Any = "black"
     width: ArrayLike = 0.01
-    """The strokes' width, in the drawing's own units, so that it scales with the picture."""
 
     def __post_init__(self) -> None:
         widths = real_array("width", self.width)

@@ -65,11 +65,11 @@ class Piece(PieceValue):
         return "on a backdrop" if "background" in type(self).model_fields else "own shape"
 
     def raster(self, size: Size, time: float | None = None) -> Any:
-        """Form: a grey, RGB or RGBA array of `size`, which is (width, height), at `time`."""
+        """The picture at `time`, as a grey, RGB or RGBA array. `size` is (width, height)."""
         raise NotImplementedError
 
     def scene(self, size: Size) -> Scene:
-        """Form: shader passes. `size` is a hint for how fine their textures should be.
+        """The picture as shader passes. `size` is a hint for how fine their textures should be.
 
         A piece with only a drawing or a mesh gets a scene made from that.
         """
@@ -84,15 +84,15 @@ class Piece(PieceValue):
         return mesh.drawing() if mesh.shading == "ink" else mesh
 
     def drawing(self, time: float | None = None) -> Drawing:
-        """Form: ordered polygons and strokes, at `time` in seconds or in the finished still."""
+        """The picture as polygons and strokes, at `time` in seconds or in the finished still."""
         raise NotImplementedError
 
     def mesh(self, time: float | None = None) -> Mesh:
-        """Form: coloured triangles, at `time` in seconds or in the finished still."""
+        """The piece as coloured triangles, at `time` in seconds or in the finished still."""
         raise NotImplementedError
 
     def paste_up(self, frame: Extent, time: float | None = None) -> PasteUp:
-        """Form: what goes on a page at `time`, from back to front. By default, its own picture.
+        """What goes on a page at `time`, from back to front. By default, its own picture.
 
         frame: the width and height that it fills, in millimetres.
         """

@@ -216,14 +216,15 @@ def unhidden(
     return _without(ends, gathered_rows(_covered, len(ends), grid, ends, owners, *shapes, scratch))
 
 
-def undoubled(segments: Floats, outlines: int, clearance: float) -> tuple[Floats, Ints]:
+def undoubled(segments: Floats, owners: Ints, clearance: float) -> tuple[Floats, Ints]:
     """What runs along no earlier segment, and the segment that each part is from.
 
-    So many `outlines` come first. The rest are hatching, which keeps a `clearance` from them.
+    The outlines come first, and `owners` has the mark of each. A mark may run along itself, so
+    that a long curve stays whole. The rest are hatching, which keeps a `clearance` from outlines.
     """
     boxes = np.sort(segments.reshape(-1, 2, 2), axis=1).reshape(-1, 4)
     ends = segments.view(complex)
-    rows = gathered_rows(_doubled, len(ends), box_grid(boxes), ends, outlines, clearance)
+    rows = gathered_rows(_doubled, len(ends), box_grid(boxes), ends, owners, clearance)
     return _without(ends, rows)
 
 
@@ -314,10 +315,11 @@ def _doubled(
     rows: Floats,
     grid: BoxGrid,
     segments: Points,
-    outlines: int,
+    owners: Ints,
     clearance: float,
 ) -> tuple[int, int]:
     """Write a row for each stretch of a segment that runs along an earlier segment."""
+    outlines = len(owners)
     used = 0
     for segment in range(first, len(segments)):
         start, end = segments[segment]
@@ -327,7 +329,7 @@ def _doubled(
             return segment, used
         for n in range(count):
             other = grid.found[n]
-            if other >= segment:
+            if other >= segment or (segment < outlines and owners[other] == owners[segment]):
                 continue
             reach, slope = (
                 (clearance, NEAR_SLOPE) if other < outlines <= segment else (SAME_LINE, SAME_SLOPE)

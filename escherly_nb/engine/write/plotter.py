@@ -69,14 +69,16 @@ def plotted(
 
     edged = ((marks.kinds == LINE) | marks.hides & (marks.kinds != LEFT_OUT))[marks.owners]
     outlines, source = unhidden(marks.segments[edged], marks.owners[edged], marks, True)
-    outline_pens = pens[marks.owners[edged][source]]
+    outlined = marks.owners[edged][source]
+    outline_pens = pens[outlined]
     order = outline_pens.argsort(kind="stable")  # an edge that two pens share goes to the darker
     is_roomy = areas >= 6 * pen**2
     spacings = pen * np.take(SPACINGS, tones) * is_roomy * (marks.kinds < CROWDED)
     hatches, owners = _hatches(marks, spacings)
     hatches, source = unhidden(hatches, owners, marks, False)
     hatches, kept = _shortened(hatches, CLEARANCE * pen * ~broad[owners[source]])
-    segments, drawn = undoubled(np.vstack([outlines[order], hatches]), len(order), CLEARANCE * pen)
+    segments = np.vstack([outlines[order], hatches])
+    segments, drawn = undoubled(segments, outlined[order], CLEARANCE * pen)
     pens = np.r_[outline_pens[order], pens[owners[source][kept]]][drawn]
     inked = np.array(inks)[pens]  # two pens may have the same ink
     tours = {ink: in_drawing_order(segments[inked == ink], pen) for ink in dict.fromkeys(inks)}
