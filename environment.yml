@@ -43,6 +43,7 @@ dependencies:
   - pip:
       # conda-forge lacks these, or has them for only some versions of Python
       - icu4py>=1
+      - latex2mathml>=3.81
       - manifold3d>=3.5.5
       - pillow-heif>=0.21
       - python-barcode>=0.15

@@ -207,6 +207,35 @@ def test_a_letter_keeps_its_font_without_braces():
     assert bare == braced != plain
 
 
+def drawn(markdown):
+    """Each formula's picture, once `markdown` is published."""
+    assert main(["publish", notebook("a.ipynb", f"# A\n\n{markdown}"), "-o", "a.html"]) == 0
+    return re.findall(r'<svg class="math".*?>(.*?)</svg>', Path("a.html").read_text())
+
+
+def test_formulas_mean_what_they_do_in_jupyter(capsys):
+    definitions = r"$\newcommand{\C}{\mathbb{C}} \renewcommand{\Re}[1]{#1_r}$"
+    typed = [r"\C + \Re{z}", r"\text{if $z$ is}", r"a \label{first}"]
+    meant = [r"\mathbb{C} + z_r", r"\text{if }z\text{ is}", "a"]
+    pictures = drawn("\n\n".join([definitions, *(f"$${tex}$$" for tex in typed + meant)]))
+    assert len(pictures) == 6
+    assert pictures[:3] == pictures[3:]
+    assert not capsys.readouterr().err
+
+
+def test_a_table_keeps_its_moduli_and_its_prices_and_no_mark_is_fixed_in_black():
+    table = "| a | b | c |\n|---|---|---|\n| $|z|$ | $5 | $10 |"
+    modulus, marked = drawn(table + "\n\n" + r"$$\overline{z} \tag{1}$$")
+    assert Path("a.html").read_text().count("<td") == 3
+    assert "black" not in modulus + marked
+
+
+def test_an_unknown_command_is_reported_and_shown_as_typed(capsys):
+    assert drawn(r"See $\eqref{first}$.") == []
+    assert r"<code>\eqref{first}</code>" in Path("a.html").read_text()
+    assert r"\eqref is unknown" in capsys.readouterr().err
+
+
 def test_a_folder_becomes_a_site_and_spares_a_page_that_is_not_ours(capsys):
     notebook("in/1 a.ipynb", "# One <b>&</b>\n[next](2.ipynb), [notes](../notes.md)", "secret = 1")
     notebook("in/2.ipynb", "# Two $z^n<1$\n$\\frac{$")

@@ -15,10 +15,11 @@ from nbconvert.filters import Highlight2HTML
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from nbconvert.preprocessors import ExecutePreprocessor
 from pygments.formatters import HtmlFormatter
-from ziamath.zmath import Latex
 
+from ..engine.checks import reason
 from ..engine.write.files import write_file
 from .embed import PUBLISHING
+from .formulas import Formulas, with_bars_spelled_out
 from .media import plain_svg, webp, without_metadata
 
 FOLDER = Path(__file__).parent
@@ -29,11 +30,7 @@ LONE_PICTURE = re.compile(r"<p>(<img [^>]*>)</p>")
 """It is shown as a cell's picture is: in the middle, and on white even in a dark page."""
 FILM_AS_PICTURE = re.compile(r'<img (src="data:video/[^"]*")[^>]*>')
 """What Markdown makes of ``![](film.mp4)``. A browser shows that as a broken picture."""
-BARE_LETTER = re.compile(r"(\\math[a-z]+|\\boldsymbol)\s+([A-Za-z\d]|\\[a-zA-Z]+)")
-r"""A letter in a font, as in ``\mathbb C``. Without braces, ziamath would ignore the font."""
 WIDGET = "application/vnd.jupyter.widget-view+json"
-EM = 24
-"""The size at which a formula is drawn. The page scales it to its own type."""
 
 
 class Article(NamedTuple):
@@ -184,11 +181,12 @@ class _Prose(IPythonRenderer):
         super().__init__(escape=False, embed_images=True, exclude_anchor_links=True, path=folder)
         self.title = ""
         self._pages = pages
+        self._formulas = Formulas()
         self._say: Callable[[str], None] = lambda words: say(f"{source.name}: {words}")
 
     def html_of(self, text: str, attachments: Any) -> str:
         self.attachments = attachments or {}
-        html = MarkdownWithMath(renderer=self).render(text)
+        html = MarkdownWithMath(renderer=self).render(with_bars_spelled_out(text))
         for address in re.findall(r'<img [^>]*src="((?!data:)[^"]*)', html):
             self._say(f"the picture {address} is not in the notebook's folder, and will not show")
         html = LONE_PICTURE.sub(r'<div class="output">\1</div>', html)
@@ -232,16 +230,7 @@ class _Prose(IPythonRenderer):
 
     def _formula(self, tex: str, inline: bool) -> str:
         try:
-            formula = Latex(
-                BARE_LETTER.sub(r"\1{\2}", tex), size=EM, inline=inline, color="currentColor"
-            )
-            svg = formula.svg()
-        except Exception:  # its parser raises many kinds
-            self._say(f"the formula {tex!r} could not be read, and shows as it was typed")
+            return self._formulas.svg(tex, inline)
+        except Exception as error:  # its parser raises many kinds
+            self._say(f"the formula ${tex}$ could not be read, and shows as typed: {reason(error)}")
             return f"<code>{escape(tex)}</code>"
-        _, top, width, height = map(float, re.search('viewBox="(.*?)"', svg)[1].split())  # type: ignore[index]
-        place = f"width:{width / EM:.3f}em;height:{height / EM:.3f}em"
-        place += f";vertical-align:{-(top + height) / EM:.3f}em"
-        return svg.replace(
-            "<svg ", f'<svg class="math" role="img" aria-label="{escape(tex)}" style="{place}" ', 1
-        )
