@@ -111,7 +111,7 @@ class Landscape(Moving):
     altitude: Annotated[Altitude, Control("View", (0.6, 200), 0.1, unit="m", varies=False)] = (
         EYE_HEIGHT
     )
-    """The camera's height above the ground, in metres."""
+    """The camera's height above the ground or water, in metres."""
     pitch: Annotated[
         float | None, Field(ge=-89, le=60), Control("View", (-45, 20), 0.5, unit="°")
     ] = None

@@ -134,7 +134,7 @@ class Tiling(Moving):
     creature: Annotated[CreatureName | None, Control("Tile")] = None
     """The kind of animal that the seed draws."""
     symmetry: Annotated[SymmetryName | None, Control("Tile", words=in_words)] = None
-    """How the tile's sides fit each other: an isohedral type, or a wallpaper group."""
+    """How the tile's sides fit each other, by a name from the manual's table of symmetries."""
     choice: Annotated[int | None, Field(ge=0, le=99), Control("Tile", (0, 17))] = None
     """Which of the tiles that were found to use, from 0. Past the last, they start again."""
     upright: Annotated[bool, Control("Tile", varies=False)] = False
