@@ -85,11 +85,14 @@ class _Loader:
         self._file = file
         self._folder = file.resolve().parent
 
-    def piece(self, recipe: Recipe, supplied: dict[str, Any], depth: int = 0) -> Piece:
+    def piece(
+        self, recipe: Recipe, supplied: dict[str, Any], depth: int = 0, within: str = ""
+    ) -> Piece:
+        """For a piece inside another, `within` names the outermost piece's field that holds it."""
         definition = _class_of(recipe)
         saved = {name: value for name, value in recipe.items() if name not in ("format", "kind")}
         fields = supplied | {
-            name: self._restored(name, value, supplied.get(name, _NOT_SUPPLIED), depth)
+            name: self._restored(within or name, value, supplied.get(name, _NOT_SUPPLIED), depth)
             for name, value in saved.items()
         }
         typed = self._file.suffix.lower() == ".json"
@@ -111,7 +114,7 @@ class _Loader:
         if is_input(value):
             return self._input(name, value)
         if is_piece(value):
-            return self.piece(value, given, depth + 1)
+            return self.piece(value, given, depth + 1, name)
         if isinstance(value, list):
             return [self._restored(name, item, _NOT_SUPPLIED, depth + 1) for item in value]
         if not isinstance(value, dict):

@@ -253,6 +253,18 @@ def test_a_folder_becomes_a_site_and_spares_a_page_that_is_not_ours(capsys):
     assert Path("site/index.html").read_text() == "mine"
 
 
+def test_a_link_within_a_site_works_however_it_is_written(capsys):
+    links = (
+        '[a](./b.ipynb#B) [b](b.html) [c](index.html) <a href="b.ipynb">d</a> <a href="x.csv">e</a>'
+    )
+    notebook("in/a.ipynb", f"# A\n{links}")
+    notebook("in/b.ipynb", "# B")
+    assert main(["publish", "in", "-o", "site"]) == 0
+    prose = Path("site/a.html").read_text().partition("<main>")[2]
+    assert re.findall('href="(.*?)"', prose) == ["./b.html#B", "b.html", "index.html", "b.html"]
+    assert re.findall(r"(\S+) is not published", capsys.readouterr().err) == ["x.csv"]
+
+
 @pytest.mark.parametrize(
     ("content", "output", "message"),
     [

@@ -56,6 +56,15 @@ def test_a_recipe_holds_every_field_and_leaves_the_seeds_choices_open():
     assert int(recipe["seed"], 16) == 2**80
 
 
+def test_the_advice_for_a_missing_input_works_however_deep_it_lies():
+    spiral = es.Droste(image=np.eye(4))
+    with pytest.warns(UserWarning, match="cells="):
+        path = es.sheet(spiral, arms=[0, 1]).save("sheet.json")
+    with pytest.raises(ValueError, match=r"es\.load\(path, cells=\.\.\.\)"):
+        es.load(path)
+    assert es.load(path, cells=[spiral.but(arms=0), spiral]) == es.sheet(spiral, arms=[0, 1])
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_recipe_saved_by_an_editor_is_the_same_recipe(encoding):
     text = json.dumps(TREE.recipe(), indent="\t", ensure_ascii=False)

@@ -45,20 +45,22 @@ def publish(source: Path, output: Path, code: str, say: Callable[[str], None]) -
     if not source.is_dir():
         if output.suffix.lower() != ".html":
             raise ValueError(f"{output}: a notebook is published as an .html file")
-        _publish_one(source, output, code, say, {})
+        _publish_one(source, output, code, say, [])
         return output
     notebooks = sorted(path for path in source.glob("*.ipynb") if not path.name.startswith("."))
     if not notebooks:
         raise ValueError(f"{source}: this folder holds no notebooks")
-    pages = {path.name: f"{path.stem}.html" for path in notebooks}
+    names = [f"{path.stem}.html" for path in notebooks]
     index = output / "index.html"
-    for path in (index, *(output / name for name in pages.values())):
+    pages = [index.name, *names]
+    for path in (output / name for name in pages):
         if path.exists() and SIGNATURE.encode() not in path.read_bytes():
             raise ValueError(f"{path}: this is not a published page; choose another folder")
     articles = [
-        _publish_one(path, output / pages[path.name], code, say, pages) for path in notebooks
+        _publish_one(path, output / name, code, say, pages)
+        for path, name in zip(notebooks, names, strict=True)
     ]
-    if index.name not in pages.values():
+    if index.name not in names:
         write_file(
             index, _page(nbformat.v4.new_notebook(), title="Contents", articles=articles).encode()
         )
@@ -66,9 +68,9 @@ def publish(source: Path, output: Path, code: str, say: Callable[[str], None]) -
 
 
 def _publish_one(
-    source: Path, output: Path, code: str, say: Callable[[str], None], pages: dict[str, str]
+    source: Path, output: Path, code: str, say: Callable[[str], None], pages: list[str]
 ) -> Article:
-    """`pages` has the address of each notebook in the same site."""
+    """`pages` has the file name of each page in the same site."""
     notebook = _executed(source)
     prose = _Prose(source, pages, say)
     for number, cell in enumerate(notebook.cells, 1):
@@ -197,7 +199,16 @@ class _Prose(IPythonRenderer):
         return self.inline_html(html) + "\n"
 
     def inline_html(self, html: str) -> str:
-        """Only pictures go to nbconvert, which would close a tag such as ``<details>`` at once."""
+        """HTML that the author typed, with its links checked and its pictures put in.
+
+        Only pictures go to nbconvert, which would close a tag such as ``<details>`` at once.
+        """
+
+        def relinked(link: re.Match[str]) -> str:
+            address = self._address(link[2])
+            return f'{link[1]}href="{address}"' if address else link[1]
+
+        html = re.sub(r'(<a\s[^>]*)href="([^"]*)"', relinked, html)
         embedded = super().inline_html
         return re.sub(r"(?i)<img\s[^>]*>", lambda picture: embedded(picture[0]), html)
 
@@ -211,13 +222,18 @@ class _Prose(IPythonRenderer):
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
         """One to a file that is not published would lead nowhere, and so is plain text."""
+        address = self._address(url)
+        return super().link(text, address, title) if address else text
+
+    def _address(self, url: str) -> str:
+        """Where a link leads in the published site. It is empty if it leads nowhere."""
         parts = urlsplit(url)
-        if unquote(parts.path) in self._pages:
-            url = url.replace(".ipynb", ".html")
-        elif parts.path and not (parts.scheme or parts.netloc):
-            self._say(f"{url} is not published, so the link to it is plain text")
-            return text
-        return super().link(text, url, title)
+        if parts.scheme or parts.netloc or not parts.path:
+            return url
+        if unquote(parts.path).removeprefix("./").replace(".ipynb", ".html") in self._pages:
+            return url.replace(".ipynb", ".html")
+        self._say(f"{url} is not published, so the link to it is plain text")
+        return ""
 
     def inline_math(self, body: str) -> str:
         return self._formula(body, inline=True)

@@ -12,6 +12,7 @@ RESPELLINGS = {
     r"(?<!\\)\$(.*?)\$": r"}\1\\text{",  # a formula inside \text
     r"(?<!\\)([(\[,=]\s*)-": r"\1{-}",  # a minus that is a sign takes no space
     r"\\(cup|cap|iff|implies)\b": r"\\:\\\1\\:",
+    r"(\\operatorname\{\w+\})\s*(?=[A-Za-z])": r"\1\\,",  # Re z, and not Rez
     r"\\tag\{(.*?)\}": r"\\qquad\\text{(\1)}",
     r"\\label\{.*?\}|\\nonumber|\\notag": "",
     r"\\renewcommand": r"\\newcommand",
