@@ -15,9 +15,11 @@ from pictures import difference
 from PIL import ExifTags, Image
 from stress import DATA
 from test_hidden import MIDDLE, holds_patch, photo
+from ziamath.zmath import Latex
 
 import escherly_nb as es
 from escherly_nb.cli import main
+from escherly_nb.publish.formulas import EM
 
 pytestmark = [pytest.mark.gl, pytest.mark.notebook]
 
@@ -221,6 +223,13 @@ def test_formulas_mean_what_they_do_in_jupyter(capsys):
     assert len(pictures) == 6
     assert pictures[:3] == pictures[3:]
     assert not capsys.readouterr().err
+
+
+def test_a_sign_is_set_close_and_leaves_the_words_round_it_whole():
+    words, sign, close = drawn(r"$\text{a,-b}$ $(-1)$ $({-}1)$")
+    untouched = Latex(r"\text{a,-b}", size=EM, inline=True, color="currentColor").svg()
+    assert untouched.replace('"black"', '"currentColor"').endswith(f">{words}</svg>")
+    assert sign == close
 
 
 def test_a_table_keeps_its_moduli_and_its_prices_and_no_mark_is_fixed_in_black():

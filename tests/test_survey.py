@@ -1,6 +1,7 @@
 import codecs
 import csv
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import escherly_nb as es
 from escherly_nb.cli import main
 from escherly_nb.engine.workers import processes
+from escherly_nb.engine.write.files import write_csv
 
 
 class Dice(es.Piece):
@@ -70,6 +72,11 @@ def test_numpy_reads_a_plain_table_and_excel_gets_its_mark_for_accents():
     plain = es.survey(Dice(), [1, 2]).to_csv("plain.csv")
     assert np.genfromtxt(plain, delimiter=",", names=True)["seed"].tolist() == [1, 2]
     assert es.survey(Dice(), ["é"]).to_csv("accent.csv").read_bytes().startswith(codecs.BOM_UTF8)
+
+
+def test_an_accent_survives_in_a_cell_that_is_not_text():
+    write_csv(Path("nodes.csv"), {"node": [("é", 1)]})
+    assert "é" in Path("nodes.csv").read_text(encoding="utf-8-sig")
 
 
 def test_a_failed_seed_is_reported_and_the_rest_go_on():

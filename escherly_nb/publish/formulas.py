@@ -10,7 +10,8 @@ EM = 24
 RESPELLINGS = {
     r"(\\math[a-z]+|\\boldsymbol)\s+([A-Za-z\d]|\\[a-zA-Z]+)": r"\1{\2}",  # \mathbb C
     r"(?<!\\)\$(.*?)\$": r"}\1\\text{",  # a formula inside \text
-    r"(?<!\\)([(\[,=]\s*)-": r"\1{-}",  # a minus that is a sign takes no space
+    # A minus that is a sign takes no space. One inside braces is left, since it may be in \text.
+    r"(?<!\\)([(\[,=]\s*)-(?![^{}]*\})": r"\1{-}",
     r"\\(cup|cap|iff|implies)\b": r"\\:\\\1\\:",
     r"(\\operatorname\{\w+\})\s*(?=[A-Za-z])": r"\1\\,",  # Re z, and not Rez
     r"\\tag\{(.*?)\}": r"\\qquad\\text{(\1)}",
@@ -21,7 +22,7 @@ RESPELLINGS = {
 DEFINITION = re.compile(r"\s*\\(newcommand|def|DeclareMathOperator)\b")
 TABLE_ROW = re.compile(r"^\|.*", re.MULTILINE)
 INLINE_FORMULA = re.compile(r"\$(?!\s)[^$]+(?<!\s)\$(?!\d)")
-"""This is no match for two prices, such as ``$5 | $10``."""
+"""Text between two dollar signs. Two prices, as in ``$5 | $10``, do not count."""
 
 
 class Formulas:
@@ -40,7 +41,8 @@ class Formulas:
         if unknown:
             raise ValueError(f"{unknown[0]} is unknown")
         if not symbols:
-            self._definitions += f"{tex} " if DEFINITION.match(tex) else ""
+            if DEFINITION.match(tex):
+                self._definitions += f"{tex} "
             return ""
         svg = formula.svg().replace('"black"', '"currentColor"')  # or \overline is lost on black
         _, top, width, height = map(float, re.search('viewBox="(.*?)"', svg)[1].split())  # type: ignore[index]

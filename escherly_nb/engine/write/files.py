@@ -58,7 +58,7 @@ def write_csv(path: Path, columns: Mapping[str, Collection[Any]]) -> None:
     heading, so a table without accents has none.
     """
     texts = (cell for cell in chain(columns, *columns.values()) if isinstance(cell, str))
-    encoding = "ascii" if all(text.isascii() for text in texts) else "utf-8-sig"
+    encoding = "utf-8" if all(text.isascii() for text in texts) else "utf-8-sig"
     rows = chain([columns.keys()], zip(*columns.values(), strict=True))
     with replacing(path) as file:
         writer = csv.writer(codecs.getwriter(encoding)(file, "replace"))
