@@ -79,6 +79,8 @@ def test_a_map_as_people_type_it_is_saved_and_loaded(text):
         ("open('made', 'w')", "not arithmetic"),
         ("power(open('made', 'w'))", "not arithmetic"),
         ("power(2)(3)", "closes nothing"),
+        ("power(2, 3)(1)", "closes nothing"),
+        ("power('two')", "not arithmetic"),
         ("power(2) + 1", "cannot read"),
         ("power(z)", "the name 'z' is unknown"),
         ("tile(1)", "scale: this must be more than 1"),

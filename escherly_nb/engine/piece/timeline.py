@@ -57,11 +57,12 @@ def shared_timeline(sources: Sequence["Piece | Input"], period: float | None = N
 
     period: the seconds of a loop of the piece's own. The film holds a whole number of those.
     """
-    timelines = [one for one in map(timeline_of, sources) if not one.is_still]
+    of_each_source = list(map(timeline_of, sources))
+    timelines = [one for one in of_each_source if not one.is_still]
     if period:
         timelines.append(Timeline(period, loop_start=0))
     loops = [one for one in timelines if one.loop_start is not None]
-    if loops and any(map(_moves_without_looping, sources)):
+    if loops and any(map(_moves_without_looping, sources, of_each_source)):
         loops = []
     seconds = max((one.seconds for one in loops or timelines), default=0) or Timeline.seconds
     common = math.lcm(*(round(1000 * loop.seconds) for loop in loops)) / 1000
@@ -76,8 +77,7 @@ def timeline_of(source: "Piece | Input") -> Timeline:
     return Timeline(read_clip(source).seconds) if isinstance(source, Input) else source.timeline()
 
 
-def _moves_without_looping(source: "Piece | Input") -> bool:
-    timeline = timeline_of(source)
+def _moves_without_looping(source: "Piece | Input", timeline: Timeline) -> bool:
     if timeline.loop_start is not None:
         return False
     if isinstance(source, Input):

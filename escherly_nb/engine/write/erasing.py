@@ -163,8 +163,7 @@ def thinned(marks: Marks, pen: float) -> Marks:
 
     Shapes that start at one point, such as the halves of a leaf, are kept or left out together.
     """
-    start, end = marks.segments.view(complex).T
-    rims = np.bincount(marks.owners, abs(end - start)) / pen
+    rims = marks.perimeters / pen
     small = np.flatnonzero(marks.hides & (marks.kinds == AREA) & (rims < SMALL))[::-1]
     if len(small) < CROWD:
         return marks
