@@ -119,6 +119,7 @@ class LSystem(Grown):
         None
     )
     """The greatest radius, as a fraction of the plant's size."""
+    # At 1, a limb's cross-section is the sum of those of its branches.
     taper: Annotated[Share, Control("Turtle")] = 0.8
     """How much thinner limbs get where they fork. At 0 all are equally thick."""
     leaf_size: LeafSize = 0.026
