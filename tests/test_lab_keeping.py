@@ -54,6 +54,22 @@ def test_every_widget_leaves_a_still_whose_advice_brings_it_back(lab):
     run_from_the_top()
 
 
+def test_a_film_and_its_controls_raise_no_error_once_the_kernel_has_gone(lab):
+    page = lab("es.play(es.Droste(), size=120)", "es.explore(es.ImpossibleFigure())")
+    lab.run_cell(1)
+    player = page.locator(".escherly-player").first
+    frame(player)
+    page.locator(".escherly-side").wait_for()
+    lab.restart()
+    page.locator(".escherly-side").wait_for(state="hidden")
+
+    # This stands for any message that the panel, now hidden, had yet to send.
+    page.get_by_role("tab", name="Vary", include_hidden=True).dispatch_event("click")
+    for button in ("Pause", "Play", "Pause"):
+        player.get_by_label(button, exact=True).click()
+    assert not [error for error in lab.errors if "blob:" in error]
+
+
 def test_a_panels_still_is_its_last_picture_and_one_click_brings_that_back(lab):
     lab("panel = es.explore(es.ImpossibleFigure())\npanel")
     panel = lab.show_panel()

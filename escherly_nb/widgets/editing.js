@@ -1,4 +1,5 @@
 // The SVG canvas that each editor draws on.
+import { tellPython } from "./kernel.js";
 
 export function shape(parent, tag, attributes) {
   const child = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
@@ -15,7 +16,7 @@ export function canvas(parent, model, name, style) {
   svg.onkeydown = (event) => {
     if (event.key.toLowerCase() !== "z" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
-    model.send({ travel: event.shiftKey ? 1 : -1 });
+    tellPython(model, { travel: event.shiftKey ? 1 : -1 });
   };
   return svg;
 }

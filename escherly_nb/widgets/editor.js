@@ -1,5 +1,6 @@
 // The lattice of an impossible figure. A drag along an axis goes to Python as one stroke.
 import { canvas, shape } from "./editing.js";
+import { tellPython } from "./kernel.js";
 
 const AXES = { x: [1, 0], y: [0, 1], z: [-1, -1] };
 const HALF_ROOT_3 = Math.sqrt(0.75);
@@ -69,7 +70,7 @@ function render({ model, el }) {
     follow(event);
   };
   svg.onpointermove = follow;
-  svg.onpointerup = () => stroke?.steps && model.send(stroke);
+  svg.onpointerup = () => stroke?.steps && tellPython(model, stroke);
   svg.onlostpointercapture = svg.onpointerleave = () => {
     stroke = null;
     ghost.removeAttribute("d");

@@ -1,5 +1,6 @@
 // A page of thumbnails. A click opens a seed, and a star keeps it.
 import { add } from "../engine/write/player/elements.js";
+import { tellPython } from "./kernel.js";
 import { follow } from "./parts.js";
 import { hideStill } from "./still.js";
 
@@ -15,8 +16,8 @@ function render({ model, el }) {
     image.onload = () => URL.revokeObjectURL(image.src);
     add(card, "span", "caption", { textContent: seed });
     const star = add(card, "button", "star", { ariaLabel: `Pick seed ${seed}` });
-    open.onclick = () => model.send({ open: seed });
-    star.onclick = () => model.send({ star: seed });
+    open.onclick = () => tellPython(model, { open: seed });
+    star.onclick = () => tellPython(model, { star: seed });
     card.show = () => {
       const png = new Map(model.get("_thumbnails")).get(seed);
       if (typeof png === "string") open.textContent = png; // which says why there is none

@@ -1,4 +1,5 @@
 // The way to Python: actions, one at a time for a drag, and thumbnails when they come into view.
+import { tellPython } from "./kernel.js";
 
 export class Link {
   /** Called when every action has been answered. */
@@ -40,7 +41,7 @@ export class Link {
   #post(action, buffers) {
     const number = `${this.view} ${this.#number++}`;
     this.#unanswered.set(number, action.path);
-    this.model.send({ ...action, number }, undefined, buffers);
+    tellPython(this.model, { ...action, number }, buffers);
   }
 
   #heard({ answered, picture }, buffers) {
@@ -72,7 +73,7 @@ export class Link {
     if (this.#pictures.get(key)) image.src = this.#pictures.get(key);
     else if (!this.#pictures.has(key)) {
       this.#pictures.set(key, null);
-      this.model.send({ do: "picture", key, size: +size });
+      tellPython(this.model, { do: "picture", key, size: +size });
     }
   }
 

@@ -2,6 +2,7 @@
 import { unpack } from "../engine/write/player/arrays.js";
 import { add, keepKeys } from "../engine/write/player/elements.js";
 import { Player } from "../engine/write/player/player.js";
+import { tellPython } from "./kernel.js";
 import { hideStill } from "./still.js";
 
 const REPORT_EVERY = 500; // milliseconds
@@ -37,7 +38,7 @@ function reportDrags(picture, model) {
     const { left, top, width, height } = picture.getBoundingClientRect();
     return [(event.clientX - left) / width, (event.clientY - top) / height];
   };
-  const report = () => model.send({ start: drag.start, end: drag.end, first: !drag.sent });
+  const report = () => tellPython(model, { start: drag.start, end: drag.end, first: !drag.sent });
   Object.assign(picture.style, { cursor: "grab", touchAction: "none" });
   picture.onpointerdown = (event) => {
     drag = { start: place(event) };
@@ -72,7 +73,7 @@ function render({ model, el }) {
     const { network, now, time, playing, behind } = player;
     const seen = network && { run: network.description.run, time: now, stirred: network.stirred };
     const phases = network && !behind ? [network.phases(now).buffer] : [];
-    model.send({ turn, view, chosen, keep, time, playing, seen }, undefined, phases);
+    tellPython(model, { turn, view, chosen, keep, time, playing, seen }, phases);
   };
   player.ontrouble = (trouble) => {
     model.set("trouble", trouble);
@@ -114,7 +115,7 @@ function render({ model, el }) {
       remember(Object.entries(model.get("_blobs")));
       const keys = scene?.keys ?? [];
       const lacks = keys.filter((key) => !received.has(key));
-      if (lacks.length) return model.send({ lacks });
+      if (lacks.length) return tellPython(model, { lacks });
       const unpacked = await unpack(recalled(keys), arrays);
       if (scene !== latest) return;
       const first = !player.network;

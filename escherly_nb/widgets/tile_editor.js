@@ -1,5 +1,6 @@
 // A tile among its neighbours. A drag on its outline goes to Python, which sends back the new one.
 import { canvas, shape } from "./editing.js";
+import { tellPython } from "./kernel.js";
 
 const REACH = 0.12; // how near to the outline a drag must begin; the tile's area is about 1
 
@@ -37,7 +38,7 @@ function render({ model, el }) {
   /** One message at a time, so that a fast drag does not queue up. */
   function send(message) {
     [unsent, waiting] = waiting ? [message, true] : [null, true];
-    if (!unsent) model.send(message);
+    if (!unsent) tellPython(model, message);
   }
   model.on("msg:custom", () => {
     waiting = false;
