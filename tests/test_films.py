@@ -1,14 +1,16 @@
+import io
 from pathlib import Path
 from typing import ClassVar
 
 import av
 import numpy as np
 import pytest
-from PIL import Image, ImageSequence
+from PIL import Image, ImageCms, ImageSequence
 
 import escherly_nb as es
 from escherly_nb.cli import main
 from escherly_nb.engine.piece.saving import Saving
+from escherly_nb.engine.read.images import image_input, read_image
 
 
 class Clock(es.Piece):
@@ -74,6 +76,17 @@ def test_a_long_recipe_survives_and_the_files_name_does_not_matter(suffix):
 
 
 @pytest.mark.gl
+@pytest.mark.parametrize("suffix", ["jpg", "tif"])
+def test_a_picture_for_print_says_that_it_is_srgb_and_reads_back_in_the_same_colours(suffix):
+    path = es.Droste().save(f"print.{suffix}", size=64)
+    with Image.open(path) as image:
+        profile = ImageCms.ImageCmsProfile(io.BytesIO(image.info["icc_profile"]))
+        stored = np.asarray(image.convert("RGBA"))
+    assert "sRGB" in ImageCms.getProfileDescription(profile)
+    assert profile.tobytes()[24:26] == (2000).to_bytes(2)  # its year, which is not today's
+    assert (read_image(image_input(path)) == stored).all()
+
+
 @pytest.mark.parametrize(("suffix", "corner"), [("png", 0), ("tiff", 0), ("webp", 0), ("jpg", 255)])
 def test_a_transparent_background_is_kept_or_else_white(suffix, corner):
     path = es.ImpossibleTree(background="transparent").save(f"a.{suffix}", size=64)

@@ -2,6 +2,7 @@
 
 import io
 import math
+import struct
 import warnings
 from base64 import b64encode
 from collections.abc import Callable, Iterator
@@ -12,7 +13,7 @@ from html import escape
 from typing import Any, BinaryIO
 
 import numpy as np
-from PIL import GifImagePlugin, Image
+from PIL import GifImagePlugin, Image, ImageCms
 from PIL.PngImagePlugin import PngInfo
 
 from ..arrays import Raster
@@ -94,6 +95,13 @@ def xmp(recipe: str) -> bytes:
     return XMP.format(escape(recipe, quote=False)).encode()
 
 
+def srgb_profile() -> bytes:
+    """The ICC profile of our colours. Without one, a print shop's program has to guess them."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    profile[24:36] = struct.pack(">6H", 2000, 1, 1, 0, 0, 0)  # a fixed date keeps files the same
+    return bytes(profile)
+
+
 def _png(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
     chunks = PngInfo()
     chunks.add(b"sRGB", b"\0")
@@ -105,10 +113,12 @@ def _jpeg(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
     text = recipe.encode()
     parts = (text[start : start + JPEG_SEGMENT] for start in range(0, len(text), JPEG_SEGMENT))
     comments = b"".join(JPEG_COMMENT + (len(part) + 2).to_bytes(2) + part for part in parts)
+    options["icc_profile"] = srgb_profile()
     on_white(pixels).save(file, "JPEG", quality=95, subsampling=0, extra=comments, **options)
 
 
 def _tiff(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
+    options["icc_profile"] = srgb_profile()
     Image.fromarray(pixels).save(
         file, "TIFF", description=recipe, compression="tiff_adobe_deflate", **options
     )
