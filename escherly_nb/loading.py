@@ -96,7 +96,8 @@ class _Loader:
             for name, value in saved.items()
         }
         typed = self._file.suffix.lower() == ".json"
-        with Access(self._folder if typed else None, saved, supplied).enforced():
+        by_outermost_field = {within: saved} if within else saved
+        with Access(self._folder if typed else None, by_outermost_field, supplied).enforced():
             piece = definition(**migrated(definition, recipe, fields))
         if supplied and not set(_digests(recipe)) <= set(_digests(piece.recipe(self._folder))):
             warnings.warn("a supplied input differs from the one that was saved", stacklevel=3)

@@ -65,6 +65,17 @@ def test_the_advice_for_a_missing_input_works_however_deep_it_lies():
     assert es.load(path, cells=[spiral.but(arms=0), spiral]) == es.sheet(spiral, arms=[0, 1])
 
 
+def test_the_advice_for_a_file_outside_the_recipes_folder_works_however_deep_it_lies():
+    es.ImpossibleFigure().save("outside.png", size=16)
+    recipe = {"kind": "sheet", "cells": [{"kind": "droste", "image": "../outside.png"}]}
+    Path("typed").mkdir()
+    Path("typed/sheet.json").write_text(json.dumps(recipe))
+    with pytest.raises(ValueError, match=r"not opened.*es\.load\(path, cells=\.\.\.\)"):
+        es.load("typed/sheet.json")
+    spiral = es.Droste(image="outside.png")
+    assert es.load("typed/sheet.json", cells=[spiral]).cells == (spiral,)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_a_recipe_saved_by_an_editor_is_the_same_recipe(encoding):
     text = json.dumps(TREE.recipe(), indent="\t", ensure_ascii=False)

@@ -49,7 +49,7 @@ class Access:
     folder: Path | None
     """The resolved folder of a ``.json`` recipe. It is None for a recipe inside any other file."""
     saved: Mapping[str, Any]
-    """The fields as the recipe has them."""
+    """What the recipe holds, under the keywords that `load` would take to replace it."""
     supplied: Mapping[str, Any]
     """The caller's own keywords to `load`, which may name any file."""
 
