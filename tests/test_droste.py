@@ -279,7 +279,16 @@ def test_a_film_holds_whole_zooms_and_all_of_its_pictures_film(image, period, ex
     assert es.Droste(image=image, period=period).timeline() == expected
 
 
-@pytest.mark.parametrize("holder", [lambda droste: droste, lambda droste: es.Layers([droste])])
+@pytest.mark.parametrize(
+    "holder",
+    [
+        lambda droste: droste,
+        lambda droste: es.Layers([droste]),
+        lambda droste: es.sheet([droste], captions=[""]),
+        lambda droste: es.Warp(image=es.Layers([droste])),
+        pytest.param(lambda droste: es.Shader(inputs={"zoom": droste}), marks=pytest.mark.gl),
+    ],
+)
 def test_a_film_of_a_looping_tree_is_the_trees_loop_and_one_zoom(monkeypatch, holder):
     frames = set()
 
@@ -290,6 +299,11 @@ def test_a_film_of_a_looping_tree_is_the_trees_loop_and_one_zoom(monkeypatch, ho
     monkeypatch.setattr(es.Droste, "raster", raster)
     holder(es.Droste(image=es.ImpossibleTree(loop=4))).save("loop.gif", size=8, fps=1)
     assert frames == {(16, 4), (17, 4), (18, 4), (19, 4)}
+
+
+def test_a_droste_within_a_droste_is_fitted_to_the_film_too():
+    fitted = es.Droste(image=es.Droste(), period=2).for_film(4)
+    assert fitted == es.Droste(image=es.Droste(period=4), period=2)
 
 
 @pytest.mark.gl

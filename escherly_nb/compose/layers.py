@@ -23,7 +23,7 @@ from ..engine.piece.base import PLOT_SIZE, Framing, PastedUp
 from ..engine.piece.fields import Box, Control, Handle, Point, Seed, When
 from ..engine.piece.pasteup import PasteUp, Placed, as_scene, pixels_of
 from ..engine.piece.saving import PRINT_DPI
-from ..engine.piece.timeline import Timeline, shared_timeline, timeline_of
+from ..engine.piece.timeline import Timeline, fitted_to_film, shared_timeline, timeline_of
 from ..engine.piece.value import Documented, with_parameters
 from ..engine.read.files import Input
 from ..engine.read.sizes import Extent, Size, has_unit, paper_size, printed_size
@@ -343,10 +343,7 @@ class Layers(Collage):
         return replace(shared_timeline(sources), always_moves=always_moves)
 
     def for_film(self, seconds: float) -> Self:
-        layers = list(self.layers)
-        for number, layer in enumerate(layers):
-            if isinstance(layer.piece, Piece):
-                layers[number] = layer.but(piece=layer.piece.for_film(seconds))
+        layers = [layer.but(piece=fitted_to_film(layer.piece, seconds)) for layer in self.layers]
         return self.but(layers=layers)
 
     def scene(self, size: Size) -> Scene:

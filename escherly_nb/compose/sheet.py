@@ -29,7 +29,7 @@ from ..engine.piece.fields import (
     slides,
 )
 from ..engine.piece.pasteup import Placed
-from ..engine.piece.timeline import Timeline, shared_timeline
+from ..engine.piece.timeline import Timeline, fitted_to_film, shared_timeline
 from ..engine.read.sizes import Extent
 from ..engine.seeds import Stream
 from ..engine.text import Font
@@ -137,6 +137,11 @@ class Sheet(Collage):
 
     def timeline(self) -> Timeline:
         return shared_timeline(self.cells[len(self.times) :])  # the others show one time only
+
+    def for_film(self, seconds: float) -> Self:
+        stopped = self.cells[: len(self.times)]
+        moving = [fitted_to_film(cell, seconds) for cell in self.cells[len(self.times) :]]
+        return self.but(cells=[*stopped, *moving])
 
     def _plays(self) -> bool:
         return False

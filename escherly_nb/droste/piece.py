@@ -19,7 +19,7 @@ from ..engine.forms.visibility import Visibility
 from ..engine.gl.runner import render_scene
 from ..engine.piece import Moving, Picture, Piece, StagePlots, Traits
 from ..engine.piece.fields import Box, Control, Handle, Point, When
-from ..engine.piece.timeline import Timeline, shared_timeline
+from ..engine.piece.timeline import Timeline, fitted_to_film, shared_timeline
 from ..engine.read.files import Input
 from ..engine.read.sizes import MAX_SIDE, Size, resolve_size
 from . import sources
@@ -432,7 +432,8 @@ class Droste(Moving):
 
     def for_film(self, seconds: float) -> Self:
         loops = max(1, round(seconds / LOOP_SECONDS))
-        return self if self.period else self.but(period=seconds / loops)
+        period = self.period or seconds / loops
+        return self.but(period=period, image=fitted_to_film(self.image, seconds))
 
     def handle(self) -> Handle | None:
         if self.frame == "alpha":

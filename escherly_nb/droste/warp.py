@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 import numpy as np
 from pydantic import Field, PlainSerializer, PlainValidator, SerializationInfo
@@ -17,7 +17,7 @@ from ..engine.geometry.outlines import corners_of
 from ..engine.jit import kernel
 from ..engine.piece import Moving, Picture, Piece
 from ..engine.piece.fields import BackgroundColor, Control, When
-from ..engine.piece.timeline import Timeline, shared_timeline
+from ..engine.piece.timeline import Timeline, fitted_to_film, shared_timeline
 from ..engine.read.sizes import Size, resolve_size, size_of
 from ..engine.write.recipes import OWN_FUNCTION
 from . import sources
@@ -153,6 +153,9 @@ class Warp(Mapped):
         if not isinstance(self.image, Piece):
             return super().timeline()
         return shared_timeline([self.image], math.tau if self._map._moves else None)
+
+    def for_film(self, seconds: float) -> Self:
+        return self.but(image=fitted_to_film(self.image, seconds))
 
     def raster(self, size: Size, time: float | None = None) -> Raster:
         return warped(_mipmap(*self._wanted(size, time)), self.map, size, self.outside, time or 0)

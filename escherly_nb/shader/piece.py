@@ -22,7 +22,7 @@ from ..engine.gl.glsl import ShaderError, without_comments
 from ..engine.gl.runner import render_scene
 from ..engine.piece import Moving, Picture, Piece, aspect_of
 from ..engine.piece.fields import Control, Slide, When
-from ..engine.piece.timeline import Timeline, shared_timeline
+from ..engine.piece.timeline import Timeline, fitted_to_film, shared_timeline
 from ..engine.read.files import Input, decoded_text, record_input
 from ..engine.read.images import read_image
 from ..engine.read.sizes import Size, size_of
@@ -158,6 +158,10 @@ class Shader(Moving):
     def timeline(self) -> Timeline:
         """A film lasts as long as those of the pieces among its inputs."""
         return shared_timeline([one for one in self.inputs.values() if isinstance(one, Piece)])
+
+    def for_film(self, seconds: float) -> Self:
+        inputs = {name: fitted_to_film(source, seconds) for name, source in self.inputs.items()}
+        return self.but(inputs=inputs)
 
     @property
     def aspect(self) -> float:

@@ -77,6 +77,11 @@ def timeline_of(source: "Piece | Input") -> Timeline:
     return Timeline(read_clip(source).seconds) if isinstance(source, Input) else source.timeline()
 
 
+def fitted_to_film(source: "Piece | Input | None", seconds: float) -> "Piece | Input | None":
+    """A part of a piece, as it should be in a film of so many `seconds`."""
+    return source if source is None or isinstance(source, Input) else source.for_film(seconds)
+
+
 def _moves_without_looping(source: "Piece | Input", timeline: Timeline) -> bool:
     if timeline.loop_start is not None:
         return False
