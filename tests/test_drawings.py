@@ -171,7 +171,8 @@ def test_a_sheet_to_colour_has_the_drawings_own_lines_and_few_more():
 def test_a_sheet_to_colour_shades_what_the_animal_cannot_fill_but_a_plot_does_not():
     drawing = es.Tiling(motif=FAULTS / "drawing-table.jpg", fill=False, across=2).drawing()
     others = [layer for layer in drawing.layers if not isinstance(layer, Wash)]
-    assert len(others) == len(drawing.layers) - 1
+    (wash,) = (layer for layer in drawing.layers if isinstance(layer, Wash))
+    assert np.array_equal(wash.color, others[-1].color)  # any other than the edges' looks smudged
     with_wash, without = (marks_of(one, 0.003) for one in (drawing, es.Drawing(others)))
     assert np.array_equal(with_wash.segments, without.segments)
 

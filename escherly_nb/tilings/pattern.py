@@ -252,7 +252,7 @@ class Pattern:
             art = *self.paints.line_art(body, marks), spare
             lines, filled, spare = (self._marks_on(shown, shapes, True)[0] for shapes in art)
             layers += line_layers(lines, filled, color, width / 2)
-            layers.append(Wash(to_outlines(polygons_in(spare)[0]), color, seal=0))
+            layers.append(Wash(to_outlines(polygons_in(spare)[0]), self.ink, seal=0))
         layers.append(self._edges(shown, np.full(shown.outlines.shape, width)))
         return [layer for layer in layers if len(layer.points)]
 
