@@ -38,10 +38,26 @@ def test_a_loop_comes_back_unless_it_is_closed_already():
     assert orbits(timed, 0, 1, 2, 3) == [20, 0, 20, 40]
 
 
+@pytest.mark.parametrize(
+    ("name", "keys", "ease"),
+    [("palette", ["jade", "ember", "magma"], "linear"), ("orbit", [0, 40, 20], "step")],
+)
+def test_keys_that_jump_share_the_frames_equally(name, keys, ease):
+    film = es.keyframes(FIGURE, ease=ease, **{name: keys})
+    shown = [getattr(film.at(time), name) for time in film.timeline().times(None, fps=5)]
+    assert shown == [keys[0]] * 4 + [keys[1]] * 3 + [keys[2]] * 3
+
+
+def test_a_repeated_last_key_is_a_rest_and_a_timed_key_jumps_at_its_time():
+    assert orbits(es.keyframes(FIGURE, orbit=[0, 40, 40]), 0.5, 1, 2) == [20, 40, 40]
+    assert orbits(es.keyframes(FIGURE, ease="step", orbit={0: 0, 1.5: 40}), 1.4, 1.5) == [0, 40]
+
+
 def test_pairs_colours_whole_numbers_and_layers_glide_and_the_rest_step():
     film = es.keyframes(es.BookCover(), sun=[(0, 0), (1, 0.5)], ink=["black", "white"], seed=[1, 9])
     half = film.at(1)
-    assert (half.sun, half.ink, half.seed, film.at(2).seed) == ((0.5, 0.25), "#636363", "1", "9")
+    assert (half.sun, half.ink) == ((0.5, 0.25), "#636363")
+    assert (film.at(0.99).seed, half.seed, film.at(2).seed) == ("1", "9", "9")
     assert es.keyframes(es.ImpossibleTree(), leaves=[0, 9]).at(0.7).leaves == 3
     ends = [[es.Layer(FIGURE.but(orbit=10 * n), box=(n / 2, 0, 1, 1))] for n in (0, 1)]
     film = es.keyframes(es.Layers(), layers=ends)

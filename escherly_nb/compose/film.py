@@ -299,7 +299,10 @@ class Keyframes(Varied, Moving):
         is_angle = field and control_of(field).unit == "°" and _are_numbers(keys)
         closed = keys[0] == keys[-1] or (is_angle and (keys[-1] - keys[0]) % 360 == 0)
         returns = self.loop and not closed
-        places = list(self.places.get(name) or np.linspace(0, 1, len(keys), endpoint=not returns))
+        # A last key that is reached by a jump would never be seen if it lay at the very end.
+        ends_early = returns if self.loop else self._jumps(name, keys[-2:])
+        even_places = np.linspace(0, 1, len(keys), endpoint=not ends_early)
+        places = list(self.places.get(name) or even_places)
         if returns:  # the way back lies on both sides of the join
             keys = [keys[-1], *keys, keys[0]]
             places = [places[-1] - 1, *places, places[0] + 1]
@@ -307,7 +310,17 @@ class Keyframes(Varied, Moving):
         if after in (0, len(keys)):
             return keys[after - 1 if after else 0]
         passed = float((share - places[after - 1]) / (places[after] - places[after - 1]))
-        pair = keys[after - 1 : after + 1]
+        return self._glided(name, keys[after - 1 : after + 1], passed)
+
+    def _jumps(self, name: str, pair: list[Any]) -> bool:
+        """Whether a field stays at the first of a `pair` of keys until it changes all at once."""
+        if pair[0] == pair[-1]:
+            return False
+        return bool(self._glided(name, pair, 0) == self._glided(name, pair, 0.99))
+
+    def _glided(self, name: str, pair: list[Any], passed: float) -> Any:
+        """A field's value between a `pair` of keys, once this share of the time has `passed`."""
+        field = type(self.piece).model_fields.get(name)
         if field and not field.exclude:  # as the piece holds them, so that a style is a Style
             pair = [getattr(self.piece.but(**{name: key}), name) for key in pair]
         elif name in self.piece._settings and _are_numbers(pair):  # a uniform need not stay whole
