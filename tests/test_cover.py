@@ -97,6 +97,25 @@ def test_the_author_is_smaller_than_the_title(title):
     assert author.size < 0.85 * lines[0].size
 
 
+@pytest.mark.parametrize("composition", ["cavity", "arch", "roundel", "band"])
+def test_a_logo_lines_up_with_the_author_and_pushes_the_name_no_nearer_the_window(composition):
+    def author_and_gap(cover):
+        [author] = [line for line in cover._lines() if line.text == "Zoë"]
+        _, middle, _, half_height = cover._layout.window
+        return author, middle - half_height - author.at[1]
+
+    plain = es.BookCover(author="Zoë", spine=0, composition=composition)
+    with_logo = plain.but(logo=np.eye(4))
+    author, gap = author_and_gap(with_logo)
+    assert gap > 0.95 * author_and_gap(plain)[1]
+    width = author.size * author.font.width("Zoë")
+    left, _, right, _ = with_logo._layout.logo(1)
+    if composition == "band":
+        assert left == pytest.approx(author.at[0] - width / 2)
+    else:
+        assert (left + right) / 2 == pytest.approx(author.at[0])
+
+
 def test_lines_are_balanced_and_a_typed_break_is_kept():
     def lines(title):
         return [line.text for line in COVER.but(title=title, author="", spine=0)._lines()]

@@ -29,6 +29,10 @@ PAPER_VEIL = 0.92
 LUMA = 0.2126, 0.7152, 0.0722
 
 CAVITY, ARCH, ROUNDEL, RECTANGLE = range(4)
+SMALLER_WINDOW = 0.92
+"""The size of a window above both an author and a logo, as a share of its usual size."""
+WINDOW_RISE = 0.02
+"""Such a window moves up by this share of the front's height, so that its top stays put."""
 
 
 class Composition(NamedTuple):
@@ -43,6 +47,14 @@ class Composition(NamedTuple):
     horizon, and half its height. Both are shares of the back's height."""
     paper: Literal["night", "twilight", "cream"]
     flush_to_spine: bool = False
+
+    def with_higher_foot(self) -> "Composition":
+        """Its window ends higher up, to leave room below for both an author and a logo."""
+        wide, tall = self.half_size
+        if tall is None:
+            return self
+        half_size = wide and SMALLER_WINDOW * wide, SMALLER_WINDOW * tall
+        return self._replace(middle=self.middle + WINDOW_RISE, half_size=half_size)
 
 
 COMPOSITIONS: dict[CompositionName, Composition] = {
@@ -182,7 +194,8 @@ class Layout:
 
     def logo(self, aspect: float) -> Bounds:
         height = min(0.075 * self.unit, 0.36 * self.unit / aspect)
-        x, y = self.front(0.065)
+        x = self._middle_for(aspect * height)
+        y = self.front(0.065)[1]
         return x - aspect * height / 2, y - height / 2, x + aspect * height / 2, y + height / 2
 
     def within_window(self, size: Size) -> Bools:
@@ -327,12 +340,16 @@ class Layout:
     def _measure(self) -> float:
         return MEASURE * min(self.width, 1.4 * self.unit)
 
+    def _middle_for(self, width: float) -> float:
+        """The x of the middle of a line or a logo that is so wide: centred, or else flush."""
+        spare = self._measure - width
+        return self.front(0)[0] - self.frontward * spare / 2 * self.composition.flush_to_spine
+
     def _stacked(self, font: Font, block: TypeBlock, top: float, ink: str) -> list[Line]:
         rows, size, leading = block
         lines = []
         for number, row in enumerate(rows):
-            spare = self._measure - size * font.width(row.text)
-            x = self.front(0)[0] - self.frontward * spare / 2 * self.composition.flush_to_spine
+            x = self._middle_for(size * font.width(row.text))
             y = top - size * (leading + CAP_HEIGHT) / 2 - number * size * leading
             if row.text:
                 lines.append(Line(row.text, font, size, (x, y), ink, levels=row.levels))

@@ -274,6 +274,8 @@ class BookCover(Moving):
         bleed = usual_bleed(self.trim) if self.bleed is None else self.bleed
         slug = SLUG if self.marks else 0
         composition = COMPOSITIONS[self._composition]
+        if self.author and self.logo is not None:
+            composition = composition.with_higher_foot()
         return Layout(width, height, self.spine, bleed, slug, composition, self._right_to_left)
 
     @property
