@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 from browsing import drag, eventually, frame
-from lab import enter, row, shown, tab
+from lab import enter, on_screen, row, shown, tab
 from pictures import difference
 from PIL import Image
 
@@ -75,6 +75,36 @@ def test_typed_rules_stay_marked_until_they_are_mended_or_reverted(lab):
     eventually(
         lambda: text.input_value() == "X -> F[+X]" and rules.locator(".escherly-foot").is_hidden()
     )
+
+
+def test_the_mark_under_a_mistake_in_a_long_rule_lies_under_it_and_in_view(lab):
+    rules = row(explore(lab, "es.LSystem(generations=2)"), "rules")
+    rules.locator("textarea").fill(f"X -> {'F+X-' * 20}[{'F+X-' * 20}")
+    rules.get_by_role("button", name="Apply").click()
+    quotation = rules.locator(".escherly-quotation")
+    place_of = """(element, sign) => {
+        const [range, index] = [new Range(), element.textContent.indexOf(sign)];
+        range.setStart(element.firstChild, index), range.setEnd(element.firstChild, index + 1);
+        return range.getBoundingClientRect().toJSON();
+    }"""
+    bracket, mark = (quotation.evaluate(place_of, sign) for sign in "[^")
+    assert mark["x"] == pytest.approx(bracket["x"], abs=1)
+    assert 0 < mark["y"] - bracket["y"] < 20
+    box = rules.bounding_box()
+    assert mark["right"] < box["x"] + box["width"] < 1280
+
+
+def test_a_mistake_in_a_shader_leaves_the_last_picture_in_view(lab):
+    source = "void main() { color = vec4(0.0, 0.0, 1.0, 1.0); }"
+    panel = explore(lab, f"es.Shader(source={source!r})")
+    frame(panel.locator(".escherly-player"))
+    box = row(panel, "source").locator("textarea")
+    box.fill(source.replace("vec4", "vec5"))
+    box.press("Shift+Enter")
+    panel.get_by_text("This picture is out of date").wait_for()
+    picture = on_screen(panel.locator(".escherly-picture"))
+    red, _, blue = picture[-20, picture.shape[1] // 2].astype(int)
+    assert blue > red + 50
 
 
 def test_a_cover_takes_exact_lengths_a_colour_a_pad_and_a_drag(lab):

@@ -86,7 +86,7 @@ class Term(NamedTuple):
 
 def fault_at(text: str, place: int, cause: str) -> ValueError:
     """An error that quotes the `text` round the index `place`, and points there."""
-    start = max(0, place - 50)
+    start = max(0, place - 36)
     quoted = " ".join(text[start : place + 40].splitlines()).expandtabs(1)
     where = f"{cause} At column" if cause.endswith("?") else f"{cause}, at column"
     return ValueError(f"{where} {place + 1} of\n  {quoted}\n  {' ' * (place - start)}^")

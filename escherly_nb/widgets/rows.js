@@ -177,7 +177,10 @@ function makeRow(parent, row, link) {
     const named = kind === "palette" && row.options.some(([value]) => value === row.text);
     if (!text.typed) text.value = draft?.text ?? (named ? "" : row.text);
     const fresh = draft?.error && draft.error !== fault.textContent;
-    fault.textContent = draft?.error ?? "";
+    // Indented lines quote what was typed and point into it, so they must not wrap.
+    const [cause, ...quotation] = (draft?.error ?? "").split(/(?<=\n)(?= )/);
+    fault.textContent = cause;
+    if (quotation.length) add(fault, "pre", "quotation", { textContent: quotation.join("") });
     text.ariaInvalid = `${Boolean(draft?.error)}`;
     foot.hidden = !(draft?.error || (text.typed ? lines > 1 : draft));
     if (fresh) bringIntoView(foot);
