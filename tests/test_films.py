@@ -81,6 +81,7 @@ def test_a_picture_for_print_says_that_it_is_srgb_and_reads_back_in_the_same_col
     path = es.Droste().save(f"print.{suffix}", size=64)
     with Image.open(path) as image:
         profile = ImageCms.ImageCmsProfile(io.BytesIO(image.info["icc_profile"]))
+        assert image.mode == "RGB"
         stored = np.asarray(image.convert("RGBA"))
     assert "sRGB" in ImageCms.getProfileDescription(profile)
     assert profile.tobytes()[24:26] == (2000).to_bytes(2)  # its year, which is not today's

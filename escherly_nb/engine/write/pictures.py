@@ -119,9 +119,10 @@ def _jpeg(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
 
 def _tiff(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
     options["icc_profile"] = srgb_profile()
-    Image.fromarray(pixels).save(
-        file, "TIFF", description=recipe, compression="tiff_adobe_deflate", **options
-    )
+    image = Image.fromarray(pixels)
+    if pixels[..., 3].min() == 255:  # print shops ask for no alpha channel
+        image = image.convert("RGB")
+    image.save(file, "TIFF", description=recipe, compression="tiff_adobe_deflate", **options)
 
 
 def _webp(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
