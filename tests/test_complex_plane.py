@@ -5,6 +5,7 @@ import cmath
 import numpy as np
 import pytest
 import shapely
+from matplotlib.figure import Figure
 from pictures import difference
 from scipy.ndimage import gaussian_filter, map_coordinates
 
@@ -114,6 +115,29 @@ def test_hues_are_even_and_the_plot_has_axes_and_a_legend():
     assert np.ptp(lab[:, 0]) < 0.01 and steps.max() < 1.25 * steps.min()
     ax = es.DomainColoring(center=(1, 0), radius=2).plot()
     assert (ax.get_xlim(), ax.child_axes[0].get_ylabel()) == ((-1, 3), "arg f")
+
+
+@pytest.mark.parametrize("tightened", [False, True])
+def test_legends_keep_clear_of_the_next_plot_in_a_users_plain_figure(tightened):
+    figure = Figure((13, 4))
+    axes = figure.subplots(1, 3)
+    for ax in axes:
+        es.DomainColoring().plot(ax=ax)
+    if tightened:
+        figure.tight_layout()
+    figure.draw_without_rendering()
+    first, second, last = (ax.get_tightbbox() for ax in axes)  # each with its legend and labels
+    assert first.x1 < second.x0 and second.x1 < last.x0 and last.x1 <= figure.bbox.x1
+
+
+def test_a_plot_with_a_legend_keeps_its_size_when_it_is_drawn_again():
+    ax = Figure().subplots()
+    places = set()
+    for radius in 1, 2, 3:
+        ax.clear()
+        es.DomainColoring(radius=radius).plot(ax=ax)
+        places.add(ax.get_position().bounds)
+    assert len(places) == 1
 
 
 @pytest.mark.parametrize(

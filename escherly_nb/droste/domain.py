@@ -162,10 +162,12 @@ class DomainColoring(Mapped):
 
     def _plot_whole(self, ax: "Axes") -> None:
         """Plot it with a legend, which is the same colouring of every phase and modulus."""
+        from ..engine.plotting import key_beside
+
         self._plot_with_axes(ax)
         # The legend's map makes x the logarithm of the modulus, and y the phase.
         octaves = 6
-        legend = ax.inset_axes((1.12, 0, 0.2, 1))
+        legend = key_beside(ax, (1.12, 0, 0.2, 1))
         key = self.but(
             map=f"exp({octaves * math.log(2)} * re(z) + {math.pi / 6} * i * im(z))",
             center=(0, 0),

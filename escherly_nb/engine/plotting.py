@@ -110,6 +110,23 @@ def axes_or_new(ax: Axes | None, aspect: float = 1.0) -> Axes:
     return pyplot.subplots(figsize=(FIGURE_INCHES, FIGURE_INCHES / aspect), layout="constrained")[1]
 
 
+KEY_LABELS = 0.35
+"""The room for a colour key's labels, as a share of its plot's width."""
+
+
+def key_beside(ax: Axes, box: tuple[float, float, float, float]) -> Axes:
+    """Axes for a colour key. Its `box` is left, bottom, width and height, as shares of `ax`."""
+    left, _, width, _ = box
+    figure = ax.get_figure(root=True)
+    cell = ax.get_subplotspec()
+    if cell and figure and not figure.get_layout_engine():  # nothing else will make room for it
+        shares = 1, left + width + KEY_LABELS - 1
+        is_split_already = np.array_equal(cell.get_gridspec().get_width_ratios(), shares)
+        if not is_split_already:
+            ax.set_subplotspec(cell.subgridspec(1, 2, width_ratios=shares, wspace=0)[0])
+    return ax.inset_axes(box)
+
+
 FIGURE_DPI = 300
 
 

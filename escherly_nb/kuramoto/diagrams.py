@@ -9,7 +9,7 @@ from matplotlib.collections import EllipseCollection, LineCollection
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats
-from ..engine.plotting import VERMILION, NamedRows, axes_or_new, mark_scale
+from ..engine.plotting import VERMILION, NamedRows, axes_or_new, key_beside, mark_scale
 from .graphs import Nodes, node_names
 from .layout import checked_positions, spacing
 from .system import checked_theta0, per_oscillator
@@ -98,7 +98,7 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
     right, top = places.max(axis=0) + 1.1 * apart
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
-    _phase_bar(discs, ax.inset_axes((1.03, 0.2, 0.03, 0.6)), r"$\theta$")
+    _phase_bar(discs, key_beside(ax, (1.03, 0.2, 0.03, 0.6)), r"$\theta$")
     return ax
 
 
@@ -151,7 +151,7 @@ def plot_run(run: "Run", frequencies: Floats, ax: Axes | None, stage: str | None
         ax.locator_params("x", nbins=2)
         _label_nodes(run, ax)
     else:
-        _plot_space_time(run, ax, ax.inset_axes(BAR_BOX))
+        _plot_space_time(run, ax, key_beside(ax, BAR_BOX))
     return ax
 
 
@@ -238,7 +238,7 @@ def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:
     cells.set(edgecolor="face", linewidth=0.2)  # or a PDF viewer shows cracks between them
     cells.set_rasterized(order.size > MOST_SHOWN)
     over_seeds = f"\nmean of {len(sweep.seeds)} seeds" if sweep.seeds else ""
-    ax.figure.colorbar(cells, cax=ax.inset_axes(BAR_BOX), label=f"order $r${over_seeds}")
+    ax.figure.colorbar(cells, cax=key_beside(ax, BAR_BOX), label=f"order $r${over_seeds}")
     ax.set(xlabel="coupling $K$" + WAYS[way][0], ylabel=_across_label(sweep))
     if len(values) <= 6:
         ax.set_yticks(values, [f"{value:.3g}" for value in values])

@@ -16,6 +16,7 @@ from ..engine.plotting import (
     VERMILION,
     add_legend,
     axes_or_new,
+    key_beside,
     mark_scale,
 )
 from .land import Land, east_north
@@ -54,7 +55,7 @@ def plot_heights(view: LandscapeView, ax: Axes) -> None:
     land = view.ground.land
     true_heights = land.heights / land.exaggeration
     image = _plot_map(land, true_heights, ax, cmap="YlGn_r")  # with no blue, which is for water
-    ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.05, 1)), label="height (m)")
+    ax.figure.colorbar(image, cax=key_beside(ax, (1.04, 0, 0.05, 1)), label="height (m)")
 
 
 def plot_hillshade(view: LandscapeView, ax: Axes) -> None:
