@@ -151,7 +151,7 @@ class ImpossibleTree(CubePiece, Stirred):
     loop: LoopSeconds = None
     """Makes the grown tree's motion repeat exactly, after so many seconds."""
     phases: Phases = None
-    """How far each cube of ``grow()`` is through its cycle in the still, in radians."""
+    """A list with each cube's phase in the still, in radians. Stirring sets it."""
     moment: StillTime = None
     """The time of the still, in seconds."""
 
