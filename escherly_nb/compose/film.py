@@ -299,10 +299,11 @@ class Keyframes(Varied, Moving):
         is_angle = field and control_of(field).unit == "°" and _are_numbers(keys)
         closed = keys[0] == keys[-1] or (is_angle and (keys[-1] - keys[0]) % 360 == 0)
         returns = self.loop and not closed
-        # A last key that is reached by a jump would never be seen if it lay at the very end.
-        ends_early = returns if self.loop else self._jumps(name, keys[-2:])
-        even_places = np.linspace(0, 1, len(keys), endpoint=not ends_early)
-        places = list(self.places.get(name) or even_places)
+        places = list(self.places.get(name, ()))
+        if not places:
+            # The last key needs time after it for a loop's way back, or to be seen after a jump.
+            needs_time = returns if self.loop else self._jumps(name, keys[-2:])
+            places = list(np.linspace(0, 1, len(keys), endpoint=not needs_time))
         if returns:  # the way back lies on both sides of the join
             keys = [keys[-1], *keys, keys[0]]
             places = [places[-1] - 1, *places, places[0] + 1]
