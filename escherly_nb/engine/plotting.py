@@ -92,8 +92,9 @@ def share_pen(axes: Sequence[Axes]) -> None:
     panels = [[one for one in ax.collections if isinstance(one, _ScaledStrokes)] for ax in axes]
     widths = [{width for one in panel for width in one._widths} for panel in panels]
     if all(len(own) == 1 for own in widths):
+        widest = max(chain(*widths))
         for strokes in chain(*panels):
-            strokes._widths = np.array([max(chain(*widths))])
+            strokes._widths = np.array([widest])
 
 
 def plot_raster(pixels: Raster, ax: Axes) -> None:

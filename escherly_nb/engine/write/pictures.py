@@ -83,6 +83,11 @@ XMP = (
 )
 
 
+def is_opaque(pixels: Raster) -> bool:
+    """Whether no pixel is transparent, even in part. Pixels with no alpha are opaque."""
+    return bool(pixels[..., 3:].min(initial=255) == 255)
+
+
 def on_white(pixels: Raster) -> Image.Image:
     """The `pixels` laid over white, for formats with no alpha."""
     image = Image.fromarray(pixels)
@@ -120,7 +125,7 @@ def _jpeg(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
 def _tiff(file: BinaryIO, pixels: Raster, recipe: str, **options: Any) -> None:
     options["icc_profile"] = srgb_profile()
     image = Image.fromarray(pixels)
-    if pixels[..., 3].min() == 255:  # print shops ask for no alpha channel
+    if is_opaque(pixels):  # print shops ask for no alpha channel
         image = image.convert("RGB")
     image.save(file, "TIFF", description=recipe, compression="tiff_adobe_deflate", **options)
 
@@ -151,8 +156,7 @@ def encoded(pixels: Raster, format: str, opaque: bool = False, **options: Any) -
 
 def png_bytes(pixels: Raster) -> bytes:
     """A lightly compressed PNG for the screen, where speed matters more than size."""
-    is_opaque = pixels[..., 3:].min(initial=255) == 255
-    return encoded(pixels, "PNG", opaque=is_opaque, compress_level=1)
+    return encoded(pixels, "PNG", opaque=is_opaque(pixels), compress_level=1)
 
 
 def data_uri(image_type: str, content: bytes) -> str:

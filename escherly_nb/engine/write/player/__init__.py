@@ -29,7 +29,7 @@ from ...forms.visibility import FAINT, Visibility, all_visible, union, without_h
 from ...geometry.outlines import laid_end_to_end
 from ...gl.glsl import expand
 from ...read.sizes import size_of
-from ..pictures import encoded
+from ..pictures import encoded, is_opaque
 
 FOLDER = Path(__file__).parent
 IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
@@ -196,7 +196,7 @@ class Packer:
         return {"key": key, "shape": list(array.shape)}
 
     def _store(self, array: NDArray[Any], kind: str, step: ArrayLike | None) -> str:
-        if kind == "photograph" and array[..., 3].min() == 255:
+        if kind == "photograph" and is_opaque(array):
             return self._blob("jpeg", self._jpeg(array))
         if step is not None and array.size:
             return self._blob(f"{kind}.steps", _in_steps(array, step))
