@@ -1,5 +1,6 @@
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -316,7 +317,7 @@ def test_a_page_is_named_after_its_first_text():
 
 
 def test_a_matplotlib_figure_as_a_layer_is_refused_with_advice():
-    with pytest.raises(ValueError, match="save any figure first"):
+    with pytest.raises(ValueError, match="save a matplotlib Figure as a PNG"):
         es.Layer(es.figure(FIGURE, stages="loops"))
 
 
@@ -327,6 +328,22 @@ def test_text_with_no_colour_can_be_read_on_a_dark_page_and_on_what_covers_it():
     assert page[:, :48, 0].max() == 255
     assert page[:, 52:, 0].min() < 40
     assert es.Text("I", weight=900, background="navy").render(100)[..., 0].max() == 255
+
+
+@pytest.mark.parametrize("background", ["white", "navy", "transparent"])
+def test_text_with_no_colour_can_be_read_on_each_part_of_a_picture(background):
+    dark_left = np.repeat([[20, 235]], 8, axis=1).repeat(16, axis=0).astype(np.uint8)
+    left = es.Layer(es.Text("I", weight=900), box=(-0.1, 0, 0.5, 1))
+    right = left.but(box=(0.5, 0, 1, 1))
+    page = es.Layers([dark_left, left, right], background=background).render(100)
+    assert page[:, :40, 0].max() == 255
+    assert page[:, 60:, 0].min() < 40
+
+
+def test_a_title_over_a_tree_saves_as_vectors_without_opengl(without_gl):
+    script = "import escherly_nb as es; es.Layers([es.ImpossibleTree(), es.Text()]).save('x.svg')"
+    subprocess.run([sys.executable, "-c", script], env=without_gl, check=True)
+    assert len(es.load("x.svg").layers) == 2
 
 
 def test_a_long_caption_shrinks_before_any_of_it_is_left_out():

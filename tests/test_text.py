@@ -6,6 +6,7 @@ import pytest
 from pictures import difference, on_paper
 
 import escherly_nb as es
+from escherly_nb.compose.text import SYNONYMS
 
 
 def ink_box(text, size=(400, 200)):
@@ -139,3 +140,15 @@ def test_digits_are_as_tall_as_capitals():
         return ((pixels[..., 0] < 128) & (pixels[..., 3] > 128)).any(axis=1).sum()
 
     assert height("11") == pytest.approx(height("II"), rel=0.1)
+
+
+@pytest.mark.parametrize(("command", "known"), SYNONYMS.items())
+def test_a_common_command_that_mathtext_lacks_is_set_as_its_synonym(command, known):
+    one, other = (es.Text(f"$a {name} {{b}}{{c}}$").render(64) for name in (command, known))
+    assert np.array_equal(one, other)
+
+
+def test_an_unknown_command_is_named_and_one_that_starts_like_a_synonym_is_kept():
+    assert es.Text(r"$\left(\leq\geq\right)$").traits["formulas"] == 1
+    with pytest.raises(ValueError, match=r"Unknown symbol: .lemon\. Formulas use matplotlib"):
+        es.Text(r"$\lemon$")

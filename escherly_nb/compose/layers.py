@@ -13,12 +13,13 @@ from pydantic import AfterValidator, Field, PlainValidator, field_validator, mod
 from ..engine.arrays import Raster
 from ..engine.checks import Share, find_within, listed
 from ..engine.color.palette import Palette
-from ..engine.color.spaces import Background, for_matplotlib, is_dark
+from ..engine.color.spaces import Background, for_matplotlib, hex_color
 from ..engine.forms.drawing import Drawing
 from ..engine.forms.page import Fit, Line, Page, Slot
 from ..engine.forms.scene import Scene
 from ..engine.geometry.functions import as_pairs
-from ..engine.piece import Picture, Piece, Traits, aspect_of
+from ..engine.gl.runner import NoOpenGLError
+from ..engine.piece import Picture, Piece, Traits, aspect_of, cached_by
 from ..engine.piece.base import PLOT_SIZE, Framing, PastedUp
 from ..engine.piece.fields import Box, Control, Handle, Point, Seed, When
 from ..engine.piece.pasteup import PasteUp, Placed, as_scene, pixels_of
@@ -117,6 +118,8 @@ MAX_DEPTH = 6
 MAX_ASPECT = 100
 LEAST_SIDE = 1e-4
 BOXES_PICTURE = 400
+GLIMPSE = 64
+"""The size in pixels at which a page is drawn to find the colour under some text."""
 LONGEST_SUBJECT = 60
 
 
@@ -188,6 +191,13 @@ class Layer(Value, metaclass=Documented):
 
     __repr_args__ = Piece.__repr_args__
 
+    @property
+    def _is_bare_text(self) -> bool:
+        """Whether it is lettering with no background of its own."""
+        if not isinstance(self.piece, Text):
+            return False
+        return self.piece.background == "transparent" or not self.backdrop
+
     def _overlaps(self, other: "Layer") -> bool:
         starts = np.maximum(self.box[:2], other.box[:2])
         return bool((starts < np.minimum(self.box[2:], other.box[2:])).all())
@@ -256,7 +266,7 @@ class Layers(Collage):
     seed: Annotated[Seed | None, Control("Layout", varies=False)] = None
     """A seed that all the pieces inside share. By default each keeps its own."""
     deep_seed: Annotated[bool, Control("Layout", varies=False)] = True
-    """With False, only each layer's own piece gets that seed, and not a tree inside a Droste."""
+    """Whether that `seed` also reaches pieces inside a layer's piece, such as a sheet's cells."""
 
     @field_validator("layers", mode="before")
     @classmethod
@@ -327,15 +337,30 @@ class Layers(Collage):
 
     def _placed(self, frame: Extent, time: float | None = None) -> list[Placed]:
         placed = []
-        is_dark_page = self.background != "transparent" and is_dark(self.background)
         for number, layer in enumerate(self._seeded_layers()):
             source = layer.piece if layer.backdrop else layer.piece.but(background="transparent")
             source = self._recolored(source)
-            below = filter(layer._overlaps, self.layers[:number])
-            if is_dark_page and isinstance(source, Text) and not any(below):
-                source = source.but(color=source._ink_on(self.background))
+            if isinstance(source, Text) and layer._is_bare_text and not source.color:
+                source = source.but(color=source._ink_on(self._color_under(number)))
             placed.append(Placed(source, layer._slot(frame), time, layer.vectors))
         return placed
+
+    @cached_by("view")
+    def _color_under(self, number: int) -> str:
+        """The mean colour that lies under the box of this layer, in the still."""
+        layer = self.layers[number]
+        paper = "#ffffff" if self.background == "transparent" else self.background
+        below = [one for one in self.layers[:number] if layer._overlaps(one)]
+        pictures = [one for one in below if not one._is_bare_text]
+        if not pictures:
+            return paper
+        try:
+            page = Image.fromarray(self.but(layers=pictures, background=paper).render(GLIMPSE))
+        except NoOpenGLError:  # vectors can be saved without it
+            return paper
+        box = np.clip(layer.box, 0, 1) * (page.size * 2)
+        mean = page.resize((1, 1), Image.Resampling.BOX, tuple(box))
+        return hex_color(np.asarray(mean)[0, 0, :3] / 255)
 
     def timeline(self) -> Timeline:
         sources = [layer.piece for layer in self.layers]

@@ -38,6 +38,20 @@ POINTS = 100
 """The size at which a formula is laid out."""
 X_HEIGHT = 0.46
 """The height of the small letters of the formulas' font, in ems."""
+SYNONYMS = {
+    r"\le": r"\leq",
+    r"\ge": r"\geq",
+    r"\implies": r"\Longrightarrow",
+    r"\iff": r"\Longleftrightarrow",
+    r"\land": r"\wedge",
+    r"\lor": r"\vee",
+    r"\lvert": "|",
+    r"\rvert": "|",
+    r"\tfrac": r"\frac",
+    r"\bm": r"\boldsymbol",
+    r"\textbf": r"\mathbf",
+}
+"""Common commands of LaTeX that mathtext knows only by another name."""
 
 _parsing = Lock()
 
@@ -63,17 +77,21 @@ def formula(source: str, fonts: str) -> SetFormula:
 
     if len(source) > LONGEST_FORMULA:
         raise ValueError(f"a formula holds at most {LONGEST_FORMULA} characters, not {len(source)}")
+    renamed = re.sub(r"\\[a-zA-Z]+", lambda command: SYNONYMS.get(command[0], command[0]), source)
     try:
         with _parsing:
             style = FontProperties(size=POINTS, math_fontfamily=fonts)
             width, height, depth, glyphs, rules = MathTextParser("path").parse(
-                f"${source}$", 72, style
+                f"${renamed}$", 72, style
             )
     except (ValueError, RecursionError) as error:
         last_line = str(error).strip().splitlines()[-1]
-        cause = last_line.split(": ", 1)[-1].split("  (at char")[0]
+        cause = last_line.split(": ", 1)[-1].split("  (at char")[0].removesuffix(", found '\\'")
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else cause
-        raise ValueError(f"the formula ${source}$ cannot be set: {cause}") from None
+        raise ValueError(
+            f"the formula ${source}$ cannot be set: {cause}. Formulas use matplotlib's mathtext, "
+            "which has only part of LaTeX"
+        ) from None
     placed = []
     for face, size, code, *_, x, y in glyphs:
         font = Font.at(Path(str(face.fname)))
@@ -253,7 +271,7 @@ class Text(PastedUp):
     leading: Annotated[float, Field(ge=0.7, le=4), Control("Layout", (0.9, 2), 0.01)] = 1.2
     """The spacing of lines, as a multiple of the font size. Very tall letters add to it."""
     color: Annotated[Color | None, Control("Look", role="look", kind="color")] = None
-    """The type's colour. By default dark, or pale on a dark background."""
+    """The type's colour. By default dark, or pale over a dark background or layer."""
     background: Annotated[Background, Control("Look", role="view", kind="color")] = "transparent"
     """The background's colour, or "transparent"."""
 

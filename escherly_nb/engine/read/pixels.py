@@ -78,7 +78,10 @@ def to_rgba(array: ArrayLike) -> Raster:
     pixels = np.atleast_3d(array)
     shaped = np.ndim(array) in (2, 3) and pixels.size and pixels.shape[2] <= 4
     if pixels.dtype == object:
-        raise ValueError("give a file, a Pillow image, an array or a piece; save any figure first")
+        raise ValueError(
+            "give a file, a Pillow image, an array or a piece; "
+            "save a matplotlib Figure as a PNG or an SVG first"
+        )
     if not shaped or pixels.dtype.kind not in "buif":
         raise ValueError(
             "an image array holds numbers in the shape (height, width), (height, width, 3) or "
