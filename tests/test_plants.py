@@ -183,3 +183,10 @@ def test_light_is_interpolated_as_scipy_would():
     values = np.empty(5000, np.float32)
     _interpolate(grid, places, values)
     assert values == pytest.approx(map_coordinates(grid, places, order=1), abs=1e-5)
+
+
+def test_a_film_shows_all_the_growing_and_one_sway_and_a_grown_plant_loops():
+    assert es.LSystem(growth=20).timeline() == es.Timeline(26)
+    grown = es.LSystem(growth=0)
+    assert grown.timeline() == es.Droste(image=grown).timeline() == es.Timeline(6, loop_start=0)
+    assert grown.mesh(0).vertices == pytest.approx(grown.mesh(6).vertices)

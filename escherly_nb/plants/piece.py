@@ -23,7 +23,7 @@ from .attractors import clumped, gnarled, stacked_discs, within_silhouette
 from .colonization import colonize
 from .dressing.dress import Dressed, paints_of
 from .dressing.foliage import Blades, Foliage, LeafShape, blades
-from .dressing.forms import GrowthAndSway, PlantView
+from .dressing.forms import LOOP_SECONDS, GrowthAndSway, PlantView
 from .dressing.wood import curved, standing
 from .repulsion import MAX_NODES, Genome, grow, predicted_nodes
 from .skeleton import Skeleton, checked_points, pipe_radii
@@ -142,7 +142,7 @@ class Grown(Moving):
         }
 
     def timeline(self) -> Timeline:
-        return Timeline(10.0)
+        return Timeline(self.growth + LOOP_SECONDS, loop_start=None if self.growth else 0)
 
     @cached_by("look", "palette")
     def dressed(self) -> Dressed:
