@@ -151,3 +151,12 @@ def test_what_cannot_be_a_sculpture_is_refused(fields, message):
 def test_it_cannot_be_saved_at_a_size_that_would_move_the_eye():
     with pytest.raises(ValueError, match=r"size: .* change its height"):
         es.Sculpture().save("x.stl", size="50mm")
+
+
+def test_in_a_users_own_colours_the_model_stands_out_from_its_plate():
+    sculpture = es.Sculpture(palette=["#00274c", "#2f65a7", "#ffcb05"], distance="1m")
+    assert sculpture.distance == 1000
+    colors = (255 * sculpture.mesh().color).round()
+    roles = sculpture._body().roles
+    assert colors[roles == 0][0].tolist() == [0x2F, 0x65, 0xA7]
+    assert colors[roles == 2][0].tolist() == [0xFF, 0xCB, 0x05]

@@ -16,7 +16,7 @@ Extent = tuple[float, float]
 """A width and a height."""
 
 INCH = 25.4
-UNITS = {"": 1.0, "mm": 1.0, "cm": 10.0, "pt": INCH / 72}
+UNITS = {"": 1.0, "mm": 1.0, "cm": 10.0, "m": 1000.0, "pt": INCH / 72}
 UNITS |= dict.fromkeys(["in", "inch", "inches", '"', "”", "′′"], INCH)
 PAPERS = {
     "a0": "841x1189",

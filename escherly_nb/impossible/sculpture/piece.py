@@ -125,6 +125,8 @@ class Sculpture(Piece):
         light = LIGHT
         if colors.is_own:
             paints = colors.nearest([0.6, 0.2, 0.2])
+            _, contrasting = colors.paper_and_ink(hex_color(paints[0]))
+            paints[2] = rgb(contrasting)  # for the plate
             light = WHITE_LIGHT
         background = colors.behind(self.background)
         camera = self._camera(points)
