@@ -190,7 +190,7 @@ def test_lists_integers_and_float32_work_and_are_never_modified():
         ({"theta0": [np.inf, 0]}, "theta0: .* inf at index 0"),
         ({"graph": sparse.csr_array([[0, 0], [np.nan, 0]])}, r"graph: .* nan at \(1, 0\)"),
         ({"coupling": np.nan}, "coupling: give a finite number"),
-        ({"omega": [1, 2, 3]}, r"omega: give one number or 2, .* \(3,\)"),
+        ({"omega": [1, 2, 3]}, r"omega: give one number, or one for each of the 2 .* \(3,\)"),
         ({"omega": ["a", "b"]}, "omega: give an array of real numbers"),
         ({"theta0": []}, "theta0: give one phase for each"),
         ({"graph": np.ones((3, 3))}, r"graph: 2 oscillators need shape \(2, 2\)"),

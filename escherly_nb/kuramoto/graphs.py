@@ -204,7 +204,7 @@ def _edge_values(name: str, graph: Any, nodes: Any, attribute: str | None, defau
         if not isinstance(value, Real | np.bool_) or not math.isfinite(value):
             raise ValueError(
                 f"{name}: the edge from {brief(source)} to {brief(target)} has no number called "
-                f"{brief(attribute)}. It has {brief(fields)}."
+                f"{brief(attribute)}. It has {brief(fields) if fields else 'only its two ends'}."
             )
         arcs.append((index[target], index[source], value))
     arcs.sort(key=lambda arc: arc[:2])
@@ -226,7 +226,8 @@ def _weight_attribute(graph: Any, wanted: str, taken: Sequence[str] = ()) -> str
         return wanted
     choices = brief(sorted(numeric, key=str))
     if wanted != "auto":
-        raise ValueError(f"weight: no edge has {brief(wanted)}. The numeric ones are {choices}.")
+        advice = f"Choose from {choices}" if numeric else "They have no numbers, so leave it out"
+        raise ValueError(f"weight: no edge has {brief(wanted)}. {advice}.")
     obvious = [name for name in names if str(name).lower() == "weight"]
     possible = obvious or [n for n in numeric - {*taken} if str(n).lower() not in NOT_WEIGHTS]
     if len(possible) > 1:

@@ -90,7 +90,8 @@ def per_oscillator(name: str, values: ArrayLike, count: int, nodes: Nodes = None
     array = finite_array(name, by_node(name, as_values(name, values), nodes))
     if array.shape not in ((), (count,)):
         raise ValueError(
-            f"{name}: give one number or {count:,}, as many as theta0 has, not shape {array.shape}"
+            f"{name}: give one number, or one for each of the {count:,} oscillators, "
+            f"not shape {array.shape}"
         )
     return np.array(np.broadcast_to(array, count))
 

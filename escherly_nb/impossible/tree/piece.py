@@ -119,7 +119,7 @@ class ImpossibleTree(CubePiece, Stirred):
     bloom: Annotated[BloomName | None, Control("Crown")] = None
     """Its fruit or flowers."""
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
-    """How much of each limb is leafy, from 0 for none of it to 16 for all."""
+    """How far the leaves reach in from the tips: 0 for a bare tree, and 16 for all the way."""
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
     """The solid that the leaves fold into, unless their style has its own."""
     branch_style: BranchStyle = None
