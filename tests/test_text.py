@@ -152,3 +152,15 @@ def test_an_unknown_command_is_named_and_one_that_starts_like_a_synonym_is_kept(
     assert es.Text(r"$\left(\leq\geq\right)$").traits["formulas"] == 1
     with pytest.raises(ValueError, match=r"Unknown symbol: .lemon\. Formulas use matplotlib"):
         es.Text(r"$\lemon$")
+
+
+@pytest.mark.parametrize(
+    "text", ["$\frac{a}{b}$", "$2\times 3$", "a $\theta$", "$\rho$", "$\beta$", "$D\nabla u$"]
+)
+def test_a_formula_typed_without_its_r_is_refused_with_that_advice(text):
+    with pytest.raises(ValueError, match="put an r before the quotes"):
+        es.Text(text)
+
+
+def test_tabs_and_line_ends_between_prices_and_formulas_are_no_lost_backslashes():
+    assert es.Text("$5\tor $10\r\n$x$\tand $y$").traits == {"lines": 2, "formulas": 2}

@@ -9,7 +9,7 @@ from threading import Lock
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from ..engine.arrays import Floats
 from ..engine.cache import cached
@@ -30,6 +30,9 @@ from ..engine.text import Font, Row, fitted, runs_of, tidy, wrapped
 LONGEST_FORMULA = 300
 FORMULA = re.compile(r"\\\$|\$((?:\\.|[^\\$\n])+)\$(?!\d)|\$(?=[^\s\d.,;:!?)$])")
 """An escaped dollar sign; a formula, unless its end begins a price; or one that is left open."""
+LOST_BACKSLASH = re.compile(r"[\a\b\f\r\t\v][a-z]")
+r"""What Python makes of a command in a plain string: \theta becomes a tab and then "heta"."""
+RAW_ADVICE = 'put an r before the quotes, as in r"$\\theta$", so that Python keeps each backslash'
 FIRST_STAND_IN = 0x10F000
 """While lines are broken, each formula is one character from Unicode's last private plane."""
 MISSING = "¤"
@@ -122,8 +125,8 @@ class MixedText:
         def stand_in(found: re.Match[str]) -> str:
             if found[0] == "$":
                 raise ValueError(
-                    f"the formula at {source[found.start() :][:24]!r} has no closing $; "
-                    "for a dollar sign, write \\$"
+                    f"the formula at {source[found.start() :][:24]!r} has no closing $ on its "
+                    f"line; for a dollar sign, write \\$; for a formula, {RAW_ADVICE}"
                 )
             if not found[1]:
                 return "$"
@@ -274,6 +277,14 @@ class Text(PastedUp):
     """The type's colour. By default dark, or pale over a dark background or layer."""
     background: Annotated[Background, Control("Look", role="view", kind="color")] = "transparent"
     """The background's colour, or "transparent"."""
+
+    @field_validator("text", mode="before")
+    @classmethod
+    def _has_its_backslashes(cls, text: Any) -> Any:
+        formulas = FORMULA.findall(text[:MAX_CHARACTERS]) if isinstance(text, str) else ()
+        if any(map(LOST_BACKSLASH.search, formulas)):
+            raise ValueError(f"a formula has lost a backslash; {RAW_ADVICE}")
+        return text
 
     @model_validator(mode="after")
     def _can_be_set(self) -> Self:
