@@ -101,7 +101,7 @@ def test_an_edges_only_numeric_attribute_is_its_weight():
 )
 def test_among_several_attributes_the_weight_must_be_named(use):
     graph = networkx.Graph([(0, 1, {"strength": 3, "km": 40})])
-    with pytest.raises(ValueError, match=r"^graph: .*\['km', 'strength'\]. Choose .* weight="):
+    with pytest.raises(ValueError, match=r"^graph: .*\['km', 'strength'\]. Rename .* weight="):
         use(graph)
     with pytest.raises(ValueError, match=r"^weight: no edge has 'miles'"):
         use(graph, weight="miles")

@@ -232,8 +232,8 @@ def _weight_attribute(graph: Any, wanted: str, taken: Sequence[str] = ()) -> str
     possible = obvious or [n for n in numeric - {*taken} if str(n).lower() not in NOT_WEIGHTS]
     if len(possible) > 1:
         raise ValueError(
-            f"graph: its edges have several numeric attributes, {choices}. Choose one with "
-            "weight= in simulate or sweep, or call it 'weight'."
+            f"graph: its edges have several numeric attributes, {choices}. Rename one to "
+            "'weight', or choose it with weight=, which simulate and sweep take but no piece does."
         )
     return possible[0] if possible else None
 

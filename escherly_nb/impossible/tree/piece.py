@@ -141,7 +141,7 @@ class ImpossibleTree(CubePiece, Stirred):
     flower_color: RegionColor = None
     """The colour of the flowers."""
     inversion: Annotated[Inversion | None, Control("Style", role="look")] = None
-    """What is drawn as if seen from below. A "bloom" flips between both views as the film plays."""
+    """What is drawn as if seen from below. With "bloom", fruit or flowers flip to and fro."""
     intro: Annotated[Intro | None, Control("Style", role="look", varies=False)] = None
     """How the film's opening turns from grey to colour: a "fade" or a "burst"."""
     show: Annotated[Literal[Step, Layer], Control("View", role="view", varies=False)] = "picture"
