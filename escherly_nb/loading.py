@@ -84,6 +84,10 @@ class _Loader:
     def __init__(self, file: Path) -> None:
         self._file = file
         self._folder = file.resolve().parent
+        self._spare: Input | None = None
+        """A file that was supplied for a whole list. It stands in for one lost input there."""
+        self._lost_digest: str | None = None
+        """The digest of that input."""
 
     def piece(
         self, recipe: Recipe, supplied: dict[str, Any], depth: int = 0, within: str = ""
@@ -109,11 +113,13 @@ class _Loader:
             raise ValueError(f"{name}: the recipe is nested more than {MAX_NESTING} deep")
         holds_parts = isinstance(value, dict) and (is_piece(value) or _digests(value))
         merges = isinstance(supplied, dict) and holds_parts and not is_input(value)
-        if supplied is not _NOT_SUPPLIED and not merges:
+        if isinstance(value, list) and isinstance(supplied, str | os.PathLike) and _digests(value):
+            self._spare = Input.from_file(supplied)
+        elif supplied is not _NOT_SUPPLIED and not merges:
             return supplied
         given = supplied if merges else {}
         if is_input(value):
-            return self._input(name, value)
+            return self._input_or_stand_in(name, value, is_nested=depth > 0)
         if is_piece(value):
             return self.piece(value, given, depth + 1, name)
         if isinstance(value, list):
@@ -125,9 +131,18 @@ class _Loader:
             for key in value | given
         }
 
-    def _input(self, name: str, record: dict[str, Any]) -> Any:
+    def _input_or_stand_in(self, name: str, record: dict[str, Any], is_nested: bool) -> Any:
+        flag = "" if is_nested else f", or the flag --{name.replace('_', '-')}"
+        try:
+            return self._input(name, record, f"supply it with es.load(path, {name}=...){flag}")
+        except (ValueError, FileNotFoundError):
+            self._lost_digest = self._lost_digest or record["sha256"]
+            if self._spare is None or self._lost_digest != record["sha256"]:
+                raise
+            return self._spare
+
+    def _input(self, name: str, record: dict[str, Any], advice: str) -> Any:
         """The file or array that a `record` stands for."""
-        advice = f"supply it with es.load(path, {name}=...), or the flag --{name.replace('_', '-')}"
         saved = record.get("path")
         sha256 = record["sha256"]
         if saved is None and array_file(self._folder, sha256).is_file():

@@ -168,3 +168,24 @@ def test_an_array_is_copied_and_must_be_supplied_again():
 def test_a_typed_recipe_needs_no_format_at_any_depth():
     Path("x.json").write_text('{"kind": "warp", "image": {"kind": "droste", "arms": 2}}')
     assert es.load("x.json") == es.Warp(image=es.Droste(arms=2))
+
+
+def test_one_lost_file_among_layers_can_be_supplied_alone():
+    for name, color in ("a.png", "red"), ("b.png", "blue"):
+        Image.new("RGB", (8, 8), color).save(name)
+    poster = es.Layers([es.Droste(image="a.png"), "b.png", es.Layer("a.png", opacity=0.5)])
+    poster.save("poster.json")
+    Path("a.png").rename("renamed.png")
+    with pytest.raises(FileNotFoundError, match=r"a.png has moved; .*layers=...\)$"):
+        es.load("poster.json")
+    assert es.load("poster.json", layers="renamed.png") == poster
+
+    Image.new("RGB", (8, 8), "green").save("a.png")
+    with pytest.warns(UserWarning, match="differs from the one that was saved"):
+        edited = es.load("poster.json", layers=Path("a.png"))
+    assert edited.layers[0].piece == es.Droste(image="a.png")
+    assert edited.render(8)[0, 0, 2] > 100  # the blue picture is still under the green one
+
+    Path("b.png").unlink()
+    with pytest.raises(FileNotFoundError, match=r"b\.png has moved"):
+        es.load("poster.json", layers="renamed.png")
