@@ -232,3 +232,16 @@ def test_a_layers_white_background_hides_what_is_under_it_and_has_no_outline():
     hidden = es.Layer(es.Text("x"), box=(0.4, 0.4, 0.6, 0.6))
     assert np.array_equal(plot(hidden, figure), plot(figure))
     assert np.ptp(plot(figure)[:, 1]) < 0.45 * 297  # the box is 0.6 of the page high
+
+
+@pytest.mark.parametrize("pens", [2, ["black", "blue"]])
+def test_a_tiling_under_a_title_keeps_its_pens_and_gets_no_hatched_backdrop(pens):
+    def plot(piece):
+        text = piece.save("x.svg", plotter=es.Plotter(pens=pens)).read_text()
+        return re.findall(r'stroke="(#\w+)"', text)
+
+    tiling = es.Tiling.preset("sky-and-water")
+    title = es.Layer(es.Text("Sky"), box=(0, 0.9, 1, 1))
+    assert len(plot(tiling)) == 2
+    assert plot(es.Layers([es.Layer(tiling, box=(0, 0, 1, 0.9)), title])) == plot(tiling)
+    assert tiling.for_pen().background == "#ffffff"

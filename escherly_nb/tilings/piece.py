@@ -490,7 +490,7 @@ class Tiling(Moving):
         return [drawing.fitted((0, 0, *frame))]
 
     def for_pen(self) -> Self:
-        return self.but(fill=False, line_width=USUAL_LINE_WIDTH)
+        return super().for_pen().but(fill=False, line_width=USUAL_LINE_WIDTH)
 
     def _is_lit(self) -> bool:
         return False

@@ -52,11 +52,14 @@ def plotted(
     pen = plotter.pen_width
     drawing = replace(drawing, bounds=_within_margins(drawing, plotter, paper))
     marks = thinned(marks_of(drawing.placed(plotter.page, plotter.margin), pen), pen)
-    if not len(marks.kinds):
+    is_drawn = marks.kinds != LEFT_OUT
+    if not is_drawn.any():
         return {}
     areas = abs(marks.signed_areas)
     line_areas = (marks.kinds == LINE) * marks.perimeters * pen
-    inks, pens = _inks(marks.colors[:, :3], areas + line_areas + pen**2, plotter.pens)
+    weights = areas + line_areas + pen**2
+    pens = np.zeros(len(weights), int)
+    inks, pens[is_drawn] = _inks(marks.colors[is_drawn, :3], weights[is_drawn], plotter.pens)
     tones = _tones(marks.colors, areas)
     # Only the darkest pen leaves its lightest tone bare. A paler one would have nothing to draw.
     tones = np.maximum(tones, (pens > 0) & _is_coloured(marks.colors))
@@ -127,7 +130,7 @@ def _inks(colors: Floats, weights: Floats, pens: int | tuple[str, ...]) -> tuple
             inks = np.array(means)
     inks = inks[to_oklab(inks)[:, 0].argsort()]
     owner = nearest(inks)
-    first, color = unique_rows(colors)
+    first, color = unique_rows(colors.round(1))  # two near-blacks count as one
     if len(first) <= len(inks):  # then each colour can have a pen to itself
         owner = linear_sum_assignment(misfits(inks)[first])[1][color]
     if isinstance(pens, int):  # a pale ink would not show on paper
