@@ -232,7 +232,7 @@ def test_the_deepest_nest_loads_back():
         (lambda: es.Layer(FIGURE, box=(0.5, 0, 0.5, 1)), "box: .* is empty"),
         (lambda: es.Layer(FIGURE, box=(0, 0.9, 1, 0.1)), "box: .* is empty"),
         (lambda: es.Layer(FIGURE, box=(0, 0, 400, 300)), "box: give fractions"),
-        (lambda: es.Layer(FLAG, backdrop=False), "backdrop: this picture has none"),
+        (lambda: es.Layer(FLAG, backdrop=False), "backdrop: only a piece with the field"),
         (lambda: nested(7), "nested more than 6 deep"),
         (lambda: es.Layers([es.animate(nested(6), palette=["jade"])]), "nested more than 6 deep"),
         (lambda: nested(3, 9), "more than 256"),

@@ -180,8 +180,8 @@ class Layer(Value, metaclass=Documented):
     def _has_a_backdrop(self) -> Self:
         if not self.backdrop and "background" not in getattr(type(self.piece), "model_fields", ()):
             raise ValueError(
-                "backdrop: this picture has none that can be left out; try a mask, or for a film "
-                'give the piece inside it background="transparent"'
+                "backdrop: only a piece with the field `background` can leave it out; try a mask, "
+                'or for a film give the piece inside it background="transparent"'
             )
         return self
 
