@@ -357,3 +357,11 @@ def test_a_long_caption_shrinks_before_any_of_it_is_left_out():
 
 def test_a_sheet_of_one_piece_takes_captions_of_your_own():
     assert es.sheet(es.Text(), text=["a", "b"], captions=[1, "two"]).captions == ("1", "two")
+
+
+@pytest.mark.parametrize("rotation", [0, 30])
+@pytest.mark.parametrize("box", [(0.5, 0.5, 0.502, 0.502), (0, 0.5, 1, 0.502), (1.2, 1.2, 2, 2)])
+def test_a_layer_under_a_pixel_or_off_the_page_does_no_harm(box, rotation):
+    speck = es.Layer(FIGURE.but(background="black"), box=box, rotation=rotation)
+    page = es.Layers([speck, es.Layer(es.Text("a"), box=box)]).render(100)
+    assert page.mean() > 250

@@ -337,15 +337,24 @@ class Layers(Collage):
 
     def _placed(self, frame: Extent, time: float | None = None) -> list[Placed]:
         placed = []
+        grounds = self._colors_under_text()
         for number, layer in enumerate(self._seeded_layers()):
             source = layer.piece if layer.backdrop else layer.piece.but(background="transparent")
             source = self._recolored(source)
-            if isinstance(source, Text) and layer._is_bare_text and not source.color:
-                source = source.but(color=source._ink_on(self._color_under(number)))
+            if isinstance(source, Text) and number in grounds:
+                source = source.but(color=source._ink_on(grounds[number]))
             placed.append(Placed(source, layer._slot(frame), time, layer.vectors))
         return placed
 
     @cached_by("view")
+    def _colors_under_text(self) -> dict[int, str]:
+        """The colour under each text that must choose its own, by the number of its layer."""
+        return {
+            number: self._color_under(number)
+            for number, layer in enumerate(self.layers)
+            if layer._is_bare_text and isinstance(layer.piece, Text) and not layer.piece.color
+        }
+
     def _color_under(self, number: int) -> str:
         """The mean colour that lies under the box of this layer, in the still."""
         layer = self.layers[number]

@@ -52,7 +52,6 @@ SYNONYMS = {
     r"\rvert": "|",
     r"\tfrac": r"\frac",
     r"\bm": r"\boldsymbol",
-    r"\textbf": r"\mathbf",
 }
 """Common commands of LaTeX that mathtext knows only by another name."""
 

@@ -129,6 +129,8 @@ class Placed:
         """Paint it on a `page` whose pixels are the slot's units."""
         slot = self.slot
         left, bottom, right, top = map(round, bounds_around(slot.corners, 0))
+        if left == right and bottom == top:  # it is smaller than a pixel
+            return
         size = pixels_in(slot.size if slot.angle else (right - left, top - bottom), 1)
         picture = self.pane(size, 1)
         if slot.mask or slot.opacity < 1:
