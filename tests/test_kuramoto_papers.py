@@ -169,7 +169,10 @@ def test_ones_own_graph_has_neighbours_close_and_heavy_edges_broad():
         ({"harmonics": []}, "harmonics: give from 1 to 64"),
         ({"inertia": [0, 1]}, "inertia: .*all must have one above 0"),
         ({"velocities": 1}, "velocities: without inertia"),
-        ({"velocities": [1, 2, 3], "inertia": 1}, "velocities: give one number, or one for each"),
+        (
+            {"velocities": [1, 2, 3], "inertia": 1},
+            "velocities: give one number, or one for each of the 2 ",
+        ),
     ],
 )
 def test_a_bad_term_is_named(options, message):

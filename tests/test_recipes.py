@@ -184,6 +184,7 @@ def test_one_lost_file_among_layers_can_be_supplied_alone():
     with pytest.warns(UserWarning, match="differs from the one that was saved"):
         edited = es.load("poster.json", layers=Path("a.png"))
     assert edited.layers[0].piece == es.Droste(image="a.png")
+    assert es.Layers([edited.layers[1]]) == es.Layers(["b.png"])
     assert edited.render(8)[0, 0, 2] > 100  # the blue picture is still under the green one
 
     Path("b.png").unlink()
