@@ -40,7 +40,7 @@ def seed_list(piece: Piece, seeds: Iterable[Any]) -> list[str]:
     """The `seeds` in their standard form, without repeats. The `piece` must have a seed field."""
     if not isinstance(piece, Piece) or "seed" not in type(piece).model_fields:
         raise ValueError(
-            f"piece: give a single one that has a seed, such as es.ImpossibleTree(), not "
+            "piece: give a single one that has a seed, such as es.ImpossibleTree(), not "
             f"{brief(piece)}; es.Layers([piece]) has a seed, and hands it to every piece inside"
         )
     return list(dict.fromkeys(map(canonical_seed, listed("seeds", seeds, MAX_SEEDS))))

@@ -66,6 +66,11 @@ class ImpossibleBuilding(Moving):
 
     @property
     def traits(self) -> Traits:
+        """What was chosen and measured.
+
+        ``towers``, ``houses`` and ``trees`` count only the surroundings. ``impossible_loops`` is 1
+        for the endless loop, and 1 more for each pillar within it.
+        """
         building = self._building
         frame = building.frame
         return {
