@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from .engine.catalog import BUILT_IN, piece_class
-from .engine.checks import suggest
+from .engine.checks import check_choice, suggest
 from .engine.piece import Piece
 from .engine.read.files import (
     Access,
@@ -29,17 +29,25 @@ from .migrations import migrated
 MAX_NESTING = 32
 _NOT_SUPPLIED = object()
 """Stands for a field that is not supplied, since None is a value."""
+DIFFERS = "a supplied input differs from the one that was saved"
 
 
-def load(path: PathLike, /, **supplied: Any) -> Piece:
+def load(path: PathLike, files: Mapping[str, PathLike] | None = None, /, **supplied: Any) -> Piece:
     """The piece that a saved file was made from.
 
     path: a file from `save`, or a recipe typed as JSON.
+    files: files to use in place of its inputs, by their saved names, as {"old.jpg": "new.jpg"}.
     supplied: fields to replace. Use one to supply an input that has moved or was an array.
     """
     file = existing_file(path)
     with _errors_prefixed_with(file):
-        return _Loader(file).piece(read_recipe(file), supplied)
+        recipe = read_recipe(file)
+        if not isinstance(files, Mapping | None):
+            raise ValueError('give each new file under its saved name, as {"old.jpg": "new.jpg"}')
+        saved_names = {_file_name(record) for record in dicts_within(recipe) if is_input(record)}
+        for name in files or ():
+            check_choice("input", name, sorted(saved_names - {""}))
+        return _Loader(file, files or {}).piece(recipe, supplied)
 
 
 def saved_class(path: PathLike) -> type[Piece]:
@@ -81,13 +89,10 @@ def _class_of(recipe: Recipe) -> type[Piece]:
 class _Loader:
     """Brings back the pieces and inputs of the recipe in one file."""
 
-    def __init__(self, file: Path) -> None:
+    def __init__(self, file: Path, new_files: Mapping[str, PathLike]) -> None:
         self._file = file
         self._folder = file.resolve().parent
-        self._spare: Input | None = None
-        """A file that was supplied for a whole list. It stands in for one lost input there."""
-        self._lost_digest: str | None = None
-        """The digest of that input."""
+        self._new_files = new_files
 
     def piece(
         self, recipe: Recipe, supplied: dict[str, Any], depth: int = 0, within: str = ""
@@ -104,7 +109,7 @@ class _Loader:
         with Access(self._folder if typed else None, by_outermost_field, supplied).enforced():
             piece = definition(**migrated(definition, recipe, fields))
         if supplied and not set(_digests(recipe)) <= set(_digests(piece.recipe(self._folder))):
-            warnings.warn("a supplied input differs from the one that was saved", stacklevel=3)
+            warnings.warn(DIFFERS, stacklevel=3)
         return piece
 
     def _restored(self, name: str, value: Any, supplied: Any, depth: int) -> Any:
@@ -113,13 +118,11 @@ class _Loader:
             raise ValueError(f"{name}: the recipe is nested more than {MAX_NESTING} deep")
         holds_parts = isinstance(value, dict) and (is_piece(value) or _digests(value))
         merges = isinstance(supplied, dict) and holds_parts and not is_input(value)
-        if isinstance(value, list) and isinstance(supplied, str | os.PathLike) and _digests(value):
-            self._spare = Input.from_file(supplied)
-        elif supplied is not _NOT_SUPPLIED and not merges:
+        if supplied is not _NOT_SUPPLIED and not merges:
             return supplied
         given = supplied if merges else {}
         if is_input(value):
-            return self._input_or_stand_in(name, value, is_nested=depth > 0)
+            return self._input(name, value, is_nested=depth > 0)
         if is_piece(value):
             return self.piece(value, given, depth + 1, name)
         if isinstance(value, list):
@@ -131,25 +134,26 @@ class _Loader:
             for key in value | given
         }
 
-    def _input_or_stand_in(self, name: str, record: dict[str, Any], is_nested: bool) -> Any:
-        flag = "" if is_nested else f", or the flag --{name.replace('_', '-')}"
-        try:
-            return self._input(name, record, f"supply it with es.load(path, {name}=...){flag}")
-        except (ValueError, FileNotFoundError):
-            self._lost_digest = self._lost_digest or record["sha256"]
-            if self._spare is None or self._lost_digest != record["sha256"]:
-                raise
-            return self._spare
-
-    def _input(self, name: str, record: dict[str, Any], advice: str) -> Any:
+    def _input(self, name: str, record: dict[str, Any], is_nested: bool) -> Any:
         """The file or array that a `record` stands for."""
         saved = record.get("path")
         sha256 = record["sha256"]
+        file_name = _file_name(record)
+        if file_name in self._new_files:
+            source = Input.from_file(self._new_files[file_name])
+            if source.sha256 != sha256:
+                warnings.warn(f"{file_name}: {DIFFERS}", stacklevel=2)
+            return source
         if saved is None and array_file(self._folder, sha256).is_file():
             return read_array_file(array_file(self._folder, sha256))
+
+        advice = f"supply it with es.load(path, {name}=...)"
+        if not is_nested:
+            advice += f", or the flag --{name.replace('_', '-')}"
+        elif saved:
+            advice = f'supply it with es.load(path, {{"{file_name}": ...}})'
         if not isinstance(saved, str) or on_network(saved):
             raise ValueError(f"{name}: this input was not a file on this machine; {advice}")
-        file_name = Path(saved).name
         known_places = [self._folder / path for path in (saved, file_name, *noted_places(sha256))]
         known_places.append(self._file.parent / saved)  # if the recipe was opened through a link
         known_files = list(filter(os.path.isfile, known_places))
@@ -165,6 +169,11 @@ class _Loader:
                 f"to accept that, {advice}"
             )
         raise FileNotFoundError(f"{name}: the input {saved} has moved; {advice}")
+
+
+def _file_name(record: dict[str, Any]) -> str:
+    """The name of an input's file, without its folders; or "" if it was no file."""
+    return Path(str(record.get("path") or "")).name
 
 
 def _digests(value: Any) -> list[str]:

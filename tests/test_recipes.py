@@ -170,23 +170,28 @@ def test_a_typed_recipe_needs_no_format_at_any_depth():
     assert es.load("x.json") == es.Warp(image=es.Droste(arms=2))
 
 
-def test_one_lost_file_among_layers_can_be_supplied_alone():
+def test_lost_files_among_layers_can_be_supplied_by_their_names():
     for name, color in ("a.png", "red"), ("b.png", "blue"):
         Image.new("RGB", (8, 8), color).save(name)
     poster = es.Layers([es.Droste(image="a.png"), "b.png", es.Layer("a.png", opacity=0.5)])
     poster.save("poster.json")
     Path("a.png").rename("renamed.png")
-    with pytest.raises(FileNotFoundError, match=r"a.png has moved; .*layers=...\)$"):
+    with pytest.raises(FileNotFoundError, match=r'a.png has moved; .*path, {"a.png": ...}\)$'):
         es.load("poster.json")
-    assert es.load("poster.json", layers="renamed.png") == poster
+    assert es.load("poster.json", {"a.png": "renamed.png"}) == poster
 
     Image.new("RGB", (8, 8), "green").save("a.png")
     with pytest.warns(UserWarning, match="differs from the one that was saved"):
-        edited = es.load("poster.json", layers=Path("a.png"))
+        edited = es.load("poster.json", {"a.png": Path("a.png")})
     assert edited.layers[0].piece == es.Droste(image="a.png")
-    assert es.Layers([edited.layers[1]]) == es.Layers(["b.png"])
+    assert edited.layers[1] == es.Layer("b.png") != edited.layers[2]
     assert edited.render(8)[0, 0, 2] > 100  # the blue picture is still under the green one
 
-    Path("b.png").unlink()
+    Path("b.png").rename("other.png")
     with pytest.raises(FileNotFoundError, match=r"b\.png has moved"):
-        es.load("poster.json", layers="renamed.png")
+        es.load("poster.json", {"a.png": "renamed.png"})
+    assert es.load("poster.json", {"a.png": "renamed.png", "b.png": "other.png"}) == poster
+    with pytest.raises(ValueError, match=r"input: .*'c\.png'"):
+        es.load("poster.json", {"c.png": "other.png"})
+    with pytest.raises(ValueError, match="under its saved name"):
+        es.load("poster.json", "other.png")

@@ -189,6 +189,10 @@ class Layer(Value, metaclass=Documented):
         """A validated copy with `changes` to some fields."""
         return type(self)(**dict(self) | changes)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Layer) and self.model_dump() == other.model_dump()
+
+    __hash__ = Piece.__hash__
     __repr_args__ = Piece.__repr_args__
 
     @property
