@@ -190,3 +190,12 @@ def test_a_film_shows_all_the_growing_and_one_sway_and_a_grown_plant_loops():
     grown = es.LSystem(growth=0)
     assert grown.timeline() == es.Droste(image=grown).timeline() == es.Timeline(6, loop_start=0)
     assert grown.mesh(0).vertices == pytest.approx(grown.mesh(6).vertices)
+
+
+def test_a_drawn_trunks_foot_has_no_cracks_or_steps():
+    tree = es.ColonizedTree(seed=2, attractors=2000, background="transparent")
+    alpha = rasterize_drawing(tree.vectors(), (1200, 1200))[..., 3]
+    foot = alpha[np.flatnonzero(alpha.any(axis=1))[-1] - 50 :][:48]
+    widths = (foot == 255).sum(axis=1)
+    assert widths[-1] > 1.2 * widths[0]
+    assert abs(np.diff(widths)).max() <= 2

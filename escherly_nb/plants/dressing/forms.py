@@ -62,6 +62,8 @@ class GrowthAndSway(NamedTuple):
 SHADOW_SIDE = 384
 SLABS = 24
 """A drawing is painted in this many layers of depth, each with its wood and then its leaves."""
+FOOT_HEIGHT = 5
+"""The height of a trunk's flared foot, counted in radii of the trunk."""
 
 
 def _shadow_of(draw: Draw) -> Draw:
@@ -170,8 +172,9 @@ class PlantView:
             return Drawing(lines_and_washes, self.background, self.bounds)
         edges = wood.edges[plant.ages[wood.edges[:, 1], 0] < moment.front]
         nodes = edges[:, 1]
-        lines = (moment.posed(wood.positions, np.zeros(3), plant.ages, 0) @ self.camera.T)[edges]
-        widths = 2 * wood.radii[nodes] * moment.size(plant.ages[nodes])
+        places = moment.posed(wood.positions, np.zeros(3), plant.ages, 0) @ self.camera.T
+        radii = wood.radii * moment.size(plant.ages)
+        lines = places[edges]
         shades = plant.wood_shades(nodes, np.tile(self.camera[2], (len(nodes), 1)))
         inks = to_srgb(colored(shades, self.paints))
 
@@ -184,16 +187,20 @@ class PlantView:
 
         depths = [shapes[..., 2].mean(axis=1) for shapes in (lines, halves)]
         cuts = np.linspace(-1, 1, SLABS) * abs(np.concatenate([[0], *depths])).max()
-        # A stroke's round end would hang below the ground, so a trunk's foot is cut square.
-        low = (wood.positions[edges[:, 0], 2] < wood.radii[nodes]) & plant.tapers
+        # A trunk's foot flares, which strokes of even width cannot show. So it is drawn in slices.
+        radii_up = wood.positions[edges[:, 0], 2] / wood.radii[nodes]
+        low = (radii_up < FOOT_HEIGHT) & plant.tapers
         low &= np.diff(lines[..., 1])[:, 0] > 0.6 * wood.lengths[nodes]
-        sides = (wood.radii * moment.size(plant.ages))[edges[low]][:, [0, 0, 1, 1]] * (-1, 1, 1, -1)
-        feet = lines[low][:, [0, 0, 1, 1], :2] + sides[..., None] * (1, 0)
-        depths[0][low] = np.nan
+        bases, tops = edges[low].T
+        # Each slice also covers the one below it, so that no crack shows between them.
+        bases = np.where(wood.parents[bases] < 0, bases, wood.parents[bases])
+        corners = np.column_stack([bases, bases, tops, tops])
+        feet = places[corners, :2] + (radii[corners] * (-1, 1, 1, -1))[..., None] * (1, 0)
+        depths[0][low & (radii_up < 1.2)] = np.nan  # these strokes would hang below the ground
         layers: list[Polygons | Strokes] = [*self._ground(), Limbs(feet, inks[low], seal=0)]
         for slab in range(SLABS):
             limbs, leaves = (np.flatnonzero(cuts.searchsorted(d) == slab) for d in depths)
             leaves = leaves[depths[1][leaves].argsort()]
-            layers.append(Strokes(lines[limbs, :, :2], inks[limbs], widths[limbs]))
+            layers.append(Strokes(lines[limbs, :, :2], inks[limbs], 2 * radii[nodes[limbs]]))
             layers.append(Polygons(halves[leaves, :, :2], fills[leaves]))
         return Drawing([x for x in layers if len(x.points)], self.background, self.bounds)
