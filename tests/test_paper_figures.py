@@ -226,3 +226,12 @@ def test_panels_share_a_key_and_a_long_title_stays_on_the_page():
     figure = es.figure(pieces, titles=["one", "two", "a title that is far too long for its panel"])
     assert [len(ax.child_axes) for ax in figure.axes] == [0, 1, 0]
     check_nothing_collides(figure)
+
+
+def test_a_slender_plant_does_not_shrink_its_broad_neighbour():
+    slender = es.LSystem(axiom="X", rules="X → F[+X][−X]FX; F → FF", angle=15, generations=4)
+    figure = es.figure([slender, es.ColonizedTree(seed=4, attractors=300)])
+    figure.draw_without_rendering()
+    assert [ax.bbox.width / figure.bbox.width for ax in figure.axes] == pytest.approx(
+        [0.48, 0.48], abs=0.02
+    )
