@@ -40,7 +40,7 @@ def test_a_loop_comes_back_unless_it_is_closed_already():
 
 @pytest.mark.parametrize(
     ("name", "keys", "ease"),
-    [("palette", ["jade", "ember", "magma"], "linear"), ("orbit", [0, 40, 20], "step")],
+    [("palette", ["jade", "magma", "ember"], "linear"), ("orbit", [0, 40, 20], "step")],
 )
 def test_keys_that_jump_share_the_frames_equally(name, keys, ease):
     film = es.keyframes(FIGURE, ease=ease, **{name: keys})
@@ -147,3 +147,19 @@ def test_a_shaders_uniforms_and_the_fields_of_its_inputs_glide():
     assert half == shader.but(
         inputs={"art": es.ImpossibleFigure(orbit=20)}, uniforms={"level": 0.5}
     )
+
+
+def test_named_palettes_blend_with_their_skies_and_the_first_frames_do_not_jump():
+    film = es.keyframes(FIGURE, seconds=1, palette=["jade", "midnight"])
+    skies = [film.at(time).colors.sky for time in (0, 0.25, 0.5, 0.75, 1)]
+    assert skies == sorted(set(skies), reverse=True)  # each is darker than the last
+    assert (film.at(0).palette, film.at(1).palette) == ("jade", "midnight")
+    first, second = (film.at(time).drawing().layers[0].color for time in (0, 0.005))
+    np.testing.assert_allclose(first, second, atol=0.02)
+    assert es.load(film.at(0.5).save("half.json")) == film.at(0.5)
+
+
+@pytest.mark.parametrize("first", ["motif", ("#000000", "#ffffff")])
+def test_palettes_that_cannot_blend_jump(first):
+    film = es.keyframes(es.Tiling(motif=es.Text("O")), seconds=1, palette=[first, "jade"])
+    assert (film.at(0.4).palette, film.at(0.6).palette) == (first, "jade")

@@ -5,7 +5,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from itertools import pairwise
 from pathlib import Path
 from types import NoneType
@@ -25,7 +25,7 @@ from pydantic import (
 
 from ..engine.arrays import Raster
 from ..engine.checks import find_within, finite_number, listed, plain
-from ..engine.color.palette import Palette
+from ..engine.color.palette import BLEND, Palette, find_palette
 from ..engine.color.spaces import from_oklab, hex_color, rgb, to_oklab
 from ..engine.forms.drawing import Drawing
 from ..engine.forms.flipbook import filmstrip
@@ -363,6 +363,8 @@ def _between(name: str, start: Any, end: Any, share: float) -> Any:
     if _are_numbers((start, end)):
         number = start + share * (end - start)
         return round(number) if type(start) is type(end) is int else number
+    if name == "palette" and start and end:
+        return _palette_between(start, end, share)
     if type(start) is not type(end):
         return start
     if isinstance(start, str) and COLOR.fullmatch(start) and COLOR.fullmatch(end):
@@ -377,6 +379,18 @@ def _between(name: str, start: Any, end: Any, share: float) -> Any:
     if isinstance(start, Value) and hasattr(start, "but"):
         return start.but(**{n: _between(n, value, getattr(end, n), share) for n, value in start})
     return start
+
+
+def _palette_between(start: Any, end: Any, share: float) -> Any:
+    """A `share` of the way between two values of ``palette``; or `start`, if they cannot blend."""
+    try:
+        first, last = find_palette(start), find_palette(end)
+    except ValueError:  # a tiling's "motif", which has no colours of its own
+        return start
+    if len(first.stops) != len(last.stops):
+        return start
+    stops, ground, sky = _between("colors", astuple(first)[1:], astuple(last)[1:], share)
+    return Palette(first.name if first.is_own else BLEND, stops, ground, sky)
 
 
 def keyframes(
@@ -397,8 +411,9 @@ def keyframes(
     """
     if not isinstance(piece, Piece) or not keys:
         raise ValueError(
-            "give a piece and a field's keys, as keyframes(figure, orbit=[0, 40]). A Layer is not "
-            "a piece: give keyframes(es.Layers(), layers=[first_list, second_list])"
+            "give one piece, and the keys of each field that changes, as keyframes(figure, "
+            "orbit=[0, 40]). To move a Layer, give keyframes(es.Layers(), layers=[first_list, "
+            "second_list])"
         )
     seconds = finite_number("seconds", seconds, above=0)
     places = {}

@@ -9,7 +9,7 @@ from PIL import Image
 
 from ..engine.arrays import Bools, Floats, Points, Raster
 from ..engine.cache import cached
-from ..engine.color.palette import Palette, find_palette, palettes
+from ..engine.color.palette import Palette, find_palette
 from ..engine.color.spaces import hex_color, rgb, to_oklab
 from ..engine.forms.scene import Painted, Texture
 from ..engine.forms.visibility import FAINT, Visibility, all_visible, resized
@@ -140,7 +140,7 @@ def picture(source: Source, palette: PaletteField, side: int, time: float | None
 def _gradient(palette: Palette) -> Raster:
     """A row of 256 pixels, from the palette's darkest colour for shadows to its lightest."""
     stops = sorted(palette.stops, key=lambda stop: to_oklab(rgb(stop))[0])
-    if palettes().get(palette.name) == palette:
+    if not palette.is_own:
         # A built-in palette loses its accent, which would blotch, and gains a shadow and a light.
         stops = [hex_color(0.3 * rgb(palette.stops[0])), *palette.stops[:-1], palette.ground]
     elif len(stops) == 1:

@@ -242,6 +242,8 @@ FIRST_PALETTES = dict.fromkeys(
     1,
 )
 """The palettes that a seed chooses from. Released seeds depend on this, so it never changes."""
+BLEND = "blend of two built-in palettes"
+"""The name of a palette that a film passes through, on its way from one to the other."""
 
 
 @dataclass(frozen=True)
@@ -290,7 +292,7 @@ class Palette:
     @property
     def is_own(self) -> bool:
         """Whether it is a user's. Flat and inked pieces show its stops, and mix no two of them."""
-        return palettes().get(self.name) != self
+        return self.name != BLEND and palettes().get(self.name) != self
 
     def nearest(self, hue: ArrayLike) -> Floats:
         """The sRGB stop at `hue`, where each stop has an equal share of the way from 0 to 1."""
