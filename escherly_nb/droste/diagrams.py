@@ -22,6 +22,8 @@ from .spiral import ONE_POLE, UNROLLED, spiral
 SIDE = 1000
 ANGLES = np.linspace(-math.pi, math.pi, 1441)
 PI_TICKS = np.linspace(-math.pi, math.pi, 3), ["−π", "0", "π"]
+OUTLINES = (0, "-", "frame"), (1, "--", "its copy")
+"""For each outline that is drawn: how many copies in it lies, its line style, and its label."""
 
 
 def _outline(ax: Axes) -> dict[str, Any]:
@@ -49,7 +51,7 @@ class Diagrams:
         unit = min(self.frame.size) / 2
         left, right, bottom, top = np.divide([-x, width - x, y - height, y], unit)
         ax.imshow(image, extent=(left, right, bottom, top), origin="upper", aspect="equal")
-        for copy, style, label in ((0, "-", "frame"), (1, "--", "its copy")):
+        for copy, style, label in OUTLINES:
             z = np.exp(self._log_outline - copy * self.step)
             ax.plot(z.real, z.imag, style, label=label, **_outline(ax))
         ax.set(xlabel="Re z", ylabel="Im z", xlim=(left, right), ylim=(bottom, top))
@@ -63,6 +65,7 @@ class Diagrams:
             inside = [self._inside_frame(w + copy * self.step) for copy in (0, 1)]
             pixels[~inside[0] | inside[1], 3] = 0
         self._show(ax, pixels, w, 1)
+        add_legend(ax)
 
     def tiled(self, ax: Axes) -> None:
         self._show(ax, *self._unrolled(1), 1)
@@ -112,12 +115,12 @@ class Diagrams:
     def _show(self, ax: Axes, pixels: Raster, w: Any, alpha: complex) -> None:
         left, right = w[0, [0, -1]].real
         ax.imshow(pixels, extent=(left, right, -math.pi, math.pi), origin="upper", aspect="equal")
-        for copy, style in ((0, "-"), (1, "--")):
+        for copy, style, label in OUTLINES:
             edge = np.concatenate(
                 [self._log_outline + turn * math.tau * 1j for turn in range(-8, 9)]
             )
             edge = (edge - copy * self.step) / alpha
-            ax.plot(edge.real, edge.imag, style, **_outline(ax))
+            ax.plot(edge.real, edge.imag, style, label=label, **_outline(ax))
         ax.set(xlabel="ln |z|", ylabel="arg z", xlim=(left, right), ylim=(-math.pi, math.pi))
         ax.set_yticks(*PI_TICKS)
         ax.locator_params("x", integer=True)
@@ -130,3 +133,5 @@ class Diagrams:
         ends = [(middle + end.real, end.imag) for end in (half, -half)]
         style = _outline(ax) | {"arrowstyle": "-|>", "color": "black", "shrinkA": 0, "shrinkB": 0}
         ax.annotate("", ends[0], ends[1], arrowprops=style, annotation_clip=False)
+        ax.plot([], [], color="black", label="once round the spiral")
+        add_legend(ax)
