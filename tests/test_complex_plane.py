@@ -64,6 +64,8 @@ def test_the_derivative_is_the_limit_of_differences(text):
         ("log >> sine(z)", "cannot use 'sine'; did you mean 'sin.*column 8"),
         ("z +* 2", "not arithmetic, at column 4"),
         ("(z + 1", "never closed, at column 1"),
+        ("1 + |z|", r"write abs.*column 5"),
+        ("z^2+0,5", r"write a half as 0\.5, at column 6"),
         ("2z", "missing, at column 2"),
         ("z > 1", "cannot use '>'"),
         ("z); discard; (z", "closes nothing"),

@@ -351,4 +351,4 @@ def test_the_index_of_a_list_of_pieces_keeps_its_order():
 
 def test_a_card_whose_caption_ends_in_its_seed_does_not_say_it_twice():
     assert es.Layers([es.Text("Tree 211")], seed=211).label == "Tree 211"
-    assert es.Layers([es.Text("Tree 211")], seed=11).label == "Tree 211 11"
+    assert es.Layers([es.Text("Tree 211")], seed=11).label == "Tree 211 (seed 11)"

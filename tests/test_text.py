@@ -164,3 +164,8 @@ def test_a_formula_typed_without_its_r_is_refused_with_that_advice(text):
 
 def test_tabs_and_line_ends_between_prices_and_formulas_are_no_lost_backslashes():
     assert es.Text("$5\tor $10\r\n$x$\tand $y$").traits == {"lines": 2, "formulas": 2}
+
+
+def test_a_functions_name_has_a_thin_space_before_it():
+    typed, spaced = (es.Text(text).render(128) for text in (r"$2\sin z$", r"$2\,\sin z$"))
+    assert np.array_equal(typed, spaced)

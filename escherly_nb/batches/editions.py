@@ -141,7 +141,7 @@ def series(
         if others and (picks or are_starred):
             aside = set_aside(folder, map(tokens.pop, others))
         result = Series(folder, others=others, aside=aside)
-        title = "Editions" if picks else piece._subject
+        title = "Series" if picks else piece._subject
         stack.callback(write_index, folder, title, tokens, list(picks))
         pool = executor or stack.enter_context(processes())
         orders = (whole_pieces.get(seed, seed) for seed in wanted)

@@ -278,14 +278,14 @@ def _gather(piece: Piece, seeds: list[str], executor: Executor | None) -> dict[s
     jobs = [seeds[first::JOBS] for first in range(min(JOBS, len(seeds)))]
     found: dict[str, Any] = dict.fromkeys(seeds)
     if not executor and len(seeds) <= PARALLEL_ABOVE:
-        for job in progress(jobs, "job"):
+        for job in progress(jobs, "batch"):
             found |= _traits(piece, job)
         return found
     with (
         nullcontext(executor) if executor else processes() as pool,
         closing(finished(pool, partial(_traits, piece), jobs)) as results,
     ):
-        for _, (_, traits) in zip(progress(jobs, "job"), results, strict=True):
+        for _, (_, traits) in zip(progress(jobs, "batch"), results, strict=True):
             found |= traits
     return found
 

@@ -54,6 +54,9 @@ SYNONYMS = {
     r"\bm": r"\boldsymbol",
 }
 """Common commands of LaTeX that mathtext knows only by another name."""
+FUNCTION = r"\\(log|ln|exp|(arc)?(sin|cos|tan)h?|arg|lim|max|min)(?![a-z])"
+BEFORE_FUNCTION = re.compile(rf"(?<=[\w)}}])\s*(?={FUNCTION})")
+"""Where TeX leaves a thin space and mathtext leaves none, as after the 2 of "2 sin x"."""
 
 _parsing = Lock()
 
@@ -80,11 +83,12 @@ def formula(source: str, fonts: str) -> SetFormula:
     if len(source) > LONGEST_FORMULA:
         raise ValueError(f"a formula holds at most {LONGEST_FORMULA} characters, not {len(source)}")
     renamed = re.sub(r"\\[a-zA-Z]+", lambda command: SYNONYMS.get(command[0], command[0]), source)
+    spaced = BEFORE_FUNCTION.sub(r"\\,", renamed)
     try:
         with _parsing:
             style = FontProperties(size=POINTS, math_fontfamily=fonts)
             width, height, depth, glyphs, rules = MathTextParser("path").parse(
-                f"${renamed}$", 72, style
+                f"${spaced}$", 72, style
             )
     except (ValueError, RecursionError) as error:
         last_line = str(error).strip().splitlines()[-1]

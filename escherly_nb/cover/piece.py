@@ -62,7 +62,7 @@ def _trim(paper: Any) -> tuple[float, float]:
     if not all(LEAST_TRIM <= side <= MOST_TRIM for side in (width, height)):
         raise ValueError(
             f"each side must be from {LEAST_TRIM} to {MOST_TRIM:,} mm, not {width:g} × {height:g}; "
-            'for inches, write "6x9in"'
+            'for centimetres, write "17x24cm", and for inches, write "6x9in"'
         )
     return width, height
 

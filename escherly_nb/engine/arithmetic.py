@@ -150,6 +150,9 @@ def parse(
                 return applied(OPERATORS[type(sign)], [left, right], sign_before(right))
             case ast.Compare():
                 raise fail(node.col_offset, "write a < b < c as a < b && b < c")
+            case ast.Tuple([first, *_]):
+                comma = source.index(",", first.end_col_offset)
+                raise fail(comma, "a comma is not arithmetic; write a half as 0.5")
         raise fail(node.col_offset, "this is not arithmetic")
 
     try:
@@ -177,6 +180,8 @@ def _as_python(
         is_name = bool(token["name"]) and not word
         if after_value and (token["number"] or is_name or (word == "(" and not after_name)):
             raise fault_at(text, place, "an operator, such as *, is missing")
+        if token[0] == "|" and not after_value:
+            raise fault_at(text, place, "write abs(…) in place of |…|")
         if token["imaginary"] and not is_complex:
             raise fault_at(text, place, "an imaginary number is not arithmetic here")
         if token["number"]:

@@ -249,7 +249,7 @@ class ColonizedTree(Grown):
     trunk: Annotated[float | None, Field(ge=0, le=0.95), Control("Crown", (0, 0.7))] = None
     """The height of the bare trunk below the crown, for a tree whose height is 1."""
     bulge: Annotated[float | None, Field(ge=0, le=1), Control("Crown")] = None
-    """The crown is stacked from layers. Each is flat at 0, and domed at 1."""
+    """The crown's top is flat at 0, and a dome at 1."""
     clumping: Annotated[Share, Control("Crown")] = 1.0
     """How much the attractors gather into clumps, which makes boughs with gaps between."""
     silhouette: Silhouette = None

@@ -270,8 +270,10 @@ class PieceValue(Value, metaclass=Documented):
     def label(self) -> str:
         """Its subject and seed in words, for a caption."""
         seed = getattr(self, "seed", None) or ""
-        is_named = f" {self._subject}".endswith(f" {seed}")  # as a card's own caption may be
-        return self._subject if is_named else f"{self._subject} {seed}".strip()
+        subject = self._subject
+        if not seed or f" {subject}".endswith(f" {seed}"):  # a card's caption may name its seed
+            return subject
+        return f"{subject} (seed {seed})" if subject[-1:].isdigit() else f"{subject} {seed}".strip()
 
     @property
     def _subject(self) -> str:

@@ -275,8 +275,8 @@ class LSystem(Grown):
         if drawing:
             return (
                 f"nothing is drawn, since the axiom {brief(self.axiom)} has grown no step of "
-                f"{' or '.join(drawing)} after {self.generations} generations. Give more "
-                "generations. If that does not help, check that a rule replaces the axiom."
+                f"{' or '.join(drawing)} after {self.generations} generations. Check that "
+                "a rule replaces a symbol of the axiom. If one does, give more generations."
             )
         if self._dialect == "fractint":
             return "nothing is drawn, since only F and D draw, and this grammar has neither."
