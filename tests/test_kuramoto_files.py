@@ -293,3 +293,14 @@ def test_a_column_of_something_else_is_not_taken_for_a_missing_one(argument, oth
     nodes = file(f"node,{other},damping\n0,1,2\n1,3,4\n", "nodes.csv")
     with pytest.raises(ValueError, match=f"call one of them '{argument}'"):
         k.simulate(**{"omega": [1, 2], argument: nodes})
+
+
+@pytest.mark.parametrize(
+    "heading", ["delay (ms)", "delay_ms", "TractDelay", "lag (deg)", "edge id"]
+)
+def test_a_column_of_delays_or_lags_is_never_taken_for_the_weights(heading):
+    unweighted = file(f"source,target,{heading}\nash,elm,15\n")
+    weighted = file(f"source,target,strength,{heading}\nash,elm,2,15\n", "weighted.csv")
+    for edges, weight in (unweighted, 1), (weighted, 2):
+        wanted = k.simulate([0, 5], [0, 1], [[0, weight], [weight, 0]]).phases
+        assert k.simulate([0, 5], [0, 1], edges).phases == pytest.approx(wanted)

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..engine.checks import brief
 from ..engine.read.files import decoded_text, read_file
-from .graphs import IS_READ, in_numerical_order, is_a, is_named_table, is_networkx
+from .graphs import IS_READ, in_numerical_order, is_a, is_named_table, is_networkx, words_in
 
 SOURCE_NAMES = "source", "from", "src"
 TARGET_NAMES = "target", "to", "dst"
@@ -90,7 +90,7 @@ def unit_of(name: str, term: Any) -> float:
     The unit is read from the name of its column, or from the top left cell of its table.
     """
     heading = term.index.name if is_named_table(term) else term
-    words = _words(heading) if isinstance(heading, str) else []
+    words = words_in(heading) if isinstance(heading, str) else []
     seconds = [SECONDS_IN[word] for word in words if word in SECONDS_IN]
     radians = [2 * np.pi * TURNS_IN[word] for word in words if word in ("deg", "degrees")]
     right, wrong = (radians, seconds) if name == "lag" else (seconds, radians)
@@ -145,19 +145,14 @@ def _in_radians(column: Any) -> Any:
 
 def _unit_in(heading: Any) -> str | None:
     """The unit that a heading names, unless that is radians."""
-    units = (word for word in _words(heading) if word in TURNS_IN or word.endswith("hz"))
+    units = (word for word in words_in(heading) if word in TURNS_IN or word.endswith("hz"))
     return next(units, None)
 
 
 def _argument_for(heading: Any) -> str | None:
     """The argument that a heading names, whatever unit it adds."""
-    words = " ".join(word for word in _words(heading) if word not in [*TURNS_IN, "rad", "s"])
+    words = " ".join(word for word in words_in(heading) if word not in [*TURNS_IN, "rad", "s"])
     return next((name for name, headings in VALUE_NAMES.items() if words in headings), None)
-
-
-def _words(heading: Any) -> list[str]:
-    """The words of a column's heading, in lower case: "peakHz" has two, and "kHz" has one."""
-    return [word.lower() for word in re.findall("[mk]Hz|[A-Z]*[a-z]+0?|[A-Z]+", str(heading))]
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """Who is coupled to whom: the names of nodes, graphs as matrices, and a user's own graph."""
 
 import math
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -32,8 +33,8 @@ Nodes = Sequence[Any] | None
 """Each oscillator's name, in order. It is None where they have only their indices."""
 IS_READ = "read by Escherly"
 """The mark on a networkx graph that was made from a file or a table."""
-NOT_WEIGHTS = "id", "", "unnamed: 0", "delay", "lag"
-"""Attributes that are never taken for the weight unasked. The first three number the edges."""
+NOT_WEIGHTS = {"id", "unnamed", "delay", "delays", "latency", "lag", "lags", "ms", "deg"}
+"""An attribute with one of these words in its name is never taken for the weight unasked."""
 
 
 def is_a(value: Any, library: str, kind: str) -> bool:
@@ -213,6 +214,11 @@ def _edge_values(name: str, graph: Any, nodes: Any, attribute: str | None, defau
     return Matrix((values.copy(), pulling.astype(int), starts), (len(nodes), len(nodes)))
 
 
+def words_in(heading: Any) -> list[str]:
+    """The words of a column's heading, in lower case: "peakHz" has two, and "kHz" has one."""
+    return [word.lower() for word in re.findall("[mk]Hz|[A-Z]*[a-z]+0?|[A-Z]+", str(heading))]
+
+
 def _weight_attribute(graph: Any, wanted: str, taken: Sequence[str] = ()) -> str | None:
     """The name of the edge attribute that holds the weights, or None if there are none."""
     kinds = {
@@ -229,7 +235,8 @@ def _weight_attribute(graph: Any, wanted: str, taken: Sequence[str] = ()) -> str
         advice = f"Choose from {choices}" if numeric else "They have no numbers, so leave it out"
         raise ValueError(f"weight: no edge has {brief(wanted)}. {advice}.")
     obvious = [name for name in names if str(name).lower() == "weight"]
-    possible = obvious or [n for n in numeric - {*taken} if str(n).lower() not in NOT_WEIGHTS]
+    unused = numeric - {"", *taken}  # a column with no heading numbers the edges
+    possible = obvious or [name for name in unused if NOT_WEIGHTS.isdisjoint(words_in(name))]
     if len(possible) > 1:
         raise ValueError(
             f"graph: its edges have several numeric attributes, {choices}. Rename one to "
