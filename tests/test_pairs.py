@@ -11,6 +11,7 @@ import escherly_nb as es
 from escherly_nb.cli import main
 from escherly_nb.engine.forms.drawing import each_color
 from escherly_nb.engine.plotting import rasterize_drawing
+from escherly_nb.engine.write.plotter import plotted
 from escherly_nb.tilings.symmetries import CHESSBOARDS
 
 PAIR = es.Tiling(creature="bird", partner="fish")
@@ -191,3 +192,17 @@ def test_a_flag_takes_a_saved_piece():
 
 def test_a_file_to_cut_can_leave_out_every_mark():
     assert len(PAIR.but(detail=0, fill=False).vectors().layers) == 1
+
+
+def plotted_lines(tiling):
+    drawing = tiling.for_pen().drawing()
+    outlines, marks = plotted(drawing, es.Plotter(page="A3", pens=2)).values()
+    return shapely.MultiLineString(outlines), shapely.MultiLineString(marks)
+
+
+def test_a_plotted_fade_marks_the_melting_animals_and_inks_its_pupils_in():
+    outlines, marks = plotted_lines(es.Tiling.preset("sky-and-water"))
+    animals = shapely.union_all(shapely.polygonize([shapely.node(outlines.simplify(0.01))]))
+    assert (marks - animals.buffer(1)).length > 0.02 * marks.length
+    inked = marks.buffer(0.16)  # a little over half of the pen's width
+    assert inked.buffer(-0.8).area > 0  # somewhere, a disc of 1.6 mm is solid

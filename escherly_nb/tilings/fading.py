@@ -4,8 +4,6 @@ The middle rows are tiles. Upward, the dark animal relaxes into its true outline
 becomes its ground. Downward it is the other way round. Points are complex numbers.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +12,7 @@ import shapely
 from ..engine.arrays import Floats, Points
 from ..engine.cache import cached
 from ..engine.color.spaces import hex_color
-from ..engine.forms.drawing import Cuts, Drawing, Polygons, Strokes
+from ..engine.forms.drawing import Blank, Cuts, Drawing, Polygons, Strokes
 from ..engine.geometry.functions import as_pairs
 from ..engine.geometry.outlines import corners_of
 from ..engine.geometry.shapes import polygons_in, to_outlines
@@ -155,41 +153,53 @@ def shapes_in(rows: list[Row]) -> Any:
     return shapely.transform(shapes, lambda points: points / reach)
 
 
-def faded(rows: list[Row], paints: Paints, way: complex, half_size: Extent, fill: bool) -> Drawing:
-    """The fade as a drawing, in a frame of this `half_size`. With no `fill`, it has only lines."""
+def faded(
+    rows: list[Row], paints: Paints, way: complex, half_size: Extent, paper: str | None
+) -> Drawing:
+    """The fade as a drawing, in a frame of this `half_size`.
+
+    paper: the colour on which to draw it as line art. With None, it is painted in full.
+    """
     corners = [corners_of(row.body.bounds) + as_pairs(row.shifts)[:, None] for row in rows]
     reach = MARGIN * abs(np.concatenate(corners)).max(axis=(0, 1))
     scales = np.divide(half_size, reach)
     scale = scales[0] if way.real else scales.min()  # columns run off the top and the bottom
     width, height = half_size
-    layers = [layer for row in rows for layer in _layers(row, paints, fill, PEN_WIDTH / scale)]
-    layers = list(Drawing(layers).scaled(scale).layers)
     dark, pale = (paints.body_color(row.animal, row.marks) for row in rows[:2])
-    if fill:
+    layers: list[Polygons | Strokes] = []
+    for row in rows:
+        layers += (
+            _lines(row, paints, paper, PEN_WIDTH / scale) if paper else [_painted(row, paints)]
+        )
+    layers = list(Drawing(layers).scaled(scale).layers)
+    if not paper:
         layers.insert(0, Polygons(_night(way, half_size), dark, seal=0))
-    return Drawing(layers, hex_color(pale), (-width, -height, width, height))
+    return Drawing(layers, paper or hex_color(pale), (-width, -height, width, height))
 
 
-def _layers(row: Row, paints: Paints, fill: bool, pen: float) -> Iterator[Polygons | Strokes]:
-    def repeated(outlines: Any) -> list[Floats]:
-        return [outline + shift for shift in as_pairs(row.shifts) for outline in outlines]
+def _lines(row: Row, paints: Paints, paper: str, pen: float) -> list[Polygons | Strokes]:
+    """A row as line art. An animal that is the other's ground has marks, but no outline."""
+    layers = line_layers(*paints.line_art(row.body, row.marks), paints.engraving_color, pen / 2)
+    if row.freedom >= 0:
+        outline = Cuts(lines_in(np.array([row.body.boundary]))[0], paints.ramps[0, 3], pen)
+        layers = [Blank(_outlines_of(row.body), paper, seal=0), *layers, outline]
+    one = Drawing(layers)
+    return [layer for x, y in as_pairs(row.shifts) for layer in one.moved(x, y).layers]
 
-    if not fill:
-        if row.freedom >= 0:
-            art = paints.line_art(row.body, row.marks)
-            for layer in line_layers(*art, paints.engraving_color, pen / 2):
-                yield replace(layer, points=repeated(layer.points))
-            yield Cuts(
-                repeated(lines_in(np.array([row.body.boundary]))[0]), paints.ramps[0, 3], pen
-            )
-        return
+
+def _painted(row: Row, paints: Paints) -> Polygons:
     detail = GHOST_DETAIL if row.freedom < 0 else TILE_DETAIL + row.freedom * (1 - TILE_DETAIL)
     marks = [mark for mark in row.marks if mark.kind != "spare"]
     coat = paints.coat(row.animal, row.body, marks, detail)
-    bodies = to_outlines(polygons_in(np.array([row.body]))[0])
+    bodies = _outlines_of(row.body)
     colors = np.vstack([np.tile(coat.color, (len(bodies), 1)), coat.colors])
-    outlines = repeated([*bodies, *to_outlines(coat.marks)])
-    yield Polygons(outlines, np.tile(colors, (len(row.shifts), 1)), seal=0)
+    one = [*bodies, *to_outlines(coat.marks)]
+    outlines = [outline + shift for shift in as_pairs(row.shifts) for outline in one]
+    return Polygons(outlines, np.tile(colors, (len(row.shifts), 1)), seal=0)
+
+
+def _outlines_of(body: Any) -> list[Floats]:
+    return to_outlines(polygons_in(np.array([body]))[0])
 
 
 def _night(way: complex, half_size: Extent) -> Floats:

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from ..engine.arrays import Floats, Ints, Points, Raster
 from ..engine.cache import CACHE, cached
 from ..engine.color.spaces import to_linear, to_srgb
-from ..engine.forms.drawing import Cuts, Drawing, Polygons, Strokes, Wash
+from ..engine.forms.drawing import Cuts, Drawing, Filled, Polygons, Strokes, Wash
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture, premultiplied, table_texture
 from ..engine.geometry.functions import as_pairs, smoothstep
 from ..engine.geometry.outlines import bounds_around
@@ -350,7 +350,7 @@ def _simplified(shapes: Shapes) -> Shapes:
 
 def line_layers(lines: Shapes, filled: Shapes, color: Any, width: float) -> Layers:
     """An animal's line art as the layers of a drawing."""
-    polygons = Polygons(to_outlines(polygons_in(filled)[0]), color, seal=0)
+    polygons = Filled(to_outlines(polygons_in(filled)[0]), color, seal=0)
     return [polygons, Cuts(lines_in(lines)[0], color, width)]
 
 

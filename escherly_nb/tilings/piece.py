@@ -462,8 +462,8 @@ class Tiling(Moving):
         if self.fade:
             paints = Paints(self.colors, 2, self.detail, has_outlines=False)
             way = way_of(self.fade, self._painted_motifs[0])
-            drawing = faded(self._rows(), paints, way, (width, height), self.fill)
-            return drawing if self.fill else replace(drawing, background=self._paper)
+            paper = None if self.fill else self._paper
+            return faded(self._rows(), paints, way, (width, height), paper)
         pattern = self._pattern((width, height))
         shown = self._shown((width, height), time)
         layers = pattern.filled(shown) if self.fill else pattern.lined(shown)

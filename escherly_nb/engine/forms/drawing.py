@@ -56,6 +56,10 @@ class Limbs(Polygons):
     """Shapes that a plotter merges with broad strokes, drawing no outline between them."""
 
 
+class Filled(Polygons):
+    """Shapes that a plotter inks in completely, however pale their colour."""
+
+
 class Blank(Polygons):
     """White paper. On a plot it hides what is under it, but has no outline."""
 

@@ -16,6 +16,7 @@ from ..forms.drawing import (
     Cuts,
     Drawing,
     EngravedLines,
+    Filled,
     Limbs,
     Polygons,
     Strokes,
@@ -40,16 +41,17 @@ BROAD_STROKE = 2.0
 SOLID = 0.5
 """The opacity from which a shape has an outline, and hides what is under it."""
 HALF_CIRCLE = np.exp(1j * np.linspace(-np.pi / 2, np.pi / 2, 7))
-AREA, LINE, BROAD, CROWDED, LEFT_OUT = range(5)
+AREA, LINE, BROAD, FILLED, CROWDED, LEFT_OUT = range(6)
 """The kinds of mark.
 
 AREA: a shape, which is outlined and hatched.
 LINE: a thin stroke, which hides nothing.
 BROAD: a wide stroke. These merge with each other, with no outline between.
+FILLED: a shape whose hatches touch, so that no paper shows.
 CROWDED: a small shape in a crowd of them. It is outlined, but not hatched.
 LEFT_OUT: a shape for which the crowd has no room. It is not drawn, but hides all except the crowd.
 """
-KINDS: dict[type, int] = {Limbs: BROAD, Blank: LEFT_OUT}
+KINDS: dict[type, int] = {Limbs: BROAD, Filled: FILLED, Blank: LEFT_OUT}
 """The kind of mark for each kind of polygon that is not a plain area."""
 
 

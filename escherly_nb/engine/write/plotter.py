@@ -17,6 +17,7 @@ from ..jit import exact_kernel
 from .erasing import (
     BROAD,
     CROWDED,
+    FILLED,
     LEFT_OUT,
     LINE,
     SOLID,
@@ -77,6 +78,7 @@ def plotted(
     order = outline_pens.argsort(kind="stable")  # an edge that two pens share goes to the darker
     is_roomy = areas >= 6 * pen**2
     spacings = pen * np.take(SPACINGS, tones) * is_roomy * (marks.kinds < CROWDED)
+    spacings[is_roomy & (marks.kinds == FILLED)] = pen
     hatches, owners = _hatches(marks, spacings)
     hatches, source = unhidden(hatches, owners, marks, False)
     hatches, kept = _shortened(hatches, CLEARANCE * pen * ~broad[owners[source]])
