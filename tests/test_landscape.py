@@ -187,3 +187,24 @@ def test_a_map_has_the_true_heights_and_leaves_voids_blank():
     image = es.Landscape(heights="gully.asc", vertical_scale=2, **THIN).plot("heights").images[0]
     assert image.get_array()[1].tolist() == [120, 130, 140]
     assert image.get_alpha().tolist() == [[1, 1, 0], [1, 1, 1]]
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("floor", [20.0, -50.0], ids=["on land", "on water"])
+def test_a_ridges_shadow_is_unbroken_under_a_low_sun(floor):
+    heights = np.full((301, 301), floor)
+    heights[100:200, 230:245] = 320  # 1.6 km east of the middle, so its shadow passes the middle
+    from_above = {"position": (0.5, 0.5), "heading": 0, "altitude": 6000, "pitch": -89, "fov": 60}
+    bare = {"clouds": 0, "haze": 0, "plants": 0, "blades": 0}
+    picture = es.Landscape(heights=heights, spacing=20, sun=(90, 8), **from_above, **bare)
+    brightness = picture.render((200, 100))[35:65, :, :2].mean(axis=(0, 2))
+    assert brightness[112:140].max() < 0.7 * np.median(brightness[20:60])
+
+
+@pytest.mark.parametrize(
+    ("sun", "message"),
+    [((270, 0), "sun: item 2 should be greater than or equal to 1"), (18, "sun: give a list")],
+)
+def test_a_bad_pair_says_which_number_is_wrong(sun, message):
+    with pytest.raises(ValueError, match=message):
+        es.Landscape(sun=sun)

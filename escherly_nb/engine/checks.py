@@ -59,8 +59,12 @@ def explain(error: ValidationError, fields: Iterable[str]) -> str:
             cause = f"{brief(fault['input'])} has too few items; give more"
         elif fault["type"] == "missing":
             cause = "this field needs a value"
+        elif fault["type"] == "tuple_type":
+            cause = f"give a list of values, and not {brief(fault['input'])} alone"
         else:
-            cause = f"{fault['msg'].removeprefix('Input ')}, not {brief(fault['input'])}"
+            places = [f"item {place + 1} " for place in fault["loc"] if isinstance(place, int)]
+            rule = fault["msg"].removeprefix("Input ")
+            cause = f"{''.join(places[:1])}{rule}, not {brief(fault['input'])}"
         lines.setdefault(name, f"{name}: {cause}" if name else cause)
     return "\n".join(lines.values())
 

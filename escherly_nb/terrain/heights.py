@@ -172,7 +172,8 @@ def _unknown_format_message(package: Package) -> str:
     if package.suffix != ".hgt":
         return (
             "this is not a picture, a GeoTIFF, an ESRI grid in UTF-8 that begins with its header, "
-            "a BIL with its .hdr file, or an SRTM tile"
+            "a BIL with its .hdr file, or an SRTM tile. For a table of numbers, load it as an "
+            "array, and give that with its spacing"
         )
     sizes = ", ".join(f"{n:,} ({c} columns by {r} rows)" for n, (r, c) in SRTM_SHAPES.items())
     found = f"{len(package.content):,}" if len(package.content) < max(SRTM_SHAPES) else "more"

@@ -126,6 +126,7 @@ class Planted:
         hue = 0.49 + drift - 0.2 * ground.alpine - 0.06 * smoothstep(4, 0, ground.above_water)
         brightness = 0.56 + 0.7 * drift, 1 + stony  # of the meadow, and of stone
         facing = (ground.facing_sun + 0.08).clip(0) / (ground.sun[2] + 0.08)
+        facing[ground.above_water < -1] = 1  # water is level, whatever its bed is
         sunshine = 1.35 * np.tanh(0.95 * facing) * ground.sunlit * self._sun_past_plants
         return np.array([hue.clip(0, 0.76), *brightness, sunshine], "f4")
 

@@ -155,6 +155,10 @@ RING_OFFSET = 12.0
 """Rings are evenly spaced in the logarithm of their radius plus this."""
 ALPINE_RELIEF = 1100.0
 """Metres of relief at which the tops are bare."""
+SHADOW_STEPS = np.geomspace(165, 6150, 38) - 150
+"""The metres toward the sun at which to look for a hill. With fewer, a ridge casts stripes."""
+PENUMBRA = 0.06
+"""A hill partly hides the sun if the slope up to its top is within this of the sun's slope."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -298,11 +302,14 @@ class Ground:
         """The share of the sun that the hills let through, worked out at every fourth sample."""
         from scipy.ndimage import zoom
 
-        steps = np.geomspace(15, 6000, 18)[:, None, None]
         flat = np.hypot(*self.sun[:2]) + 1e-9
+        sun_slope = self.sun[2] / flat
+        # From farther off than this, even the highest hill is too low to hide the sun.
+        reach = np.ptp(self.land.relief) / max(sun_slope - PENUMBRA, 1e-9)
+        steps = SHADOW_STEPS[: SHADOW_STEPS.searchsorted(reach) + 1, None, None]
         toward = self.xy[:, None, ::4, ::4] + (self.sun[:2] / flat)[:, None, None, None] * steps
         rise = (self._height(toward) - np.maximum(self.z, self.land.water)[::4, ::4]) / steps
-        lit = smoothstep(-0.06, 0.06, self.sun[2] / flat - rise.max(axis=0))
+        lit = smoothstep(-PENUMBRA, PENUMBRA, sun_slope - rise.max(axis=0))
         return np.asarray(zoom(lit, 4, np.float32, order=1))
 
     @cached_property

@@ -78,8 +78,10 @@ float gust(vec2 place, float blur) {
 
 // The share of the sun that the drifting clouds let through. The camera starts in the clear.
 float sun_through_clouds(vec2 place) {
-    float mass = textureLod(noise_map, (place - CLOUD_SPEED * time * downwind) / 3000.0 + noise_offset, 0.0).r;
-    float gap = 0.25 * exp(-length(place - CLOUD_SPEED * time * downwind) / 120.0);
+    vec2 drifted = place - CLOUD_SPEED * time * downwind;
+    vec2 bend = 1500.0 * (1.0 - cos(drifted.yx / vec2(2300.0, 3100.0)));  // so that no repeat shows from high up
+    float mass = textureLod(noise_map, (drifted + bend) / 3000.0 + noise_offset, 0.0).r;
+    float gap = 0.25 * exp(-length(drifted) / 120.0);
     return 1.0 - 0.85 * smoothstep(0.0, 0.07, mass - gap - 0.72 + 0.42 * clouds + 0.5 * overcast()) * min(10.0 * clouds, 1.0);
 }
 

@@ -38,6 +38,6 @@ void main() {
     paint *= 1.0 - grass_cover * dry * near * near * (0.3 + 0.4 * exp(-away / 25.0));
     float gusting = mix(0.4, gust(bed.xy, log2(1.0 + away / 150.0)), dry * exp(-away / 900.0) * (1.0 - skyline.z));
     vec2 ripple = texture(noise_map, (bed.xy - 0.5 * time * downwind) / 37.0).ba + texture(noise_map, (bed.xy + 0.7 * time * downwind) / 260.0).ab - 1.0;
-    vec3 light = under_water(meadow(paint, soil.a * lit, gusting), offset, (0.3 + 0.7 * wind) * ripple, lit);
+    vec3 light = under_water(meadow(paint, soil.a * lit, gusting), offset, (0.3 + 0.7 * wind) * ripple, soil.a * sqrt(lit));
     color = vec4(through_haze(light, offset), 1.0);
 }
