@@ -1,11 +1,12 @@
 """Turns a saved recipe back into a piece."""
 
+import glob
 import os
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ from .engine.write.recipes import FORMAT, Recipe, dicts_within, is_input, is_pie
 from .migrations import migrated
 
 MAX_NESTING = 32
+MAX_SIBLINGS = 200
+"""The most files of a folder that are read, to find an input that was renamed."""
 _NOT_SUPPLIED = object()
 """Stands for a field that is not supplied, since None is a value."""
 DIFFERS = "a supplied input differs from the one that was saved"
@@ -38,6 +41,8 @@ def load(path: PathLike, files: Mapping[str, PathLike] | None = None, /, **suppl
     path: a file from `save`, or a recipe typed as JSON.
     files: files to use in place of its inputs, by their saved names, as {"old.jpg": "new.jpg"}.
     supplied: fields to replace. Use one to supply an input that has moved or was an array.
+        For a field that holds another piece, as a cover's ``front`` does, a dict replaces only
+        some of that piece's fields: ``front={"image": array}``.
     """
     file = existing_file(path)
     with _errors_prefixed_with(file):
@@ -158,7 +163,8 @@ class _Loader:
         known_places.append(self._file.parent / saved)  # if the recipe was opened through a link
         known_files = list(filter(os.path.isfile, known_places))
         nearby_places = (folder / file_name for folder in nearby_folders(self._folder))
-        for file in chain(known_files, filter(os.path.isfile, nearby_places)):
+        renamed = (file for place in known_places for file in _siblings(place))
+        for file in chain(known_files, filter(os.path.isfile, chain(nearby_places, renamed))):
             with suppress(OSError, ValueError):  # an unreadable or huge file of the same name
                 source = Input.from_file(file)
                 if source.sha256 == sha256:
@@ -169,6 +175,11 @@ class _Loader:
                 f"to accept that, {advice}"
             )
         raise FileNotFoundError(f"{name}: the input {saved} has moved; {advice}")
+
+
+def _siblings(place: Path) -> Iterator[Path]:
+    """Some of the files in the same folder as `place`, that have the same suffix."""
+    return islice(place.parent.glob(f"*{glob.escape(place.suffix)}"), MAX_SIBLINGS)
 
 
 def _file_name(record: dict[str, Any]) -> str:

@@ -175,10 +175,14 @@ def test_lost_files_among_layers_can_be_supplied_by_their_names():
         Image.new("RGB", (8, 8), color).save(name)
     poster = es.Layers([es.Droste(image="a.png"), "b.png", es.Layer("a.png", opacity=0.5)])
     poster.save("poster.json")
-    Path("a.png").rename("renamed.png")
+    Path("a.png").rename("found.png")
+    assert es.load("poster.json") == poster  # since it is in the same folder still
+
+    Path("far").mkdir()
+    Path("found.png").rename("far/renamed.png")
     with pytest.raises(FileNotFoundError, match=r'a.png has moved; .*path, {"a.png": ...}\)$'):
         es.load("poster.json")
-    assert es.load("poster.json", {"a.png": "renamed.png"}) == poster
+    assert es.load("poster.json", {"a.png": "far/renamed.png"}) == poster
 
     Image.new("RGB", (8, 8), "green").save("a.png")
     with pytest.warns(UserWarning, match="differs from the one that was saved"):
@@ -187,11 +191,11 @@ def test_lost_files_among_layers_can_be_supplied_by_their_names():
     assert edited.layers[1] == es.Layer("b.png") != edited.layers[2]
     assert edited.render(8)[0, 0, 2] > 100  # the blue picture is still under the green one
 
-    Path("b.png").rename("other.png")
+    Path("b.png").rename("far/other.png")
     with pytest.raises(FileNotFoundError, match=r"b\.png has moved"):
-        es.load("poster.json", {"a.png": "renamed.png"})
-    assert es.load("poster.json", {"a.png": "renamed.png", "b.png": "other.png"}) == poster
+        es.load("poster.json", {"a.png": "far/renamed.png"})
+    assert es.load("poster.json", {"a.png": "far/renamed.png", "b.png": "far/other.png"}) == poster
     with pytest.raises(ValueError, match=r"input: .*'c\.png'"):
-        es.load("poster.json", {"c.png": "other.png"})
+        es.load("poster.json", {"c.png": "far/other.png"})
     with pytest.raises(ValueError, match="under its saved name"):
-        es.load("poster.json", "other.png")
+        es.load("poster.json", "far/other.png")
