@@ -33,7 +33,7 @@ WAYS = {"": ("", "o-"), "up": (", going up", "^-"), "down": (", going down", "v-
 """The words and the style of line for each way that a sweep can go."""
 SYMBOLS = {
     "lag": r"lag $\alpha$",
-    "delay": r"delay $\tau$",
+    "delay": r"delay $\tau$ (s)",
     "noise": r"noise $\sigma$",
     "inertia": "inertia $m$",
     "pull": "pull $p$",
@@ -164,7 +164,7 @@ def _plot_space_time(run: "Run", ax: Axes, bar: Axes) -> None:
     relative = (shown - mean_phase + np.pi) % (2 * np.pi) - np.pi
     cells = ax.pcolormesh(run.times[every_time], nodes, relative.T, rasterized=True)
     cells.set(cmap="twilight_shifted", clim=(-np.pi, np.pi))  # the same colour for the same angle
-    ax.set_xlabel("time $t$")
+    ax.set_xlabel("time $t$ (s)")
     ax.grid(False)
     _label_nodes(run, ax)
     _phase_bar(cells, bar, r"$\theta - \psi$")
@@ -172,7 +172,7 @@ def _plot_space_time(run: "Run", ax: Axes, bar: Axes) -> None:
 
 def _label_nodes(run: "Run", ax: Axes) -> None:
     count = run.phases.shape[1]
-    ax.set(ylabel="node", ylim=(-0.5, count - 0.5))
+    ax.set(ylabel="" if run.nodes else "node", ylim=(-0.5, count - 0.5))
     ax.locator_params("y", integer=True)
     if run.nodes:
         names = {row: str(node).replace("$", r"\$") for row, node in enumerate(run.nodes)}
@@ -247,7 +247,7 @@ def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:
 
 def plot_order(times: Floats, order: Floats, ax: Axes) -> None:
     ax.plot(times, order)
-    ax.set(xlabel="time $t$", ylabel="order $r$", xlim=(times[0], times[-1]), ylim=ORDER_LIMITS)
+    ax.set(xlabel="time $t$ (s)", ylabel="order $r$", xlim=(times[0], times[-1]), ylim=ORDER_LIMITS)
 
 
 def plot_frequencies(omega: Floats, ax: Axes) -> None:

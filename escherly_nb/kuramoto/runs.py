@@ -154,7 +154,8 @@ class Run(Result):
         first = 0 if since is None else np.searchsorted(self.times, finite_number("since", since))
         if first == len(self.times) or self.times[first] == self.times[-1]:
             raise ValueError(
-                f"since: a rate needs two stored times, and the last is {self.times[-1]}"
+                f"since: a rate needs two stored times, and the last is {self.times[-1]}; "
+                "give simulate more, as times=range(21)"
             )
         return (self.phases[-1] - self.phases[first]) / (self.times[-1] - self.times[first])
 
