@@ -79,3 +79,11 @@ def test_a_region_takes_its_colour_in_pixels_and_in_vectors(region):
     assert dyed.traits == plain.traits
     drawn = green(rasterize_drawing(dyed.drawing(), (300, 300)))
     assert 0.001 < green(dyed.render(300)) == pytest.approx(drawn, rel=0.3)
+
+
+@pytest.mark.parametrize("letter", "MOSWZ")
+def test_a_letter_that_is_cramped_at_the_usual_size_is_made_larger(letter):
+    tree = es.ImpossibleTree(seed=7, silhouette=es.Text(letter, weight=900))
+    assert 70 < max(tree.traits["width"], tree.traits["height"]) <= 80
+    with pytest.raises(ValueError, match=r"silhouette: .*try another width"):
+        tree.but(width=40)

@@ -296,7 +296,7 @@ FULL_ROOM = 7.0
 """A junction so many steps from the outline counts as wholly deep."""
 LEAST_JOINED_PERCENT = 80
 LEAST_COVERED_PERCENT = 80
-ADVICE = "give a bolder shape, or a larger width and height"
+ADVICE = "give a bolder shape, or try another width"
 TOO_THIN = f"its lines are too thin for branches; {ADVICE}"
 
 

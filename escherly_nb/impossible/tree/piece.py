@@ -169,10 +169,10 @@ class ImpossibleTree(CubePiece, Stirred):
 
     @property
     def _growth(self) -> Growth:
-        crown, width, height = None, self.width, self.height
-        if self.silhouette is not None:
-            crown, width, height = _crown_from_picture(self.silhouette, width, height)
-        return grow(self.seed, self.habit, self.bloom, self.leaves, crown, width, height)
+        choices = self.seed, self.habit, self.bloom, self.leaves
+        if self.silhouette is None:
+            return grow(*choices, None, self.width, self.height)
+        return _grow_in_picture(choices, self.silhouette, self.width, self.height)
 
     @property
     def _solid(self) -> Solid:
@@ -328,6 +328,23 @@ class ImpossibleTree(CubePiece, Stirred):
     def scene(self, size: Size) -> Scene:
         cubes = super().scene(size)
         return cubes if self.shading == "ink" else with_surroundings(cubes, self, size)
+
+
+ROOMY_SIDE = 80
+"""The cubes along a silhouette's longer side, if it is too cramped at its usual size."""
+
+
+@cached
+def _grow_in_picture(
+    choices: tuple[Any, Any, Any, Any], picture: Any, width: int | None, height: int | None
+) -> Growth:
+    """The tree that fills a `picture`. The `choices` are its seed, habit, bloom and leaves."""
+    try:
+        return grow(*choices, *_crown_from_picture(picture, width, height))
+    except ValueError:
+        if width or height:
+            raise
+    return _grow_in_picture(choices, picture, ROOMY_SIDE, ROOMY_SIDE)
 
 
 @cached
