@@ -240,3 +240,15 @@ def test_a_first_tree_waits_for_no_heavy_library():
 def test_a_method_in_place_of_a_property_is_refused_when_the_class_is_defined(name):
     with pytest.raises(ValueError, match=f"{name}: .* write @property"):
         type("Mine", (es.Piece,), {"__module__": __name__, name: lambda self: 1})
+
+
+def test_a_piece_of_ones_own_is_shown_at_its_moment():
+    class Dawn(es.Piece):
+        kind = "dawn"
+        moment: float = 0
+
+        def raster(self, size, time=None):
+            return np.full(size[::-1], time / 10)
+
+    assert Dawn(moment=2).render(4)[0, 0, 0] == 51
+    assert Dawn(moment=2).render(4, time=10)[0, 0, 0] == 255

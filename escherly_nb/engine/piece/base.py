@@ -194,7 +194,7 @@ class Piece(PieceValue):
 
     def _time_or_moment(self, time: float | None) -> float | None:
         """A checked `time`. For None, the moment that the piece is stopped at, if it has one."""
-        return None if time is None else finite_number("time", time)
+        return getattr(self, "moment", None) if time is None else finite_number("time", time)
 
     def stand_in(self, size: int | Size) -> Raster | None:
         """A still of `size`, for where a scene cannot play. With no OpenGL it is the drawing."""
@@ -317,9 +317,6 @@ class Moving(Piece):
 
     moment: Annotated[StillTime, Control(hidden=True, role="view")] = None
     """The time of the still, in seconds. By default, the finished picture."""
-
-    def _time_or_moment(self, time: float | None) -> float | None:
-        return self.moment if time is None else super()._time_or_moment(time)
 
 
 class Stirred(Piece):

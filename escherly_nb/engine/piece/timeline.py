@@ -23,7 +23,7 @@ class Timeline:
 
     seconds: the length of its film, unless another is asked for.
     always_moves: whether a WebP is a film even when no length is asked for.
-    steps: if it is so many separate pictures, a film of any length shows them all.
+    steps: for a slide show, the number of its pictures. A film of any length shows them all.
     loop_start: if it repeats every `seconds`, the time from which it does. Its film starts then.
     is_still: whether it is known never to change, so that no other moment need be looked at.
     """
