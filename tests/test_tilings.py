@@ -682,7 +682,7 @@ def test_any_shape_gets_a_tile_of_every_type(outline):
         ({"geometry": "disc", "orders": (4, 3, 3), "symmetry": "p4"}, "one must be 2"),
         ({"geometry": "disc", "orders": (7,)}, r"orders: \(7,\) has too few items"),
         ({"pulls": [(0.5, 0.1)]}, r"pulls: \(0.5, 0.1\) has too few items"),
-        ({"geometry": "disc", "seamless": True}, "seamless: only an even tiling"),
+        ({"geometry": "disc", "seamless": True}, 'seamless: this needs geometry="plane"'),
     ],
 )
 def test_bad_input_names_its_cause(fields, message):

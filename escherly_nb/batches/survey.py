@@ -57,6 +57,8 @@ def parse_seeds(text: str) -> Iterable[str | int]:
         elif word.lower().endswith((".csv", ".txt")):
             raise ValueError(f"seeds: {word} looks like a file; list the seeds, as 3,7,9")
         else:
+            if re.fullmatch(r"\s*\d+(-|\.\.)\d+\s*", word):
+                warnings.warn(f"{word} is one seed; for a range, write 0:500", stacklevel=2)
             yield word
 
 

@@ -215,7 +215,7 @@ class Tiling(Moving):
         if self.fade and "IH1" not in types_for(self.symmetry):
             raise ValueError("fade: its rows are made by shifts alone, so leave out the symmetry")
         if self.seamless and (self.geometry != "plane" or self.metamorphosis == "across"):
-            raise ValueError("seamless: only an even tiling of the plane repeats")
+            raise ValueError('seamless: this needs geometry="plane", and no metamorphosis="across"')
         _ = self._types
         return self
 
