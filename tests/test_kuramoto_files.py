@@ -304,3 +304,19 @@ def test_a_column_of_delays_or_lags_is_never_taken_for_the_weights(heading):
     for edges, weight in (unweighted, 1), (weighted, 2):
         wanted = k.simulate([0, 5], [0, 1], [[0, weight], [weight, 0]]).phases
         assert k.simulate([0, 5], [0, 1], edges).phases == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize(
+    "heading", ["Period (s)", "Frequency (cycles/s)", "rev/min", "Tempo (bpm)"]
+)
+def test_a_column_of_periods_or_turns_is_not_taken_for_radians(heading):
+    with pytest.raises(ValueError, match="in plain Hz"):
+        k.simulate(file(f"Rotor,{heading}\nA,1\nB,2\n"), 0)
+
+
+def test_headings_may_use_the_textbooks_words():
+    nodes = file("Rotor,Natural frequency (Hz),Initial phase (deg),Moment of inertia\nA,1,90,3\n")
+    used = k.simulate(nodes, nodes, inertia=nodes).parameters
+    assert [*used["omega"], *used["theta0"], used["inertia"]] == pytest.approx(
+        [2 * np.pi, np.pi / 2, 3]
+    )

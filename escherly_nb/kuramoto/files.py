@@ -28,6 +28,10 @@ VALUE_NAMES = {
 """For each argument that has a value for each node, the headings that its column may have."""
 TURNS_IN = {"hz": 1, "hertz": 1, "rpm": 1 / 60, "deg": 1 / 360, "degrees": 1 / 360}
 """The units that a heading may name, as turns, or turns a second."""
+NOT_RADIANS = "period", "periods", "cycles", "rev", "revs", "turns", "bpm"
+"""A heading with one of these words is refused, since its numbers would be misread."""
+FILLER = "rad", "s", "natural", "intrinsic", "initial", "starting", "moment", "of"
+"""The words of a heading that do not change which argument it names."""
 SECONDS_IN = {"ms": 0.001, "msec": 0.001, "milliseconds": 0.001, "s": 1, "seconds": 1}
 """The units of time that a heading may name."""
 FILE_NAME = re.compile(r"\.(csv|tsv|txt|dat|mtx)$", re.IGNORECASE)
@@ -127,7 +131,7 @@ def as_values(name: str, values: Any) -> Any:
         if column is None:
             raise ValueError(
                 f"its columns are {brief(list(table))}; call one of them {name!r}, "
-                "followed by its unit if that is Hz or degrees"
+                "and keep any unit in its heading"
             )
         values = _in_radians(table[column])
     return values.sort_index() if table.index.dtype.kind == "i" else values
@@ -139,19 +143,23 @@ def _in_radians(column: Any) -> Any:
     if unit is None:
         return column
     if unit not in TURNS_IN:
-        raise ValueError(f"give the column {brief(column.name)} in plain Hz, and head it so")
+        raise ValueError(
+            f"give the column {brief(column.name)} in plain Hz, and head it so; a frequency in Hz "
+            "is 1 ÷ a period in seconds"
+        )
     return column.rename(None) * (2 * np.pi * TURNS_IN[unit])
 
 
 def _unit_in(heading: Any) -> str | None:
     """The unit that a heading names, unless that is radians."""
-    units = (word for word in words_in(heading) if word in TURNS_IN or word.endswith("hz"))
+    known = *TURNS_IN, *NOT_RADIANS
+    units = (word for word in words_in(heading) if word in known or word.endswith("hz"))
     return next(units, None)
 
 
 def _argument_for(heading: Any) -> str | None:
     """The argument that a heading names, whatever unit it adds."""
-    words = " ".join(word for word in words_in(heading) if word not in [*TURNS_IN, "rad", "s"])
+    words = " ".join(word for word in words_in(heading) if word not in [*TURNS_IN, *FILLER])
     return next((name for name, headings in VALUE_NAMES.items() if words in headings), None)
 
 
