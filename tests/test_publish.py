@@ -225,6 +225,12 @@ def test_formulas_mean_what_they_do_in_jupyter(capsys):
     assert not capsys.readouterr().err
 
 
+def test_aligned_rows_are_not_numbered_afresh_in_each_block():
+    blocks = (rf"$$\begin{{{name}}}a&=b\\c&=d\end{{{name}}}$$" for name in ("align", "align*"))
+    plain, starred = drawn("\n\n".join(blocks))
+    assert plain == starred
+
+
 def test_a_sign_is_set_close_and_leaves_the_words_round_it_whole():
     words, sign, close = drawn(r"$\text{a,-b}$ $(-1)$ $({-}1)$")
     untouched = Latex(r"\text{a,-b}", size=EM, inline=True, color="currentColor").svg()

@@ -16,6 +16,7 @@ RESPELLINGS = {
     r"(\\operatorname\{\w+\})\s*(?=[A-Za-z])": r"\1\\,",  # Re z, and not Rez
     r"\\tag\{(.*?)\}": r"\\qquad\\text{(\1)}",
     r"\\label\{.*?\}|\\nonumber|\\notag": "",
+    r"\{align\}": "{align*}",  # or each block would number its rows from 1, which Jupyter does not
     r"\\renewcommand": r"\\newcommand",
 }
 """Patterns that ziamath would draw wrongly, each with what to give it instead."""
