@@ -178,11 +178,14 @@ def faded(
 
 
 def _lines(row: Row, paints: Paints, paper: str, pen: float) -> list[Polygons | Strokes]:
-    """A row as line art. An animal that is the other's ground has marks, but no outline."""
+    """A row as line art. An animal that is the other's ground is outlined as lightly as a mark."""
     layers = line_layers(*paints.line_art(row.body, row.marks), paints.engraving_color, pen / 2)
+    edges, _ = lines_in(np.array([row.body.boundary]))
     if row.freedom >= 0:
-        outline = Cuts(lines_in(np.array([row.body.boundary]))[0], paints.ramps[0, 3], pen)
+        outline = Cuts(edges, paints.ramps[0, 3], pen)
         layers = [Blank(_outlines_of(row.body), paper, seal=0), *layers, outline]
+    elif paints.detail:
+        layers.append(Cuts(edges, paints.engraving_color, pen / 2))
     one = Drawing(layers)
     return [layer for x, y in as_pairs(row.shifts) for layer in one.moved(x, y).layers]
 
