@@ -163,7 +163,7 @@ class _Loader:
         known_places.append(self._file.parent / saved)  # if the recipe was opened through a link
         known_files = list(filter(os.path.isfile, known_places))
         nearby_places = (folder / file_name for folder in nearby_folders(self._folder))
-        renamed = (file for place in known_places for file in _siblings(place))
+        renamed = chain.from_iterable(map(_siblings, set(known_places)))
         for file in chain(known_files, filter(os.path.isfile, chain(nearby_places, renamed))):
             with suppress(OSError, ValueError):  # an unreadable or huge file of the same name
                 source = Input.from_file(file)
