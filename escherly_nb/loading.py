@@ -159,11 +159,13 @@ class _Loader:
             advice = f'supply it with es.load(path, {{"{file_name}": ...}})'
         if not isinstance(saved, str) or on_network(saved):
             raise ValueError(f"{name}: this input was not a file on this machine; {advice}")
-        known_places = [self._folder / path for path in (saved, file_name, *noted_places(sha256))]
+        own_places = [self._folder / path for path in (file_name, *noted_places(sha256))]
+        known_places = [self._folder / saved, *own_places]
         known_places.append(self._file.parent / saved)  # if the recipe was opened through a link
         known_files = list(filter(os.path.isfile, known_places))
         nearby_places = (folder / file_name for folder in nearby_folders(self._folder))
-        renamed = chain.from_iterable(map(_siblings, set(known_places)))
+        # A stranger's recipe must not choose which folder is searched.
+        renamed = chain.from_iterable(map(_siblings, set(own_places))) if file_name else ()
         for file in chain(known_files, filter(os.path.isfile, chain(nearby_places, renamed))):
             with suppress(OSError, ValueError):  # an unreadable or huge file of the same name
                 source = Input.from_file(file)

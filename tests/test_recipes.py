@@ -199,3 +199,13 @@ def test_lost_files_among_layers_can_be_supplied_by_their_names():
         es.load("poster.json", {"c.png": "far/other.png"})
     with pytest.raises(ValueError, match="under its saved name"):
         es.load("poster.json", "far/other.png")
+
+
+@pytest.mark.parametrize("folder", ["other", "x" * 400])
+def test_a_recipe_cannot_have_another_folder_searched_for_its_input(folder):
+    Path("other").mkdir()
+    Image.new("RGB", (8, 8), "red").save("other/private.png")
+    record = es.Droste(image="other/private.png").recipe()["image"] | {"path": f"{folder}/a.png"}
+    Path("x.json").write_text(json.dumps({"kind": "droste", "image": record}))
+    with pytest.raises(FileNotFoundError, match="has moved"):
+        es.load("x.json")
