@@ -188,15 +188,16 @@ class PlantView:
         depths = [shapes[..., 2].mean(axis=1) for shapes in (lines, halves)]
         cuts = np.linspace(-1, 1, SLABS) * abs(np.concatenate([[0], *depths])).max()
         # A trunk's foot flares, which strokes of even width cannot show. So it is drawn in slices.
-        radii_up = wood.positions[edges[:, 0], 2] / wood.radii[nodes]
-        low = (radii_up < FOOT_HEIGHT) & plant.tapers
+        heights = wood.positions[edges[:, 0], 2]
+        low = (heights < FOOT_HEIGHT * wood.radii[nodes]) & plant.tapers
         low &= np.diff(lines[..., 1])[:, 0] > 0.6 * wood.lengths[nodes]
         bases, tops = edges[low].T
         # Each slice also covers the one below it, so that no crack shows between them.
         bases = np.where(wood.parents[bases] < 0, bases, wood.parents[bases])
         corners = np.column_stack([bases, bases, tops, tops])
         feet = places[corners, :2] + (radii[corners] * (-1, 1, 1, -1))[..., None] * (1, 0)
-        depths[0][low & (radii_up < 1.2)] = np.nan  # these strokes would hang below the ground
+        would_hang_below_ground = low & (heights < 1.2 * wood.radii[nodes])
+        depths[0][would_hang_below_ground] = np.nan  # which leaves those strokes out
         layers: list[Polygons | Strokes] = [*self._ground(), Limbs(feet, inks[low], seal=0)]
         for slab in range(SLABS):
             limbs, leaves = (np.flatnonzero(cuts.searchsorted(d) == slab) for d in depths)
