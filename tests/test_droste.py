@@ -391,6 +391,7 @@ def test_a_palette_tones_a_photograph():
         ({"scale": 1}, "scale: at 1 the copy would be no smaller than the picture"),
         ({"scale": 0.25}, "scale: .* at least 1.01"),
         ({"center": (400, 300)}, "center: item 1 should be less than or equal to 1"),
+        ({"corners": [1, 2, 3, 4]}, "corners: item 1 should be a valid tuple"),
         ({"arms": 1.5}, "arms: should be a valid integer"),
         ({"inner": (100, 100, 300, 300)}, "inner: give .* fractions"),
         ({"inner": (0.2, 0.3)}, "inner: give"),

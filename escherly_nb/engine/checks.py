@@ -51,6 +51,7 @@ def explain(error: ValidationError, fields: Iterable[str]) -> str:
     lines: dict[str, str] = {}
     for fault in error.errors():
         name = str(fault["loc"][0]) if fault["loc"] else ""
+        item = next((f"item {n + 1} " for n in fault["loc"] if isinstance(n, int)), "")
         if fault["type"] == "extra_forbidden":
             cause = f"not a field of {error.title}; {suggest(name, fields)}"
         elif fault["type"] == "value_error":
@@ -59,12 +60,10 @@ def explain(error: ValidationError, fields: Iterable[str]) -> str:
             cause = f"{brief(fault['input'])} has too few items; give more"
         elif fault["type"] == "missing":
             cause = "this field needs a value"
-        elif fault["type"] == "tuple_type":
+        elif fault["type"] == "tuple_type" and not item:
             cause = f"give a list of values, and not {brief(fault['input'])} alone"
         else:
-            places = [f"item {place + 1} " for place in fault["loc"] if isinstance(place, int)]
-            rule = fault["msg"].removeprefix("Input ")
-            cause = f"{''.join(places[:1])}{rule}, not {brief(fault['input'])}"
+            cause = f"{item}{fault['msg'].removeprefix('Input ')}, not {brief(fault['input'])}"
         lines.setdefault(name, f"{name}: {cause}" if name else cause)
     return "\n".join(lines.values())
 
