@@ -150,9 +150,9 @@ def _has_sky(shown: Staged, stage: str | None) -> bool:
 def _match_heights(axes: Sequence["Axes"]) -> None:
     """Add sky above or beside the pictures, so that all have one shape and stand on one line."""
     shapes = [ax.get_data_ratio() for ax in axes]  # each is a height ÷ a width
+    # The shared shape is as near to a square as they allow, so that no picture dwarfs the rest.
+    shape = np.clip(1, min(shapes, default=1), max(shapes, default=1))
     for ax, own_shape in zip(axes, shapes, strict=True):
-        # It is taller than a square only if all are, or a slender picture would dwarf the rest.
-        shape = np.clip(1, min(shapes), max(shapes))
         left, right = ax.get_xlim()
         width = (right - left) * max(1, own_shape / shape)
         ax.set_xlim((left + right - width) / 2, (left + right + width) / 2)

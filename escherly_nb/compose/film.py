@@ -5,7 +5,7 @@ import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import astuple, replace
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from types import NoneType
@@ -389,7 +389,9 @@ def _palette_between(start: Any, end: Any, share: float) -> Any:
         return start
     if len(first.stops) != len(last.stops):
         return start
-    stops, ground, sky = _between("colors", astuple(first)[1:], astuple(last)[1:], share)
+    stops = _between("stops", first.stops, last.stops, share)
+    ground = _between("ground", first.ground, last.ground, share)
+    sky = _between("sky", first.sky, last.sky, share)
     return Palette(first.name if first.is_own else BLEND, stops, ground, sky)
 
 

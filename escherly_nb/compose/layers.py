@@ -264,7 +264,7 @@ class Layers(Collage):
     )
 
     layers: Annotated[tuple[Layer, ...], Control(hidden=True)] = Field(default_factory=_example)
-    """The layers, from back to front. A piece or image alone is fitted to the page."""
+    """The layers, from back to front. A piece or image with no box fits the page."""
     shape: Annotated[Any, PlainValidator(_shape), Control("Layout")] = (1, 1)
     """The page's proportions, as (2, 3); or its size in print, as "A2" or "50x70cm"."""
     seed: Annotated[Seed | None, Control("Layout", varies=False)] = None

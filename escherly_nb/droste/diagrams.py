@@ -23,7 +23,7 @@ SIDE = 1000
 ANGLES = np.linspace(-math.pi, math.pi, 1441)
 PI_TICKS = np.linspace(-math.pi, math.pi, 3), ["−π", "0", "π"]
 OUTLINES = (0, "-", "frame"), (1, "--", "its copy")
-"""For each outline that is drawn: how many copies in it lies, its line style, and its label."""
+"""For each outline: the number of its copy, with 0 for the frame; its line style; its label."""
 
 
 def _outline(ax: Axes) -> dict[str, Any]:

@@ -273,7 +273,9 @@ class PieceValue(Value, metaclass=Documented):
         subject = self._subject
         if not seed or f" {subject}".endswith(f" {seed}"):  # a card's caption may name its seed
             return subject
-        return f"{subject} (seed {seed})" if subject[-1:].isdigit() else f"{subject} {seed}".strip()
+        if subject[-1:].isdigit():  # or "No. 2" and the seed 12 would run together
+            return f"{subject} (seed {seed})"
+        return f"{subject} {seed}".strip()
 
     @property
     def _subject(self) -> str:
