@@ -2,7 +2,8 @@
 
 import escherly_nb as es
 from escherly_nb.engine.forms.scene import table_texture
-from escherly_nb.engine.gl.runner import LoadedScene, context, driver, on_gl_thread
+from escherly_nb.engine.gl.context import context, driver, on_gl_thread
+from escherly_nb.engine.gl.runner import LoadedScene
 
 from .measure import Result, best
 

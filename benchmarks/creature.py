@@ -4,7 +4,8 @@ from itertools import count
 import numpy as np
 
 import escherly_nb as es
-from escherly_nb.engine.gl.runner import driver, render_scene
+from escherly_nb.engine.gl.context import driver
+from escherly_nb.engine.gl.runner import render_scene
 
 from .measure import Result, best, race, seconds
 

@@ -5,7 +5,8 @@ import numpy as np
 from PIL import Image, ImageCms
 
 import escherly_nb as es
-from escherly_nb.engine.gl.runner import driver, render_scene
+from escherly_nb.engine.gl.context import driver
+from escherly_nb.engine.gl.runner import render_scene
 
 from . import droste_peer
 from .measure import Result, best, peak_memory, race

@@ -1,7 +1,7 @@
 from itertools import count
 
 import escherly_nb as es
-from escherly_nb.engine.gl.runner import driver
+from escherly_nb.engine.gl.context import driver
 
 from .measure import Result, best, peak_memory
 

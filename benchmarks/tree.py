@@ -1,5 +1,5 @@
 import escherly_nb as es
-from escherly_nb.engine.gl.runner import driver
+from escherly_nb.engine.gl.context import driver
 
 from .measure import Result, best, peak_memory, seconds
 

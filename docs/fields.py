@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 import escherly_nb as es
 from escherly_nb.engine.catalog import BUILT_IN, piece_class
-from escherly_nb.engine.piece.value import allowed_values
+from escherly_nb.engine.piece.help import allowed_values
 from escherly_nb.plants.piece import Grown
 
 PAGE = Path(__file__).with_suffix(".md")

@@ -18,8 +18,8 @@ from .compose.layers import Layer as Layer
 from .compose.layers import Layers as Layers
 from .compose.sheet import Sheet as Sheet
 from .compose.sheet import sheet as sheet
-from .compose.sheet import variations as variations
 from .compose.text import Text as Text
+from .compose.variations import variations as variations
 from .cover.piece import BookCover as BookCover
 from .creature.piece import Creature as Creature
 from .droste.domain import DomainColoring as DomainColoring
@@ -29,11 +29,11 @@ from .droste.warp import Warp as Warp
 from .engine.catalog import piece_class as piece_class
 from .engine.color.palette import Palette as Palette
 from .engine.color.palette import palettes as palettes
+from .engine.forms.camera import Camera as Camera
+from .engine.forms.camera import Light as Light
 from .engine.forms.drawing import Drawing as Drawing
 from .engine.forms.drawing import Polygons as Polygons
 from .engine.forms.drawing import Strokes as Strokes
-from .engine.forms.mesh import Camera as Camera
-from .engine.forms.mesh import Light as Light
 from .engine.forms.mesh import Mesh as Mesh
 from .engine.forms.scene import Draw as Draw
 from .engine.forms.scene import Glsl as Glsl
@@ -42,8 +42,8 @@ from .engine.forms.scene import Pass as Pass
 from .engine.forms.scene import Scene as Scene
 from .engine.forms.scene import Target as Target
 from .engine.forms.scene import Texture as Texture
+from .engine.gl.context import NoOpenGLError as NoOpenGLError
 from .engine.gl.glsl import ShaderError as ShaderError
-from .engine.gl.runner import NoOpenGLError as NoOpenGLError
 from .engine.piece import Piece as Piece
 from .engine.piece import Plotter as Plotter
 from .engine.piece.fields import Control as Control

@@ -1,35 +1,23 @@
 """Turns a saved recipe back into a piece."""
 
-import glob
-import os
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from .engine.catalog import BUILT_IN, piece_class
 from .engine.checks import check_choice, suggest
 from .engine.piece import Piece
-from .engine.read.files import (
-    Access,
-    Input,
-    array_file,
-    existing_file,
-    nearby_folders,
-    noted_places,
-    on_network,
-    read_array_file,
-)
+from .engine.read.files import Access, Input, array_file, existing_file, on_network, read_array_file
+from .engine.read.places import find_input, known_files
 from .engine.write.files import PathLike
-from .engine.write.recipes import FORMAT, Recipe, dicts_within, is_input, is_piece, read_recipe
+from .engine.write.readback import read_recipe
+from .engine.write.recipes import FORMAT, Recipe, dicts_within, is_input, is_piece
 from .migrations import migrated
 
 MAX_NESTING = 32
-MAX_SIBLINGS = 200
-"""The most files of a folder that are read, to find an input that was renamed."""
 _NOT_SUPPLIED = object()
 """Stands for a field that is not supplied, since None is a value."""
 DIFFERS = "a supplied input differs from the one that was saved"
@@ -159,29 +147,16 @@ class _Loader:
             advice = f'supply it with es.load(path, {{"{file_name}": ...}})'
         if not isinstance(saved, str) or on_network(saved):
             raise ValueError(f"{name}: this input was not a file on this machine; {advice}")
-        own_places = [self._folder / path for path in (file_name, *noted_places(sha256))]
-        known_places = [self._folder / saved, *own_places]
-        known_places.append(self._file.parent / saved)  # if the recipe was opened through a link
-        known_files = list(filter(os.path.isfile, known_places))
-        nearby_places = (folder / file_name for folder in nearby_folders(self._folder))
-        # A stranger's recipe must not choose which folder is searched.
-        renamed = chain.from_iterable(map(_siblings, set(own_places))) if file_name else ()
-        for file in chain(known_files, filter(os.path.isfile, chain(nearby_places, renamed))):
-            with suppress(OSError, ValueError):  # an unreadable or huge file of the same name
-                source = Input.from_file(file)
-                if source.sha256 == sha256:
-                    return replace(source, header=record.get("header"))
-        if known_files:
+        found = find_input(sha256, saved, self._file)
+        if found:
+            return replace(found, header=record.get("header"))
+        changed = known_files(sha256, saved, self._file)
+        if changed:
             raise ValueError(
-                f"{name}: {known_files[0].resolve()} has changed since this was saved; "
+                f"{name}: {changed[0].resolve()} has changed since this was saved; "
                 f"to accept that, {advice}"
             )
         raise FileNotFoundError(f"{name}: the input {saved} has moved; {advice}")
-
-
-def _siblings(place: Path) -> Iterator[Path]:
-    """Some of the files in the same folder as `place`, that have the same suffix."""
-    return islice(place.parent.glob(f"*{glob.escape(place.suffix)}"), MAX_SIBLINGS)
 
 
 def _file_name(record: dict[str, Any]) -> str:

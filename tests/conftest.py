@@ -10,7 +10,7 @@ import matplotlib
 import pytest
 
 import escherly_nb as es
-from escherly_nb.engine.gl.runner import driver
+from escherly_nb.engine.gl.context import driver
 
 matplotlib.use("Agg")
 

@@ -10,13 +10,8 @@ import pytest
 from pictures import changed_share, difference
 
 import escherly_nb as es
-from escherly_nb.engine.gl.runner import (
-    MOST_SCENES,
-    LoadedScene,
-    context,
-    on_gl_thread,
-    render_scene,
-)
+from escherly_nb.engine.gl.context import context, on_gl_thread
+from escherly_nb.engine.gl.runner import MOST_SCENES, LoadedScene, render_scene
 from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.impossible.faces import SOLIDS, fold
 from escherly_nb.impossible.tree.passes import Layer, Step

@@ -9,7 +9,7 @@ from pictures import difference
 import escherly_nb as es
 from escherly_nb.droste.sources import gallery
 from escherly_nb.engine.gl.runner import render_scene
-from escherly_nb.engine.read.images import draw_svg_closer
+from escherly_nb.engine.read.svg import draw_svg_closer
 from escherly_nb.widgets.form import tried
 
 RADII = 500 * 0.5 ** np.arange(0, 13, 0.5)

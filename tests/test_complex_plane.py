@@ -10,8 +10,9 @@ from pictures import difference
 from scipy.ndimage import gaussian_filter, map_coordinates
 
 import escherly_nb as es
+from escherly_nb.droste.formulas import OPERATIONS, SMOOTH
 from escherly_nb.droste.frames import homography
-from escherly_nb.droste.maps import OPERATIONS, SMOOTH, as_map
+from escherly_nb.droste.maps import as_map
 from escherly_nb.engine.color.spaces import to_oklab
 from escherly_nb.engine.gl.runner import render_scene
 

@@ -11,7 +11,7 @@ from scipy import ndimage
 import escherly_nb as es
 from escherly_nb.engine.color.spaces import rgb
 from escherly_nb.engine.forms.drawing import Wash
-from escherly_nb.engine.write.erasing import marks_of
+from escherly_nb.engine.write.marks import marks_of
 from escherly_nb.tilings.motifs import Mark
 
 FAULTS = Path(__file__).parent / "data/faults"

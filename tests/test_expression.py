@@ -10,7 +10,7 @@ from own_pieces import Dial
 from PIL import Image
 
 import escherly_nb as es
-from escherly_nb.engine.piece.value import expression, write_with_arrays
+from escherly_nb.engine.piece.expression import expression, write_with_arrays
 
 NOISE = np.random.RandomState(0).random_sample
 LONG = np.arange(70_000)

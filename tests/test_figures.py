@@ -5,7 +5,7 @@ import pytest
 from pictures import changed_share
 
 import escherly_nb as es
-from escherly_nb.engine.forms.mesh import isometric
+from escherly_nb.engine.forms.camera import isometric
 from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.impossible import parse_path
 

@@ -15,7 +15,7 @@ from scipy.ndimage import binary_erosion
 
 import escherly_nb as es
 from escherly_nb.engine.color.spaces import rgb
-from escherly_nb.engine.forms.mesh import isometric
+from escherly_nb.engine.forms.camera import isometric
 from escherly_nb.engine.geometry.shapes import from_outlines
 from escherly_nb.engine.gl.runner import render_scene
 from escherly_nb.engine.plotting import rasterize_drawing

@@ -6,8 +6,8 @@ import shapely
 
 from escherly_nb.engine.color.spaces import to_linear, to_srgb
 from escherly_nb.engine.forms.hiding import visible
+from escherly_nb.engine.geometry.boxes import box_grid, overlapping
 from escherly_nb.engine.geometry.shapes import from_outlines
-from escherly_nb.engine.geometry.shards import box_grid, overlapping
 
 
 def looked_at(triangles, colors, point):

@@ -9,7 +9,7 @@ import trimesh
 from scipy.spatial.transform import Rotation
 
 import escherly_nb as es
-from escherly_nb.engine.write import meshes
+from escherly_nb.engine.write import solids
 
 
 def test_a_figures_glb_holds_the_camera_from_which_it_closes():
@@ -108,9 +108,9 @@ def test_a_building_is_one_body_with_no_sealed_hollow(seed):
     ],
 )
 def test_any_mesh_of_a_users_is_closed(faces, united_up_to, monkeypatch):
-    monkeypatch.setattr(meshes, "UNITED_UP_TO", united_up_to)
+    monkeypatch.setattr(solids, "UNITED_UP_TO", united_up_to)
     points = [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, -1, -1)]
-    points, faces = meshes.watertight(es.Mesh(points, faces), 100)
+    points, faces = solids.watertight(es.Mesh(points, faces), 100)
     assert_watertight(trimesh.Trimesh(points.astype("f4"), faces))
 
 

@@ -42,7 +42,7 @@ def test_vpype_reads_layers_within_the_margin_and_finds_little_travel_to_save():
 
 def test_no_stroke_lies_under_a_nearer_face():
     """Each stroke is on the rim of a face that a depth buffer shows, or hatches just one."""
-    from escherly_nb.engine.forms.mesh import isometric
+    from escherly_nb.engine.forms.camera import isometric
 
     figure = es.ImpossibleFigure.preset("trefoil", palette=["white"], cube_size=0.8, orbit=9)
     mesh = figure.mesh()

@@ -8,7 +8,8 @@ from stress import small
 import escherly_nb as es
 from escherly_nb.engine.catalog import BUILT_IN
 from escherly_nb.engine.gl import runner as programs
-from escherly_nb.engine.gl.runner import on_gl_thread, render_scene
+from escherly_nb.engine.gl.context import on_gl_thread
+from escherly_nb.engine.gl.runner import render_scene
 
 pytestmark = pytest.mark.gl
 

@@ -10,7 +10,7 @@ from stress import small
 import escherly_nb as es
 from escherly_nb.engine.catalog import BUILT_IN, piece_class
 from escherly_nb.engine.piece.saving import suffixes
-from escherly_nb.engine.write.pictures import FILM_WRITERS
+from escherly_nb.engine.write.films import FILM_WRITERS
 
 TREE = es.ImpossibleTree(seed="érable", palette=["navy", "gold"], bloom="fruit")
 

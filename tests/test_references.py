@@ -11,7 +11,7 @@ from references import FIGURE, FOLDER, LANDSCAPE, PICTURES, SIDE, mismatch
 
 import escherly_nb as es
 from escherly_nb.engine.catalog import BUILT_IN
-from escherly_nb.engine.gl.runner import driver
+from escherly_nb.engine.gl.context import driver
 
 pytestmark = pytest.mark.gl
 DIFFERENCES = Path(__file__).parent.parent / "differences"

@@ -180,7 +180,7 @@ def test_no_kind_of_input_gives_its_folder_away():
 
 
 def test_an_input_is_found_from_wherever_the_saved_file_goes_on_this_computer(monkeypatch):
-    monkeypatch.setattr("escherly_nb.engine.read.files.MAX_SEARCHED_FOLDERS", 0)
+    monkeypatch.setattr("escherly_nb.engine.read.places.MAX_SEARCHED_FOLDERS", 0)
     piece = es.Droste(image=photo("project/Clients/Acme/photo.png"))
     piece.save("project/out/x.json")
     assert es.load(shutil.copy("project/out/x.json", "far.json")) == piece
@@ -193,7 +193,7 @@ def test_an_input_is_found_after_its_project_has_moved_to_another_computer(monke
     photo("project/figures/photo.png", "blue")
     piece.save("project/figures/first/x.json")
     shutil.move("project", "moved")
-    monkeypatch.setattr("escherly_nb.loading.noted_places", lambda _: [])
+    monkeypatch.setattr("escherly_nb.engine.read.places.noted_places", lambda _: [])
     assert es.load("moved/figures/first/x.json") == piece
 
 

@@ -12,7 +12,8 @@ from stress import DATA
 
 import escherly_nb as es
 from escherly_nb.engine.forms.page import Line
-from escherly_nb.engine.text import Font, tidy, wrapped
+from escherly_nb.engine.text.fonts import Font
+from escherly_nb.engine.text.lines import tidy, wrapped
 from escherly_nb.engine.write.plotter import plotted
 
 OVERLAP = DATA / "faults/overlap.ttf"

@@ -8,7 +8,7 @@ from pypdf import PdfReader
 
 import escherly_nb as es
 from escherly_nb.engine.geometry.shapes import from_outlines
-from escherly_nb.engine.write.meshes import solid_of
+from escherly_nb.engine.write.solids import solid_of
 from escherly_nb.impossible.sculpture.models import Perspective
 
 PRESETS = list(es.ImpossibleFigure.presets())

@@ -13,7 +13,7 @@ from PIL import Image
 import escherly_nb as es
 from escherly_nb.engine.piece.base import silhouette_mask
 from escherly_nb.engine.plotting import rasterize_drawing
-from escherly_nb.engine.read import images as svg_reader
+from escherly_nb.engine.read import svg as svg_reader
 from escherly_nb.engine.read.images import image_input, read_image
 
 FISH = Path(__file__).parent / "data" / "faults" / "fish.svg"

@@ -6,7 +6,7 @@ import pytest
 from pictures import difference, on_paper
 
 import escherly_nb as es
-from escherly_nb.compose.text import SYNONYMS
+from escherly_nb.compose.formulas import SYNONYMS
 
 
 def ink_box(text, size=(400, 200)):

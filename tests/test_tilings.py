@@ -19,11 +19,12 @@ from escherly_nb.engine.gl.runner import render_scene
 from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.engine.write.plotter import plotted
 from escherly_nb.tilings import rubber
-from escherly_nb.tilings.cutouts import HATCH_TONE, drawn_over, motif_in
+from escherly_nb.tilings.cutouts import motif_in
 from escherly_nb.tilings.disc import triangle_maps
 from escherly_nb.tilings.fitting import best_cuts, running_sums
 from escherly_nb.tilings.motifs import Mark, plan_of
 from escherly_nb.tilings.outlines import bent
+from escherly_nb.tilings.penwork import HATCH_TONE, drawn_over
 from escherly_nb.tilings.rubber import settled, through_cage, with_bolder_toes
 from escherly_nb.tilings.symmetries import PAIRINGS, Cut
 

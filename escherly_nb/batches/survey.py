@@ -20,8 +20,9 @@ import numpy as np
 
 from ..engine.checks import brief, listed, reason, suggest, whole_number
 from ..engine.piece import Piece, Traits
+from ..engine.progress import progress
 from ..engine.seeds import canonical_seed
-from ..engine.workers import finished, processes, progress
+from ..engine.workers import finished, processes
 from ..engine.write.files import PathLike, check_not_an_input, write_csv
 
 if TYPE_CHECKING:

@@ -1,19 +1,16 @@
 """The ``escherly`` command."""
 
 import os
-import platform
 import shutil
 import subprocess
 import sys
 import tempfile
 import warnings
 from argparse import ArgumentParser
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
 from importlib import import_module
-from importlib.metadata import version
 from importlib.util import find_spec
 from io import TextIOWrapper
 from pathlib import Path
@@ -21,10 +18,11 @@ from typing import Any, cast
 
 from ..engine.catalog import BUILT_IN, piece_class
 from ..engine.checks import whole_number
-from ..engine.gl.runner import NoOpenGLError, driver
+from ..engine.gl.context import NoOpenGLError
 from ..engine.read.files import PACKAGE, assets
 from ..engine.workers import processes
 from ..engine.write.files import check_not_an_input
+from .doctor import report
 from .flags import first_positional, parse
 
 COMMANDS = {
@@ -102,7 +100,6 @@ def _parser(command: str) -> ArgumentParser:
 
 
 def _doctor(arguments: list[str]) -> int:
-    from . import report
 
     _parser("doctor").parse_args(arguments)
     return 0 if report() else 1
@@ -190,49 +187,3 @@ def _executor(options: dict[str, Any]) -> AbstractContextManager[Any]:
     if not find_spec("distributed"):
         raise ValueError("--scheduler needs Dask: pip install distributed")
     return cast(AbstractContextManager[Any], import_module("distributed").Client(address))
-
-
-# Checks what Escherly needs from this machine, and says what to install.
-
-EXTENSIONS = {
-    "ipywidgets": "@jupyter-widgets/jupyterlab-manager",
-    "pythreejs": "jupyter-threejs",
-    "anywidget": "anywidget",
-}
-
-
-def _opengl() -> str:
-    from ..impossible.piece import ImpossibleFigure
-
-    name = driver()
-    if ImpossibleFigure().render(32).std() == 0:
-        raise NoOpenGLError(f"{name} draws a blank picture; update the driver.")
-    return name
-
-
-def _extension(package: str) -> str:
-    from jupyter_core.paths import jupyter_path
-
-    if not any(Path(root, EXTENSIONS[package]).is_dir() for root in jupyter_path("labextensions")):
-        raise ImportError(
-            f"JupyterLab lacks its extension: pip install --force-reinstall {package}"
-        )
-    return f"{version(package)}, with its JupyterLab extension"
-
-
-def report() -> bool:
-    """Print one line for each check, and return whether all passed."""
-    checks: dict[str, Callable[[], str]] = {
-        "Escherly": lambda: f"{version('escherly-nb')} on Python {platform.python_version()}",
-        "OpenGL": _opengl,
-        "JupyterLab": lambda: version("jupyterlab"),
-        **{package: partial(_extension, package) for package in EXTENSIONS},
-    }
-    healthy = True
-    for name, check in checks.items():
-        try:
-            print(f"ok      {name}: {check()}")
-        except (NoOpenGLError, ImportError) as error:
-            print(f"MISSING {name}: {error}")
-            healthy = False
-    return healthy

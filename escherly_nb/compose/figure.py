@@ -12,8 +12,8 @@ import numpy as np
 from ..engine.checks import check_choice, listed, names_in, whole_number
 from ..engine.piece import Piece
 from ..engine.plotting import fitted_legend, inches_for_names, share_pen
+from ..engine.progress import progress
 from ..engine.read.sizes import INCH, millimeters
-from ..engine.workers import progress
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -31,7 +31,7 @@ from ..engine.forms.drawing import Drawing
 from ..engine.forms.flipbook import filmstrip
 from ..engine.forms.scene import Scene
 from ..engine.geometry.functions import EASINGS, Ease
-from ..engine.gl.runner import NoOpenGLError
+from ..engine.gl.context import NoOpenGLError
 from ..engine.piece import Moving, Picture, Piece, Traits
 from ..engine.piece.base import Framing
 from ..engine.piece.fields import Control, control_of
@@ -39,7 +39,8 @@ from ..engine.piece.pasteup import PasteUp
 from ..engine.piece.timeline import Timeline
 from ..engine.read.sizes import Extent, Size, resolve_size
 from ..engine.values import Value, frozen
-from ..engine.write.pictures import FILM_WRITERS, Footage, data_uri, frame_count
+from ..engine.write.films import FILM_WRITERS, Footage, frame_count
+from ..engine.write.pictures import data_uri
 from ..engine.write.recipes import OWN_FUNCTION, dicts_within, is_input, is_piece
 from ..impossible.piece import ImpossibleFigure
 

@@ -18,14 +18,14 @@ from ..engine.forms.drawing import Drawing
 from ..engine.forms.page import Fit, Line, Page, Slot
 from ..engine.forms.scene import Scene
 from ..engine.geometry.functions import as_pairs
-from ..engine.gl.runner import NoOpenGLError
+from ..engine.gl.context import NoOpenGLError
 from ..engine.piece import Picture, Piece, Traits, aspect_of, cached_by
 from ..engine.piece.base import PLOT_SIZE, Framing, PastedUp
 from ..engine.piece.fields import Box, Control, Handle, Point, Seed, When
+from ..engine.piece.help import Documented, with_parameters
 from ..engine.piece.pasteup import PasteUp, Placed, as_scene, pixels_of
 from ..engine.piece.saving import PRINT_DPI
 from ..engine.piece.timeline import Timeline, fitted_to_film, shared_timeline, timeline_of
-from ..engine.piece.value import Documented, with_parameters
 from ..engine.read.files import Input
 from ..engine.read.sizes import Extent, Size, has_unit, paper_size, printed_size
 from ..engine.values import Value, all_parts

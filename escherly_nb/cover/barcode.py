@@ -8,7 +8,7 @@ from typing import Any
 from ..engine.forms.drawing import Polygons
 from ..engine.forms.page import Line
 from ..engine.geometry.outlines import corners_of
-from ..engine.text import Font
+from ..engine.text.fonts import Font
 
 MODULE = 0.33
 """The width of the thinnest bar, in millimetres, as are all the lengths here."""

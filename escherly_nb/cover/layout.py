@@ -13,7 +13,8 @@ from ..engine.forms.drawing import Polygons
 from ..engine.forms.page import Line
 from ..engine.geometry.outlines import Bounds, corners_of
 from ..engine.read.sizes import Size
-from ..engine.text import Font, Row, fitted, wrapped
+from ..engine.text.fonts import Font
+from ..engine.text.lines import Row, fitted, wrapped
 from .barcode import PANEL
 
 # The ways in which a front is put together, and how its type is kept readable.

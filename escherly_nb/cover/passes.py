@@ -12,8 +12,8 @@ from ..engine.arrays import Floats
 from ..engine.cache import cached
 from ..engine.color.palette import Palette
 from ..engine.color.spaces import from_oklab, rgb, to_linear, to_oklab, to_srgb
-from ..engine.forms.flipbook import Decal, laid, quad_around
-from ..engine.forms.mesh import Camera
+from ..engine.forms.camera import Camera
+from ..engine.forms.decals import Decal, laid, quad_around
 from ..engine.forms.page import Slot
 from ..engine.forms.scene import QUAD, Draw, Glsl, Pass, Scene, Target, blurred
 from ..engine.forms.visibility import Visibility, cover_at, in_slot

@@ -12,9 +12,10 @@ from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, mo
 
 from ..engine.arrays import Raster
 from ..engine.cache import cached
-from ..engine.color.spaces import INK_LIMIT, Press, hex_color, is_dark, linear, rgb, to_srgb
+from ..engine.color.press import INK_LIMIT, Press
+from ..engine.color.spaces import hex_color, is_dark, linear, rgb, to_srgb
+from ..engine.forms.decals import FINER, Decal, lettered, pictured
 from ..engine.forms.drawing import Drawing, Polygons
-from ..engine.forms.flipbook import FINER, Decal, lettered, pictured
 from ..engine.forms.page import Line, Page, Slot, pixels_in
 from ..engine.forms.scene import Scene
 from ..engine.geometry.outlines import Bounds
@@ -35,7 +36,9 @@ from ..engine.read.sizes import (
     resolve_size,
     size_of,
 )
-from ..engine.text import Font, is_right_to_left, tidy
+from ..engine.text.direction import is_right_to_left
+from ..engine.text.fonts import Font
+from ..engine.text.lines import tidy
 from ..plants.piece import ColonizedTree, Grown
 from .barcode import PANEL, barcode, checked_isbn
 from .layout import CHANCES, COMPOSITIONS, SLUG, CompositionName, Layout, Veil, veil_over

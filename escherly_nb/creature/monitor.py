@@ -14,12 +14,12 @@ import numpy as np
 from ..engine.arrays import Floats
 from ..engine.color.palette import Palette
 from ..engine.color.spaces import hex_color, linear, to_srgb
-from ..engine.forms.flipbook import laid, lettered
-from ..engine.forms.mesh import Camera, Light
+from ..engine.forms.camera import Camera, Light
+from ..engine.forms.decals import laid, lettered
 from ..engine.forms.page import Line
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Target, Texture, blurred, premultiplied
 from ..engine.read.sizes import Size
-from ..engine.text import Font
+from ..engine.text.fonts import Font
 from .anatomy import Anatomy
 from .field import FLOOR, PEDESTAL, DistanceGrid, bone_ends
 

@@ -18,9 +18,10 @@ from ..engine.piece.fields import BackgroundColor, Control, Seed, When
 from ..engine.read.sizes import Size
 from ..engine.seeds import Stream
 from .anatomy import Anatomy, ArmPose, Proportions, anatomy
-from .block import Block, fetch_block, read_block
+from .block import Block, read_block
 from .field import DistanceGrid, creature_mesh, distance
 from .monitor import Monitor, Show, framing_camera
+from .node import fetch_block
 
 SKIN_PALETTES = dict.fromkeys(list(FIRST_PALETTES)[:10], 1)
 """The palettes from jade to lagoon. Saved seeds depend on their order."""

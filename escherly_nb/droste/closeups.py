@@ -14,8 +14,8 @@ from ..engine.arrays import Raster
 from ..engine.piece import Piece, aspect_of
 from ..engine.piece.fields import Point
 from ..engine.read.files import Input
-from ..engine.read.images import draw_svg_closer
 from ..engine.read.sizes import Size, resolve_size
+from ..engine.read.svg import draw_svg_closer
 from ..engine.workers import core_count, on_threads
 from .frames import sheet_columns
 

@@ -10,7 +10,8 @@ from matplotlib.patheffects import withStroke
 from PIL import Image
 
 from ..engine.arrays import Raster
-from ..engine.forms.mesh import ISOMETRIC_ELEVATION, Camera, Mesh, grid_faces
+from ..engine.forms.camera import ISOMETRIC_ELEVATION, Camera
+from ..engine.forms.mesh import Mesh, grid_faces
 from ..engine.piece.fields import Point
 from ..engine.plotting import VERMILION, add_legend, mark_scale
 from ..engine.read.sizes import Size, resolve_size

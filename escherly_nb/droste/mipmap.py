@@ -11,8 +11,9 @@ from numpy.typing import NDArray
 
 from ..engine.arrays import Raster, read_only
 from ..engine.jit import kernel
+from ..engine.progress import progress
 from ..engine.read.sizes import Size
-from ..engine.workers import core_count, on_threads, progress
+from ..engine.workers import core_count, on_threads
 from .fastmath32 import (
     BITS_OF_ONE,
     HALF,

@@ -16,9 +16,10 @@ from ..engine.forms.visibility import FAINT, Visibility, all_visible, resized
 from ..engine.piece import Piece, aspect_of
 from ..engine.piece.fields import Point
 from ..engine.read.files import Input, assets
-from ..engine.read.images import is_svg, read_clip, read_image
+from ..engine.read.images import read_clip, read_image
 from ..engine.read.pixels import to_rgba
 from ..engine.read.sizes import Size, resolve_size, size_of
+from ..engine.read.svg import is_svg
 from .closeups import Closeups
 from .frames import MIDDLE, Frame, Shape, homography
 from .mipmap import mipmap

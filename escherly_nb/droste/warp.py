@@ -21,7 +21,8 @@ from ..engine.piece.timeline import Timeline, fitted_to_film, shared_timeline
 from ..engine.read.sizes import Size, resolve_size, size_of
 from ..engine.write.recipes import OWN_FUNCTION
 from . import sources
-from .maps import Dual, Map, as_map, exponent
+from .formulas import Dual
+from .maps import Map, as_map, exponent
 from .mipmap import Mipmap, Texels, mean, mipmap, paint_in_bands, sample, word
 from .sources import sampled
 

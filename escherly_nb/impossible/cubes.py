@@ -11,9 +11,10 @@ from ..engine.arrays import Bools, Floats, Ints, Raster, Records
 from ..engine.checks import finite_number
 from ..engine.color.palette import Palette
 from ..engine.color.spaces import is_dark, linear, rgb
+from ..engine.forms.camera import isometric
 from ..engine.forms.drawing import Drawing, Polygons, Strokes
 from ..engine.forms.flipbook import filmstrip
-from ..engine.forms.mesh import DAYLIGHT, UNDERSIDE, Mesh, isometric, welded
+from ..engine.forms.mesh import DAYLIGHT, UNDERSIDE, Mesh, welded
 from ..engine.forms.page import pixels_in
 from ..engine.forms.scene import Draw, Pass, Scene, Target, Texture, backdrop, table_texture
 from ..engine.geometry.functions import EYE, smoothstep, unit

@@ -9,8 +9,8 @@ import numpy as np
 
 from ..engine.arrays import Floats, Ints
 from ..engine.checks import checked, finite_array
+from ..engine.forms.camera import Camera, isometric
 from ..engine.forms.drawing import Drawing, Polygons
-from ..engine.forms.mesh import Camera, isometric
 from ..engine.geometry.outlines import Bounds, bounds_around
 from ..engine.plotting import (
     BLUE,

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Bools, Floats, Ints, Records
-from ..engine.forms.mesh import isometric, welded
+from ..engine.forms.camera import isometric
+from ..engine.forms.mesh import welded
 from ..engine.forms.scene import QUAD, Draw, Glsl
 from ..engine.geometry import groups
 from .faces import (

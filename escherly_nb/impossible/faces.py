@@ -13,7 +13,8 @@ from ..engine.arrays import Floats, Ints, Records
 from ..engine.checks import checked
 from ..engine.color.palette import Palette
 from ..engine.color.spaces import shaded, to_oklab, to_srgb
-from ..engine.forms.mesh import Mesh, isometric
+from ..engine.forms.camera import isometric
+from ..engine.forms.mesh import Mesh
 from ..engine.geometry.functions import smoothstep
 from .lattice import Figure
 from .seams import UNCLIPPED, Placement

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats, Ints, read_only
-from ..engine.forms.mesh import isometric
+from ..engine.forms.camera import isometric
 from ..engine.geometry.groups import breadth_first
 
 if TYPE_CHECKING:

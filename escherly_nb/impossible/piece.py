@@ -9,7 +9,8 @@ from pydantic import Field, field_validator
 from ..engine.arrays import Ints, Records
 from ..engine.color.palette import Palette, find_palette
 from ..engine.color.spaces import hex_color, to_oklab
-from ..engine.forms.mesh import Mesh, isometric
+from ..engine.forms.camera import isometric
+from ..engine.forms.mesh import Mesh
 from ..engine.geometry.groups import groups
 from ..engine.piece import StagePlots, Traits
 from ..engine.piece.fields import Control

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats
 from ..engine.plotting import VERMILION, NamedRows, axes_or_new, key_beside, mark_scale
-from .graphs import Nodes, node_names
 from .layout import checked_positions, spacing
+from .nodes import Nodes, node_names
 from .system import checked_theta0, per_oscillator
 
 if TYPE_CHECKING:

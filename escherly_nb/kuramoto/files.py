@@ -13,7 +13,8 @@ import numpy as np
 
 from ..engine.checks import brief
 from ..engine.read.files import decoded_text, read_file
-from .graphs import IS_READ, in_numerical_order, is_a, is_named_table, is_networkx, words_in
+from .graphs import words_in
+from .nodes import IS_READ, in_numerical_order, is_a, is_named_table, is_networkx
 
 SOURCE_NAMES = "source", "from", "src"
 TARGET_NAMES = "target", "to", "dst"

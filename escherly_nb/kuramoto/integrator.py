@@ -17,8 +17,8 @@ import numpy as np
 
 from ..engine.arrays import Floats
 from ..engine.jit import compiled, each, portable
+from ..engine.progress import progress_to
 from ..engine.read.files import read_table
-from ..engine.workers import progress_to
 from .couplings import IN_NUMPY, IN_ONE_CALL, Span, shared
 from .delays import Delayed
 from .equation import System, aligned_zeros, draw_noise, set_slope

@@ -11,7 +11,8 @@ from ..engine.cache import cached
 from ..engine.checks import finite_array
 from ..engine.geometry.functions import GOLDEN_ANGLE, as_pairs
 from ..engine.seeds import Stream
-from .graphs import Matrix, Nodes, OwnGraph, by_node
+from .graphs import Matrix, OwnGraph
+from .nodes import Nodes, by_node
 
 # A layout for large graphs: edges pull, all nodes repel, and a tether keeps them in the frame.
 #

@@ -33,17 +33,10 @@ from ..engine.read.files import OwnArray
 from ..engine.read.sizes import Size
 from . import graphs
 from .files import as_graph, as_values
-from .graphs import (
-    Graph,
-    Matrix,
-    Nodes,
-    OwnGraph,
-    by_node,
-    node_names,
-    own_graph,
-)
+from .graphs import Graph, Matrix, OwnGraph, own_graph
 from .layout import circle, laid_out, spacing, sunflower, wreath
 from .network import OscillatorNetwork, check_phases
+from .nodes import Nodes, by_node, node_names
 from .system import Distribution, checked_harmonics, chimera_phases, frequencies, random_phases
 
 if TYPE_CHECKING:

@@ -15,9 +15,10 @@ from ..engine.checks import check_choice, checked, finite_array, finite_number, 
 from ..engine.read.files import existing_file, read_array_file
 from ..engine.write.files import PathLike, check_not_an_input, replacing, write_csv
 from .files import as_graph
-from .graphs import Nodes, adjacency, by_node, is_a, labels, node_names
+from .graphs import adjacency
 from .integrator import Method
 from .network import BRUSH_STRENGTH, FRAME
+from .nodes import Nodes, by_node, is_a, labels, node_names
 from .system import MAX_BYTES, Setup, per_oscillator
 
 if TYPE_CHECKING:

@@ -15,8 +15,9 @@ from pydantic import PositiveFloat
 from ..engine.arrays import Floats
 from ..engine.checks import check_choice, checked, finite_array, listed
 from ..engine.geometry.groups import forward_fill
+from ..engine.progress import WATCHER, Watcher, progress
 from ..engine.seeds import canonical_seed
-from ..engine.workers import WATCHER, Watcher, core_count, finished, one_blas_thread, progress
+from ..engine.workers import core_count, finished, one_blas_thread
 from .runs import Result, order_parameter
 from .system import MAX_BYTES, Setup, random_phases
 

@@ -17,9 +17,10 @@ from .couplings import IN_ONE_CALL, coupling_for
 from .delays import delayed
 from .equation import system_for
 from .files import as_edge_term, as_graph, as_values, is_path, names_a_file, unit_of
-from .graphs import Matrix, Nodes, arcs_of, by_node, node_names, targets_of
+from .graphs import Matrix, arcs_of, targets_of
 from .integrator import Integrator, Method, tableau
 from .network import quickest_rate, slip_rate, steepness
+from .nodes import Nodes, by_node, node_names
 
 Distribution = Literal["normal", "lorentzian", "uniform"]
 MAX_COUNT = 100_000_000

@@ -23,7 +23,7 @@ from ..engine.arrays import Floats, Ints
 from ..engine.checks import checked, finite_array
 from ..engine.geometry.functions import dot
 from ..engine.jit import exact_kernel
-from ..engine.workers import progress_to
+from ..engine.progress import progress_to
 from .attractors import (
     COUNT,
     DEAD,

@@ -13,8 +13,8 @@ from scipy.spatial import KDTree
 
 from ..engine.arrays import Floats
 from ..engine.checks import checked
+from ..engine.forms.camera import Camera
 from ..engine.forms.drawing import Drawing, Strokes
-from ..engine.forms.mesh import Camera
 from ..engine.geometry.functions import unit
 from ..engine.geometry.outlines import bounds_around
 from ..engine.plotting import (

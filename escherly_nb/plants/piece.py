@@ -10,8 +10,9 @@ from pydantic import Field, PlainSerializer, PlainValidator, field_validator, mo
 from ..engine.arrays import Floats
 from ..engine.cache import cached
 from ..engine.checks import Share, finite_number
+from ..engine.forms.camera import Camera
 from ..engine.forms.drawing import Drawing
-from ..engine.forms.mesh import Camera, Mesh
+from ..engine.forms.mesh import Mesh
 from ..engine.forms.scene import Scene
 from ..engine.piece import Moving, StagePlots, Traits, cached_by
 from ..engine.piece.base import Silhouette, silhouette_mask

@@ -12,7 +12,8 @@ from ..engine.arrays import Bools, Floats, Ints
 from ..engine.geometry.functions import unit
 from ..engine.geometry.groups import runs
 from ..engine.jit import exact_kernel
-from ..engine.workers import core_count, progress
+from ..engine.progress import progress
+from ..engine.workers import core_count
 from .skeleton import Skeleton
 from .vectors import Vector, dot, norm, plus, store, vector_at
 

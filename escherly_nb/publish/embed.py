@@ -13,7 +13,8 @@ from ..engine.arrays import Raster
 from ..engine.checks import check_choice, finite_number
 from ..engine.forms.flipbook import turntable
 from ..engine.forms.mesh import Mesh
-from ..engine.gl.runner import NoOpenGLError, render_scene
+from ..engine.gl.context import NoOpenGLError
+from ..engine.gl.runner import render_scene
 from ..engine.piece import Piece
 from ..engine.piece.live import Show
 from ..engine.piece.stops import Controls

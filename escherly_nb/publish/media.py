@@ -10,7 +10,8 @@ from collections.abc import Callable
 
 from PIL import Image, ImageSequence
 
-from ..engine.read.images import decoding, is_animated, open_video
+from ..engine.read.clips import is_animated, open_video
+from ..engine.read.images import decoding
 from ..engine.read.pixels import upright
 from ..engine.write.pictures import data_uri
 

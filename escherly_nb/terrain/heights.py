@@ -16,7 +16,8 @@ from ..engine.read.files import Input, Numbers, record_input
 from ..engine.read.images import decoding
 from ..engine.read.pixels import check_pixel_count
 from ..engine.seeds import Stream
-from .land import SNOW_LINE, SPACING, HeightTile, Land, Landform, fill_voids, hills
+from .hills import SNOW_LINE, SPACING, Landform, hills
+from .land import HeightTile, Land
 from .rasters import (
     BAND_NOTES,
     SRTM_SHAPES,
@@ -27,6 +28,7 @@ from .rasters import (
     read_grid,
     unpacked,
 )
+from .voids import fill_voids
 
 # Height images: grey ones, and those that encode metres in red, green and blue.
 

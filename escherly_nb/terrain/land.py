@@ -1,9 +1,9 @@
-"""Heights in metres: a tile of a map, land made from a seed, and either as one surface."""
+"""Heights in metres: a tile of a map, and the smooth surface through them."""
 
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,17 +11,11 @@ from pyproj import Geod
 
 from ..engine.arrays import Bools, Floats
 from ..engine.checks import finite_array
-from ..engine.color.palette import Palette
-from ..engine.color.spaces import to_linear, to_srgb
-from ..engine.forms.mesh import Camera, Mesh, grid_faces
-from ..engine.geometry.functions import smoothstep, unit
+from ..engine.geometry.functions import smoothstep
 from ..engine.geometry.noise import perlin
 from ..engine.jit import exact_kernel
 from ..engine.read.files import Input
-from ..engine.seeds import Stream
 from ..engine.workers import in_strips
-
-# Heights in metres that know their size on the ground, and perhaps their place on the globe.
 
 Span = tuple[float, float]
 
@@ -117,40 +111,6 @@ class HeightTile:
         lons = np.linspace(*self.lon, self.heights.shape[1])[[left, right]].round(10).tolist()
         heights = self.heights[top : bottom + 1, left : right + 1]
         return replace(self, heights=heights, spans=(tuple(lats), tuple(lons)))
-
-
-# Filling the holes in a height map.
-
-RELAXATIONS = 40
-"""How many times each void is replaced by the mean of its four neighbours."""
-
-
-def fill_voids(heights: ArrayLike) -> Floats:
-    """Each NaN becomes a smooth blend of the heights around its hole.
-
-    Other samples are only rounded to float32.
-
-    heights: a 2D array. It is not changed.
-    """
-    filled = np.array(np.ma.filled(np.ma.asarray(heights, np.float32), np.nan), order="C")
-    void = np.isnan(filled)
-    if void.all():
-        raise ValueError("every height is a void")
-    if not void.any():
-        return filled
-    from skimage.measure import block_reduce
-
-    # A copy of half the size, filled first, gives the broad shape; then the holes relax.
-    total = block_reduce(np.nan_to_num(filled), 2)  # type: ignore[no-untyped-call]
-    known = block_reduce(~void, 2)  # type: ignore[no-untyped-call]
-    coarse = fill_voids(total / np.where(known, known, np.nan))
-    y, x = np.nonzero(void)
-    filled[y, x] = coarse[y // 2, x // 2]
-    steps = (0, 1), (1, 0), (0, -1), (-1, 0)
-    around = np.array([np.ravel_multi_index((y + a, x + b), void.shape, "clip") for a, b in steps])
-    for _ in range(RELAXATIONS):
-        filled[y, x] = filled.take(around).mean(axis=0)
-    return filled
 
 
 BED_SLOPE = 0.035
@@ -265,118 +225,3 @@ def _spline_weights(place: float) -> tuple[int, tuple[float, ...]]:
     last = past * past * past * (1 / 6)
     second = 2 / 3 - past * past + 3 * last
     return int(before) - 1, (first, second, 1 - first - second - last, last)
-
-
-# The land that a seed makes: low hills around some water, rising to distant ridges.
-
-SIDE = 640
-SPACING = 16.0
-SNOW_LINE = 500.0
-
-Landform = Literal["lake", "downs", "mountains", "coast"]
-
-
-class Relief(NamedTuple):
-    """What sets one landform apart from the others."""
-
-    weight: int
-    """How likely a seed is to choose it, relative to the others."""
-    downs: float
-    """The height of the near hills, relative to those of the "lake" landform."""
-    ridges: float
-    """The height of the far ridges, relative to those of the "lake" landform."""
-    flooded: tuple[float, float]
-    """The least and the greatest share of the middle that is under water."""
-
-
-LANDFORMS: dict[Landform, Relief] = {
-    "lake": Relief(3, 1.0, 1.0, (0.14, 0.26)),
-    "downs": Relief(2, 1.25, 0.35, (0.005, 0.015)),
-    "mountains": Relief(3, 0.8, 1.85, (0.15, 0.3)),
-    "coast": Relief(2, 1.3, 0.8, (0.45, 0.55)),
-}
-
-
-def hills(landform: Landform, stream: Stream) -> tuple[Floats, float]:
-    """The heights, and the water's level."""
-    shape = LANDFORMS[landform]
-    along = (np.arange(SIDE) - SIDE / 2) * SPACING
-    x, y = np.meshgrid(along, along, indexing="ij", copy=False)
-    # Every strip starts the stream afresh, so that all of them get the same noise.
-    heights = in_strips(lambda x: _heights(landform, x[:, :1], along, stream.numpy()), x)
-    random = stream.numpy()
-    _heights(landform, along[:0], along[:0], random)  # to skip the numbers that the strips used
-    middle = heights[x * x + y * y < 900**2]
-    return heights, float(np.quantile(middle, random.uniform(*shape.flooded)))
-
-
-def _heights(landform: Landform, x: Floats, y: Floats, random: np.random.RandomState) -> Floats:
-    """The heights on a grid, whose `x` is a column and whose `y` is a row."""
-    shape = LANDFORMS[landform]
-
-    def noise(size: float) -> Floats:
-        """Noise with features `size` metres wide, shifted and turned at random."""
-        shift = random.uniform(0, 999, 2)
-        cos = random.uniform(0.2, 0.9)
-        sin = np.sqrt(1 - cos * cos)
-        across = (shift[0] + cos * x / size) + sin * y / size
-        up = (shift[1] - sin * x / size) + cos * y / size
-        return perlin(across, up)
-
-    def crests(*sizes: float) -> Floats:
-        return np.asarray(sum(size * (0.3 - np.sqrt(noise(size) ** 2 + 0.05**2)) for size in sizes))
-
-    radius = np.sqrt(x * x + y * y)
-    downs = shape.downs * (105 * noise(900) + 62 * noise(410) + 21 * noise(190))
-    ridges = crests(2400, 1050, 470) + 250
-    if landform == "mountains":
-        ridges = 0.7 * ridges + 0.8 * crests(1500, 700, 230, 100) + 200
-    far = 0.022 * radius + 0.3 * shape.ridges * smoothstep(1200, 4400, radius) * ridges
-    if landform == "coast":  # a bay between headlands, where the land tilts into the sea
-        seaward = x + 1500 * noise(1900) - 0.55 * abs(y)
-        far = far * smoothstep(300, -1200, seaward) - 0.1 * seaward.clip(-900)
-    return downs + far
-
-
-# The whole map as a closed solid, to turn in 3D or to print.
-
-GRID_SIDE = 220
-"""The number of vertices along the map's longer side."""
-BASE_THICKNESS = 0.03
-"""The thickness under the lowest point, as a share of the map's longer side."""
-WATER = (0.1, 0.3, 0.42)
-STONE = (0.33, 0.3, 0.27)
-SUN = unit((-1, 0.6, 0.7))
-"""The direction of the light that is painted onto the block: from the west-north-west."""
-
-
-def block(land: Land, colors: Palette) -> Mesh:
-    """The land with four walls and a floor, painted by its height and slope."""
-    from scipy.ndimage import zoom
-
-    sides = GRID_SIDE * land.extent[::-1] / land.extent.max()
-    shape = np.maximum(2, np.rint(sides)).astype(int)
-    z = zoom(land.heights, shape / land.heights.shape, order=1, mode="nearest")
-    z = np.maximum(z, land.water)
-    y, x = np.meshgrid(*(np.linspace(0, 1, side) for side in z.shape), indexing="ij")
-    top = np.dstack([land.to_meters(np.dstack([x, y])), z]).reshape(-1, 3)
-    grid = np.arange(z.size).reshape(z.shape)
-    rim = np.concatenate([grid[:-1, 0], grid[-1, :-1], grid[:0:-1, -1], grid[0, :0:-1]])
-    base = np.vstack([top[rim], (0, 0, 0)])
-    base[:, 2] = z.min() - BASE_THICKNESS * land.extent.max()
-    low = z.size + np.arange(len(rim))
-    middle = np.full(len(rim), z.size + len(rim))
-    next_rim = np.roll(rim, -1)
-    next_low = np.roll(low, -1)
-    skirt = (rim, low, next_low), (rim, next_low, next_rim), (middle, next_low, low)
-    faces = np.vstack([grid_faces(*z.shape)[:, ::-1], *map(np.column_stack, skirt)])
-    vertices = np.vstack([top, base])
-    uncolored = Mesh(vertices, faces)
-    height = uncolored.triangles[..., 2].mean(axis=1)
-    normals = uncolored.normals
-    up = ((height - land.relief[0]) / np.ptp(land.relief)).clip(0, 1)
-    paint = to_linear(colors(0.45 + 0.3 * up, 0.8))
-    paint += smoothstep(0.85, 0.65, normals[:, 2:]) * (STONE - paint)
-    paint[(height < land.water + 1e-3) & (normals[:, 2] > 0.5)] = WATER
-    light = 0.3 + 0.95 * (normals @ SUN).clip(0)[:, None]
-    return Mesh(vertices, faces, to_srgb(paint * light), colors.ground, None, Camera(20, 32).axes)

@@ -11,14 +11,17 @@ from pydantic import Field, model_validator
 from ..engine.arrays import Floats
 from ..engine.cache import cached
 from ..engine.checks import Share
-from ..engine.forms.mesh import Light, Mesh
+from ..engine.forms.camera import Light
+from ..engine.forms.mesh import Mesh
 from ..engine.forms.scene import Scene, backdrop
 from ..engine.piece import Moving, StagePlots, Traits, cached_by
 from ..engine.piece.base import Framing
 from ..engine.piece.fields import BackgroundColor, Control, Seed, Slide, When
 from ..engine.read.sizes import Size
+from .block import block
 from .heights import Encoding, Heights, Levels, land_from, read_heights
-from .land import LANDFORMS, HeightTile, Land, Landform, block
+from .hills import LANDFORMS, Landform
+from .land import HeightTile, Land
 from .planting import place_grass, prepare_growers
 from .view import LandscapeView, Planted
 from .viewpoint import EYE_HEIGHT, Ground, Viewpoint, default_pitch, skyline_angle, viewpoint

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..engine.arrays import Bools, Floats
 from ..engine.cache import cached
-from ..engine.forms.mesh import Camera
+from ..engine.forms.camera import Camera
 from ..engine.geometry.functions import smoothstep
 from ..engine.geometry.noise import perlin
 from ..engine.seeds import Stream

@@ -9,7 +9,8 @@ import shapely
 
 from ..engine.arrays import Floats, Points, read_only
 from ..engine.cache import cached
-from ..engine.forms.mesh import Camera, Mesh, arrays_of
+from ..engine.forms.camera import Camera
+from ..engine.forms.mesh import Mesh, arrays_of
 from ..engine.geometry.functions import as_pairs
 from .fitting import Rules
 from .outlines import as_polygons, is_simple, motion, moved

@@ -1,13 +1,9 @@
-"""What our widgets share: work off the kernel's thread, closing, stills and small parts."""
+"""What our widgets share: closing, the still that outlives the kernel, and small parts."""
 
 import secrets
-import sys
-from collections.abc import Callable, Hashable
-from concurrent.futures import CancelledError
-from contextvars import copy_context
+from collections.abc import Callable
 from html import escape
 from pathlib import Path
-from threading import Lock, Thread, current_thread
 from time import sleep
 from typing import Any, TypeVar
 
@@ -17,80 +13,11 @@ from anywidget import AnyWidget
 
 from ..engine.arrays import Raster
 from ..engine.piece import Piece
-from ..engine.workers import WATCHER, Watcher, stop_if_cancelled
+from ..engine.progress import stop_if_cancelled
 from ..engine.write.pictures import data_uri, encoded, png_bytes
 from ..engine.write.player import script
 from ..publish.embed import embed, is_publishing
-
-# Work that a widget does off the kernel's thread, so that its controls never wait.
-
-
-def in_colab() -> bool:
-    """Colab delivers nothing that another thread sends, so there each job runs at once."""
-    return "google.colab" in sys.modules
-
-
-class Worker:
-    """Runs jobs in order, on a thread that lives only while there are any."""
-
-    def __init__(self, report: Callable[[Exception], None] = lambda _: None) -> None:
-        """`report` is called with each job's error. By default, errors are ignored."""
-        self._report = report
-        self._lock = Lock()
-        self._closed = False
-        self._jobs: dict[Hashable, Callable[[], object]] = {}
-        self._thread: Thread | None = None
-        self._watcher = Watcher()
-
-    def submit(self, job: Callable[[], object], key: Hashable = None) -> None:
-        """Return at once. A waiting job with the same `key` is dropped."""
-        if in_colab():
-            copy_context().run(self._run, job, Watcher())
-            return
-        with self._lock:
-            if not self._closed:
-                self._jobs[key] = job
-                if not self._thread:
-                    self._thread = Thread(target=self._work, name="escherly-widget")
-                    self._thread.start()
-
-    def cancel(self) -> None:
-        """Drop the waiting jobs, and stop the running one at its next step."""
-        with self._lock:
-            self._jobs.clear()
-            self._watcher.cancelled = True
-
-    def wait(self) -> None:
-        while True:
-            thread = self._thread
-            if thread is None or thread is current_thread():
-                return
-            thread.join()
-
-    def close(self) -> None:
-        self._closed = True
-        self.cancel()
-        self.wait()
-
-    def _work(self) -> None:
-        while True:
-            with self._lock:
-                if not self._jobs:
-                    self._thread = None
-                    return
-                job = self._jobs.pop(next(iter(self._jobs)))
-                self._watcher = Watcher()
-            self._run(job, self._watcher)
-
-    def _run(self, job: Callable[[], object], watcher: Watcher) -> None:
-        WATCHER.set(watcher)
-        try:
-            job()
-        except CancelledError:
-            pass
-        except Exception as error:
-            self._report(error)
-
+from .worker import Worker, in_colab
 
 # Closing a widget with all its parts, and leaving a still that outlives the kernel.
 

@@ -13,7 +13,7 @@ from anywidget import AnyWidget
 from ..engine.geometry.functions import as_pairs
 from ..engine.geometry.outlines import bounds_around
 from ..engine.piece import Piece
-from ..engine.piece.value import expression
+from ..engine.piece.expression import expression
 from ..engine.plotting import ORANGE
 from ..engine.write.player import script
 from ..impossible.diagrams import AXIS_COLORS

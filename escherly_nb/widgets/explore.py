@@ -22,12 +22,13 @@ from PIL import Image, ImageOps
 from ..batches.survey import short_text
 from ..engine.arrays import Raster
 from ..engine.checks import check_choice, names_in, reason
-from ..engine.gl.runner import NoOpenGLError, render_scene
+from ..engine.gl.context import NoOpenGLError
+from ..engine.gl.runner import render_scene
 from ..engine.piece import Piece
+from ..engine.piece.expression import expression
 from ..engine.piece.fields import Point, control_of
 from ..engine.piece.saving import stage_figure
 from ..engine.piece.stops import STAGE
-from ..engine.piece.value import expression
 from ..engine.plotting import rasterize_figure
 from ..engine.read.sizes import resolve_size
 from ..engine.write.files import PathLike

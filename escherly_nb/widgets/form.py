@@ -36,7 +36,8 @@ from ..engine.values import Value
 from ..engine.write.files import numbered, write_file
 from ..engine.write.pictures import png_bytes
 from ..engine.write.player import script
-from .base import Closing, Worker
+from .base import Closing
+from .worker import Worker
 
 # A field as a row of a form, and what is typed in that row as a new piece.
 #

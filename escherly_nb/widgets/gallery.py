@@ -14,13 +14,14 @@ from ..batches.survey import StarredSeeds, Survey
 from ..compose.sheet import sheet
 from ..engine.arrays import Raster
 from ..engine.checks import reason
-from ..engine.workers import stop_if_cancelled
+from ..engine.progress import stop_if_cancelled
 from ..engine.write.pictures import png_bytes
 from ..engine.write.player import script
-from .base import ERROR_STYLE, WithStill, Worker, show_if, small_button, text_html, word_button
+from .base import ERROR_STYLE, WithStill, show_if, small_button, text_html, word_button
 from .explore import Panel
 from .history import Card
 from .keeping import Picks
+from .worker import Worker
 
 PAGE = 12
 THUMBNAIL = 240

@@ -10,11 +10,11 @@ from typing import Any, Generic, TypeVar
 from pydantic_core import PydanticSerializationError
 
 from ..batches.survey import short_text
-from ..compose.sheet import neighbors, varying_fields
+from ..compose.variations import neighbors, varying_fields
 from ..engine.checks import reason
 from ..engine.piece import Piece
-from ..engine.workers import stop_if_cancelled
-from .base import Worker
+from ..engine.progress import stop_if_cancelled
+from .worker import Worker
 
 State = TypeVar("State")
 HIDDEN_FIELDS = {"pulls": "your drags of the outline", "phases": "your stir"}

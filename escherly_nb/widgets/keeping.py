@@ -17,12 +17,13 @@ from pydantic_core import PydanticSerializationError
 
 from ..compose.sheet import Sheet, sheet
 from ..engine.piece.base import Piece
-from ..engine.piece.value import write_with_arrays
+from ..engine.piece.expression import write_with_arrays
 from ..engine.write.files import PathLike, check_not_an_input, numbered, write_file
-from ..engine.write.recipes import FORMAT, OWN_FUNCTION, dicts_within, read_recipe
+from ..engine.write.readback import read_recipe
+from ..engine.write.recipes import FORMAT, OWN_FUNCTION, dicts_within
 from ..loading import load
-from .base import Worker
 from .history import Card
+from .worker import Worker
 
 
 def name_for(start: Piece) -> str:

@@ -24,7 +24,8 @@ from ..engine.read.sizes import resolve_size
 from ..engine.write.pictures import png_bytes
 from ..engine.write.player import STYLE, Packer, script
 from ..publish.embed import Embedded, embed
-from .base import WithStill, Worker
+from .base import WithStill
+from .worker import Worker
 
 # A picture that follows a changing piece: rough at once if it is slow, and sharp at rest.
 

@@ -8,11 +8,12 @@ from typing import Any
 
 from ..engine.checks import reason
 from ..engine.piece.saving import FORMATS, STAGE_RECIPE_KEYS, save_stage, suffixes
-from ..engine.workers import WATCHER
+from ..engine.progress import WATCHER
 from ..engine.write.files import numbered
-from ..engine.write.pictures import FILM_WRITERS, STILL_WRITERS
-from .base import Worker
+from ..engine.write.films import FILM_WRITERS
+from ..engine.write.pictures import STILL_WRITERS
 from .history import Card
+from .worker import Worker
 
 STILL_SIZES = (1024, 2048, 4096, 8192)
 FILM_SIZES = (480, 720, 1080, 2160)

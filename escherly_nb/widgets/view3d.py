@@ -8,7 +8,8 @@ from matplotlib.colors import to_hex, to_rgba
 from ..engine.arrays import Raster
 from ..engine.forms.flipbook import turntable
 from ..engine.forms.mesh import Mesh, Orbit
-from ..engine.gl.runner import NoOpenGLError, render_scene
+from ..engine.gl.context import NoOpenGLError
+from ..engine.gl.runner import render_scene
 from ..engine.piece import Piece
 from ..engine.piece.base import render_mesh
 from ..publish.embed import Embedded, embed

@@ -1,5 +1,5 @@
 // Complex numbers that carry a derivative: the value in xy, and its rate of change in zw.
-// escherly_nb/droste/maps.py has the same operations.
+// escherly_nb/droste/formulas.py has the same operations.
 #include "lib/frame.glsl"
 
 const vec4 C_ONE = vec4(1, 0, 0, 0), C_I = vec4(0, 1, 0, 0);

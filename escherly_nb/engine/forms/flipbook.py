@@ -1,22 +1,21 @@
-"""Meshes, drawings, rasters and type as scenes, so that they render on the GPU and in a browser."""
+"""Meshes, drawings and rasters as scenes, so that they render on the GPU and in a browser."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from ..arrays import Floats, Raster
 from ..color.spaces import to_linear
 from ..geometry.outlines import Bounds, bounds_around, corners_of
+from ..progress import progress
 from ..read.pixels import with_alpha_multiplied
 from ..read.sizes import Size, size_of
-from ..workers import progress
 from .drawing import Drawing, Polygons, each_color
 from .mesh import Mesh, Orbit
-from .page import Line, pixels_in
-from .scene import QUAD, Draw, Glsl, Pass, Scene, Target, Texture, backdrop
+from .page import pixels_in
+from .scene import Draw, Glsl, Pass, Scene, Target, Texture, backdrop
 from .visibility import Visibility, resized
 
 FLIPBOOK_FPS = 15
@@ -149,74 +148,3 @@ def drawing_as_mesh(drawing: Drawing) -> Mesh:
     points = np.concatenate(triangles).reshape(-1, 3)
     faces = np.arange(len(points)).reshape(-1, 3)
     return Mesh(points, faces, np.concatenate(colors), drawing.background, None, np.eye(3))
-
-
-# Lines of type and small pictures, as draws to lay over a finished sRGB pass.
-#
-# They are placed in the units of the scene's ``bounds``.
-
-LARGEST = 8192
-FINER = 2
-"""Texels along a pixel of the picture."""
-
-
-class Decal(NamedTuple):
-    """A small picture, and its place on the scene."""
-
-    pixels: Image.Image
-    corners: Floats
-    """The corners, in the order of QUAD."""
-
-
-def quad_around(box: Bounds) -> Floats:
-    """Its four corners, in the order of QUAD."""
-    return np.where(QUAD < 0, box[:2], box[2:])
-
-
-def _texels(box: Bounds, scale: float) -> tuple[int, int]:
-    sides = np.subtract(box[2:], box[:2])
-    width, height = (
-        max(1, math.ceil(n)) for n in sides * min(FINER * scale, LARGEST / sides.max())
-    )
-    return width, height
-
-
-def pictured(pixels: Raster, box: Bounds, scale: float) -> Decal:
-    """A decal of `pixels` that fills a `box`. `scale` is the picture's pixels to a unit."""
-    return Decal(Image.fromarray(pixels).resize(_texels(box, scale)), quad_around(box))
-
-
-def lettered(line: Line, scale: float) -> Decal:
-    """A decal of a `line` of type. `scale` is the picture's pixels to a unit."""
-    from matplotlib.backends.backend_agg import RendererAgg
-    from matplotlib.colors import to_rgba
-    from matplotlib.transforms import Affine2D, Bbox, BboxTransform
-
-    outline = line.font.outline(line.text, line.levels)
-    points = np.asarray(outline.vertices) if len(outline) else np.zeros((1, 2))
-    ink = Bbox([points.min(axis=0), points.max(axis=0)])
-    box = ink.padded(2 / (scale * line.size))
-    edges = box.x0, box.y0, box.x1, box.y1
-    width, height = _texels(edges, scale * line.size)
-    renderer = RendererAgg(width, height, 72)  # type: ignore[no-untyped-call]
-    pen = renderer.new_gc()
-    pen.set_linewidth(0)
-    pen.set_snap(False)
-    onto = BboxTransform(box, Bbox.from_bounds(0, 0, width, height))
-    renderer.draw_path(pen, outline, onto, to_rgba(line.color))  # type: ignore[no-untyped-call]
-    place = Affine2D().scale(line.size).rotate_deg(line.angle).translate(*line.at)
-    pixels = Image.fromarray(np.array(renderer.buffer_rgba()))  # type: ignore[no-untyped-call]
-    return Decal(pixels, place.transform(quad_around(edges)))
-
-
-def laid(decals: Iterable[Decal]) -> tuple[list[Draw], dict[str, Texture]]:
-    """The draws that lay the `decals` over a pass, and the textures that they read."""
-    shaders = Glsl.bundled("lib/decal.frag"), Glsl.bundled("lib/placed.vert")
-    draws = []
-    textures = {}
-    for number, (pixels, corners) in enumerate(decals):
-        name = f"decal_{number}"
-        textures[name] = Texture(np.asarray(pixels.convert("RGBa")), mipmaps=True)
-        vertices = {"place": corners, "corner": QUAD}
-        draws.append(Draw(*shaders, vertices, inputs={"decal": name}, blend=True))
-    return draws, textures

@@ -10,18 +10,10 @@ import shapely
 
 from ..arrays import Floats, Ints, Points
 from ..color.spaces import to_linear, to_srgb
+from ..geometry.boxes import BoxGrid, box_grid, cross, gathered_rows, inner, overlapping
 from ..geometry.groups import forward_fill, groups, runs, starts_of, unique_rows
 from ..geometry.outlines import Rings, joined_rings, pieces_of
-from ..geometry.shards import (
-    BoxGrid,
-    ConvexFacets,
-    box_grid,
-    cross,
-    gathered_rows,
-    inner,
-    overlapping,
-    shards_of,
-)
+from ..geometry.shards import ConvexFacets, shards_of
 from ..jit import exact_kernel
 from .drawing import Polygons
 

@@ -10,11 +10,13 @@ from pydantic import Field, field_validator, model_validator
 
 from ..arrays import Floats, Raster
 from ..checks import whole_number
-from ..color.palette import colors_in
-from ..color.spaces import Press, hex_color
+from ..color.lists import colors_in
+from ..color.press import Press
+from ..color.spaces import hex_color
 from ..geometry.outlines import Bounds, corners_of, joined_rings
 from ..read.sizes import MAX_SIDE, Extent, Length, Size, paper_size
-from ..text import Cluster, Font, Levels
+from ..text.direction import Levels
+from ..text.fonts import Cluster, Font
 from ..values import Value
 from .drawing import Blank, Drawing, Polygons, Strokes, each_color
 

@@ -2,7 +2,8 @@
 
 from ..forms.page import Plotter
 from .base import Moving, Picture, Piece, StagePlots, aspect_of, record_picture
-from .value import Traits, cached_by, with_parameters
+from .help import with_parameters
+from .value import Traits, cached_by
 
 Plotter.__doc__ = with_parameters(Plotter)
 

@@ -17,7 +17,8 @@ from ..forms.flipbook import flipbook, flipbook_of
 from ..forms.mesh import Mesh
 from ..forms.page import Page, Plotter
 from ..forms.scene import Scene
-from ..gl.runner import NoOpenGLError, render_scene
+from ..gl.context import NoOpenGLError
+from ..gl.runner import render_scene
 from ..read.files import Input
 from ..read.images import image_input, read_clip, read_image
 from ..read.pixels import to_rgba

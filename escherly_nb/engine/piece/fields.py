@@ -21,7 +21,7 @@ from ..color.spaces import Background, hex_color
 from ..forms.scene import LONGEST
 from ..read.files import Input, OwnArray, record_input
 from ..seeds import canonical_seed
-from ..text import Font
+from ..text.fonts import Font
 
 Slide = tuple[float, float, float]
 """A slider's two ends and its step."""

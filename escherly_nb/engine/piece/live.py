@@ -10,8 +10,8 @@ from ..arrays import Raster
 from ..forms.flipbook import filmstrip
 from ..forms.scene import Scene
 from ..forms.visibility import all_visible
+from ..progress import progress
 from ..read.sizes import Size, resolve_size, size_of
-from ..workers import progress
 from ..write.player import Packed, Packer
 from .stops import MOST_STOPS, STAGE, Controls, page_controls
 

@@ -19,11 +19,12 @@ from ..forms.page import Group, Line, Part, Slot, flattened, pixels_in
 from ..forms.scene import Draw, Glsl, Inset, Pass, Scene, Texture
 from ..forms.visibility import Visibility, cover, in_slot, resized, without_hidden
 from ..geometry.outlines import bounds_around
-from ..gl.runner import NoOpenGLError, render_scene
+from ..gl.context import NoOpenGLError
+from ..gl.runner import render_scene
+from ..progress import progress
 from ..read.files import Input
 from ..read.images import read_clip, read_image
 from ..read.sizes import Extent, Size, size_of
-from ..workers import progress
 
 if TYPE_CHECKING:
     from .base import Piece

@@ -14,10 +14,11 @@ from ..arrays import Raster
 from ..checks import check_choice, finite_number
 from ..forms.page import Page, Part, Plotter
 from ..forms.visibility import all_visible
+from ..progress import stop_if_cancelled
 from ..read.sizes import INCH, MAX_SIDE, Extent, Size, printed_size, resolve_size
-from ..workers import stop_if_cancelled
 from ..write.files import KeptAsideError, check_not_an_input, replacing, write_file
-from ..write.pictures import FILM_WRITERS, RECIPE_KEY, STILL_WRITERS, Footage, fitting
+from ..write.films import FILM_WRITERS, Footage, fitting
+from ..write.pictures import RECIPE_KEY, STILL_WRITERS
 from ..write.player import Packer
 from ..write.recipes import Recipe, recipe_text, sidecar, warn_of_omissions, without_folders
 from .live import Show

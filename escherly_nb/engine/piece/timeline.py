@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..read.files import Input
 from ..read.images import read_clip
-from ..write.pictures import frame_count
+from ..write.films import frame_count
 from .pasteup import PROBE_SIZE
 
 if TYPE_CHECKING:

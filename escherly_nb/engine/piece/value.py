@@ -1,127 +1,37 @@
-"""A piece apart from its picture: its help, the value itself, and that value as Python text."""
+"""A piece as a value: its fields, its recipe and its seed's choices."""
 
-import hashlib
-import inspect
-import textwrap
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from copy import deepcopy
 from functools import lru_cache, wraps
-from inspect import Parameter
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self, TypeVar, cast, get_args
+from typing import Annotated, Any, ClassVar, Self, TypeVar, cast, get_args
 
-import numpy as np
-from pydantic import BaseModel, Field, field_validator, model_validator
-from pydantic.fields import FieldInfo
+from pydantic import Field, field_validator, model_validator
 from pydantic_core import PydanticSerializationError
 
 from ..cache import CACHE
 from ..catalog import BUILT_IN, KINDS
 from ..checks import check_choice
 from ..color.palette import FIRST_PALETTES, Palette, PaletteChoice, find_palette
-from ..read.files import Input, array_file, read_table
+from ..read.files import read_table
 from ..seeds import Stream
 from ..values import Value, all_parts
-from ..write.files import replacing, write_file
 from ..write.recipes import (
     FORMAT,
-    OWN_FUNCTION,
     Recipe,
-    dicts_within,
-    is_array,
-    is_input,
-    recipe_text,
-    warn_of_omissions,
-    without_folders,
 )
 from .fields import (
     Control,
     Role,
     Slide,
-    choices_of,
     conditions_of,
     control_of,
     is_pair,
-    limits_of,
     numbers_of,
     slide_of,
 )
-
-# A piece's signature and the Parameters section of its docstring, made from its fields.
-
-if TYPE_CHECKING:
-    from pydantic._internal._model_construction import ModelMetaclass
-else:
-    ModelMetaclass = type(BaseModel)
-
-LONGEST_DEFAULT = 32
-BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
-
-
-class Documented(ModelMetaclass):
-    """pydantic's own signature spells out every validator, and only once a piece has been made."""
-
-    @property
-    def __signature__(cls) -> inspect.Signature:
-        def parameter(name: str, field: FieldInfo) -> Parameter:
-            unnamed = name == getattr(cls, "first_argument", None)
-            kind = Parameter.POSITIONAL_OR_KEYWORD if unnamed else Parameter.KEYWORD_ONLY
-            return Parameter(name, kind, default=_shown(field))
-
-        return inspect.Signature([parameter(*field) for field in _in_order(cls)])
-
-    @__signature__.setter
-    def __signature__(cls, _: Any) -> None:
-        pass
-
-
-class _Abridged(str):
-    def __repr__(self) -> str:
-        return repr(f"{self[: LONGEST_DEFAULT - 12]}…")
-
-
-def _shown(field: FieldInfo) -> Any:
-    if field.is_required():
-        return Parameter.empty
-    default = field.get_default(call_default_factory=True)
-    return _Abridged(default) if len(repr(default)) > LONGEST_DEFAULT else default
-
-
-def _in_order(model: Any) -> list[tuple[str, FieldInfo]]:
-    """Its first argument or seed, its own fields, those that it inherits, and last the version."""
-
-    declared = [name for base in model.__mro__ for name in inspect.get_annotations(base)]
-
-    def place(name: str) -> tuple[bool, bool, int]:
-        return name != (model.first_argument or "seed"), name == "version", declared.index(name)
-
-    return sorted(model.model_fields.items(), key=lambda item: place(item[0]))
-
-
-def allowed_values(field: FieldInfo, quoted: Callable[[Any], str] = repr) -> list[str]:
-    """Its choices and its limits, each as a few characters."""
-    limits = {key: f"{limit:,.8g}" for key, limit in limits_of(field).items()}
-    ranges = [f"{BOUNDS[key]} {limit}" for key, limit in limits.items()]
-    if limits.keys() == {"ge", "le"}:
-        ranges = [" to ".join(limits.values())]
-    return [*map(quoted, choices_of(field)), *ranges]
-
-
-def with_parameters(model: Any) -> str:
-    """The model's own docstring, with its fields described before any example."""
-    opening, heading, examples = inspect.cleandoc(model.__doc__ or "").partition("Examples\n---")
-    lines = [opening.rstrip(), "", "Parameters", "----------"]
-    for name, field in _in_order(model):
-        lines.append(" : ".join(filter(None, [name, ", ".join(allowed_values(field))])))
-        conditions = [when.note for other, when in conditions_of(model) if other == name]
-        description = " ".join([field.description or "", *conditions])
-        lines += (f"    {line}" for line in textwrap.wrap(description, 90))
-    return "\n".join([*lines, "", heading + examples]).strip()
-
-
-# A piece as a value: its fields, its recipe and its seed's choices.
+from .help import Documented, with_parameters
 
 MAX_PARTS = 20_000
 
@@ -342,100 +252,3 @@ def cached_by(role: Role, *unused: str) -> Callable[[F], F]:
         return cast(F, lookup)
 
     return decorate
-
-
-# A piece as Python text, and as a recipe with all of its arrays beside it.
-
-FOLDER = Path("recipes")
-MAX_INLINE = 1000
-"""The most characters of numbers that are written out. More go into a file in FOLDER."""
-PUBLIC_NAMES = {
-    "Block": "es.creature.Block",
-    "Style": "es.Style",
-    "Pose": "es.Pose",
-    "Layer": "es.Layer",
-}
-
-
-class _NoLiteralError(Exception):
-    """The value has no Python text of its own."""
-
-
-def expression(piece: PieceValue) -> str:
-    """Text that equals `piece` where only ``es`` is imported. It may write a file to name."""
-    if piece._kind_fault():
-        call = type(piece).__name__
-    elif piece.kind in BUILT_IN:
-        call = f"es.{type(piece).__name__}"
-    else:
-        call = f"es.piece_class({piece.kind!r})"
-    fields = {str(name): _field(piece, str(name), value) for name, value in piece.__repr_args__()}
-    arguments = [f"{name}={code}" for name, code in fields.items() if code]
-    large = [name for name, code in fields.items() if not code]
-    if large:
-        call = "es.load"
-        arguments = [repr(_write_large_fields(piece, large).as_posix()), *arguments]
-    return f"{call}({', '.join(arguments)})"
-
-
-def _field(piece: PieceValue, name: str, value: Any) -> str | None:
-    """A field's value as text, or None if it must go by a file."""
-    if isinstance(value, Input) and np.size(value.content) > MAX_INLINE // 4:
-        return None
-    with suppress(_NoLiteralError):
-        code = _literal(value)
-        return None if isinstance(value, Mapping | tuple) and len(code) > MAX_INLINE else code
-    try:
-        recorded = piece.model_dump(mode="json", context=Path(), include={name})[name]
-    except PydanticSerializationError:  # a value of the user's own, which only they can write
-        return repr(value)
-    if any(OWN_FUNCTION in part for part in dicts_within(recorded)):
-        return repr(value)
-    by_file = any(map(is_input, dicts_within(recorded))) or len(repr(recorded)) > MAX_INLINE
-    return None if by_file else repr(recorded)
-
-
-def _literal(value: Any) -> str:
-    if isinstance(value, PieceValue):
-        return expression(value)
-    if isinstance(value, Value) and type(value).__name__ in PUBLIC_NAMES:
-        fields = type(value).model_fields
-        changed = (n for n, v in value if v != fields[n].get_default(call_default_factory=True))
-        arguments = ", ".join(f"{name}={_literal(getattr(value, name))}" for name in changed)
-        return f"{PUBLIC_NAMES[type(value).__name__]}({arguments})"
-    if isinstance(value, Palette):
-        return f"es.{value!r}"
-    if isinstance(value, Mapping):
-        return "{" + ", ".join(f"{_literal(k)}: {_literal(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, tuple | list):
-        items = ", ".join(map(_literal, value))
-        return f"({items})" if isinstance(value, tuple) and len(value) > 1 else f"[{items}]"
-    if type(value) in (str, int, float, bool, type(None)) or (
-        isinstance(value, Input) and value.path
-    ):
-        return repr(value)
-    raise _NoLiteralError
-
-
-def _write_large_fields(piece: PieceValue, names: list[str]) -> Path:
-    """Write a recipe of just these fields. It is named by their digest, and so is written once."""
-    digest = hashlib.sha256(piece.model_dump_json(include=set(names)).encode()).hexdigest()
-    path = FOLDER / f"{piece.kind}-{digest[:10]}.json"
-    if not path.exists():
-        fields = piece.model_dump(mode="json", context=FOLDER, include=set(names))
-        write_with_arrays(path, {"format": FORMAT, "kind": piece.kind, **fields}, piece)
-    return path
-
-
-def write_with_arrays(path: Path, recipe: Recipe, piece: PieceValue) -> None:
-    """Write a `recipe` of `piece`, and beside it each array that it names only by a digest."""
-    warn_of_omissions(recipe, arrays_are_kept=True)
-    text = recipe_text(without_folders(recipe, path.resolve().parent))
-    named = {record["sha256"] for record in dicts_within(recipe) if is_array(record)}
-    for part, _ in all_parts(piece):
-        if isinstance(part, Input) and part.sha256 in named:
-            kept = array_file(path.parent, part.sha256)
-            if not kept.exists():
-                with replacing(kept) as file:
-                    np.savez(file, **part.parts())
-    write_file(path, text.encode())

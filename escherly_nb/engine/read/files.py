@@ -1,7 +1,6 @@
 """Files that are read: the package's own, and the user's inputs, each known by its digest."""
 
 import hashlib
-import json
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
@@ -9,19 +8,16 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import chain, islice
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Self
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 from numpy.typing import NDArray
-from platformdirs import user_state_path
 from pydantic import PlainSerializer, PlainValidator, SerializationInfo
 
 from ..arrays import read_only
 from ..checks import find_within, finite_array
-from ..geometry.groups import breadth_first
 
 # Where the shaders, data and notebooks are, in a wheel or in a checkout.
 
@@ -222,61 +218,3 @@ def existing_file(file: str | os.PathLike[str]) -> Path:
         cause = "this is a folder, not a file" if folder else "there is no such file"
         raise FileNotFoundError(f"{str(path)[:300]}: {cause}")
     return path
-
-
-# Finds an input file again from its name and digest, which is all that a saved file holds.
-#
-# Folders' names can be private, so they stay on this computer: saving notes where each input lay.
-# On another computer there is no such note, and the folders round the saved file are searched.
-
-MAX_SEARCHED_FOLDERS = 5000
-
-
-def note_place(sha256: str, path: str, folder: Path) -> None:
-    """Note that the input with this digest lies at `path`, counted from a saved file's `folder`."""
-    # The relative path survives a move of the whole project. The absolute one survives a move of
-    # the saved file alone.
-    places = {path, str((folder / path).resolve())}
-    new_places = places - set(noted_places(sha256))
-    note = _note_for(sha256)
-    with suppress(OSError):  # a home folder that cannot be written must not stop a save
-        note.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with note.open("a", encoding="ascii") as file:
-            file.writelines(f"{json.dumps(place)}\n" for place in new_places)
-
-
-def noted_places(sha256: str) -> list[str]:
-    """The paths at which this computer has seen the input, with the relative ones first."""
-    try:
-        lines = _note_for(sha256).read_text(encoding="ascii").splitlines()
-        return sorted(map(json.loads, lines), key=os.path.isabs)
-    except (OSError, ValueError):
-        return []
-
-
-def _note_for(sha256: str) -> Path:
-    return user_state_path("escherly") / "inputs" / Path(sha256).name
-
-
-def nearby_folders(start: Path) -> Iterator[Path]:
-    """`start` and the folders round it, nearest first, up to a fixed number.
-
-    It never climbs as high as the home folder, and never enters a hidden folder or a link.
-    """
-    too_high = {Path.home(), *Path.home().parents, Path(start.anchor)}
-
-    def neighbors(folder: Path) -> list[Path]:
-        above = [] if folder.parent in too_high else [folder.parent]
-        return _subfolders(folder) + above
-
-    others = (folder for _, folder in breadth_first([start], neighbors))
-    return islice(chain([start], others), MAX_SEARCHED_FOLDERS)
-
-
-def _subfolders(folder: Path) -> list[Path]:
-    try:
-        with os.scandir(folder) as entries:
-            names = [entry.name for entry in entries if entry.is_dir(follow_symlinks=False)]
-    except OSError:
-        return []
-    return [folder / name for name in sorted(names) if not name.startswith(".")]

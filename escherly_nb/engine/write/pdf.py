@@ -14,12 +14,13 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from pypdf import PdfWriter, generic
 
 from ..arrays import Floats, Raster
-from ..color.spaces import Press, rgb
+from ..color.press import Press
+from ..color.spaces import rgb
 from ..forms.drawing import SEAL, Drawing, Polygons, each_color
 from ..forms.page import Group, Line, Page, Part, marks_in, pixels_in
 from ..geometry.outlines import Bounds, rings_of
 from ..read.sizes import INCH, Extent
-from ..text import Cluster, Font
+from ..text.fonts import Cluster, Font
 from .svg import decimal_places
 
 POINTS = 72 / INCH

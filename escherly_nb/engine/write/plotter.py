@@ -3,31 +3,17 @@
 from dataclasses import replace
 
 import numpy as np
-import shapely
 from scipy.optimize import linear_sum_assignment
 
 from ..arrays import Bools, Floats, Ints
 from ..color.spaces import hex_color, rgb, to_oklab
 from ..forms.drawing import Drawing
 from ..forms.page import Page, Plotter
-from ..geometry.groups import runs, starts_of, unique_rows
-from ..geometry.outlines import Bounds, hatched, laid_end_to_end, pieces_of
-from ..geometry.shards import BoxGrid, box_grid, inner, overlapping
-from ..jit import exact_kernel
-from .erasing import (
-    BROAD,
-    CROWDED,
-    FILLED,
-    LEFT_OUT,
-    LINE,
-    SOLID,
-    Marks,
-    joined_segments,
-    marks_of,
-    thinned,
-    undoubled,
-    unhidden,
-)
+from ..geometry.groups import unique_rows
+from ..geometry.outlines import Bounds, hatched
+from .erasing import undoubled, unhidden
+from .marks import BROAD, CROWDED, FILLED, LEFT_OUT, LINE, SOLID, Marks, marks_of, thinned
+from .trails import in_drawing_order
 
 CLEARANCE = 0.9
 """The pen widths between hatching and an outline."""
@@ -184,55 +170,3 @@ def _shortened(segments: Floats, amounts: Floats) -> tuple[Floats, Ints]:
     kept = np.flatnonzero(abs(steps) > 3 * amounts)
     inward = (amounts * np.exp(1j * np.angle(steps)))[kept, None]
     return (ends[kept] + inward * (1, -1)).view(float), kept
-
-
-# An order for lines that keeps the pen's trips between them short.
-
-
-def in_drawing_order(segments: Floats, pen: float) -> list[Floats]:
-    """(S, 4) segments as few lines, each starting near where the last ends. Tiny ones go."""
-    lines = joined_segments(segments, pen / 15)
-    if not lines:
-        return []
-    points, starts = laid_end_to_end(lines)
-    ends = np.column_stack([starts[:-1], starts[1:] - 1]).ravel()
-    tour = np.empty(len(lines), int)
-    _nearest_first(box_grid(np.tile(points[ends], 2)), tour, np.ones(len(lines), bool))
-    line, step = runs(np.diff(starts)[tour // 2])
-    pen_up = points[ends[tour[:-1] ^ 1]]
-    pen_down = points[ends[tour[1:]]]
-    gaps = np.linalg.norm(pen_down - pen_up, axis=1)
-    path = np.append(0, np.cumsum(gaps > pen / 4))[line]
-    direction = 1 - 2 * (tour[line] % 2)
-    points = points[ends[tour][line] + step * direction]
-    paths = shapely.linestrings(points, indices=path)
-    paths = shapely.simplify(
-        paths[shapely.length(paths) > pen / 2], pen / 30, preserve_topology=False
-    )
-    points, path = shapely.get_coordinates(paths, return_index=True)
-    return pieces_of(points, starts_of(path))
-
-
-@exact_kernel()
-def _nearest_first(grid: BoxGrid, tour: Ints, free: Bools) -> None:
-    """Write the `tour`: the end at which to start each line.
-
-    Line n has the ends 2n and 2n + 1. Each end is a box of no size in the `grid`.
-    """
-    ends = grid.boxes.view(np.complex128)[:, 0]
-    pen = 0j
-    for turn in range(len(tour)):
-        reach = grid.cell / 4 + 1e-3
-        least = np.inf  # the squared distance to the best end so far
-        best = 0
-        while least > reach * reach:
-            reach = min(2 * reach, 1.0001 * np.sqrt(least))
-            for n in range(overlapping(grid, pen, pen, reach)):
-                end = grid.found[n]
-                trip = ends[end] - pen
-                if free[end // 2] and inner(trip, trip) < least:
-                    least = inner(trip, trip)
-                    best = end
-        tour[turn] = best
-        free[best // 2] = False
-        pen = ends[best ^ 1]

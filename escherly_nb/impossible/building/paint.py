@@ -16,7 +16,7 @@ from ...engine.color.spaces import (
     to_linear,
     to_oklab,
 )
-from ...engine.forms.mesh import Light
+from ...engine.forms.camera import Light
 from .site import MATERIALS, Material
 
 

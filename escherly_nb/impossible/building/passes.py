@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike
 from ...engine.arrays import Floats, Ints
 from ...engine.color.palette import Palette
 from ...engine.color.spaces import is_dark, rgb, to_linear
+from ...engine.forms.camera import isometric
 from ...engine.forms.drawing import Drawing
 from ...engine.forms.engraving import Engraver, Facets
 from ...engine.forms.hiding import visible
-from ...engine.forms.mesh import Mesh, isometric
+from ...engine.forms.mesh import Mesh
 from ...engine.forms.page import pixels_in
 from ...engine.forms.scene import Draw, Glsl, Pass, Scene, Target, Texture, backdrop, blurred
 from ...engine.geometry.outlines import Bounds, bounds_around, corners_of

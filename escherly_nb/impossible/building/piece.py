@@ -14,7 +14,8 @@ from ...engine.piece.fields import BackgroundColor, Control, Seed
 from ...engine.piece.timeline import Timeline
 from ...engine.read.sizes import Size, resolve_size
 from ..cubes import Orbit
-from .growth import Building, grow, plot_depth, plot_route
+from .diagrams import plot_depth, plot_route
+from .growth import Building, grow
 from .ornaments import Roof
 from .passes import BuildingShading, BuildingView, building_scene
 from .plans import PlanName

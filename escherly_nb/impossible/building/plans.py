@@ -15,7 +15,7 @@ import numpy as np
 import shapely
 
 from ...engine.arrays import Floats
-from ...engine.forms.mesh import isometric
+from ...engine.forms.camera import isometric
 from ...engine.seeds import Stream
 from ..bend import least_bend
 

@@ -8,8 +8,8 @@ from manifold3d import Manifold, OpType
 
 from ...engine.arrays import Floats
 from ...engine.cache import cached
-from ...engine.forms.mesh import Camera
-from ...engine.write.meshes import solid_of
+from ...engine.forms.camera import Camera
+from ...engine.write.solids import solid_of
 from ..building.piece import ImpossibleBuilding
 from ..building.plans import HALF
 from ..building.site import MIRROR, Masonry

@@ -16,7 +16,7 @@ from ...engine.color.spaces import linear, to_linear, to_srgb
 from ...engine.forms.mesh import DAYLIGHT
 from ...engine.geometry.functions import unit
 from ...engine.piece.fields import Control
-from ...engine.piece.value import Documented, with_parameters
+from ...engine.piece.help import Documented, with_parameters
 from ...engine.read.files import read_table
 from ...engine.seeds import Stream
 from ...engine.values import Value

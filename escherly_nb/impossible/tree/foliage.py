@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...engine.arrays import Bools, Floats, Records
-from ...engine.forms.mesh import isometric
+from ...engine.forms.camera import isometric
 from ...engine.seeds import Stream
 from ..faces import bars, plain_cubes
 from ..seams import rigid_groups

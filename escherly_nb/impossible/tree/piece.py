@@ -9,8 +9,9 @@ from pydantic import Field, model_validator
 from ...engine.arrays import Records
 from ...engine.cache import cached
 from ...engine.checks import check_choice
+from ...engine.forms.camera import isometric
 from ...engine.forms.drawing import Polygons, Strokes
-from ...engine.forms.mesh import Mesh, isometric
+from ...engine.forms.mesh import Mesh
 from ...engine.forms.scene import Scene
 from ...engine.geometry.outlines import Bounds
 from ...engine.piece import StagePlots, Traits

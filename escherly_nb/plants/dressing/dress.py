@@ -17,7 +17,7 @@ from ...engine.color.spaces import linear, to_srgb
 from ...engine.forms.drawing import Polygons, Strokes
 from ...engine.geometry.functions import unit
 from ...engine.geometry.groups import runs
-from ...engine.write.erasing import joined_segments
+from ...engine.write.trails import joined_segments
 from ..skeleton import Skeleton
 from .foliage import LEAF, PETAL, SUN, Blades, Sheets, openness, transmitted
 from .wood import SIDES, Sides, closed_faces, tubes

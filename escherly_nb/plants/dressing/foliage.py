@@ -7,7 +7,7 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from ...engine.arrays import Floats, Ints
-from ...engine.forms.mesh import Light
+from ...engine.forms.camera import Light
 from ...engine.geometry.functions import dot, smoothstep, unit
 from ...engine.jit import kernel
 from ..skeleton import Skeleton

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...engine.arrays import Bools, Floats, Ints
 from ...engine.jit import exact_kernel
-from ...engine.workers import stop_if_cancelled
+from ...engine.progress import stop_if_cancelled
 from .grammar import CUT, Formula, Grammar, Module, Modules, Rule
 
 MAX_SYMBOLS = 200_000_000

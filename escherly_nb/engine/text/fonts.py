@@ -1,98 +1,25 @@
-"""Type: the fonts, the runs that a shaper sets, and lines. Text is never read as markup.
-
-Unicode's bidirectional algorithm gives each character of a paragraph a level, which is odd if the
-character reads from right to left. A passage that is nested in another has a higher level.
-
-A paragraph reads in the direction of its first letter. Begin it with U+200F to make it read from
-right to left.
-"""
+"""Fonts, shaped and outlined by HarfBuzz."""
 
 import io
-import re
 import unicodedata
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cache, cached_property, lru_cache
-from itertools import accumulate, groupby
+from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .arrays import Floats
-from .cache import cached
-from .checks import brief
-from .geometry.outlines import Bounds, bounds_around
-from .read.files import Input, assets
+from ..arrays import Floats
+from ..cache import cached
+from ..checks import brief
+from ..geometry.outlines import Bounds, bounds_around
+from ..read.files import Input, assets
+from .direction import Levels, levels_of, runs_of
 
 if TYPE_CHECKING:
     from matplotlib.path import Path as Outline
-
-Levels = tuple[int, ...]
-
-SHARED_SCRIPTS = "Zyyy", "Zinh"
-"""Unicode's names for the scripts of spaces, digits, punctuation and accents."""
-
-
-class TextRun(NamedTuple):
-    text: str
-    level: int
-
-
-def is_right_to_left(paragraph: str) -> bool:
-    """Whether its first letter reads that way."""
-    from bidi import get_base_level
-
-    return bool(paragraph and get_base_level(paragraph))
-
-
-@lru_cache(maxsize=256)
-def levels_of(paragraph: str) -> Levels:
-    from bidi import get_display
-
-    # python-bidi gives its levels only in this report: one to a line, for each byte of UTF-8.
-    report = get_display(paragraph, debug=True)
-    by_byte = re.findall(r"(?m)^ +(\d+),$", str(report))
-    ends = accumulate(len(character.encode()) for character in paragraph)
-    return tuple(int(by_byte[end - 1]) for end in ends)
-
-
-def runs_of(line: str, levels: Levels) -> list[TextRun]:
-    """A line's runs of one direction and script, from left to right."""
-    runs = []
-    characters = zip(line, levels, _scripts(line), strict=True)
-    for (level, _), group in groupby(characters, lambda character: character[1:]):
-        runs.append(TextRun("".join(character for character, *_ in group), level))
-    return _from_left(runs, 0)
-
-
-def _from_left(runs: list[TextRun], level: int) -> list[TextRun]:
-    """A passage of this `level` is a row of its own runs and of the passages nested in it."""
-    parts = []
-    for is_nested, group in groupby(runs, lambda run: run.level > level):
-        if is_nested:
-            parts.append(_from_left(list(group), level + 1))
-        else:
-            parts += [[run] for run in group]
-    if level % 2:
-        parts.reverse()
-    return [run for part in parts for run in part]
-
-
-def _scripts(text: str) -> list[str]:
-    """A shared character takes the script before it, or at the start the first script."""
-    from fontTools.unicodedata import script
-
-    scripts = list(map(script, text))
-    current = next((name for name in scripts if name not in SHARED_SCRIPTS), "")
-    for index, name in enumerate(scripts):
-        if name not in SHARED_SCRIPTS:
-            current = name
-        scripts[index] = current
-    return scripts
-
-
-# Fonts, shaped and outlined by HarfBuzz.
 
 
 BUNDLED_FONT = "fonts/EBGaramond12-Regular.ttf"
@@ -327,8 +254,7 @@ def _installed(family: str, weight: float | None) -> Font:
         close = get_close_matches(family, get_font_names(), n=1)
         advice = f"did you mean {close[0]!r}?" if close else "give a .ttf or .otf file instead"
         raise ValueError(f"no font family {brief(family)} is installed; {advice}") from None
-    face_index = getattr(file, "face_index", 0)  # before 3.11, it knows a collection's first only
-    return Font(_read(Path(file)), family, face_index=face_index)
+    return Font(_read(Path(file)), family, face_index=file.face_index)
 
 
 def _unwrapped(content: bytes) -> bytes:
@@ -352,83 +278,3 @@ def _named(characters: list[str]) -> str:
         f"{c!r} (U+{ord(c):04X} {unicodedata.name(c, 'unnamed')})"
         for c in list(dict.fromkeys(characters))[:5]
     )
-
-
-# Lines of type, and where they break.
-
-SOFT_HYPHEN = "\N{SOFT HYPHEN}"
-BYTE_ORDER_MARK = "\ufeff"
-
-
-class Row(NamedTuple):
-    """A line of a paragraph, before it has a size or a place."""
-
-    text: str
-    levels: Levels
-    right_to_left: bool
-    """The paragraph's direction."""
-
-
-class Measured(Protocol):
-    def width(self, text: str) -> float:
-        """The width of the `text`, in ems."""
-
-
-def tidy(text: Any) -> Any:
-    """The text with accents composed, one kind of line break, and no stray spaces."""
-    if not isinstance(text, str):
-        return text
-    composed = unicodedata.normalize("NFC", text).replace(BYTE_ORDER_MARK, "")
-    lines = composed.strip().splitlines()
-    return "\n".join(re.sub("[ \t]+", " ", line).strip(" ") for line in lines)
-
-
-def fitted(
-    font: Measured, text: str, size: float, width: float, height: float
-) -> tuple[list[Row], float]:
-    """Lines of even length, and the largest size up to `size` at which they fit, one em apart.
-
-    A line break that was typed is kept. Up to six lines, one more is used only if it lets the type
-    be about 7% larger.
-    """
-    widest = max(map(font.width, text.split("\n"))) or 1.0
-    few_parts = [1 + n / 4 for n in range(40)]
-    many_parts = [11 * 1.08**n for n in range(min(len(text) // 60, 30))]
-    options = []
-    for parts in few_parts + many_parts:
-        rows = wrapped(font, text, 1.03 * widest / parts)
-        longest = max(font.width(row.text) for row in rows) or 1
-        largest = min(size, width / longest, height / len(rows))
-        options.append((largest * 0.93 ** min(len(rows), 6) + 1e-9 * parts, rows, largest))
-        if height / len(rows) < 0.9 * max(options)[2]:  # more lines could only be smaller
-            break
-    return max(options)[1:]
-
-
-def wrapped(font: Measured, text: str, width: float) -> list[Row]:
-    """Each paragraph in lines of at most `width` ems, unless one word is wider."""
-    from icu4py.breakers import LineBreaker
-
-    rows = []
-    for paragraph in text.split("\n"):
-        lines = [""]
-        used = 0.0
-        for word in LineBreaker(paragraph, "en"):  # Unicode's own rules, which English follows
-            if lines[-1] and used + font.width(_ended(word)) > width:
-                lines.append("")
-                used = 0.0
-            lines[-1] += word
-            used += font.width(word)
-        levels = levels_of(paragraph)
-        right_to_left = is_right_to_left(paragraph)
-        start = 0
-        for line in lines:
-            shown = _ended(line)
-            rows.append(Row(shown, levels[start : start + len(shown)], right_to_left))
-            start += len(line)
-    return rows
-
-
-def _ended(text: str) -> str:
-    """A word as it shows at the end of a line."""
-    return text[:-1] + "-" if text.endswith(SOFT_HYPHEN) else text.rstrip()
