@@ -199,3 +199,9 @@ def test_a_drawn_trunks_foot_has_no_cracks_or_steps():
     widths = (foot == 255).sum(axis=1)
     assert widths[-1] > 1.2 * widths[0]
     assert abs(np.diff(widths)).max() <= 2
+
+
+@pytest.mark.parametrize("lean", [0.0, 0.5, 0.8])
+def test_a_leaning_trunk_stands_flat_on_the_ground(lean):
+    tree = es.ColonizedTree(seed=4, attractors=2000, leaves="none", tropism=(lean, 0))
+    assert tree.mesh().triangles[..., 2].min() == pytest.approx(0, abs=1e-4)

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...engine.arrays import Floats, Ints
 from ...engine.cache import cached
-from ...engine.geometry.functions import as_pairs, dot, unit
+from ...engine.geometry.functions import as_pairs, dot, smoothstep, unit
 from ...engine.geometry.groups import runs
 from ...engine.jit import exact_kernel
 from .. import vectors
@@ -127,6 +127,8 @@ Sides = tuple[tuple[float, int], ...]
 SIDES: Sides = (0.0, 3), (0.0009, 5), (0.003, 8), (0.008, 20)
 DOMED_FROM = 0.0009
 """A tube with a greater radius than this has rounded ends."""
+LEVEL_BELOW = 3
+"""The height, in radii of the trunk, below which its rings turn toward the level."""
 COLLAR = 1.2
 """Where a tube leaves its parent, it is at most this many times as wide as its first node."""
 
@@ -219,7 +221,10 @@ def tubes(skeleton: Skeleton, sides: Sides, posed: Skeleton) -> list[Rings]:
         tangent = unit(ahead + ahead[heir], ahead)
     axis = np.vstack([tangent, ahead]).take(owner + at_start * len(ahead), axis=0)
     is_foot = at_start & on_ground[owner]
-    axis[is_foot] = 0, 0, 1
+    # Near the ground a trunk's rings lie level, or a leaning trunk would lift one side of its foot.
+    heights = skeleton.positions[node, 2] / (radius + 1e-12)
+    levelling = on_ground[first[owner]] * smoothstep(LEVEL_BELOW, 0, heights)
+    axis = unit(axis + levelling[:, None] * ((0, 0, 1) - axis))
     outward = across.take(owner, axis=0)
     outward = unit(outward - axis * dot(outward, axis)[:, None])
     girth, lift = np.array([[0, 0.7, 1, 1, 0.7, 0], [-1, -0.7, 0, 0, 0.7, 1]])[:, part] * radius
