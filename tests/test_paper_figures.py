@@ -131,7 +131,7 @@ def test_a_bitmap_in_a_saved_figure_is_fine_enough_to_print():
 
 def test_words_that_share_a_colour_in_a_legend_name_their_panels():
     (legend,) = es.figure(es.ImpossibleTree(seed=7), stages=["stem", "trunk"]).legends
-    assert {"stem (a)", "trunk (b)", "limbs (b)"} <= {text.get_text() for text in legend.texts}
+    assert {"(a) stem", "(b) trunk", "(b) limbs"} <= {text.get_text() for text in legend.texts}
 
 
 def test_a_shared_legend_keeps_the_markers_of_a_sweeps_two_ways():
@@ -200,9 +200,10 @@ def test_a_taller_chart_names_more_of_its_nodes():
 def test_a_legend_names_its_panel_if_another_has_a_line_of_the_same_colour():
     swept = noisy_sweep()
     (legend,) = es.figure([(swept, "curves"), (named_run(), "order")]).legends
-    assert [text.get_text()[-3:] for text in legend.texts] == ["(a)", "(a)"]
+    assert [text.get_text()[:3] for text in legend.texts] == ["(a)", "(a)"]
     (legend,) = es.figure([(swept, "curves"), (swept, "diagram")]).legends
-    assert legend.texts[0].get_text().endswith("= 0")
+    label = legend.texts[0].get_text()
+    assert label.endswith("= 0") and not label.startswith("(a)")
 
 
 def test_sweeps_that_are_plotted_with_labels_get_a_legend():

@@ -191,7 +191,7 @@ def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:
     alike = (pair for pair in combinations(panels, 2) if set(pair[0]) & set(pair[1]))
     is_clear = all(panels[one] == panels[other] for one, other in alike)
     is_clear &= unexplained_colors.isdisjoint(color for _, color in panels)
-    labels = [word if is_clear else f"{word} ({own})" for (word, _), own in panels.items()]
+    labels = [word if is_clear else f"({own}) {word}" for (word, _), own in panels.items()]
     if entries:
         make = partial(page.legend, handles, labels, loc="outside lower center")
         fitted_legend(make, len(labels), 0.98 * page.bbox.width)
