@@ -124,7 +124,7 @@ def test_a_page_holds_no_folders_name_and_nothing_hidden(capsys):
     assert main(["publish", source, "-o", "a.html", "--code", "shown"]) == 0
     said = capsys.readouterr().err
     assert f"cell 2: {Path('Clients/Acme').resolve()}" in said  # its warning, for the author alone
-    assert "cell 4: these controls cannot be live: image" in said
+    assert "cell 4: these controls are left out: image; to keep one, use es.embed" in said
     assert "cell 5: a widget that needs Python is left out" in said
     text = re.sub(r"[\w+/]{200,}", "", Path("a.html").read_text())
     assert "./x" in text

@@ -151,7 +151,7 @@ class Droste(Moving):
     period: Annotated[
         Period, Control("View", (1, 30), 0.5, role="view", unit="s", varies=False)
     ] = None
-    """Seconds to zoom in by one copy. By default about 6, so that a film holds whole zooms."""
+    """Seconds to zoom in by one copy. By default near 6, adjusted so that your film loops."""
     grid: Annotated[bool, Control("Look", role="look", varies=False)] = False
     """Whether to draw a grid of squares over the picture, as Escher did."""
     filter: Annotated[Filter, Control("Look", role="look", varies=False)] = "smooth"

@@ -149,7 +149,10 @@ def _tidy(cell: Any, folder: Path) -> list[str]:
         if "image/svg+xml" in data:
             data["image/svg+xml"] = plain_svg(data["image/svg+xml"], notes.append)
         if names:
-            notes.append(f"these controls cannot be live: {', '.join(names)}")
+            notes.append(
+                f"these controls are left out: {', '.join(names)}; to keep one, use es.embed and "
+                "give it a few stops"
+            )
         if WIDGET in data:
             notes.append("a widget that needs Python is left out")
             del data["text/plain"]
