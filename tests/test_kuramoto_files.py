@@ -80,6 +80,21 @@ def test_a_directed_edge_pulls_its_target():
     assert read(file("source,target,type\na,b,directed\n"))[1] == [[0, 0], [1, 0]]
 
 
+@pytest.mark.parametrize("other", ["Undirected", ""])
+def test_edges_of_which_only_some_are_directed_are_refused(other):
+    with pytest.raises(ValueError, match="directed on only some lines"):
+        read(file(f"Source,Target,Type\na,b,Directed\nb,c,{other}\n"))
+
+
+@pytest.mark.parametrize("heading", ["Length (km)", "distance", "fiber_length_mm"])
+def test_a_lone_column_of_lengths_is_the_weights_only_if_asked_for(heading):
+    edges = file(f"From,To,{heading}\na,b,30\n")
+    with pytest.raises(ValueError, match="a longer edge seldom pulls harder"):
+        k.simulate(0, [0, 1], edges)
+    runs = [k.simulate(0, [0, 1], edges, times=[0, 0.01], weight=one) for one in (heading, None)]
+    assert runs[0].order[-1] > runs[1].order[-1]
+
+
 def test_numeric_labels_go_in_numerical_order():
     networkx.write_graphml(networkx.Graph([(10, 2), (2, 1)]), "x.graphml")
     table = pandas.DataFrame({"source": [10, 2], "target": [2, 1]})

@@ -309,6 +309,11 @@ def _from_edges(table: Any, ends: list[Any]) -> Any:
     pairs = set(zip(names[ends[0]], names[ends[1]], strict=True))
     is_listed_back = {(b, a) in pairs for a, b in pairs if a != b}
     types = {str(word).lower() for word in table.get(_column(table, ("type",)), ())}
+    if "directed" in types and len(types) > 1:
+        raise ValueError(
+            "its column type says directed on only some lines. Make every line directed, and list "
+            "an edge that goes both ways once in each direction."
+        )
     if len(is_listed_back) > 1 and types not in ({"directed"}, {"undirected"}):
         raise ValueError(
             "some edges are listed both ways, and others only one way. Add a column called type "

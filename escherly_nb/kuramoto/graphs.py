@@ -24,11 +24,15 @@ from ..engine.checks import (
 )
 from ..engine.read.files import Numbers, record_input
 from ..engine.seeds import Stream
-from .nodes import NOT_WEIGHTS, Nodes, by_node, is_named_table, is_networkx, node_names
+from .nodes import Nodes, by_node, is_named_table, is_networkx, node_names
 
 Matrix = sparse.csr_array
 MAX_EDGES = 200_000_000
 MAX_NONLOCAL = 4096
+NOT_WEIGHTS = {"id", "unnamed", "delay", "delays", "latency", "lag", "lags", "ms", "deg"}
+"""An attribute with one of these words in its name is never taken for the weight unasked."""
+LENGTHS = {"length", "distance", "dist", "km", "mm"}
+"""An attribute with one of these words in its name is the weight only if that is asked for."""
 HEXAGONAL_ROW_HEIGHT = np.sqrt(0.75)
 
 
@@ -162,6 +166,12 @@ def _weight_attribute(graph: Any, wanted: str, taken: Sequence[str] = ()) -> str
         raise ValueError(
             f"graph: its edges have several numeric attributes, {choices}. Rename one to "
             "'weight', or choose it with weight=, which simulate and sweep take but no piece does."
+        )
+    if possible and not LENGTHS.isdisjoint(words_in(possible[0])):
+        raise ValueError(
+            f"graph: its edges' only number is {brief(possible[0])}, and a longer edge seldom "
+            "pulls harder. Rename it to 'weight' to use it. For equal edges, remove it or give "
+            "weight=None."
         )
     return possible[0] if possible else None
 

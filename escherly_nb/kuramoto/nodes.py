@@ -14,8 +14,6 @@ Nodes = Sequence[Any] | None
 """Each oscillator's name, in order. It is None where they have only their indices."""
 IS_READ = "read by Escherly"
 """The mark on a networkx graph that was made from a file or a table."""
-NOT_WEIGHTS = {"id", "unnamed", "delay", "delays", "latency", "lag", "lags", "ms", "deg"}
-"""An attribute with one of these words in its name is never taken for the weight unasked."""
 
 
 def is_a(value: Any, library: str, kind: str) -> bool:
@@ -78,7 +76,7 @@ def by_node(name: str, values: Any, nodes: Nodes = None) -> Any:
         alike = get_close_matches(str(missing[0]), spellings, n=1)
         raise ValueError(
             f"{name}: there is no value for the node {brief(missing[0])}, only for others such as "
-            f"{brief(alike or keys)}. Label the values as the graph's nodes are, or give a plain "
-            "array in the nodes' order."
+            f"{brief(alike or keys)}. The graph may have misspelt it. Make the names agree, or "
+            "give a plain array in the nodes' order."
         )
     return [found[node] for node in nodes]

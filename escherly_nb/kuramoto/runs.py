@@ -222,6 +222,7 @@ def simulate(
         with ⟨ξᵢ(t) ξᵢ(s)⟩ = δ(t − s). Identical oscillators, all to all, synchronize from K = σ².
     lag, delay: α and τ. Each is a number, an (N, N) matrix or its file, or an edge attribute's
         name. They are converted if that name, or the matrix's top left cell, says "deg" or "ms".
+        A delay need not be a whole number of steps.
     inertia: the masses m, in seconds. Give 0 for none, or else masses that are all above 0.
         It takes the same forms as `omega`, and so do `pull` and `velocities`.
     harmonics: (c₁, c₂, …).
