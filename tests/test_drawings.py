@@ -1,5 +1,6 @@
 """A phone's photograph of a drawing, as a tiling's motif."""
 
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,10 @@ from scipy import ndimage
 
 import escherly_nb as es
 from escherly_nb.engine.color.spaces import rgb
-from escherly_nb.engine.forms.drawing import Wash
+from escherly_nb.engine.forms.drawing import Filled, Wash
+from escherly_nb.engine.geometry.shapes import from_outlines
 from escherly_nb.engine.write.marks import marks_of
+from escherly_nb.engine.write.plotter import plotted
 from escherly_nb.tilings.motifs import Mark
 
 FAULTS = Path(__file__).parent / "data/faults"
@@ -168,13 +171,29 @@ def test_a_sheet_to_colour_has_the_drawings_own_lines_and_few_more():
     assert 4 < shapely.length(np.concatenate(art)).sum() < 14  # both sides of each line
 
 
-def test_a_sheet_to_colour_shades_what_the_animal_cannot_fill_but_a_plot_does_not():
+def test_a_sheet_to_colour_shades_what_the_animal_cannot_fill_in_ink_that_a_plot_omits():
     drawing = es.Tiling(motif=FAULTS / "drawing-table.jpg", fill=False, across=2).drawing()
     others = [layer for layer in drawing.layers if not isinstance(layer, Wash)]
     (wash,) = (layer for layer in drawing.layers if isinstance(layer, Wash))
     assert np.array_equal(wash.color, others[-1].color)  # any other than the edges' looks smudged
     with_wash, without = (marks_of(one, 0.003) for one in (drawing, es.Drawing(others)))
     assert np.array_equal(with_wash.segments, without.segments)
+
+
+def test_a_plots_second_pen_fills_what_the_animal_cannot_and_the_cuts_stay_whole():
+    piece = es.Tiling(motif=FAULTS / "drawing-table.jpg", across=2).for_pen()
+    drawing = piece.drawing()
+    (wash,) = (layer for layer in drawing.layers if isinstance(layer, Wash))
+    solid = [layer.points for layer in drawing.layers if isinstance(layer, Filled)]
+    filled = shapely.union_all(shapely.make_valid(from_outlines(chain(*solid))))
+    spare = shapely.union_all(shapely.make_valid(from_outlines(wash.points)))
+    assert (spare - filled).area < 0.001 * spare.area
+
+    def cut_length(tiling):
+        cuts = next(iter(plotted(tiling.drawing(), es.Plotter(pens=2)).values()))
+        return sum(shapely.LineString(line).length for line in cuts)
+
+    assert cut_length(piece) == pytest.approx(cut_length(piece.but(detail=0)), rel=0.002)
 
 
 def test_line_art_has_no_line_where_a_mark_is_covered_or_meets_its_mirror_image():

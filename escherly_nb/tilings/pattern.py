@@ -251,7 +251,9 @@ class Pattern:
             spare = shapes_of([one for one in marks if one.kind == "spare" and self.paints.detail])
             art = *self.paints.line_art(body, marks), spare
             lines, filled, spare = (self._marks_on(shown, shapes, True)[0] for shapes in art)
-            layers += line_layers(lines, filled, color, width / 2)
+            # The spare parts look best in ink, but a laser must not cut them. So they are filled
+            # as marks, and then washed over with ink, which a plot leaves out.
+            layers += line_layers(lines, np.append(filled, spare), color, width / 2)
             layers.append(Wash(to_outlines(polygons_in(spare)[0]), self.ink, seal=0))
         layers.append(self._edges(shown, np.full(shown.outlines.shape, width)))
         return [layer for layer in layers if len(layer.points)]

@@ -65,7 +65,7 @@ class Blank(Polygons):
 
 
 class Wash(Polygons):
-    """Shading that a plotter leaves out, since its outlines would only crowd other lines."""
+    """Shading that shows on a screen and in print, and that a plotter leaves out."""
 
 
 class EngravedLines(Polygons):
