@@ -288,6 +288,8 @@ def test_each_seeded_piece_gives_its_traits_and_a_sheet_of_seeds_keeps_its_own()
     layers = es.Layers([es.Layers([ring.but(count=16)]), ring, seeds], seed=5)
     assert layers._seeded_layers()[2].piece == seeds
     assert sorted(v for name, v in layers.traits.items() if name.startswith("count")) == [9, 16]
+    mixed = es.Layers([ring, es.ImpossibleTree()], seed=5).traits
+    assert {"count", "palette", "habit", "palette_2"} <= mixed.keys()
 
 
 @pytest.mark.parametrize("width", [1, 2, 10])

@@ -51,6 +51,8 @@ def test_search_by_value_list_range_or_function(dice):
     found = dice.where(face=["blue", "gold"], weight=range(3), name=lambda name: len(name) < 3)
     assert list(found) == [Dice(seed=0), Dice(seed=52)]
     assert dice.where(face="gold")[0] == Dice(seed=500)
+    assert dice.where(seed=7).seeds == ["7"]
+    assert dice.where(seed=range(3, 5)).seeds == dice.where(seed=[3, "0x04"]).seeds == ["3", "4"]
     with pytest.warns(UserWarning, match="no seed here has 're'; did you mean 'red'"):
         assert not dice.where(face="re").where(weight=1).rarity("face")["face"]
     with pytest.raises(ValueError, match="did you mean 'face'"):

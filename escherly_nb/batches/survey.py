@@ -139,12 +139,12 @@ class Survey:
     """The traits of many seeds. Iterate over it, or index it, to get the pieces.
 
     A seed's rarity is the sum over its traits of −log₂ p, where p is the share of seeds with the
-    same value. A numeric trait with more than 12 values is counted in 10 ranges. Traits that go
-    together each count.
+    same value. A numeric trait with more than 12 values is counted in 10 ranges. Two traits that
+    always go together are both counted.
 
     A seed is an outlier if a number lies over 4 standard deviations from the median, estimated
-    without the extremes, or if a value is shared by at most 0.2% of the seeds. Text that mostly
-    differs, such as a date, counts for neither.
+    without the extremes, or if a value is shared by at most 0.2% of the seeds, which takes 500
+    seeds or more. Text that mostly differs, such as a date, counts for neither.
     """
 
     piece: Piece
@@ -183,6 +183,8 @@ class Survey:
         """The seeds with the `wanted` traits. Give each as a value, a collection or a test."""
         kept = self
         for name, want in wanted.items():
+            if name == "seed" and not callable(want):  # so that 7 finds the seed "7"
+                want = seed_list(self.piece, [want] if np.isscalar(want) else want)
             several = isinstance(want, Container) and not isinstance(want, str)
             test = want if callable(want) else (want if several else [want]).__contains__
             if isinstance(want, str) and want not in self.column(name):

@@ -241,9 +241,9 @@ class Layers(Collage):
     """A page of pieces, text and images, such as a poster.
 
     A `seed` overrides those of the pieces inside, but does not change the pieces in `layers`.
-    With a `seed`, its traits include those of the pieces inside. The names of the second such
-    piece's traits end in ``_2``, and so on. If a sheet's pictures differ only in their seeds, they
-    keep those seeds.
+    With a `seed`, its traits include those of the pieces inside. If a name is taken, the
+    second such piece's ends in ``_2``, and so on. If a sheet's pictures differ only in their seeds,
+    they keep those seeds.
 
     Examples
     --------
@@ -299,12 +299,12 @@ class Layers(Collage):
         """The number of layers. With a `seed`, also the traits of each piece that it grows,
         outermost first.
 
-        The second such piece's end in ``_2``, the third's in ``_3``, and so on.
+        A name that is taken gets ``_2`` for the second such piece, ``_3`` for the third, and so on.
         """
         traits: Traits = {}
         for number, piece in enumerate(self._grown_pieces(), 1):
-            ending = f"_{number}" if number > 1 else ""
-            traits |= {name + ending: value for name, value in piece.traits.items()}
+            for name, value in piece.traits.items():
+                traits[f"{name}_{number}" if name in traits else name] = value
         return traits | {"layers": len(self.layers)}
 
     @property
