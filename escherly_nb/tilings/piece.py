@@ -211,11 +211,16 @@ class Tiling(Moving):
     @model_validator(mode="after")
     def _has_a_symmetry(self) -> Self:
         if self.fade and (self.geometry != "plane" or self.metamorphosis or self.seamless):
-            raise ValueError("fade: this needs the plane, with no metamorphosis and not seamless")
+            raise ValueError(
+                "fade: this needs the plane, with no metamorphosis and not seamless; give fade=None"
+            )
         if self.fade and "IH1" not in types_for(self.symmetry):
             raise ValueError("fade: its rows are made by shifts alone, so leave out the symmetry")
         if self.seamless and (self.geometry != "plane" or self.metamorphosis == "across"):
-            raise ValueError('seamless: this needs geometry="plane", and no metamorphosis="across"')
+            raise ValueError(
+                'seamless: this needs geometry="plane", and no metamorphosis="across"; '
+                "give seamless=False"
+            )
         _ = self._types
         return self
 

@@ -152,7 +152,7 @@ class ImpossibleTree(CubePiece, Stirred):
     loop: LoopSeconds = None
     """Makes the grown tree's motion repeat exactly, after so many seconds."""
     phases: Phases = None
-    """A list with each cube's phase in the still, in radians. Stirring sets it."""
+    """A list with each cube's phase in the still, in radians. The player sets it when you press."""
     moment: StillTime = None
     """The time of the still, in seconds."""
 
