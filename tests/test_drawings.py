@@ -187,7 +187,9 @@ def test_a_plots_second_pen_fills_what_the_animal_cannot_and_the_cuts_stay_whole
     solid = [layer.points for layer in drawing.layers if isinstance(layer, Filled)]
     filled = shapely.union_all(shapely.make_valid(from_outlines(chain(*solid))))
     spare = shapely.union_all(shapely.make_valid(from_outlines(wash.points)))
-    assert (spare - filled).area < 0.001 * spare.area
+    edges = shapely.MultiLineString(drawing.layers[-1].points)
+    assert (spare - filled - edges.buffer(0.015)).area < 0.02 * spare.area
+    assert (spare & filled & edges.buffer(0.008)).area < 0.02 * spare.area
 
     def cut_length(tiling):
         cuts = next(iter(plotted(tiling.drawing(), es.Plotter(pens=2)).values()))

@@ -27,6 +27,8 @@ PALEST_PEN = 0.8
 """The greatest lightness of a line that shows on white paper."""
 STRIPE_SPACING = 0.034
 """The distance between a woodcut's strokes, where the animal's area is 1."""
+CLEAR_OF_EDGE = 0.012
+"""Lines inside an animal stop this far from its edge, so that they do not blur it."""
 LEAST_CLEAR_SHARE = 0.25
 """A pen draws a mark's outline only if so much of it is clear of other lines."""
 WIDEST_LINE = 0.024
@@ -118,7 +120,7 @@ class Paints:
             else:
                 outlines.append(mark.shape.boundary - covered.buffer(0.002))
             covered |= mark.shape
-        inside = shapely.intersection(np.array(outlines, object), body.buffer(-0.012))
+        inside = shapely.intersection(np.array(outlines, object), body.buffer(-CLEAR_OF_EDGE))
         lines = shapely.get_parts(shapely.line_merge(inside))
         # A line that mostly runs beside the edge or another line would only blur it.
         beside = body.boundary.buffer(WIDEST_LINE) | filled.buffer(WIDEST_LINE / 2)
@@ -173,7 +175,7 @@ def _carved(number: int, body: Any, marks: list[Mark], detail: float) -> Iterato
         if mark.kind == "spare":
             yield mark._replace(tone=-1)
             if number == 0:  # a white line parts the figure from its shadow
-                line = mark.shape.boundary & body.buffer(-0.012)
+                line = mark.shape.boundary & body.buffer(-CLEAR_OF_EDGE)
                 yield Mark("line", 1, line.buffer(0.005 * detail, quad_segs=2))
         elif mark.kind == "spot":
             yield mark._replace(tone=np.sign(mark.tone) or ground)

@@ -18,7 +18,7 @@ from ..engine.geometry.functions import as_pairs, smoothstep
 from ..engine.geometry.outlines import bounds_around
 from ..engine.geometry.shapes import Shapes, polygons_in, to_outlines
 from ..engine.read.sizes import Extent, Size
-from .coats import OWN_COLORS, Coat, Paints, shapes_of
+from .coats import CLEAR_OF_EDGE, OWN_COLORS, Coat, Paints, shapes_of
 from .fitting import steps_of
 from .motifs import Mark
 from .outlines import as_polygons, bent, bent_points, is_first_there, motion
@@ -103,6 +103,8 @@ WIDTH_STEP = 0.002
 """A line that widens is drawn as several strokes, whose widths differ by about this much."""
 USUAL_LINE_WIDTH = 0.018
 PEN_WIDTH = 0.004
+LEAST_SPARE = 2e-4
+"""A pen leaves bare any smaller part of a tile that its animal does not fill."""
 PLAIN_UNTIL = -0.8
 """Where a metamorphosis begins, across the view."""
 WHOLE_FROM = 0.45
@@ -249,11 +251,13 @@ class Pattern:
         layers: Layers = []
         for body, marks in zip(self.tile.bodies, self.marks, strict=True):
             spare = shapes_of([one for one in marks if one.kind == "spare" and self.paints.detail])
-            art = *self.paints.line_art(body, marks), spare
-            lines, filled, spare = (self._marks_on(shown, shapes, True)[0] for shapes in art)
+            outlines, solids = self.paints.line_art(body, marks)
             # The spare parts look best in ink, but a laser must not cut them. So they are filled
-            # as marks, and then washed over with ink, which a plot leaves out.
-            layers += line_layers(lines, np.append(filled, spare), color, width / 2)
+            # as marks, clear of the edge, and then washed over with ink, which a plot leaves out.
+            inner_spare = polygons_in(spare & body.buffer(-CLEAR_OF_EDGE), LEAST_SPARE)[0]
+            art = outlines, np.append(solids, inner_spare), spare
+            lines, filled, spare = (self._marks_on(shown, shapes, True)[0] for shapes in art)
+            layers += line_layers(lines, filled, color, width / 2)
             layers.append(Wash(to_outlines(polygons_in(spare)[0]), self.ink, seal=0))
         layers.append(self._edges(shown, np.full(shown.outlines.shape, width)))
         return [layer for layer in layers if len(layer.points)]
