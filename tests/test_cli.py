@@ -174,3 +174,15 @@ def test_a_flag_says_why_it_cannot_load_a_recipe(capsys):
     with pytest.raises(SystemExit):
         main(["render", "droste", "--image", "bad.json", "-o", "droste.json"])
     assert "a recipe must name one" in capsys.readouterr().err
+
+
+@pytest.mark.gl
+def test_flags_give_a_shader_a_piece_and_a_page_its_stops():
+    figure = es.ImpossibleFigure()
+    figure.save("figure.json")
+    source = "void main() { color = gain * texture(figure, uv); }"
+    fields = ["--source", source, "--inputs", '{"figure": "figure.json"}', "--uniforms", "gain=1"]
+    saving = ["--size", "32", "--controls", '{"gain": [1, 2.5]}', "-o", "page.html"]
+    assert main(["render", "shader", *fields, *saving]) == 0
+    assert es.load("page.html").inputs == {"figure": figure}
+    assert '"labels": ["1", "2.5"]' in Path("page.html").read_text(encoding="utf-8")

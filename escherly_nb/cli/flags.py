@@ -1,5 +1,6 @@
 """Flags for a piece's fields, and for how it is saved."""
 
+import json
 import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from pathlib import Path
@@ -54,7 +55,11 @@ def _add_saving_flags(parser: ArgumentParser, taken: dict[str, Any]) -> None:
         ("time", float, "The moment to show, in seconds. By default, the finished still."),
         ("seconds", float, "The length of a film, in seconds."),
         ("fps", float, "A film's frame rate, in frames a second."),
-        ("controls", _names, "The fields that get sliders in an HTML page, as coupling,lag."),
+        (
+            "controls",
+            _controls,
+            "A page's sliders, as coupling,lag; or JSON that lists their stops.",
+        ),
         (
             "paths",
             _yes_or_no,
@@ -115,7 +120,8 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
             try:
                 if is_recipe or name in ONLY_PIECES:
                     return load(text)
-                return typed_value(name, field, text)
+                typed = typed_value(name, field, text)
+                return _with_pieces(typed) if isinstance(typed, dict) else typed
             except ValueError as error:  # whose message argparse would drop
                 raise ArgumentTypeError(str(error).removeprefix(f"{name}: ")) from None
 
@@ -130,7 +136,15 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
         )
 
 
-def _names(text: str) -> list[str]:
+def _with_pieces(named: dict[str, Any]) -> dict[str, Any]:
+    """The same dict, with the piece in place of each name of a ``.json`` file."""
+    return {key: load(one) if str(one).endswith(".json") else one for key, one in named.items()}
+
+
+def _controls(text: str) -> Any:
+    """Fields' names, or a JSON object that gives each one's stops."""
+    if text.lstrip().startswith("{"):
+        return json.loads(text)
     return text.replace("-", "_").replace(",", " ").split()
 
 
@@ -139,6 +153,7 @@ def _yes_or_no(text: str) -> bool:
 
 
 _yes_or_no.__name__ = "yes or no"  # argparse says "invalid yes or no value"
+_controls.__name__ = "JSON"
 
 
 def _size(text: str) -> int | Size | str:
