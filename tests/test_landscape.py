@@ -126,7 +126,7 @@ def test_the_mesh_is_a_closed_block():
         ({"heights": np.full((4, 4), np.nan)}, "every height is a void"),
         ({"heights": [[0, np.inf], [0, 0]]}, "infinite"),
         ({"heights": [["a", "b"]] * 2}, "a grid of numbers"),
-        ({"crop": (1, 2, 3, 4)}, "crop: only an SRTM tile"),
+        ({"crop": (1, 2, 3, 4)}, "crop: only a map in latitude"),
     ],
 )
 def test_bad_heights_are_named(fields, message):

@@ -55,6 +55,7 @@ def plot_heights(view: LandscapeView, ax: Axes) -> None:
     land = view.ground.land
     true_heights = land.heights / land.exaggeration
     image = _plot_map(land, true_heights, ax, cmap="YlGn_r")  # with no blue, which is for water
+    ax.set_facecolor("silver")  # or a void would look like a pale summit
     ax.figure.colorbar(image, cax=key_beside(ax, (1.04, 0, 0.05, 1)), label="height (m)")
 
 

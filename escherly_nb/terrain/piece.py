@@ -142,7 +142,7 @@ class Landscape(Moving):
         if self.crop:
             if not isinstance(found, HeightTile) or found.cell:
                 raise ValueError(
-                    "crop: only an SRTM tile or a grid in degrees can be cropped; set it to None"
+                    "crop: only a map in latitude and longitude can be cropped; set it to None"
                 )
             found.crop(self.crop[:2], self.crop[2:])
         return self

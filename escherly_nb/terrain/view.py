@@ -246,6 +246,7 @@ class LandscapeView:
         uniforms: dict[str, Any] = {
             "camera": camera.axes,
             "eye_height": camera.place[2],
+            "altitude": camera.altitude,
             "focal_length": camera.focal_length,
             "sun": ground.sun,
             "noise_offset": ground.noise_offset,

@@ -5,6 +5,7 @@
 uniform sampler2D noise_map;
 uniform mat3 camera;
 uniform float eye_height;
+uniform float altitude;      // the eye's metres above the ground
 uniform float focal_length;  // in half widths
 uniform vec3 sun;
 uniform vec2 noise_offset;
@@ -82,7 +83,8 @@ float sun_through_clouds(vec2 place) {
     vec2 bend = 1500.0 * (1.0 - cos(drifted.yx / vec2(2300.0, 3100.0)));  // so that no repeat shows from high up
     float mass = textureLod(noise_map, (drifted + bend) / 3000.0 + noise_offset, 0.0).r;
     float gap = 0.25 * exp(-length(drifted) / 120.0);
-    return 1.0 - 0.85 * smoothstep(0.0, 0.07, mass - gap - 0.72 + 0.42 * clouds + 0.5 * overcast()) * min(10.0 * clouds, 1.0);
+    float edge = 0.07 + 0.2 * smoothstep(200.0, 2000.0, altitude);  // from high up, a hard edge looks painted on
+    return 1.0 - 0.85 * smoothstep(0.0, edge, mass - gap - 0.72 + 0.42 * clouds + 0.5 * overcast()) * min(10.0 * clouds, 1.0);
 }
 
 // Grass that is pressed over shows its paler side.
