@@ -108,7 +108,9 @@ class Shader(Moving):
     kind = "shader"
     default_palette = "lagoon"
     applies = (
-        When("uniforms", "if the shader has uniforms", lambda shader: shader.uniforms),
+        When(
+            "uniforms", "to a source that reads your own uniforms", lambda shader: shader.uniforms
+        ),
         When("palette", "if the source reads the palette", lambda shader: shader._reads("palette")),
     )
 

@@ -184,7 +184,10 @@ MAX_PENS = 16
 
 
 class Plotter(Value):
-    """How `save` draws an SVG for a pen plotter. Lengths without a unit are millimetres."""
+    """How `save` draws an SVG for a pen plotter. Lengths without a unit are millimetres.
+
+    Where leaves are so dense that they would make a blot, some are left out.
+    """
 
     page: Extent = (210, 297)
     """The paper: a name such as "A4", or a width and a height such as "297x210mm"."""

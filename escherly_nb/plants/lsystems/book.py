@@ -141,7 +141,7 @@ def _arrow_in(line: str, bare: str, start: int) -> re.Match[str]:
     if unread and not arrows:
         raise fault_at(line, 0, f"L-Py's {unread[1]!r} is not read; write what it does as rules")
     if not arrows:
-        raise fault_at(line, start, f"this rule has no arrow ({EXAMPLE})")
+        raise fault_at(line, start, f"this rule has no arrow ({EXAMPLE}, and an axiom as Axiom: F)")
     if len(arrows) > 1:
         raise fault_at(line, arrows[1].start(), f"this rule has two arrows ({EXAMPLE})")
     return arrows[0]
