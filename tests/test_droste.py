@@ -229,7 +229,7 @@ def test_alpha_shows_the_picture_through_its_own_hole():
 
 
 def test_alpha_finds_a_hole_that_is_off_centre():
-    piece = es.Droste(image=holed(0.4 + 0.3j), frame="alpha")
+    piece = es.Droste(image=holed(0.4 + 0.3j), frame="alpha", scale=4)
     assert difference(piece.render(200), piece.but(center=(0.7, 0.35)).render(200)).mean() < 3
     with pytest.raises(ValueError, match=r"^center: .* not in the picture's transparent hole"):
         piece.but(center=(0.1, 0.9))
@@ -437,6 +437,23 @@ def test_by_default_the_copy_fills_an_alpha_hole(turn):
     assert droste.but(frame="circle").scale == 4
 
 
+def test_the_whole_picture_fits_a_hole_of_its_own_shape_that_is_off_centre():
+    pixels = np.full((240, 240, 4), 255, np.uint8)
+    pixels[..., 0] = np.arange(240)
+    other = pixels.copy()
+    pixels[130:200, 140:210, 3] = 0
+    other[20:90, 30:100, 3] = 0
+    droste = es.Droste(image=pixels, frame="alpha", arms=0)
+    assert droste.center == pytest.approx((140 / 170, 130 / 170), abs=0.005)
+    assert 3.2 < droste.scale <= 240 / 70
+    reds_across_hole = droste.render(240)[165, [143, 175, 206], 0].tolist()
+    assert reds_across_hole == pytest.approx([14, 121, 225], abs=8)
+    assert droste == es.Droste(image=pixels, arms=0).but(frame="alpha")
+    assert droste.but(image=other) == es.Droste(image=other, frame="alpha", arms=0)
+    assert droste.but(frame="circle") == es.Droste(image=pixels, arms=0)
+    assert es.Droste(image=pixels, frame="alpha", scale=4).center == (0.5, 0.5)
+
+
 def test_a_scale_that_was_given_stays():
     droste = es.Droste(image=HOLE, frame="alpha", scale=4)
     assert droste.but(arms=2).scale == 4
@@ -449,4 +466,7 @@ def test_untwisting_keeps_the_scale_and_centre_that_a_hole_chose():
     spiral = es.Droste(image=pixels, frame="alpha")
     back = spiral.but(image=spiral.render(200), untwist=True)
     assert back.scale == spiral.scale < 4
+    assert back.center == pytest.approx((220 / 260, 60 / 160), abs=0.01)
+    given = es.Droste(image=pixels, frame="alpha", scale=2)
+    back = given.but(image=given.render(200), untwist=True)
     assert back.center == pytest.approx((290 / 400, 130 / 300), abs=0.01)

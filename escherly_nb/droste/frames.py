@@ -1,13 +1,14 @@
 """Where a picture's copy of itself lies."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import AfterValidator
 
-from ..engine.arrays import Floats, Raster
+from ..engine.arrays import Floats, Ints, Raster
 from ..engine.checks import Share, finite_array
 from ..engine.piece.fields import Box, Point
 from ..engine.read.sizes import Size, size_of
@@ -120,15 +121,42 @@ def _find_hole(alpha: Raster, center: Point) -> tuple[Point, float]:
     return center, max(0.25, depth[row, column] - 1.5) * cell
 
 
-def scale_that_fills_hole(pixels: Raster, center: Point, turn: float) -> float:
-    """The largest scale at which a copy, turned by so many degrees, fills the picture's hole."""
+def _hole_pixels(pixels: Raster, frame: Frame) -> tuple[Ints, ...]:
+    """The rows and the columns of the hole round the frame's centre, with a rim of one pixel."""
     from scipy.ndimage import binary_dilation, label
 
-    frame = Frame.of_hole(pixels, center)
     x, y = frame.center
     regions, _ = label(pixels[..., 3] < HALF_ALPHA)
     hole = regions == regions[min(int(y), len(regions) - 1), min(int(x), regions.shape[1] - 1)]
-    rows, columns = np.nonzero(binary_dilation(hole, np.ones((3, 3), bool)))
+    return np.nonzero(binary_dilation(hole, np.ones((3, 3), bool)))
+
+
+def center_that_fits_hole(pixels: Raster, enough_scale: float) -> Point:
+    """The centre with which the most of the picture shows in its hole.
+
+    It is the default centre, if that gives `enough_scale` already.
+    """
+    scales = {MIDDLE: scale_that_fills_hole(pixels, MIDDLE, 0)}
+    if scales[MIDDLE] >= enough_scale:
+        return MIDDLE
+    frame = Frame.of_hole(pixels, MIDDLE)
+    rows, columns = _hole_pixels(pixels, frame)
+    before = np.array([columns.min(), rows.min()])
+    after = np.subtract(frame.size, (columns.max() + 1, rows.max() + 1))
+    # About this point, the whole picture shrinks onto the box round the hole. It may lie outside
+    # a round hole, so points farther in are tried too.
+    ideal = before / (before + after).clip(1)
+    for x, y in np.linspace(ideal, np.divide(frame.center, frame.size), 6)[:-1].round(3).tolist():
+        with suppress(ValueError):
+            scales[x, y] = scale_that_fills_hole(pixels, (x, y), 0)
+    return max(scales, key=scales.__getitem__)
+
+
+def scale_that_fills_hole(pixels: Raster, center: Point, turn: float) -> float:
+    """The largest scale at which a copy, turned by so many degrees, fills the picture's hole."""
+    frame = Frame.of_hole(pixels, center)
+    x, y = frame.center
+    rows, columns = _hole_pixels(pixels, frame)
     points = (columns + 0.5 - x) + 1j * (y - rows - 0.5)
     to_edge = replace(frame, shape="rectangle").radius(np.angle(points) - math.radians(turn))
     largest_share = float((abs(points) / to_edge).max())

@@ -32,6 +32,7 @@ from .frames import (
     Frame,
     Nesting,
     Shape,
+    center_that_fits_hole,
     fixed_point,
     in_clockwise_order,
     inner_circle,
@@ -203,32 +204,55 @@ class Droste(Moving):
     @model_validator(mode="after")
     def _check_hole(self) -> Self:
         if self.frame == "alpha" and "scale" not in self.model_fields_set:
+            object.__setattr__(self, "center", self._default_center)
             object.__setattr__(self, "scale", self._default_scale)
         elif self.frame == "alpha" and isinstance(self.image, Input):
             self._read()
         return self
 
     @property
+    def _holed_picture(self) -> Raster | None:
+        """A small copy of its picture, if the copy lies behind a hole in that."""
+        if self.frame != "alpha" or self.image is None or self.untwist:
+            return None
+        wanted = sources.side_and_time(self.image, THUMBNAIL, None, MASK_SIDE)
+        return sources.picture(self.image, None, *wanted)
+
+    @property
+    def _default_center(self) -> Point:
+        """A centre that was chosen; or else one from which the copy fits a hole off the middle."""
+        pixels = self._holed_picture
+        if pixels is None or self.center != MIDDLE:
+            return self.center
+        return center_that_fits_hole(pixels, DEFAULT_SCALE)
+
+    @property
     def _default_scale(self) -> float:
         """4, or less if a copy that small would not fill an alpha frame's hole."""
-        if self.frame != "alpha" or self.image is None or self.untwist:
+        pixels = self._holed_picture
+        if pixels is None:
             return DEFAULT_SCALE
-        wanted = sources.side_and_time(self.image, THUMBNAIL, None, MASK_SIDE)
-        pixels = sources.picture(self.image, None, *wanted)
         scale = scale_that_fills_hole(pixels, self.center, self.turn)
         return scale if LEAST_SCALE <= scale < DEFAULT_SCALE else DEFAULT_SCALE
 
     def but(self, /, **changes: Any) -> Self:
-        """A validated copy with `changes` to some fields. A default scale follows the hole."""
+        """A validated copy with `changes` to some fields. Defaults follow an alpha's hole."""
         if changes.get("untwist") and self.frame == "alpha" and not self.untwist:
             frame, _ = self._read()  # the hole chose these, and a twisted picture has no hole
             center = np.divide(frame.center, frame.size).tolist()
             changes = {"scale": self.scale, "center": center} | changes
-        changed = super().but(**self._with_frame_and_corners(changes))
+        changes = self._with_frame_and_corners(changes)
+        leaves_hole = self.frame == "alpha" and changes.keys() & {"image", "frame"}
+        if (
+            leaves_hole
+            and self.center == self.model_copy(update={"center": MIDDLE})._default_center
+        ):
+            changes = {"center": MIDDLE} | changes
+        changed = super().but(**changes)
         is_alpha = "alpha" in (self.frame, changed.frame)
-        sets_scale = "scale" in changes or changes.get("inner") is not None
-        if is_alpha and not sets_scale and self.scale == self._default_scale:
-            return changed.but(scale=changed._default_scale)
+        if is_alpha and "scale" not in changes and self.scale == self._default_scale:
+            centered = changed.model_copy(update={"center": changed._default_center})
+            return centered.but(scale=centered._default_scale)
         return changed
 
     def _edited(self, changes: Mapping[str, Any]) -> Self:
