@@ -95,6 +95,15 @@ def test_a_lone_column_of_lengths_is_the_weights_only_if_asked_for(heading):
     assert runs[0].order[-1] > runs[1].order[-1]
 
 
+def test_a_pieces_positions_come_from_the_nodes_file_and_are_matched_by_name():
+    edges = file("source,target\nBo,Ada\n")
+    nodes = file("Node,omega,X,Y\nAda,1,10,11\nBo,2,20,21\n", "nodes.csv")
+    for positions in nodes, pandas.read_csv(nodes):
+        piece = es.Oscillators(graph=edges, omega=nodes, positions=positions)
+        assert piece.model.omega.tolist() == [2, 1]
+        assert piece.model.positions.tolist() == [[20, 21], [10, 11]]
+
+
 def test_numeric_labels_go_in_numerical_order():
     networkx.write_graphml(networkx.Graph([(10, 2), (2, 1)]), "x.graphml")
     table = pandas.DataFrame({"source": [10, 2], "target": [2, 1]})

@@ -138,6 +138,20 @@ def as_values(name: str, values: Any) -> Any:
     return values.sort_index() if table.index.dtype.kind == "i" else values
 
 
+def as_positions(positions: Any) -> Any:
+    """The columns x and y of a file or a table, by node if it names them."""
+    if not (is_path(positions) or is_a(positions, "pandas", "DataFrame")):
+        return positions
+    with _blaming("positions"):
+        table = _read_table(read_file(positions)) if is_path(positions) else positions
+    nodes = _column(table, NODE_NAMES)
+    if nodes is not None:
+        table = table.set_index(nodes).rename(_label)
+    axes = [_column(table, ("x",)), _column(table, ("y",))]
+    table = table if None in axes else table[axes]
+    return table.to_numpy() if is_path(positions) and nodes is None else table
+
+
 def _in_radians(column: Any) -> Any:
     """A Series of frequencies or phases, converted if its name says Hz or degrees."""
     unit = _unit_in(column.name)

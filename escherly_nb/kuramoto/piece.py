@@ -32,7 +32,7 @@ from ..engine.piece.timeline import Timeline
 from ..engine.read.files import OwnArray
 from ..engine.read.sizes import Size
 from . import graphs
-from .files import as_graph, as_values
+from .files import as_graph, as_positions, as_values
 from .graphs import Graph, Matrix, OwnGraph, own_graph
 from .layout import circle, laid_out, spacing, sunflower, wreath
 from .network import OscillatorNetwork, check_phases
@@ -217,13 +217,13 @@ class Oscillators(Stirred):
     frequency: Annotated[float, Field(ge=-100, le=100), Control("Frequencies", (0, 8), 0.1)] = 4.0
     """The centre of the natural frequencies, in radians a second."""
     spread: Annotated[float, Field(ge=0, le=100), Control("Frequencies", (0, 3), 0.02)] = 0.3
-    """The natural frequencies' standard deviation, or else half-width, in radians a second."""
+    """How widely the natural frequencies differ, as in `kuramoto.frequencies`."""
     omega: HiddenArray = None
     """Your own natural frequencies, (N,) in radians a second."""
     theta0: HiddenArray = None
     """Your own phases at time 0, (N,) in radians."""
     positions: HiddenArray = None
-    """Your own places for the oscillators in the picture, (N, 2)."""
+    """Each one's place in the picture: (N, 2), or a file with the columns node, x and y."""
     loop: LoopSeconds = None
     """Makes the motion repeat exactly, after so many seconds."""
     phases: Phases = None
@@ -244,6 +244,7 @@ class Oscillators(Stirred):
         fields = fields | {
             name: as_values(name, fields[name]) for name in fields.keys() & {"omega", "theta0"}
         }
+        fields["positions"] = as_positions(fields.get("positions"))
         nodes = node_names(graph, fields.get("omega"), fields.get("theta0"))
         if isinstance(graph, OwnGraph):
             nodes = graph.names
