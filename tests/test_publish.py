@@ -110,6 +110,14 @@ def test_a_cell_that_fails_is_named_and_the_older_page_stays(capsys):
     assert Path("a.html").read_text() == "older"
 
 
+def test_a_chart_is_published_without_the_text_of_its_axes():
+    cells = "import escherly_nb as es", "es.kuramoto.simulate([1, 2]).plot()", "6 * 7000"
+    assert main(["publish", notebook("a.ipynb", *cells), "-o", "a.html"]) == 0
+    text = Path("a.html").read_text()
+    assert "data:image/webp" in text and "42000" in text
+    assert "Axes: " not in text
+
+
 def test_a_page_holds_no_folders_name_and_nothing_hidden(capsys):
     Path("Clients/Acme").mkdir(parents=True)
     picture = Path(photo(MIDDLE)).name

@@ -30,6 +30,8 @@ LONE_PICTURE = re.compile(r"<p>(<img [^>]*>)</p>")
 """It is shown as a cell's picture is: in the middle, and on white even in a dark page."""
 FILM_AS_PICTURE = re.compile(r'<img (src="data:video/[^"]*")[^>]*>')
 """What Markdown makes of ``![](film.mp4)``. A browser shows that as a broken picture."""
+CHART_REPR = re.compile(r"<Axes: .*>\Z", re.DOTALL)
+"""What a cell prints above its chart, if its last line is a call to ``plot``."""
 WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
@@ -137,7 +139,7 @@ def _tidy(cell: Any, folder: Path) -> list[str]:
 
     errors = [one.text for one in cell.get("outputs", ()) if one.get("name") == "stderr"]
     notes = re.findall(r"Warning: (.*)", "".join(errors))
-    outputs = [one for one in cell.get("outputs", ()) if one.get("name") != "stderr"]
+    outputs = [one for one in cell.get("outputs", ()) if _is_for_readers(one)]
     for output in outputs:
         data = output.get("data", {})
         for holder in (output, data):
@@ -160,6 +162,11 @@ def _tidy(cell: Any, folder: Path) -> list[str]:
         cell.outputs = outputs
         cell.source = without_folders(cell.source)
     return notes
+
+
+def _is_for_readers(output: Any) -> bool:
+    text = output.get("data", {}).get("text/plain", "")
+    return output.get("name") != "stderr" and not CHART_REPR.match(text)
 
 
 def _page(notebook: Any, **resources: Any) -> str:
