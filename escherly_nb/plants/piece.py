@@ -258,7 +258,7 @@ class ColonizedTree(Grown):
     points: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
     """Your own attractors in place of the crown, as (N, 2) or (N, 3)."""
     roots: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
-    """Where stems start, as (x, height) or (x, depth, height), in the attractors' own units."""
+    """Where stems start, as (x, height) or (x, depth, height). A built-in crown is 1 high."""
     stems: Annotated[int, Field(ge=1, le=100), Control("Growth", (1, 9))] = 1
     """The number of stems that rise from the ground."""
     step: Annotated[float, Field(ge=1e-4, le=1), Control("Growth", (0.004, 0.04), 0.001)] = 0.008
