@@ -226,7 +226,7 @@ def test_a_stir_is_in_the_line_of_python(lab, monkeypatch):
 
 def test_a_finished_progress_bar_leaves_no_trace(lab):
     page = lab(
-        "import escherly_nb.engine.workers as bars\nbars.DELAY_SECONDS = 0\n"
+        "import escherly_nb.engine.progress as bars\nbars.DELAY_SECONDS = 0\n"
         "_ = es.RepulsionPlant(generations=14, length_delta=-0.8).grow()\n"
         "import time\nfor _ in bars.progress(range(9), 'step'): time.sleep(0.3); assert _ < 20",
         "for n in bars.progress(range(9), 'frame'):\n    time.sleep(0.5)\n    if n > 5: break",
