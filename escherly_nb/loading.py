@@ -11,7 +11,7 @@ from .engine.catalog import BUILT_IN, piece_class
 from .engine.checks import check_choice, suggest
 from .engine.piece import Piece
 from .engine.read.files import Access, Input, array_file, existing_file, on_network, read_array_file
-from .engine.read.places import find_input, known_files
+from .engine.read.places import find_input
 from .engine.write.files import PathLike
 from .engine.write.readback import read_recipe
 from .engine.write.recipes import FORMAT, Recipe, dicts_within, is_input, is_piece
@@ -148,12 +148,11 @@ class _Loader:
         if not isinstance(saved, str) or on_network(saved):
             raise ValueError(f"{name}: this input was not a file on this machine; {advice}")
         found = find_input(sha256, saved, self._file)
-        if found:
+        if isinstance(found, Input):
             return replace(found, header=record.get("header"))
-        changed = known_files(sha256, saved, self._file)
-        if changed:
+        if found:
             raise ValueError(
-                f"{name}: {changed[0].resolve()} has changed since this was saved; "
+                f"{name}: {found.resolve()} has changed since this was saved; "
                 f"to accept that, {advice}"
             )
         raise FileNotFoundError(f"{name}: the input {saved} has moved; {advice}")

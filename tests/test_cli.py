@@ -186,3 +186,9 @@ def test_flags_give_a_shader_a_piece_and_a_page_its_stops():
     assert main(["render", "shader", *fields, *saving]) == 0
     assert es.load("page.html").inputs == {"figure": figure}
     assert '"labels": ["1", "2.5"]' in Path("page.html").read_text(encoding="utf-8")
+
+
+def test_a_dict_of_numbers_opens_no_file(capsys):
+    flags = ["--constants", '{"R": "missing.json"}', "-o", "plant.json"]
+    assert main(["render", "l-system", *flags]) == 2
+    assert "valid number" in capsys.readouterr().err

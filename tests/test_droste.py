@@ -454,6 +454,16 @@ def test_the_whole_picture_fits_a_hole_of_its_own_shape_that_is_off_centre():
     assert es.Droste(image=pixels, frame="alpha", scale=4).center == (0.5, 0.5)
 
 
+def test_a_middle_that_was_given_stays_the_centre():
+    pixels = np.full((240, 240, 4), 255, np.uint8)
+    pixels[80:200, 80:200, 3] = 0
+    fitted = es.Droste(image=pixels, frame="alpha")
+    given = es.Droste(image=pixels, frame="alpha", center=(0.5, 0.5))
+    assert fitted.center != given.center == given.but(arms=2).center == (0.5, 0.5)
+    assert given.scale == pytest.approx(120 / 80, abs=0.05)
+    assert fitted.but(center=(0.5, 0.5)) == given
+
+
 def test_a_scale_that_was_given_stays():
     droste = es.Droste(image=HOLE, frame="alpha", scale=4)
     assert droste.but(arms=2).scale == 4

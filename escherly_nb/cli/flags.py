@@ -4,14 +4,14 @@ import json
 import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, cast, get_args
 
 from pydantic import TypeAdapter
 
 from ..engine.catalog import BUILT_IN, piece_class
 from ..engine.checks import suggest
 from ..engine.forms.page import Plotter
-from ..engine.piece import Piece
+from ..engine.piece import Picture, Piece
 from ..engine.piece.fields import choices_of, control_of, typed_value, types_of
 from ..engine.read.sizes import Size
 from ..loading import load, saved_class
@@ -121,7 +121,8 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
                 if is_recipe or name in ONLY_PIECES:
                     return load(text)
                 typed = typed_value(name, field, text)
-                return _with_pieces(typed) if isinstance(typed, dict) else typed
+                holds_pictures = isinstance(typed, dict) and Picture in get_args(field.annotation)
+                return _with_pieces(typed) if holds_pictures else typed
             except ValueError as error:  # whose message argparse would drop
                 raise ArgumentTypeError(str(error).removeprefix(f"{name}: ")) from None
 

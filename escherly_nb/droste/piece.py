@@ -202,38 +202,22 @@ class Droste(Moving):
         return self
 
     @model_validator(mode="after")
-    def _check_hole(self) -> Self:
-        if self.frame == "alpha" and "scale" not in self.model_fields_set:
-            object.__setattr__(self, "center", self._default_center)
-            object.__setattr__(self, "scale", self._default_scale)
-        elif self.frame == "alpha" and isinstance(self.image, Input):
-            self._read()
-        return self
-
-    @property
-    def _holed_picture(self) -> Raster | None:
-        """A small copy of its picture, if the copy lies behind a hole in that."""
+    def _fit_hole(self) -> Self:
+        """With an alpha frame and no `scale`, the hole sets the scale, and any missing centre."""
         if self.frame != "alpha" or self.image is None or self.untwist:
-            return None
+            return self
+        if "scale" in self.model_fields_set:
+            if isinstance(self.image, Input):
+                self._read()  # which refuses a picture that has no hole
+            return self
         wanted = sources.side_and_time(self.image, THUMBNAIL, None, MASK_SIDE)
-        return sources.picture(self.image, None, *wanted)
-
-    @property
-    def _default_center(self) -> Point:
-        """A centre that was chosen; or else one from which the copy fits a hole off the middle."""
-        pixels = self._holed_picture
-        if pixels is None or self.center != MIDDLE:
-            return self.center
-        return center_that_fits_hole(pixels, DEFAULT_SCALE)
-
-    @property
-    def _default_scale(self) -> float:
-        """4, or less if a copy that small would not fill an alpha frame's hole."""
-        pixels = self._holed_picture
-        if pixels is None:
-            return DEFAULT_SCALE
+        pixels = sources.picture(self.image, None, *wanted)
+        if "center" not in self.model_fields_set:
+            object.__setattr__(self, "center", center_that_fits_hole(pixels, DEFAULT_SCALE))
         scale = scale_that_fills_hole(pixels, self.center, self.turn)
-        return scale if LEAST_SCALE <= scale < DEFAULT_SCALE else DEFAULT_SCALE
+        if LEAST_SCALE <= scale < DEFAULT_SCALE:
+            object.__setattr__(self, "scale", scale)
+        return self
 
     def but(self, /, **changes: Any) -> Self:
         """A validated copy with `changes` to some fields. Defaults follow an alpha's hole."""
@@ -242,18 +226,20 @@ class Droste(Moving):
             center = np.divide(frame.center, frame.size).tolist()
             changes = {"scale": self.scale, "center": center} | changes
         changes = self._with_frame_and_corners(changes)
-        leaves_hole = self.frame == "alpha" and changes.keys() & {"image", "frame"}
-        if (
-            leaves_hole
-            and self.center == self.model_copy(update={"center": MIDDLE})._default_center
-        ):
-            changes = {"center": MIDDLE} | changes
-        changed = super().but(**changes)
-        is_alpha = "alpha" in (self.frame, changed.frame)
-        if is_alpha and "scale" not in changes and self.scale == self._default_scale:
-            centered = changed.model_copy(update={"center": changed._default_center})
-            return centered.but(scale=centered._default_scale)
-        return changed
+        if "alpha" not in (self.frame, changes.get("frame")):
+            return super().but(**changes)
+        # What the old hole would choose is left out, so that the new hole can choose afresh.
+        kept = dict(self)
+        if self.scale == self._without("scale").scale:
+            del kept["scale"]
+        has_new_hole = "image" in changes or "frame" in changes
+        if has_new_hole and self.center == self._without("scale", "center").center:
+            del kept["center"]
+        return type(self)(**kept | changes)
+
+    def _without(self, *names: str) -> Self:
+        """The same piece, as if these fields had not been given."""
+        return type(self)(**{name: value for name, value in self if name not in names})
 
     def _edited(self, changes: Mapping[str, Any]) -> Self:
         """The gallery brings the frame that it was drawn for."""

@@ -22,33 +22,25 @@ MAX_SIBLINGS = 200
 """The most files of a folder that are read, to find an input that was renamed."""
 
 
-def find_input(sha256: str, path: str, saved_file: Path) -> Input | None:
-    """The input with this digest, which the recipe in `saved_file` says lies at `path`."""
+def find_input(sha256: str, path: str, saved_file: Path) -> Input | Path | None:
+    """The input with this digest, which the recipe in `saved_file` says lies at `path`.
+
+    Failing that, it is the path of a different file that has taken the input's place, or None.
+    """
     name = Path(path).name
     folder = saved_file.resolve().parent
+    own_places = [folder / place for place in (name, *noted_places(sha256))]
+    beside_link = saved_file.parent / path  # if the saved file was opened through a link
+    in_place = list(filter(os.path.isfile, [folder / path, *own_places, beside_link]))
     moved = (nearby / name for nearby in nearby_folders(folder))
     # A stranger's recipe must not choose which folder is searched, so `path` is not among these.
-    own_places = set(_own_places(sha256, name, folder)) if name else ()
-    renamed = chain.from_iterable(map(_siblings, own_places))
-    for file in chain(known_files(sha256, path, saved_file), moved, renamed):
+    renamed = chain.from_iterable(map(_siblings, set(own_places) if name else ()))
+    for file in chain(in_place, moved, renamed):
         with suppress(OSError, ValueError):  # a missing, unreadable or huge file
             source = Input.from_file(file)
             if source.sha256 == sha256:
                 return source
-    return None
-
-
-def known_files(sha256: str, path: str, saved_file: Path) -> list[Path]:
-    """The files that now lie where this input is known to have been."""
-    folder = saved_file.resolve().parent
-    places = [folder / path, *_own_places(sha256, Path(path).name, folder)]
-    places.append(saved_file.parent / path)  # if the saved file was opened through a link
-    return list(filter(os.path.isfile, places))
-
-
-def _own_places(sha256: str, name: str, folder: Path) -> list[Path]:
-    """Beside the saved file in `folder`, and wherever this computer has seen the input."""
-    return [folder / place for place in (name, *noted_places(sha256))]
+    return in_place[0] if in_place else None
 
 
 def _siblings(place: Path) -> Iterator[Path]:
