@@ -212,7 +212,7 @@ def test_an_animation_keeps_its_own_timing_and_repeats(suffix):
 def write_video(name, frames=(QUARTERS,), codec="libx264"):
     with av.open(name, "w") as container:
         stream = container.add_stream(codec, 10, {"crf": "5"})
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
         container.mux(stream.encode())
@@ -272,7 +272,8 @@ def test_every_turn_and_flip_of_a_video_is_undone(matrix, stored):
 def test_a_videos_wide_pixels_are_made_square():
     with av.open("a.mp4", "w") as container:
         stream = container.add_stream("libx264", 10, {"crf": "5"})
-        stream.height, stream.width, stream.codec_context.sample_aspect_ratio = 64, 48, Fraction(2)
+        codec = stream.codec_context
+        codec.height, codec.width, codec.sample_aspect_ratio = 64, 48, Fraction(2)
         container.mux(stream.encode(av.VideoFrame.from_ndarray(QUARTERS[:, ::2].copy(), "rgb24")))
         container.mux(stream.encode())
     assert_quarters(read("a.mp4"))
@@ -299,7 +300,7 @@ def test_pauses_count_among_reordered_frames_and_at_the_end(name, last_ticks):
     ticks = dict(zip(starts, [*np.diff(starts).tolist(), last_ticks], strict=True))
     with av.open(name, "w") as container:
         stream = container.add_stream("libx264", 10, {"bf": "0" if last_ticks > 1 else "3"})
-        stream.width = stream.height = 32
+        stream.codec_context.width = stream.codec_context.height = 32
         packets = []
         for start in starts:
             frame = av.VideoFrame.from_ndarray(np.full((32, 32, 3), 7 * start, np.uint8), "rgb24")
@@ -362,8 +363,8 @@ def encode_tagged(name, signal, primaries, transfer):
     is_photo = name.endswith(".avif")
     with av.open(name, "w") as container:
         stream = container.add_stream("libsvtav1" if is_photo else "libx264", 10, {"crf": "5"})
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p10le"
         codec = stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = width, height, "yuv420p10le"
         codec.color_primaries, codec.color_trc, codec.colorspace = primaries, transfer, BT2020
         codec.color_range = 2 if is_photo else 1
         container.mux(stream.encode(bt2020_frame(signal, full_range=is_photo)))

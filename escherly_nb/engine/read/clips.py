@@ -115,11 +115,12 @@ def video(content: bytes) -> Clip:
     try:
         with open_video(content) as container:
             stream = container.streams.video[0]
-            if not stream.codec_context:
+            codec = stream.codec_context
+            if not codec:
                 raise ValueError("this video's codec is unknown; convert it to H.264")
             stretch = stream.sample_aspect_ratio or 1
-            width = max(1, round(stream.width * stretch))
-            check_pixel_count(max(width, stream.width), stream.height)
+            width = max(1, round(codec.width * stretch))
+            check_pixel_count(max(width, codec.width), codec.height)
             step = 1 / float(stream.guessed_rate or 30)
             # A trimmed file keeps frames that it never shows, marked as discarded.
             durations = [

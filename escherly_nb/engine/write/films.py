@@ -101,10 +101,10 @@ def _mp4(file: BinaryIO, footage: Footage, recipe: str) -> None:
         container.metadata["comment"] = recipe
         rate = Fraction(footage.fps).limit_denominator(1001)
         stream = container.add_stream("libx264", rate, {"crf": "17", "preset": "faster"})
-        stream.width, stream.height = footage.size
-        stream.pix_fmt = "yuv420p"
-        # Untagged, players guess the colour matrix from the picture's size.
         codec = stream.codec_context
+        codec.width, codec.height = footage.size
+        codec.pix_fmt = "yuv420p"
+        # Untagged, players guess the colour matrix from the picture's size.
         codec.colorspace = codec.color_primaries = bt709
         codec.color_trc = srgb
         codec.color_range = limited
