@@ -205,3 +205,10 @@ def test_a_drawn_trunks_foot_has_no_cracks_or_steps():
 def test_a_leaning_trunk_stands_flat_on_the_ground(lean):
     tree = es.ColonizedTree(seed=4, attractors=2000, leaves="none", tropism=(lean, 0))
     assert tree.mesh().triangles[..., 2].min() == pytest.approx(0, abs=1e-4)
+
+
+@pytest.mark.parametrize("orbit", [0, 180])
+def test_a_tree_that_leans_far_from_its_root_fills_its_frame(orbit):
+    tree = es.ColonizedTree.preset("windswept", attractors=2000, orbit=orbit)
+    left, _, right, _ = tree.drawing().bounds
+    assert np.ptp(tree.dressed().wood.positions[:, 0]) > 0.75 * (right - left)

@@ -16,6 +16,7 @@
 #endif
 
 uniform vec3 sun;
+uniform vec2 patch_middle;
 uniform float patch_radius;
 
 out vec3 light;
@@ -48,7 +49,7 @@ void main() {
     if (share < 0.0 || (share >= 1.0 && stage.x < stage.y - 1.0)) point = vec3(0.0);
 #endif
 #if SHADOW
-    gl_Position = vec4((point.xy - point.z * sun.xy / sun.z) / patch_radius, 0.0, 1.0);
+    gl_Position = vec4((point.xy - point.z * sun.xy / sun.z - patch_middle) / patch_radius, 0.0, 1.0);
 #else
     vec3 seen = camera * point;
     gl_Position = to_tile(subject_to_uv(seen.xy), -0.25 * seen.z);

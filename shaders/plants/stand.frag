@@ -14,6 +14,7 @@ uniform float glow;
 uniform vec3 ground;
 uniform vec3 shade;
 uniform mat3 camera;
+uniform vec2 patch_middle;
 uniform float patch_radius;
 uniform float foot;  // the radius of what stands on the ground
 out vec4 color;
@@ -25,8 +26,9 @@ void main() {
 
 #if GROUND
     vec2 on_ground = inverse(mat2(camera)) * point;
-    float within = 1.0 - smoothstep(0.45, 1.0, length(on_ground) / patch_radius);
-    float shadow = texture(soft_shadow, 0.5 + 0.5 * on_ground / patch_radius).a;
+    vec2 on_patch = (on_ground - patch_middle) / patch_radius;
+    float within = 1.0 - smoothstep(0.45, 1.0, length(on_patch));
+    float shadow = texture(soft_shadow, 0.5 + 0.5 * on_patch).a;
     float grown = smoothstep(0.3, 1.0, front());
     shadow = mix(shadow, 1.3, 0.8 * grown * exp(-length(on_ground) / (2.2 * foot + 0.01)));
     behind = mix(behind, mix(ground, shade, 0.62 * shadow + 0.08), within);

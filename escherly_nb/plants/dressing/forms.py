@@ -60,6 +60,8 @@ class GrowthAndSway(NamedTuple):
 # A dressed plant as a scene, a drawing and a mesh.
 
 SHADOW_SIDE = 384
+TOWARD_CROWN = 0.7
+"""How far the ground's middle lies along the way from the root to the spot under the crown."""
 SLABS = 24
 """A drawing is painted in this many layers of depth, each with its wood and then its leaves."""
 FOOT_HEIGHT = 5
@@ -80,21 +82,34 @@ class PlantView:
     background: str
 
     @cached_property
+    def _patch_middle(self) -> Floats:
+        """The middle of the ground under it: between its root, at 0, and a crown that leans."""
+        from_above = self.plant.wood.positions[:, :2]
+        middle_of_crown = (from_above.min(axis=0) + from_above.max(axis=0)) / 2
+        return np.asarray(TOWARD_CROWN * middle_of_crown)
+
+    @cached_property
     def _patch(self) -> float:
         """The radius of the ground under it; 0 if it is seen edge on, or there is none."""
         if self.camera[2, 2] < 0.02 or self.background == "none" or self.plant.on_paper:
             return 0.0
-        widest = float(np.hypot(*self.plant.wood.positions[:, :2].T).max())
+        from_middle = self.plant.wood.positions[:, :2] - self._patch_middle
+        widest = float(np.hypot(*from_middle.T).max())
         return max(1.15 * widest, 0.3)
+
+    def _ring(self, share: float) -> Floats:
+        """A circle on the ground, as the camera sees it, whose radius is a share of the patch's."""
+        turn = np.linspace(0, 2 * np.pi, 97)
+        circle = share * self._patch * np.column_stack([np.cos(turn), np.sin(turn)])
+        return np.asarray((self._patch_middle + circle) @ self.camera[:2, :2].T)
 
     @cached_property
     def bounds(self) -> Bounds:
         wood = self.plant.wood
-        blades = self.plant.blades
-        rim = 0.6 * self._patch * np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 0], [0, -1, 0]])
-        rim = rim if self._patch else wood.positions[:1]
-        points = np.vstack([wood.positions, blades.extremes, rim])
-        return bounds_around(points @ self.camera[:2].T, 0.07 + wood.radii.max() / 2)
+        points = np.vstack([wood.positions, self.plant.blades.extremes]) @ self.camera[:2].T
+        if self._patch:
+            points = np.vstack([points, self._ring(0.6)])
+        return bounds_around(points, 0.07 + wood.radii.max() / 2)
 
     @property
     def _foot(self) -> float:
@@ -130,6 +145,7 @@ class PlantView:
         dark = to_oklab(to_srgb(sky[:3]))[0] < 0.5
         uniforms |= {
             "sun": SUN.direction * (0.5, 0.5, 1),  # a long shadow would leave the picture
+            "patch_middle": self._patch_middle,
             "patch_radius": self._patch,
             "foot": self._foot,
             "background": sky,
@@ -147,10 +163,8 @@ class PlantView:
 
     def _ground(self) -> list[Polygons]:
         """An even shadow under the crown."""
-        turn = np.linspace(0, 2 * np.pi, 96)
-        ring = 0.55 * self._patch * np.column_stack([np.cos(turn), np.sin(turn)])
         shade = (*rgb(self.colors.stops[0]), 0.16)
-        return [Polygons([ring @ self.camera[:2, :2].T], shade)] if self._patch else []
+        return [Polygons([self._ring(0.55)], shade)] if self._patch else []
 
     def mesh(self, moment: GrowthAndSway) -> Mesh:
         body = self.plant.body()
