@@ -268,10 +268,22 @@ def test_a_bitmap_font_is_refused_by_name():
 
 @pytest.mark.gl
 def test_a_backdrop_is_carried_up_behind_the_title_without_streaks():
-
     tree = es.ImpossibleTree(seed=7)  # whose flower's lines reach its top
-    above = es.BookCover(front=tree, title="").render(800)[20, 450:780, :3].astype(int)
+    above = es.BookCover(front=tree, title="A").render(800)[20, 450:780, :3].astype(int)
     assert abs(np.diff(above, axis=0)).max() <= 1
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("title", ["A", "A title that takes up all three of the lines it may"])
+def test_a_subject_on_the_front_is_unfaded_and_clear_of_the_lettering(title):
+    disc = es.Tiling(geometry="disc", palette=["#000080", "#0000ff"], background="white")
+    cover = es.BookCover(front=disc, title=title, ink="#800000")
+    assert [veil.opacity for veil in cover._veils()] == [0, 0]
+    red, _, blue = cover.render(800)[:, 430:, :3].astype(int).T
+    subject = np.flatnonzero((blue > red + 60).any(axis=0))
+    lettering = np.flatnonzero((red > blue + 60).any(axis=0))
+    assert lettering.min() < subject.min() < subject.max() < lettering.max()
+    assert not np.isin(lettering, subject).any()
 
 
 @pytest.mark.parametrize("composition", ["cavity", "arch", "roundel", "band", "full"])

@@ -108,6 +108,8 @@ def veil_over(pixels: Raster, paper: Floats, ink: str | None) -> Veil:
 LEADING = 1.14
 BLURB_LEADING = 1.36
 CAP_HEIGHT = 0.65
+EMS_ABOVE_AUTHOR = 1.6
+"""How far above the author's baseline a subject on the front may start, in sizes of that type."""
 MEASURE = 0.78
 """The share of the front's width that type may take."""
 LEAST_SPINE_TYPE = 1.8
@@ -228,6 +230,18 @@ class Layout:
         block = self._fit(font, author, min(0.052, 0.8 * title_size / self.unit), 0.075)
         middle = self.front(0.135 if above_logo else 0.095)[1]
         return self._stacked(font, block, middle + block.height / 2, ink)
+
+    def clear_of_lettering(
+        self, heading: list[Line], byline: list[Line], has_logo: bool
+    ) -> tuple[float, float]:
+        """Where the window's unlettered part starts and ends, measured up from its foot."""
+        _, middle, _, half_height = self.window
+        foot = middle - half_height
+        starts = [foot] + [line.at[1] + EMS_ABOVE_AUTHOR * line.size for line in byline]
+        if has_logo:
+            starts.append(self.logo(1)[3])
+        ends = [middle + half_height] + [line.at[1] - line.size / 2 for line in heading]
+        return max(starts) - foot, min(ends) - foot
 
     def blurb(self, font: Font, text: str, ink: str) -> list[Line]:
         """The blurb's lines, at the top of the back, as large as leaves the tree its room."""

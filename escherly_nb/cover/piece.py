@@ -115,9 +115,6 @@ SILHOUETTE: dict[str, Any] = {
 """A tree against the light needs finer twigs, and fewer leaves."""
 BLURB_INK = "#f6f0e6"
 VEIL_SAMPLES = 200
-SUBJECT_HEIGHT = 0.76
-SUBJECT_UNDER_SUBTITLE = 0.71
-"""The share of the front's height that a piece takes, if there is a subtitle above it."""
 SUN_GRIP = 0.09
 """A drag that starts this near the sun, in heights of the cover, moves it."""
 BLACK = "#000000"
@@ -376,18 +373,22 @@ class BookCover(Moving):
             inks = [NEARLY_BLACK if ink == BLACK else ink for ink in inks]
         return inks[0], inks[1]
 
+    @property
+    def _front_has_backdrop(self) -> bool:
+        return isinstance(self.front, Piece) and self.front.framing == "on a backdrop"
+
     def _front_picture(self) -> Placed | None:
         if self.front is None:
             return None
         width, height = 2 * np.array(self._layout.window[2:])
-        if isinstance(self.front, Piece) and self.front.framing == "on a backdrop":
-            # On the whole front it stops short of the title, and its backdrop is carried on up.
-            share = SUBJECT_UNDER_SUBTITLE if self.subtitle else SUBJECT_HEIGHT
-            frame = width, height * (share if self._composition == "full" else 1)
-            return Placed(self.front, Slot(frame, (0, 0, width, height), (0, 0), (width, height)))
-        return Placed(
-            self.front, Slot.fitted(aspect_of(self.front), (0, 0, width, height), "cover")
-        )
+        if not self._front_has_backdrop:
+            slot = Slot.fitted(aspect_of(self.front), (0, 0, width, height), "cover")
+            return Placed(self.front, slot)
+        # The subject keeps clear of the lettering, and its backdrop is carried on behind that.
+        heading, byline = self._front_lines((BLACK, BLACK), BLACK)
+        foot, top = self._layout.clear_of_lettering(heading, byline, self.logo is not None)
+        pane = 0, -foot, width, height - foot
+        return Placed(self.front, Slot((width, top - foot), pane, (0, 0), (width, height)))
 
     @cached_by("look")
     def _veils(self) -> tuple[Veil, Veil]:
@@ -397,15 +398,19 @@ class BookCover(Moving):
         if not picture:
             night = tuple(to_srgb(sky_hues(self.colors)[0]))
             return Veil(night, 0.25), Veil(night, 0.6)
-        rows = round(VEIL_SAMPLES / max(picture.pane_shares[3], 1))
-        pixels = np.asarray(picture.pane((VEIL_SAMPLES, rows), VEIL_SAMPLES / min(self.trim)))
-        pixels = np.pad(pixels, ((VEIL_SAMPLES - rows, 0), (0, 0), (0, 0)), "edge")
-        title, author = (round(VEIL_SAMPLES * (1 - full)) for _, full in VEIL_FADES)
+        size = VEIL_SAMPLES, VEIL_SAMPLES
+        pixels = np.asarray(picture.pane(size, VEIL_SAMPLES / min(self.trim)))
+        if self._front_has_backdrop:  # only the colours of its corners lie behind the lettering
+            sides = pixels[:, [0, -1]]
+            behind_title, behind_author = sides[:1], sides[-1:]
+        else:
+            middle = pixels[:, VEIL_SAMPLES // 10 : -VEIL_SAMPLES // 10]
+            title, author = (round(VEIL_SAMPLES * (1 - full)) for _, full in VEIL_FADES)
+            behind_title, behind_author = middle[:title], middle[author:]
         paper = rgb(self._paper)
-        middle = slice(VEIL_SAMPLES // 10, -VEIL_SAMPLES // 10)
         return (
-            veil_over(pixels[:title, middle], paper, self.ink),
-            veil_over(pixels[author:, middle], paper, self.second_ink or self.ink),
+            veil_over(behind_title, paper, self.ink),
+            veil_over(behind_author, paper, self.second_ink or self.ink),
         )
 
     def _spine_lines(self) -> list[Line]:
@@ -421,18 +426,24 @@ class BookCover(Moving):
     def _barcode(self) -> tuple[list[Polygons], list[Line]]:
         return barcode(self.isbn, *self._layout.barcode_corner) if self.isbn else ([], [])
 
-    def _lines(self) -> list[Line]:
+    def _front_lines(self, inks: tuple[str, str], author_ink: str) -> tuple[list[Line], list[Line]]:
+        """The title with the subtitle, in their two `inks`; and the author's name."""
         layout = self._layout
         font = self._font
+        heading = layout.heading(font, _directed(self.title), _directed(self.subtitle), inks)
+        title_size = heading[0].size if self.title and heading else math.inf
+        has_logo = self.logo is not None
+        byline = layout.byline(font, _directed(self.author), author_ink, has_logo, title_size)
+        return heading, byline
+
+    def _lines(self) -> list[Line]:
         on_paper = is_dark(self._paper)
         is_full = self._composition == "full"
         above, below = (self._inks(veil.is_dark if is_full else on_paper) for veil in self._veils())
-        heading = layout.heading(font, _directed(self.title), _directed(self.subtitle), above)
-        title_size = heading[0].size if self.title and heading else math.inf
-        has_logo = self.logo is not None
+        heading, byline = self._front_lines(above, below[1])
         return [
             *heading,
-            *layout.byline(font, _directed(self.author), below[1], has_logo, title_size),
+            *byline,
             *self._spine_lines(),
             *self._blurb_lines(),
             *self._barcode()[1],

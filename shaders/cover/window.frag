@@ -30,9 +30,12 @@ void main() {
 #if PICTURE
     vec2 within = mix(pane.xy, pane.zw, 0.5 + 0.5 * point * vec2(window.w / window.z, 1.0));
     vec4 given = texture(picture_on_front, within);
-    // Above a picture that stops short, its top corners' colours carry on. Its top row would streak.
-    vec4 corners = mix(texture(picture_on_front, vec2(0.0, 1.0)), texture(picture_on_front, vec2(1.0)), within.x);
-    given = mix(given, corners, pane.w > 1.01 ? smoothstep(0.97, 1.05, within.y) : 0.0);
+    // Past a picture that stops short, its corners' colours carry on. Its last row would streak.
+    float row = step(0.5, within.y);
+    vec4 corners = mix(texture(picture_on_front, vec2(0.0, row)), texture(picture_on_front, vec2(1.0, row)), within.x);
+    float above = pane.w > 1.01 ? smoothstep(0.97, 1.05, within.y) : 0.0;
+    float below = pane.y < -0.01 ? falloff(0.03, -0.04, within.y) : 0.0;
+    given = mix(given, corners, above + below);
     vec3 light = to_linear(given.rgb + (1.0 - given.a) * to_srgb(paper));
 #else
     vec3 light = dusk(at, seen.z * pixel);
