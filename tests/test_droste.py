@@ -470,6 +470,14 @@ def test_a_scale_that_was_given_stays():
     assert eval(repr(droste), {"Droste": es.Droste}) == es.load(droste.save("x.json")) == droste
 
 
+def test_the_centre_keeps_away_from_the_edge_of_a_hole_that_has_a_notch():
+    pixels = np.full((240, 240, 4), 255, np.uint8)
+    pixels[110:190, 60:160, 3] = 0  # an animal's body
+    pixels[50:120, 128:180, 3] = 0  # and its head
+    frame, _ = es.Droste(image=pixels, frame="alpha")._read()
+    assert frame.core > 0.07 * frame.size[0]
+
+
 def test_untwisting_keeps_the_scale_and_centre_that_a_hole_chose():
     pixels = np.full((300, 400, 4), 255, np.uint8)
     pixels[60:200, 220:360, 3] = 0

@@ -132,13 +132,15 @@ def _hole_pixels(pixels: Raster, frame: Frame) -> tuple[Ints, ...]:
 
 
 def center_that_fits_hole(pixels: Raster, enough_scale: float) -> Point:
-    """The centre with which the most of the picture shows in its hole.
+    """The centre from which the hole's outline looks most like the picture's.
 
-    It is the default centre, if that gives `enough_scale` already.
+    Then much of the picture shows in the hole, and no part is greatly magnified. It is the default
+    centre, if that gives `enough_scale` already.
     """
-    scales = {MIDDLE: scale_that_fills_hole(pixels, MIDDLE, 0)}
-    if scales[MIDDLE] >= enough_scale:
+    least, most = _shares_of_hole(pixels, MIDDLE, 0)
+    if most <= 1 / enough_scale:
         return MIDDLE
+    likeness = {MIDDLE: least / most}
     frame = Frame.of_hole(pixels, MIDDLE)
     rows, columns = _hole_pixels(pixels, frame)
     before = np.array([columns.min(), rows.min()])
@@ -148,19 +150,30 @@ def center_that_fits_hole(pixels: Raster, enough_scale: float) -> Point:
     ideal = before / (before + after).clip(1)
     for x, y in np.linspace(ideal, np.divide(frame.center, frame.size), 6)[:-1].round(3).tolist():
         with suppress(ValueError):
-            scales[x, y] = scale_that_fills_hole(pixels, (x, y), 0)
-    return max(scales, key=scales.__getitem__)
+            least, most = _shares_of_hole(pixels, (x, y), 0)
+            likeness[x, y] = least / most
+    return max(likeness, key=likeness.__getitem__)
 
 
 def scale_that_fills_hole(pixels: Raster, center: Point, turn: float) -> float:
     """The largest scale at which a copy, turned by so many degrees, fills the picture's hole."""
+    _, most = _shares_of_hole(pixels, center, turn)
+    return math.floor(100 / most) / 100
+
+
+def _shares_of_hole(pixels: Raster, center: Point, turn: float) -> tuple[float, float]:
+    """The least and the most that the hole reaches, as shares of the way to the picture's edge.
+
+    That edge is turned by so many degrees about the `center`.
+    """
     frame = Frame.of_hole(pixels, center)
     x, y = frame.center
     rows, columns = _hole_pixels(pixels, frame)
     points = (columns + 0.5 - x) + 1j * (y - rows - 0.5)
     to_edge = replace(frame, shape="rectangle").radius(np.angle(points) - math.radians(turn))
-    largest_share = float((abs(points) / to_edge).max())
-    return math.floor(100 / largest_share) / 100
+    shares = abs(points) / to_edge
+    on_rim = pixels[rows, columns, 3] >= HALF_ALPHA
+    return float(shares[on_rim].min(initial=1)), float(shares.max())
 
 
 def inner_rectangle(box: Box) -> dict[str, object]:
