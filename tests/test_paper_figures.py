@@ -2,6 +2,7 @@ from itertools import combinations
 
 import matplotlib
 import networkx
+import numpy as np
 import pytest
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -146,9 +147,31 @@ def test_a_small_graphs_phases_show_its_edges_and_its_names_clear_of_the_discs()
     discs, edges = ax.collections
     assert len(edges.get_segments()) == 2 * graph.number_of_edges()
     ax.figure.draw_without_rendering()
-    tops = ax.transData.transform(discs.get_offsets() + discs.get_heights()[0] / 2)[:, 1]
+    reach = np.array([0, discs.get_heights()[0] / 2])
+    rims = [ax.transData.transform(discs.get_offsets() + way * reach)[:, 1] for way in (-1, 1)]
     assert [text.get_text() for text in ax.texts] == ["ash", "elm", "oak"]
-    assert all(text.get_window_extent().y0 >= top for text, top in zip(ax.texts, tops, strict=True))
+    for text, bottom, top in zip(ax.texts, *rims, strict=True):
+        assert text.get_window_extent().y0 >= top or text.get_window_extent().y1 <= bottom
+
+
+def test_a_name_goes_on_the_side_away_from_its_neighbour():
+    places = {"low": (0, 0), "high": (0, 1)}
+    ax = es.kuramoto.plot_phases(dict.fromkeys(places, 0), places, Figure().add_subplot())
+    assert [text.get_verticalalignment() for text in ax.texts] == ["top", "bottom"]
+
+
+def test_a_heavier_edge_is_drawn_wider():
+    waves = es.Oscillators(graph=[[0, 1, 0], [1, 0, -4], [0, -4, 0]])
+    _, edges = waves.plot("phases", Figure().add_subplot()).collections
+    light, _, heavy, _ = edges.get_linewidths()
+    assert heavy > 2 * light
+
+
+@pytest.mark.parametrize(("times", "style"), [([0, 20], "None"), (range(21), "-")])
+def test_no_line_joins_the_few_moments_of_a_run(times, style):
+    run = es.kuramoto.simulate([1, 2], times=times)
+    (line,) = run.plot(ax=Figure().add_subplot(), stage="order").lines
+    assert line.get_linestyle() == style
 
 
 @pytest.mark.gl

@@ -24,6 +24,10 @@ MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
 FEW_NODES = 24
 """A picture of no more nodes than this has room for their names and edges."""
+EDGE_WIDTHS = 0.2, 1.5
+"""The widths in points of an edge that weighs next to nothing, and of the heaviest."""
+FEW_TIMES = 10
+"""A run that stores no more times than this is shown as dots. Lines would invent the rest."""
 FEW_CURVES = 4
 """More curves than this are coloured in order, from dark to light."""
 ORDER_LIMITS = 0, 1.04
@@ -64,7 +68,7 @@ def plot_circle(phases: ArrayLike, omega: ArrayLike | None = None, ax: Axes | No
     wrapped = phases % (2 * np.pi)
     area = mark_scale(ax) ** 2 * min(24, max(4, 12_000 / len(x)))
     ax.scatter(x, y, area, wrapped, edgecolors="grey", linewidths=area / 80).set(**PHASE_COLORS)
-    _name_points(nodes, np.column_stack([x, y]), ax)
+    _name_points(nodes, np.column_stack([x, y]), 0, ax)
     arrow = {"arrowstyle": "-|>", "color": VERMILION, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
     ax.annotate("", (mean.real, mean.imag), (0, 0), arrowprops=arrow)
     ax.text(0.5, 0, f"$r$ = {abs(mean):.2f}", transform=ax.transAxes, ha="center", va="top")
@@ -93,7 +97,7 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
     discs.set(array=phases % (2 * np.pi), **PHASE_COLORS)
     ax.add_collection(discs)
     discs.set(edgecolor="grey", linewidth=0.5 * is_few)
-    _name_points(nodes, places + np.array([0, width / 2]), ax)
+    _name_points(nodes, places, width / 2, ax)
     left, bottom = places.min(axis=0) - 1.1 * apart
     right, top = places.max(axis=0) + 1.1 * apart
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
@@ -105,8 +109,11 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
 def plot_edges(graph: Any, places: Floats, ax: Axes) -> None:
     """Lines under the discs of `plot_phases`, if those are few enough to leave them room."""
     if graph is not None and len(places) <= FEW_NODES:
-        ends = places[np.transpose(graph.nonzero())]
-        ax.add_collection(LineCollection(list(ends), color="silver", linewidth=1, zorder=0))
+        edges = graph.nonzero()
+        weights = abs(graph.toarray()[edges])
+        widths = np.interp(weights, (0, weights.max(initial=0)), EDGE_WIDTHS)
+        ends = places[np.transpose(edges)]
+        ax.add_collection(LineCollection(list(ends), color="silver", linewidths=widths, zorder=0))
 
 
 def _phase_bar(colored: Any, ax: Axes, label: str) -> None:
@@ -165,6 +172,8 @@ def _plot_space_time(run: "Run", ax: Axes, bar: Axes) -> None:
     cells = ax.pcolormesh(run.times[every_time], nodes, relative.T, rasterized=True)
     cells.set(cmap="twilight_shifted", clim=(-np.pi, np.pi))  # the same colour for the same angle
     ax.set_xlabel("time $t$ (s)")
+    if len(run.times) <= FEW_TIMES:  # each column is one moment, and not a stretch of time
+        ax.set_xticks(run.times)
     ax.grid(False)
     _label_nodes(run, ax)
     _phase_bar(cells, bar, r"$\theta - \psi$")
@@ -180,11 +189,19 @@ def _label_nodes(run: "Run", ax: Axes) -> None:
         ax.yaxis.set_major_formatter(lambda row, _: names.get(round(row), ""))
 
 
-def _name_points(nodes: Nodes, places: Floats, ax: Axes) -> None:
-    style: dict[str, Any] = {"ha": "center", "va": "bottom", "size": "small", "parse_math": False}
-    if nodes and len(places) <= FEW_NODES:
-        for name, place in zip(nodes, places, strict=True):
-            ax.annotate(str(name), place, (0, 2), textcoords="offset points", **style)
+def _name_points(nodes: Nodes, places: Floats, radius: float, ax: Axes) -> None:
+    """Write each name above or below its disc, on the side away from the nearest others."""
+    if not nodes or len(places) > FEW_NODES:
+        return
+    over_edges = {"facecolor": ax.get_facecolor(), "alpha": 0.6, "linewidth": 0, "pad": 0}
+    style: dict[str, Any] = {"ha": "center", "size": "small", "parse_math": False}
+    for name, (x, y) in zip(nodes, places, strict=True):
+        across, up = ((x, y) - places).T
+        push_up = (up / np.hypot(across, up).clip(1e-9) ** 3).sum()
+        side, anchor = (1, "bottom") if push_up >= 0 else (-1, "top")
+        edge = x, y + side * radius
+        text = ax.annotate(str(name), edge, (0, 2 * side), textcoords="offset points", **style)
+        text.set(verticalalignment=anchor, bbox=over_edges)
 
 
 def _over_seeds(sweep: "Sweep") -> tuple[Floats, Floats, str]:
@@ -246,7 +263,7 @@ def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:
 
 
 def plot_order(times: Floats, order: Floats, ax: Axes) -> None:
-    ax.plot(times, order)
+    ax.plot(times, order, "o" if len(times) <= FEW_TIMES else "", clip_on=False)
     ax.set(xlabel="time $t$ (s)", ylabel="order $r$", xlim=(times[0], times[-1]), ylim=ORDER_LIMITS)
 
 
