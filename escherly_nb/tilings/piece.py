@@ -355,7 +355,7 @@ class Tiling(Moving):
         return own.cut == theirs.cut and np.allclose(own.points, theirs.points)
 
     def pinned(self) -> Self:
-        """The same picture with its tile named outright, so that the disc chooses no other."""
+        """The same picture with `symmetry` set to its tile's, so that a disc keeps that tile."""
         named: dict[str, Any] = {"symmetry": self._before_pulls.symmetry}
         if self.motif is None:
             named["creature"] = self._creature
