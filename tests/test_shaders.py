@@ -165,3 +165,9 @@ def test_one_typo_is_reported_once():
     with pytest.raises(es.ShaderError) as caught:
         es.Shader(source=source).render(8)
     assert str(caught.value).count(source) == 1
+
+
+def test_a_mistyped_uniform_is_told_its_right_name():
+    shader = es.Shader(source="void main() { color = vec4(wobble); }", uniforms={"wobble": 1})
+    with pytest.raises(ValueError, match="there is no 'woble'; did you mean 'wobble'"):
+        shader.but(woble=2)

@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from ..engine.arrays import Raster
-from ..engine.checks import real_array
+from ..engine.checks import check_choice, real_array
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ..engine.gl.glsl import ShaderError, without_comments
 from ..engine.gl.runner import render_scene
@@ -143,6 +143,8 @@ class Shader(Moving):
 
     def but(self, /, **changes: Any) -> Self:
         """A validated copy with `changes` to some fields, or to some uniforms by their names."""
+        for name in changes:
+            check_choice("Shader", name, self._settings)
         names = changes.keys() & self.uniforms.keys() - type(self).model_fields.keys()
         uniforms = {name: changes.pop(name) for name in names}
         changed = super().but(**changes)
