@@ -209,3 +209,10 @@ def test_a_recipe_cannot_have_another_folder_searched_for_its_input(folder):
     Path("x.json").write_text(json.dumps({"kind": "droste", "image": record}))
     with pytest.raises(FileNotFoundError, match="has moved"):
         es.load("x.json")
+
+
+def test_a_recipe_that_arrays_make_too_long_says_what_to_do(monkeypatch):
+    monkeypatch.setattr("escherly_nb.engine.write.recipes.MAX_BYTES", 3000)
+    landscape = es.Landscape(heights=np.arange(400.0).reshape(20, 20))
+    with pytest.raises(ValueError, match="so give a file in its place"):
+        landscape.save("hills.json")

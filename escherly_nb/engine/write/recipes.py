@@ -21,7 +21,10 @@ OWN_FUNCTION = "own function"
 def recipe_text(recipe: Recipe) -> str:
     text = json.dumps(recipe, indent=2) + "\n"
     if len(text) > MAX_BYTES:
-        raise ValueError(f"the recipe would take {len(text):,} bytes; the limit is {MAX_BYTES:,}")
+        raise ValueError(
+            f"the recipe would take {len(text):,} bytes, and the limit is {MAX_BYTES:,}. An array "
+            "is stored again for each picture or key that has it, so give a file in its place"
+        )
     return text
 
 
