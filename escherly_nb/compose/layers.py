@@ -240,10 +240,11 @@ def _example() -> tuple[Layer, ...]:
 class Layers(Collage):
     """A page of pieces, text and images, such as a poster.
 
-    A `seed` overrides those of the pieces inside, but does not change the pieces in `layers`.
-    With a `seed`, its traits include those of the pieces inside. If a name is taken, the
-    second such piece's ends in ``_2``, and so on. If a sheet's pictures differ only in their seeds,
-    they keep those seeds.
+    If you give it a `seed`, the pieces inside are drawn with that seed, and their own are ignored.
+    A sheet whose pictures differ only in their seeds is an exception, and keeps them.
+
+    With a `seed`, its traits also include those of the pieces inside. If two pieces have a trait
+    of the same name, the second's gets ``_2``, and so on.
 
     Examples
     --------

@@ -30,7 +30,10 @@ STILL_SIZE = 1000
 
 
 def gallery(survey: Survey) -> "Gallery":
-    """Thumbnails, a page at a time. ``.picks`` lists the starred seeds; ``.panel`` is open.
+    """Thumbnails, a page at a time.
+
+    Its ``picks`` are the seeds that you have starred. Its ``panel`` shows the thumbnail that you
+    last clicked, and is None until then.
 
     survey: the seeds to look through, from `es.survey`.
     """
