@@ -15,6 +15,7 @@ from stress import STRESS
 import escherly_nb as es
 from escherly_nb.engine.cache import CACHE
 from escherly_nb.engine.color.spaces import to_linear, to_srgb
+from escherly_nb.engine.forms.drawing import Cuts
 from escherly_nb.engine.gl.runner import render_scene
 from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.engine.write.plotter import plotted
@@ -759,3 +760,9 @@ def test_a_lasers_hairline_follows_each_cut_once(piece):
         return piece.save("cuts.svg", plotter=plotter).read_text().split("<g")[1].count("M")
 
     assert 0 < cuts(0.025) < 2 * cuts(0.3)
+
+
+def test_the_lines_of_a_disc_make_no_blot_where_six_tiles_meet():
+    disc = es.Tiling(seed=7, geometry="disc", orders=(6, 3, 3))
+    edges = next(layer for layer in disc.drawing().layers if isinstance(layer, Cuts))
+    assert np.max(edges.width) < 0.015

@@ -307,6 +307,7 @@ class Disc:
         return Copies(
             lambda points, rows: _mobius(motions[rows], self.bent(points)),
             colors[:, self._own_color],
+            stretches_corners=True,
         )
 
     def cell(self) -> Cell:

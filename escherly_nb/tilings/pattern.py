@@ -49,6 +49,8 @@ class Copies(NamedTuple):
     """A function from points of the chart to points of the view."""
     unseen: Any = None
     """Shapely's polygon round the point of the chart that goes to infinity, if there is one."""
+    stretches_corners: bool = False
+    """Whether `place` may magnify a tile's corner without limit, as it does in the disc."""
 
     def seen(self, shapes: Shapes) -> Shapes:
         """Shapely's `shapes` of the chart, in the view and without what is `unseen`."""
@@ -193,6 +195,8 @@ class Pattern:
         """
         placed = shown.copies.to_view(shown.copies.place(self.tile.points, shown.rows))
         scales = abs(steps_of(placed)) / abs(steps_of(self.tile.points))
+        if shown.copies.stretches_corners:  # the widest tenth of each outline would make a blot
+            scales = np.minimum(scales, np.quantile(scales, 0.9, axis=1, keepdims=True))
         return self.line_width * scales
 
     def _edges(self, shown: Shown, widths: Floats) -> Strokes:
