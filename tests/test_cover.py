@@ -13,7 +13,7 @@ from stress import DATA
 
 import escherly_nb as es
 from escherly_nb.cover.passes import square_around
-from escherly_nb.engine.color.spaces import hex_color, lightness
+from escherly_nb.engine.color.spaces import hex_color, lightness, rgb
 from escherly_nb.engine.read.sizes import millimeters, paper_size
 
 COVER = es.BookCover(tree=es.LSystem.preset("plant-c"), dpi=40)
@@ -284,6 +284,14 @@ def test_a_subject_on_the_front_is_unfaded_and_clear_of_the_lettering(title):
     lettering = np.flatnonzero((red > blue + 60).any(axis=0))
     assert lettering.min() < subject.min() < subject.max() < lettering.max()
     assert not np.isin(lettering, subject).any()
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("colors", [{"paper": "#00274c"}, {"ink": "gold"}])
+def test_a_subject_on_the_front_stands_on_your_paper_or_on_one_that_suits_your_ink(colors):
+    cover = es.BookCover(front=es.ImpossibleFigure(), **colors)
+    edge_of_front = cover.render(400)[:, -3, :3]
+    assert abs(edge_of_front - 255 * rgb(cover._paper)).max() <= 2
 
 
 @pytest.mark.parametrize("composition", ["cavity", "arch", "roundel", "band", "full"])

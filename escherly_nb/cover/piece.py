@@ -5,7 +5,7 @@ import os
 import unicodedata
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self, cast
 
 import numpy as np
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
@@ -86,7 +86,7 @@ def press_for(profile: Input, ink_limit: float) -> Press:
 def _plant(plant: Any) -> Grown:
     if not isinstance(plant, Grown):
         raise ValueError(
-            f"give a plant, such as es.RepulsionPlant(), not {plant!r}. "
+            f"give a plant, such as es.ColonizedTree.preset('windswept'), not {plant!r}. "
             "The field front takes any other piece"
         )
     return plant
@@ -388,7 +388,16 @@ class BookCover(Moving):
         heading, byline = self._front_lines((BLACK, BLACK), BLACK)
         foot, top = self._layout.clear_of_lettering(heading, byline, self.logo is not None)
         pane = 0, -foot, width, height - foot
-        return Placed(self.front, Slot((width, top - foot), pane, (0, 0), (width, height)))
+        slot = Slot((width, top - foot), pane, (0, 0), (width, height))
+        return Placed(self._on_paper(cast(Piece, self.front)), slot)
+
+    def _on_paper(self, subject: Piece) -> Piece:
+        """The subject, with the paper in place of a sky that does not suit `paper` or `ink`."""
+        has_default_sky = getattr(subject, "background", "") is None
+        if self._composition != "full" or not has_default_sky:
+            return subject
+        hides_ink = self.ink and is_dark(self.ink) == is_dark(subject.colors.sky)
+        return subject.but(background=self._paper) if self.paper or hides_ink else subject
 
     @cached_by("look")
     def _veils(self) -> tuple[Veil, Veil]:

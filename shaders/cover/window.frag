@@ -33,8 +33,8 @@ void main() {
     // Past a picture that stops short, its corners' colours carry on. Its last row would streak.
     float row = step(0.5, within.y);
     vec4 corners = mix(texture(picture_on_front, vec2(0.0, row)), texture(picture_on_front, vec2(1.0, row)), within.x);
-    float above = pane.w > 1.01 ? smoothstep(0.97, 1.05, within.y) : 0.0;
-    float below = pane.y < -0.01 ? falloff(0.03, -0.04, within.y) : 0.0;
+    float above = pane.w > 1.01 ? smoothstep(0.96, 1.005, within.y) : 0.0;
+    float below = pane.y < -0.01 ? falloff(0.04, -0.005, within.y) : 0.0;
     given = mix(given, corners, above + below);
     vec3 light = to_linear(given.rgb + (1.0 - given.a) * to_srgb(paper));
 #else
