@@ -1,7 +1,7 @@
 """Small pictures of every piece, shading and main stage, which someone has looked at.
 
-`./run references` draws again those that no longer match, or the ones that you name. Look at each
-before you commit it: a reference guards a picture, and does not prove it right.
+`./run references` draws again those that no longer match, or the ones that you name. Commit one
+only if you have seen it and judge it better. It guards a picture, and does not prove it right.
 
 Both pictures are blurred a little before they are compared. On a scale of 255, their mean
 difference may be 0.5 and their greatest 8; Mesa 22.3 and 26.2 differ by at most 0.41 and 4.8. For a
