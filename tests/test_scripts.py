@@ -134,6 +134,7 @@ def test_a_formula_takes_its_place_in_a_line_that_reads_leftward():
         ("10\u00a0km away", ["10\u00a0km", "away"]),
         ("ab\u200bcd", ["ab\u200b", "cd"]),
         ("self-similar", ["self-", "similar"]),
+        ("from 1995–2005", ["from", "1995–2005"]),
         ("non\u2011stop", ["non\u2011stop"]),
         ("Dampf\u00adschiff", ["Dampf-", "schiff"]),
         ("Quoi ? Non !", ["Quoi ?", "Non !"]),

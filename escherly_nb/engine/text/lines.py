@@ -2,12 +2,10 @@
 
 import re
 import unicodedata
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Protocol
 
 from .direction import Levels, is_right_to_left, levels_of
-
-if TYPE_CHECKING:
-    pass
 
 SOFT_HYPHEN = "\N{SOFT HYPHEN}"
 BYTE_ORDER_MARK = "\ufeff"
@@ -58,15 +56,24 @@ def fitted(
     return max(options)[1:]
 
 
-def wrapped(font: Measured, text: str, width: float) -> list[Row]:
-    """Each paragraph in lines of at most `width` ems, unless one word is wider."""
+def _unbreakable_parts(paragraph: str) -> Iterator[str]:
+    """The paragraph, cut wherever Unicode lets a line break, but not in a range such as 1995–99."""
     from icu4py.breakers import LineBreaker
 
+    with_hyphens = re.sub(r"(?<=\d)–(?=\d)", "-", paragraph)  # a hyphen holds to the digit after it
+    start = 0
+    for part in LineBreaker(with_hyphens, "en"):
+        yield paragraph[start : start + len(part)]
+        start += len(part)
+
+
+def wrapped(font: Measured, text: str, width: float) -> list[Row]:
+    """Each paragraph in lines of at most `width` ems, unless one word is wider."""
     rows = []
     for paragraph in text.split("\n"):
         lines = [""]
         used = 0.0
-        for word in LineBreaker(paragraph, "en"):  # Unicode's own rules, which English follows
+        for word in _unbreakable_parts(paragraph):
             if lines[-1] and used + font.width(_ended(word)) > width:
                 lines.append("")
                 used = 0.0
