@@ -10,11 +10,7 @@ right to left.
 import re
 from functools import lru_cache
 from itertools import accumulate, groupby
-from typing import TYPE_CHECKING, NamedTuple
-
-if TYPE_CHECKING:
-    pass
-
+from typing import NamedTuple
 
 Levels = tuple[int, ...]
 

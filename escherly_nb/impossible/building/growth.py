@@ -1,7 +1,6 @@
 """From a seed to a building: its plan, its frame, its solids and its traffic."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ...engine.cache import cached
 from ...engine.seeds import Stream
@@ -11,9 +10,6 @@ from .ornaments import ROOFS, Roof
 from .plans import PLAN_WEIGHTS, PLANS, Framework, PlanName
 from .site import ARCHES, Site, Triangles
 from .traffic import Traffic, traffic_on
-
-if TYPE_CHECKING:
-    pass
 
 CLEARANCES = {False: (2.7, 3.8), True: (3.5, 4.4)}
 """The range of heights from the ground to the lowest landing: of a stair, and of a loop with

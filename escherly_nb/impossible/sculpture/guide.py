@@ -1,7 +1,5 @@
 """One page that shows where to put the camera."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from manifold3d import Manifold
 
@@ -12,9 +10,6 @@ from ...engine.geometry.outlines import joined_rings
 from ...engine.text.fonts import Font
 from ...engine.text.lines import wrapped
 from .body import Body
-
-if TYPE_CHECKING:
-    pass
 
 PAGE = 210.0, 297.0
 LEFT = 22.0
