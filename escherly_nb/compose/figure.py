@@ -61,7 +61,8 @@ def figure(
     stages: for one piece, the names of the stages to show. By default, all.
     titles: the text after each panel's letter. By default a stage's name, or nothing. A panel that
         stands alone has no letter.
-    same_scale: whether all panels get the same limits, so that a small plant looks small.
+    same_scale: whether all panels get the same limits, so that a small plant looks small. Each
+        kind of plant has its own units, so compare plants of one kind.
     """
     from ..engine.plotting import ShownFigure
 

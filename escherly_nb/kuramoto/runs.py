@@ -135,7 +135,11 @@ class Run(Result):
     velocities: Floats | None = None
     """(len(times), N) radians a second, if the run had inertia."""
     nodes: Nodes = None
-    """The N oscillators' names, if the graph, `omega` or `theta0` gave any."""
+    """The N oscillators' names, if the graph, `omega` or `theta0` gave any.
+
+    They come as the graph first names them, and then any that only `omega` or `theta0` has. Numbers
+    are sorted if they came from a file or a table, or if they are 0 to N − 1.
+    """
 
     stages = "phases", "order", "frequencies"
     """The panels that `plot` and ``es.figure`` can draw."""

@@ -296,7 +296,7 @@ FULL_ROOM = 7.0
 """A junction so many steps from the outline counts as wholly deep."""
 LEAST_JOINED_PERCENT = 80
 LEAST_COVERED_PERCENT = 80
-ADVICE = "give a bolder shape, or try another width"
+ADVICE = "give a bolder shape or font (DejaVu Sans in bold works), or try another width"
 TOO_THIN = f"its lines are too thin for branches; {ADVICE}"
 
 
@@ -357,7 +357,7 @@ def _crown(room: dict[Junction, float]) -> Crown:
     web: Web = {j: sum(1 << d for d in range(6) if j + MOVES[d] in room) for j in room}
     joined = distances(web, first)
     if 100 * len(joined) < LEAST_JOINED_PERCENT * len(room):
-        raise ValueError(f"it falls into parts that no branch could join; join them, or {ADVICE}")
+        raise ValueError(f"it falls into parts, with gaps or too thin lines between them; {ADVICE}")
     depth = {
         j: int(min(100, 100 * room[j] / min(FULL_ROOM, room[first]))) for j in room if j in joined
     }
