@@ -178,7 +178,7 @@ FOLLOWERS = {
     "drag along the timeline": scrub_the_timeline,
     "Drag the inner outline there onto a window": frame_a_photograph,
     "Drag the sun to move it, or drag anywhere else": move_the_sun_and_the_view,
-    "Drag a box in the panel, or its corner. Ctrl+Z": move_a_box,
+    "Drag a box, or its corner. Ctrl+Z": move_a_box,
     "Drag the outline, and the side that fits it follows": pull_the_outline,
 }
 
