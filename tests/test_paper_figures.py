@@ -172,6 +172,7 @@ def test_no_line_joins_the_few_moments_of_a_run(times, style):
     run = es.kuramoto.simulate([1, 2], times=times)
     (line,) = run.plot(ax=Figure().add_subplot(), stage="order").lines
     assert line.get_linestyle() == style
+    assert line.get_clip_on()  # or it would run over other panels once its axis is narrowed
 
 
 @pytest.mark.gl

@@ -263,8 +263,12 @@ def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:
 
 
 def plot_order(times: Floats, order: Floats, ax: Axes) -> None:
-    ax.plot(times, order, "o" if len(times) <= FEW_TIMES else "", clip_on=False)
-    ax.set(xlabel="time $t$ (s)", ylabel="order $r$", xlim=(times[0], times[-1]), ylim=ORDER_LIMITS)
+    if len(times) <= FEW_TIMES:
+        ax.plot(times, order, "o")
+    else:
+        ax.plot(times, order)
+        ax.set_xlim(times[0], times[-1])
+    ax.set(xlabel="time $t$ (s)", ylabel="order $r$", ylim=ORDER_LIMITS)
 
 
 def plot_frequencies(omega: Floats, ax: Axes) -> None:
