@@ -18,6 +18,7 @@ from ...engine.geometry.outlines import Bounds, bounds_around
 from .dress import Dressed, Inked, colored
 from .foliage import SUN
 from .parts import DAYLIGHT, paint_texture, plant_draws
+from .wood import ring_corners
 
 # Growth and the breeze. ``shaders/plants/motion.glsl`` does the same.
 
@@ -99,8 +100,7 @@ class PlantView:
 
     def _ring(self, share: float) -> Floats:
         """A circle on the ground, as the camera sees it, whose radius is a share of the patch's."""
-        turn = np.linspace(0, 2 * np.pi, 97)
-        circle = share * self._patch * np.column_stack([np.cos(turn), np.sin(turn)])
+        circle = share * self._patch * ring_corners(96)
         return np.asarray((self._patch_middle + circle) @ self.camera[:2, :2].T)
 
     @cached_property
