@@ -389,10 +389,13 @@ class BookCover(Moving):
         foot, top = self._layout.clear_of_lettering(heading, byline, self.logo is not None)
         pane = 0, -foot, width, height - foot
         slot = Slot((width, top - foot), pane, (0, 0), (width, height))
-        return Placed(self._on_paper(cast(Piece, self.front)), slot)
+        return Placed(self._with_suitable_background(cast(Piece, self.front)), slot)
 
-    def _on_paper(self, subject: Piece) -> Piece:
-        """The subject, with the paper in place of a sky that does not suit `paper` or `ink`."""
+    def _with_suitable_background(self, subject: Piece) -> Piece:
+        """The subject, on the paper's colour if `paper` is given or its sky would hide the `ink`.
+
+        It is unchanged if it has a `background` of its own, or if a window frames it.
+        """
         has_default_sky = getattr(subject, "background", "") is None
         if self._composition != "full" or not has_default_sky:
             return subject

@@ -62,7 +62,7 @@ def _unbreakable_parts(paragraph: str) -> Iterator[str]:
 
     with_hyphens = re.sub(r"(?<=\d)–(?=\d)", "-", paragraph)  # a hyphen holds to the digit after it
     start = 0
-    for part in LineBreaker(with_hyphens, "en"):
+    for part in LineBreaker(with_hyphens, "en"):  # Unicode's own rules, which English follows
         yield paragraph[start : start + len(part)]
         start += len(part)
 

@@ -22,8 +22,8 @@ def recipe_text(recipe: Recipe) -> str:
     text = json.dumps(recipe, indent=2) + "\n"
     if len(text) > MAX_BYTES:
         raise ValueError(
-            f"the recipe would take {len(text):,} bytes, and the limit is {MAX_BYTES:,}. An array "
-            "is stored again for each picture or key that has it, so give a file in its place"
+            f"the recipe would take {len(text):,} bytes, and the limit is {MAX_BYTES:,}. If it "
+            "holds an array, each picture or key stores that again, so give a file in its place"
         )
     return text
 
