@@ -21,7 +21,7 @@ from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.engine.write.plotter import plotted
 from escherly_nb.tilings import rubber
 from escherly_nb.tilings.cutouts import motif_in
-from escherly_nb.tilings.disc import triangle_maps
+from escherly_nb.tilings.disc import triangle_map
 from escherly_nb.tilings.fitting import best_cuts, running_sums
 from escherly_nb.tilings.motifs import Mark, plan_of
 from escherly_nb.tilings.outlines import bent
@@ -158,11 +158,10 @@ def test_any_orders_tile_the_disc(orders):
 
 
 def test_the_discs_map_keeps_angles():
-    bend, straighten = triangle_maps((3, 3, 3), (4, 3, 3))
+    bend = triangle_map((3, 3, 3), (4, 3, 3))
     points = np.array([0.3 + 0.2j, 0.5 + 0.6j, 0.7 + 0.1j])
     across, up = (bend(points + way) - bend(points - way) for way in (0.03, 0.03j))
     assert up / across == pytest.approx([1j] * 3, abs=0.02)
-    assert straighten(bend(points)) == pytest.approx(points, abs=1e-3)
 
 
 @pytest.mark.slow
@@ -766,3 +765,12 @@ def test_the_lines_of_a_disc_make_no_blot_where_six_tiles_meet():
     disc = es.Tiling(seed=7, geometry="disc", orders=(6, 3, 3))
     edges = next(layer for layer in disc.drawing().layers if isinstance(layer, Cuts))
     assert np.max(edges.width) < 0.015
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("orders", [(6, 3, 3), (8, 8, 8)])
+def test_the_lines_stay_thin_up_to_the_middle_of_a_discs_picture(orders):
+    disc = es.Tiling(seed=7, geometry="disc", orders=orders, detail=0)
+    middle = disc.render(400)[180:220, 180:220, :3]
+    is_ink = middle.max(axis=2) < 60
+    assert 0.03 < is_ink.mean() < 0.35

@@ -15,10 +15,11 @@ from scipy.interpolate import LinearNDInterpolator, NearestNDInterpolator
 from scipy.special import hyp2f1
 
 from ..engine.arrays import Floats, Ints, Points
-from ..engine.forms.scene import Texture, table_texture
+from ..engine.forms.scene import table_texture
 from ..engine.geometry.functions import as_pairs
 from ..engine.read.sizes import Extent
-from .outlines import as_complex, as_polygons, is_first_there, motion, moved, points_of
+from .fitting import steps_of
+from .outlines import as_complex, as_polygons, is_first_there, moved, points_of
 from .pattern import DISC, SMALLEST, Cell, Copies
 from .symmetries import MOST_COLORS, PAIRINGS, Symmetry, rotation_recolorings
 from .tile import Tile
@@ -79,8 +80,8 @@ class Interpolated:
 
 
 @cache
-def triangle_maps(flat: Orders, curved: Orders) -> tuple[Interpolated, Interpolated]:
-    """The maps from the `flat` triangle to the `curved` one, and back."""
+def triangle_map(flat: Orders, curved: Orders) -> Interpolated:
+    """The map from the `flat` triangle to the `curved` one."""
     radii = np.linspace(0, 1, RINGS + 1)[1:-1, None]
     turns = np.exp(1j * np.linspace(1e-9, np.pi - 1e-9, SPOKES))
     near_a, near_b, near_c = (radii**order for order in flat)  # even on the flat triangle
@@ -88,7 +89,7 @@ def triangle_maps(flat: Orders, curved: Orders) -> tuple[Interpolated, Interpola
     one, other = (
         np.append(_from_half_plane(orders, w), [0, *corners(orders)]) for orders in (flat, curved)
     )
-    return Interpolated(one, other), Interpolated(other, one)
+    return Interpolated(one, other)
 
 
 # A tiling with three centres of rotation, bent into the Poincaré disc as in a Circle Limit.
@@ -103,7 +104,6 @@ RADIUS = 0.94
 """The disc's radius in the picture. The tiles' own coordinates are those of the unit disc."""
 RIM = 0.008
 """The width of the line round the disc, in the picture."""
-TABLE_SIDE = 48
 Word = tuple[int, ...]
 """A word of the letters 0 to 3, which stand for a, b, a⁻¹ and b⁻¹."""
 
@@ -178,13 +178,18 @@ class Disc:
         self._unit = complex(b - a)
         self._flat_letters = _rotations(self._flat, True)
         self._letters = _rotations(orders, False)
-        self._bend, self._straighten = triangle_maps(self._flat, orders)
+        self._bend = triangle_map(self._flat, orders)
         self._parts = self._cut_by_kites()
         self._words = [part.word for part in self._parts]
         self._finder = shapely.STRtree([part.shape for part in self._parts])
         self._sides = list(self._side_words())
         self._color_letters, self._own_color = self._colouring()
         self.color_count = self._color_letters.shape[1]
+        self._inside = self._on_first_tile(points_of(tile.bodies[0].point_on_surface()))
+        """One point inside the first tile."""
+        (inside,) = self._inside
+        self._centring = np.array([[1, -inside], [-inside.conjugate(), 1]])
+        """The Möbius map that takes that point to 0."""
 
     def _standard(self, points: Points) -> Points:
         """The points, moved so that A is at 0 and B at 1."""
@@ -244,28 +249,42 @@ class Disc:
                 return letters, int(changed.argmax())
         raise ValueError(f"orders: {self._orders} would need more than {MOST_COLORS} colours")
 
-    def bent(self, points: Points) -> Points:
-        """Points of the tile, on the first tile of the disc."""
+    def _on_kite(self, flat: Points) -> Points:
+        """Points of the `flat` kite, on the hyperbolic one."""
+        upper = self._bend(flat.real + 1j * abs(flat.imag))
+        return np.where(flat.imag < 0, upper.conj(), upper)
+
+    def _on_first_tile(self, points: Points) -> Points:
+        """Points of the flat tile, on the first tile of the disc, which has A at 0."""
         owners = self._owners(points)
         back = np.array([_spelled(_undone(word), self._flat_letters) for word in self._words])[
             owners
         ]
         onward = np.array([_spelled(word, self._letters) for word in self._words])[owners]
         flat = _mobius(back, self._standard(points)[:, None])[:, 0]
-        upper = self._bend(flat.real + 1j * abs(flat.imag))
-        return _mobius(onward, np.where(flat.imag < 0, upper.conj(), upper)[:, None])[:, 0]
+        return _mobius(onward, self._on_kite(flat)[:, None])[:, 0]
+
+    def bent(self, points: Points) -> Points:
+        """The bent tile lies in the middle of the disc, where no part of it is very small."""
+        return _mobius(self._centring, self._on_first_tile(points))
+
+    def step_lengths(self, outline: Points) -> Floats:
+        points = self.bent(outline)
+        steps = steps_of(points)
+        hyperbolic = 2 * abs(steps) / (1 - abs(points + steps / 2) ** 2)
+        flat_area = shapely.area(self._tile.bodies).sum()
+        return hyperbolic * np.sqrt(flat_area / self._area)
 
     def _spread(self, first: Points, recoloring: Ints, smallest: float) -> tuple[Points, Ints]:
         """The motions and recolorings of all tiles down to the `smallest`, ring by ring."""
         steps = np.array([_spelled(word, self._letters) for word in self._sides])
         changes = np.array([_recolored(word, self._color_letters) for word in self._sides])
-        inside = self.bent(points_of(self._tile.bodies[0].point_on_surface()))
         rings = [(first[None], recoloring[None])]
-        places = as_pairs(_mobius(first, inside))
+        places = as_pairs(_mobius(first, self._inside))
         while len(rings[-1][0]):
             motions = (rings[-1][0][:, None] @ steps).reshape(-1, 2, 2)
             colors = rings[-1][1][:, changes].reshape(len(motions), -1)
-            z = _mobius(motions, inside)[:, 0]
+            z = _mobius(motions, self._inside)[:, 0]
             is_new = is_first_there(np.vstack([places, as_pairs(z)]), 1e-6)
             shrinkage = 1 - abs(z) ** 2
             is_large = np.sqrt(self._area) * shrinkage / 2 > smallest
@@ -305,59 +324,45 @@ class Disc:
             slide, _recolored((0,) * whole, recoloring.argsort()[None]), SMALLEST
         )
         return Copies(
-            lambda points, rows: _mobius(motions[rows], self.bent(points)),
+            lambda points, rows: _mobius(motions[rows], self._on_first_tile(points)),
             colors[:, self._own_color],
-            stretches_corners=True,
         )
 
     def cell(self) -> Cell:
+        """The cell is the box round the hyperbolic kite."""
         b, c = corners(self._orders)
-        _, flat_c = corners(self._flat)
-        p = self._orders[0]
+        width, height = max(b, c.real), 2 * c.imag
+        parts = []
+        to_tile = []
+        colors = []
+        for shape, word in self._parts:
+            undone = _undone(word)
+            flat = _mobius(_spelled(undone, self._flat_letters), points_of(shape.segmentize(0.02)))
+            z = self._on_kite(flat)
+            parts.append(z.real / width + 1j * (0.5 + z.imag / height))
+            first_row = (self._centring @ _spelled(word, self._letters))[0]
+            to_tile.append(as_pairs(np.append(first_row, 0)).ravel())
+            colors.append(_recolored(undone, self._color_letters)[self._own_color])
         # The far side lies on the circle through B and C that meets the rim at right angles.
         center = np.linalg.solve(2 * as_pairs(np.array([b, c])), 1 + abs(np.array([b, c])) ** 2)
-        ways = np.exp(1j * np.linspace(0, np.pi / p, TABLE_SIDE))[:, None]
-        toward = (ways * complex(*center).conjugate()).real
-        to_side = toward - np.sqrt(toward**2 - 1)
-        grid = ways * to_side * np.linspace(0, 1, TABLE_SIDE)
-        to_kite = np.array([[1, 0, 0], [0, 2 * flat_c.imag, -flat_c.imag], [0, 0, 1]])
-
-        def to_cell(z: Points) -> Points:
-            return z.real + 1j * (0.5 + z.imag / (2 * flat_c.imag))
-
-        table = as_pairs(to_cell(self._straighten(grid.ravel()))).reshape(TABLE_SIDE, TABLE_SIDE, 2)
-
-        turns = [_spelled(word, self._flat_letters) for word in self._words]
-        parts = [
-            to_cell(_mobius(np.linalg.inv(turn).astype(complex), points_of(part.shape)))
-            for turn, part in zip(turns, self._parts, strict=True)
-        ]
-        onto_tile: Floats = np.array(
-            [
-                motion(self._unit, self._origin) @ motion(*turn[0] / turn[1, 1]) @ to_kite
-                for turn in turns
-            ]
-        )
-        colors = np.array(
-            [
-                _recolored(_undone(word), self._color_letters)[self._own_color]
-                for word in self._words
-            ]
-        )
         step, recoloring, repeats = self._glide
-        letters = [(3,), (1,), *((0,) * n for n in range(p))]
-        textures = {
-            "straightened": Texture(np.dstack([table, table])[::-1].astype("f4")),
-            "recolorings": table_texture(
-                np.array([_packed(_recolored(word, self._color_letters)) for word in letters])
-            ),
-        }
+        letters = [(3,), (1,), *((0,) * n for n in range(self._orders[0]))]
+        recolorings = [_packed(_recolored(word, self._color_letters)) for word in letters]
+        textures = {"recolorings": table_texture(np.array(recolorings))}
         uniforms = {
+            "kite": (width, height),
             "arc": (*center, center @ center - 1),
-            "order": p,
+            "order": self._orders[0],
             "rim": (RADIUS, RIM),
             "slide": as_pairs(step[0]).ravel(),
             "sliding": (np.arccosh(step[0, 0].real), repeats, _packed(recoloring.argsort())),
         }
-        scale = 1 / np.sqrt(self._area) / RADIUS
-        return Cell(parts, onto_tile, colors, scale, {"GEOMETRY": DISC}, uniforms, textures)
+        return Cell(
+            parts,
+            np.array(to_tile),
+            np.array(colors),
+            1 / RADIUS,
+            {"GEOMETRY": DISC},
+            uniforms,
+            textures,
+        )

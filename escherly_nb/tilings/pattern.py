@@ -21,7 +21,7 @@ from ..engine.read.sizes import Extent, Size
 from .coats import CLEAR_OF_EDGE, OWN_COLORS, Coat, Paints, shapes_of
 from .fitting import steps_of
 from .motifs import Mark
-from .outlines import as_polygons, bent, bent_points, is_first_there, motion
+from .outlines import as_polygons, bent, bent_points, is_first_there, points_of
 from .symmetries import MOST_COLORS
 from .tile import Tile
 
@@ -49,8 +49,6 @@ class Copies(NamedTuple):
     """A function from points of the chart to points of the view."""
     unseen: Any = None
     """Shapely's polygon round the point of the chart that goes to infinity, if there is one."""
-    stretches_corners: bool = False
-    """Whether `place` may magnify a tile's corner without limit, as it does in the disc."""
 
     def seen(self, shapes: Shapes) -> Shapes:
         """Shapely's `shapes` of the chart, in the view and without what is `unseen`."""
@@ -71,10 +69,10 @@ class Cell(NamedTuple):
     parts: Sequence[Points]
     """The outlines of the tiles that lie on it."""
     to_tile: Floats
-    """(parts, 3, 3): from the cell to the tile's own place."""
+    """(parts, 6): for the shader's function `on_tile`, the map from the cell to the bent tile."""
     colors: Ints
     tile_scale: float
-    """The length in the tile's units of one unit of the view, where nothing is magnified."""
+    """The length on the bent tile of one unit of the view, where nothing is magnified."""
     constants: Mapping[str, int]
     uniforms: Mapping[str, Any]
     textures: Mapping[str, Texture]
@@ -85,6 +83,15 @@ class Geometry(Protocol):
 
     @property
     def color_count(self) -> int: ...
+
+    def bent(self, points: Points) -> Points:
+        """Points of the flat tile, on the bent tile: the shape of which all tiles are copies."""
+
+    def step_lengths(self, outline: Points) -> Floats:
+        """The length of each step of a flat `outline` once it is bent, as this geometry measures.
+
+        The unit is that of the flat tile, so the two tiles have the same area.
+        """
 
     def copies(self, half_size: Extent, turns: float) -> Copies:
         """At least the copies within `half_size` of the middle, after so many `turns` of the
@@ -113,6 +120,8 @@ WHOLE_FROM = 0.45
 """Where a metamorphosis ends, across the view."""
 ART_SIDES = (256, 4096)
 """The least and the greatest side of the art, which is the shader's picture of one tile."""
+ART_STEP = 0.02
+"""The longest straight step in the art's outlines, so that they curve when they are bent."""
 WIDEST_ART = 8192
 """The greatest width of a row of such pictures, one for each colour."""
 OWNERS_SIDE = 1024
@@ -188,16 +197,12 @@ class Pattern:
         near = shapely.intersects(view, shapes).any(axis=1)
         return Shown(copies, rows[near], outlines[near], shapes[near], shares[near].mean(axis=1))
 
-    def _widths(self, shown: Shown) -> Floats:
-        """(M, N): the line's width along each step of each outline.
+    def _widths(self, outline: Points, placed: Points) -> Floats:
+        """The line's width along each step of a flat `outline`, where that is `placed`.
 
-        It is magnified with the tile.
+        The line is magnified with the tile.
         """
-        placed = shown.copies.to_view(shown.copies.place(self.tile.points, shown.rows))
-        scales = abs(steps_of(placed)) / abs(steps_of(self.tile.points))
-        if shown.copies.stretches_corners:  # the widest tenth of each outline would make a blot
-            scales = np.minimum(scales, np.quantile(scales, 0.9, axis=1, keepdims=True))
-        return self.line_width * scales
+        return self.line_width * abs(steps_of(placed)) / self.layout.step_lengths(outline)
 
     def _edges(self, shown: Shown, widths: Floats) -> Strokes:
         """Each side that two tiles share, once, with these `widths` along its steps."""
@@ -246,7 +251,8 @@ class Pattern:
                 colors = coat._replace(colors=coat.colors[mark[owner]]).faint(strength).colors
                 if len(parts):
                     layers.append(Polygons(to_outlines(parts), colors, seal=0))
-        return [*layers, self._edges(shown, self._widths(shown))]
+        outlines = shown.copies.to_view(shown.copies.place(self.tile.points, shown.rows))
+        return [*layers, self._edges(shown, self._widths(self.tile.points, outlines))]
 
     def lined(self, shown: Shown) -> Layers:
         """For a pen or a laser: the edges in ink, and the marks in another colour."""
@@ -268,24 +274,33 @@ class Pattern:
 
     @cached_property
     def _art_box(self) -> tuple[complex, float]:
-        """The bottom left and the side of a square round the tile."""
-        left, bottom, right, top = bounds_around(as_pairs(self.tile.points), 0.06)
+        """The bottom left and the side of a square round the bent tile."""
+        left, bottom, right, top = bounds_around(as_pairs(self.layout.bent(self.tile.points)), 0.06)
         side = max(right - left, top - bottom)
         return complex(left + right - side, bottom + top - side) / 2, side
 
     def _art(self, pages: list[list[Coat]], ink: Any, background: Any, side: int) -> Raster:
-        """Square pictures of the tile in a row, each with one of the `pages` of coats."""
+        """Square pictures of the bent tile in a row, each with one of the `pages` of coats."""
         from ..engine.plotting import rasterize_drawing
 
         corner, width = self._art_box
-        rims = as_pairs(np.hstack([self.tile.animals, self.tile.animals[:, :1]]))
+        rims = []
+        lines = []
+        for body in self.tile.bodies:
+            outline = points_of(body.segmentize(ART_STEP))[:-1]
+            rim = self.layout.bent(outline)
+            steps = np.column_stack([rim, np.roll(rim, -1)])
+            rims.append(as_pairs(rim))
+            lines.append(Strokes(as_pairs(steps), ink, self._widths(outline, rim)))
         layers: Layers = []
         for number, coats in enumerate(pages):
-            page: Layers = [
-                Polygons([rim, *to_outlines(coat.marks)], [coat.color, *coat.colors], seal=0)
-                for rim, coat in zip(rims, coats, strict=True)
-            ]
-            page.append(Strokes(rims, ink, self.line_width))
+            page: Layers = []
+            for rim, coat in zip(rims, coats, strict=True):
+                marks = to_outlines(
+                    bent(shapely.segmentize(coat.marks, ART_STEP), self.layout.bent)
+                )
+                page.append(Polygons([rim, *marks], [coat.color, *coat.colors], seal=0))
+            page += lines
             layers += Drawing(page).moved(number * width - corner.real, -corner.imag).layers
         row = Drawing(layers, background, (0, 0, len(pages) * width, width))
         return rasterize_drawing(row, (len(pages) * side, side))
@@ -301,7 +316,8 @@ class Pattern:
         tones = self.paints.tones(self.marks[0])
         weights = np.column_stack([-tones, tones, np.zeros(len(tones))]).clip(0)
         coat = Coat(np.zeros(3), shapes_of(self.marks[0]), weights)
-        key = self.tile, tones.tobytes(), self.line_width, side  # a new palette changes none
+        # A new palette changes none of these. The box tells one bend of the tile from another.
+        key = self.tile, self._art_box, tones.tobytes(), self.line_width, side
         return CACHE.get(Pattern, key, lambda: self._art([[coat]], "red", "black", side))
 
     def scene(self, size: Size, period: float, background: str) -> Scene:
@@ -317,11 +333,11 @@ class Pattern:
         else:
             side = min(side, WIDEST_ART // len(self._coats))
             art = self._art(self._coats, self.ink, self.ink, side)
-        to_art = (motion(1 / width, -corner / width) @ cell.to_tile)[:, :2].reshape(-1, 6)
+        rows = np.column_stack([cell.to_tile, cell.colors, cell.colors])
         textures = {
             **cell.textures,
             "owners": Texture(owners),
-            "copies": table_texture(np.column_stack([to_art, cell.colors, cell.colors]).ravel()),
+            "copies": table_texture(rows.ravel()),
             "art": Texture(art, mipmaps=True),
         }
         uniforms = {
@@ -330,6 +346,7 @@ class Pattern:
             "ink": self.ink,
             "background": premultiplied(background),
             "period": period,
+            "art_box": (corner.real, corner.imag, width),
             "art_scale": cell.tile_scale / width,
             **cell.uniforms,
         }

@@ -12,6 +12,7 @@ from scipy.linalg import block_diag
 from ..engine.arrays import Floats, Ints, Points
 from ..engine.geometry.functions import as_pairs
 from ..engine.read.sizes import Extent
+from .fitting import steps_of
 from .outlines import as_complex, bent, is_first_there, motion, moved
 from .pattern import PLANE, SMALLEST, SPIRAL, Cell, Copies
 from .symmetries import side_recolorings
@@ -156,6 +157,12 @@ class Plane:
     def _to_cell(self) -> Floats:
         return self.lattice.to_cell[:2, :2] @ self.view
 
+    def bent(self, points: Points) -> Points:
+        return points
+
+    def step_lengths(self, outline: Points) -> Floats:
+        return abs(steps_of(outline))
+
     def _in_box(self, corners: Points, turns: float) -> tuple[Floats, Ints]:
         """The motions into the view, and the colours, of the tiles round some `corners` of it."""
         forward = np.eye(3)
@@ -173,7 +180,8 @@ class Plane:
         uniforms = {"to_cell": self._to_cell, "glide": self.glide}
         parts = list(moved(motions, self.lattice.tile.rim))
         scale = np.sqrt(abs(np.linalg.det(self.view)))
-        return Cell(parts, np.linalg.inv(motions), colors, scale, {"GEOMETRY": PLANE}, uniforms, {})
+        to_tile = np.linalg.inv(motions)[:, :2].reshape(-1, 6)
+        return Cell(parts, to_tile, colors, scale, {"GEOMETRY": PLANE}, uniforms, {})
 
 
 @dataclass(frozen=True, eq=False)

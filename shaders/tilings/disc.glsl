@@ -1,6 +1,6 @@
-// Folds the Poincaré disc into its kite, and straightens that. tilings/disc.py has the geometry.
-uniform sampler2D straightened;  // over the kite's upper half, by radius and angle: a place in the cell
+// Folds the Poincaré disc into its kite. tilings/disc.py has the geometry.
 uniform sampler2D recolorings;   // for the rotation about B, back and forth; and for each about A
+uniform vec2 kite;               // the width and height of the kite, whose box is the cell
 uniform vec3 arc;                // the circle of the kite's far side: its centre, and its radius squared
 uniform float order;             // of the rotation about the middle
 uniform vec4 slide;              // the glide's matrix, as its first row
@@ -15,25 +15,23 @@ int composed(int outer, int inner) {
     return both;
 }
 
-vec2 in_cell(vec2 z) {
-    float angle = atan(abs(z.y), z.x + 1e-12), toward = dot(arc.xy, vec2(cos(angle), sin(angle)));
-    float reach = toward - sqrt(max(toward * toward - 1.0, 0.0));
-    vec2 last = vec2(textureSize(straightened, 0) - 1);
-    vec2 at = clamp(vec2(length(z) / reach, angle * order / 3.14159265), 0.0, 0.99999) * last, past = fract(at);
-    ivec2 low = ivec2(at);
-    vec2 place = mix(
-        mix(texelFetch(straightened, low, 0).xy, texelFetch(straightened, low + ivec2(1, 0), 0).xy, past.x),
-        mix(texelFetch(straightened, low + ivec2(0, 1), 0).xy, texelFetch(straightened, low + 1, 0).xy, past.x),
-        past.y);
-    return vec2(place.x, z.y < 0.0 ? 1.0 - place.y : place.y);
+// A motion of the disc is (az + b) / (conj(b) z + conj(a)). Its four numbers are a and b.
+vec2 moved(vec4 motion, vec2 z) {
+    vec4 mirrored = motion * vec4(1.0, -1.0, 1.0, -1.0);
+    return divided(product(motion.xy, z) + motion.zw, product(mirrored.zw, z) + mirrored.xy);
+}
+
+vec3 on_tile(vec2 place, vec3 one, vec3 other) {
+    vec2 z = moved(vec4(one, other.x), (place - vec2(0.0, 0.5)) * kite);
+    return vec3(z, 1.0 - dot(z, z));
 }
 
 Folded folded(vec2 z) {
     z *= min(1.0 / rim.x, 0.9995 / (length(z) + 1e-9));
-    float magnified = 2.0 / (1.0 - dot(z, z));
+    float magnified = 1.0 / (1.0 - dot(z, z));
     float steps = fract(time / period) * sliding.y, whole = floor(steps + 0.5), part = whole - steps;
     vec4 back = (vec4(sinh((1.0 - part) * sliding.x), 0.0, 0.0, 0.0) + sinh(part * sliding.x) * slide) / sinh(sliding.x);
-    z = divided(product(back.xy, z) + back.zw, product(back.zw * vec2(1.0, -1.0), z) + back.xy * vec2(1.0, -1.0));
+    z = moved(back, z);
     int recolored = SAME_COLORS;
     for (int n = 0; n < int(whole); n++) recolored = composed(recolored, int(sliding.z));
 
@@ -48,7 +46,7 @@ Folded folded(vec2 z) {
         z = (arc.xy + arc.z * away / dot(away, away)) * vec2(1.0, -side);
         recolored = composed(recolored, int(entry(recolorings, int(side < 0.0))));
     }
-    return Folded(in_cell(z), magnified, recolored);
+    return Folded(z / kite + vec2(0.0, 0.5), magnified, recolored);
 }
 
 vec4 rimmed(vec3 light, float radius, float pixel) {

@@ -13,12 +13,13 @@
 #endif
 
 uniform sampler2D owners;  // over the cell: a row of `copies`, in red and green
-uniform sampler2D copies;  // in rows of 8: from the cell to the art, and a colour's number
+uniform sampler2D copies;  // in rows of 8: six for `on_tile`, and a colour's number
 uniform sampler2D art;     // in tones, how much ink and how much highlight; or a square for each colour
 uniform vec3 ramps[24];    // for each colour: its highlight, itself and its shade
 uniform vec3 ink, mean;
 uniform vec4 background;
 uniform float period;
+uniform vec3 art_box;      // the art's bottom left corner and its width, in the tile's units
 uniform float art_scale;   // the art's width over a unit of the view, where that is plain
 out vec4 color;
 
@@ -41,6 +42,11 @@ uniform mat2 to_cell;
 uniform vec2 glide;
 uniform float spread;
 
+// Where a place in the cell lies on the tile, and a further factor for `magnified`.
+vec3 on_tile(vec2 place, vec3 one, vec3 other) {
+    return vec3(dot(vec3(place, 1.0), one), dot(vec3(place, 1.0), other), 1.0);
+}
+
 Folded folded(vec2 z) {
     float magnified = 1.0;
 #if GEOMETRY == SPIRAL
@@ -62,11 +68,12 @@ vec3 light_at(vec2 z, float pixel) {
     ivec2 texels = textureSize(owners, 0);
     vec2 bytes = texelFetch(owners, clamp(ivec2(found.place * vec2(texels)), ivec2(0), texels - 1), 0).rg;
     int row = 8 * int(dot(bytes, vec2(255.0, 65280.0)) + 0.5);
-    vec3 place = vec3(found.place, 1.0);
-    vec2 uv = vec2(
-        dot(place, vec3(entry(copies, row), entry(copies, row + 1), entry(copies, row + 2))),
-        dot(place, vec3(entry(copies, row + 3), entry(copies, row + 4), entry(copies, row + 5))));
-    float footprint = pixel * art_scale * found.magnified;
+    vec3 there = on_tile(
+        found.place,
+        vec3(entry(copies, row), entry(copies, row + 1), entry(copies, row + 2)),
+        vec3(entry(copies, row + 3), entry(copies, row + 4), entry(copies, row + 5)));
+    vec2 uv = (there.xy - art_box.xy) / art_box.z;
+    float footprint = pixel * art_scale * found.magnified * there.z;
     vec2 art_size = vec2(textureSize(art, 0));
     float level = log2(footprint * art_size.y) - (SAMPLES > 1 ? 0.6 : 0.0);
     int number = (found.recolored >> 3 * int(entry(copies, row + 6))) & 7;
