@@ -6,6 +6,7 @@ from pathlib import Path
 import networkx
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from pictures import difference
 from scipy.spatial import KDTree
 from stress import DATA
@@ -209,3 +210,24 @@ def test_a_pictures_noise_diffuses_at_the_stated_rate_and_its_loop_closes():
 def test_the_stage_of_phases_names_the_nodes():
     piece = es.Oscillators(graph=networkx.path_graph(["ash", "elm", "oak"]))
     assert [text.get_text() for text in piece.plot("phases").texts] == ["ash", "elm", "oak"]
+
+
+@pytest.mark.parametrize("fields", [{}, {"noise": 0.5}, {"phases": [0.0] * 40}])
+def test_the_order_chart_passes_through_the_order_of_the_picture(fields):
+    piece = es.Oscillators(graph="all-to-all", count=40, coupling=0.2, **fields)
+    (line,) = piece.plot("order", Figure().add_subplot()).lines
+    at_still = np.interp(20, *line.get_data())
+    assert at_still == pytest.approx(es.kuramoto.order_parameter(piece.phases_at()))
+
+
+def test_long_names_are_listed_under_numbered_discs():
+    names = [f"Left hippocampus {letter}" for letter in "abcdefghijkl"]
+    piece = es.Oscillators(graph=networkx.cycle_graph(names))
+    figure = es.figure([(piece, "phases")], width="85mm")
+    figure.draw_without_rendering()
+    left, right, *numbers = figure.axes[0].texts
+    listed = f"{left.get_text()}\n{right.get_text()}".splitlines()
+    assert listed == [f"{n.get_text()}: {name}" for n, name in zip(numbers, names, strict=True)]
+    boxes = [text.get_window_extent() for text in (left, right, *numbers)]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+    assert min(box.y0 for box in boxes) >= 0

@@ -24,6 +24,8 @@ MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
 FEW_NODES = 24
 """A picture of no more nodes than this has room for their names and edges."""
+MOST_LETTERS = 72
+"""If the names have more letters than this in all, they are listed under numbered discs."""
 EDGE_WIDTHS = 0.2, 1.5
 """The widths in points of an edge that weighs next to nothing, and of the heaviest."""
 FEW_TIMES = 10
@@ -193,15 +195,31 @@ def _name_points(nodes: Nodes, places: Floats, radius: float, ax: Axes) -> None:
     """Write each name above or below its disc, on the side away from the nearest others."""
     if not nodes or len(places) > FEW_NODES:
         return
+    names = list(map(str, nodes))
+    if sum(map(len, names)) > MOST_LETTERS:
+        names = _list_by_number(names, ax)
     over_edges = {"facecolor": ax.get_facecolor(), "alpha": 0.6, "linewidth": 0, "pad": 0}
     style: dict[str, Any] = {"ha": "center", "size": "small", "parse_math": False}
-    for name, (x, y) in zip(nodes, places, strict=True):
+    for name, (x, y) in zip(names, places, strict=True):
         across, up = ((x, y) - places).T
         push_up = (up / np.hypot(across, up).clip(1e-9) ** 3).sum()
         side, anchor = (1, "bottom") if push_up >= 0 else (-1, "top")
         edge = x, y + side * radius
-        text = ax.annotate(str(name), edge, (0, 2 * side), textcoords="offset points", **style)
+        text = ax.annotate(name, edge, (0, 2 * side), textcoords="offset points", **style)
         text.set(verticalalignment=anchor, bbox=over_edges)
+
+
+def _list_by_number(names: list[str], ax: Axes) -> list[str]:
+    """Write a numbered list of the `names` in two columns under the plot. Give their numbers."""
+    numbers = np.arange(1, len(names) + 1)
+    left, right = (
+        "\n".join(f"{number}: {names[number - 1]}" for number in column)
+        for column in np.array_split(numbers, 2)
+    )
+    style: dict[str, Any] = {"va": "top", "size": "x-small", "parse_math": False}
+    first = ax.annotate(left, (0, 0), (0, -1.5), "axes fraction", "offset fontsize", **style)
+    ax.annotate(right, (1, 1), (1.5, 0), first, "offset fontsize", **style)
+    return list(map(str, numbers))
 
 
 def _over_seeds(sweep: "Sweep") -> tuple[Floats, Floats, str]:

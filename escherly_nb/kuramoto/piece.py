@@ -466,11 +466,13 @@ class Oscillators(Stirred):
 
     def stage_plots(self) -> StagePlots:
         from . import diagrams
+        from .runs import order_parameter
 
         def order(ax: "Axes") -> None:
-            self._network()  # which refuses weights that are too strong to follow
-            times = np.linspace(0, STILL_TIME, 201)
-            diagrams.plot_order(times, self.simulate(times, tol=1e-6).order, ax)
+            network = self._unlooped()
+            times = network.start + np.linspace(0, STILL_TIME, 201)
+            phases = list(map(network.phases_at, times))
+            diagrams.plot_order(times, order_parameter(phases), ax)
 
         def phases(ax: "Axes") -> None:
             names = self._node_names
