@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import shapely
 import trimesh
+from matplotlib.colors import to_hex
 from pictures import difference, on_paper
 from PIL import Image, ImageDraw
 from stress import STRESS
@@ -759,6 +760,21 @@ def test_a_lasers_hairline_follows_each_cut_once(piece):
         return piece.save("cuts.svg", plotter=plotter).read_text().split("<g")[1].count("M")
 
     assert 0 < cuts(0.025) < 2 * cuts(0.3)
+
+
+@pytest.mark.parametrize("pens", [["red", "blue"], ["blue", "red"], ["red", "black", "green"]])
+@pytest.mark.parametrize("palette", ["jade", "coral", ["black", "white"]])
+def test_the_first_pen_gets_the_outlines_in_any_palette(pens, palette):
+    def layers(piece):
+        svg = piece.save("cuts.svg", plotter=es.Plotter(pens=pens)).read_text()
+        return svg.split("<g")[1:]
+
+    fish = FISH.but(palette=palette, across=2)
+    outlines, marks = layers(fish)
+    (bare_outlines,) = layers(fish.but(detail=0))
+    assert f'stroke="{to_hex(pens[0])}"' in bare_outlines
+    assert f'stroke="{to_hex(pens[1])}"' in marks
+    assert outlines.split("</g>")[0] == bare_outlines.split("</g>")[0]
 
 
 def test_the_lines_of_a_disc_make_no_blot_where_six_tiles_meet():

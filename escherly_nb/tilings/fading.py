@@ -12,7 +12,7 @@ import shapely
 from ..engine.arrays import Floats, Points
 from ..engine.cache import cached
 from ..engine.color.spaces import hex_color
-from ..engine.forms.drawing import Blank, Cuts, Drawing, Polygons, Strokes
+from ..engine.forms.drawing import Blank, Cuts, Drawing, Polygons, Scores, Strokes
 from ..engine.geometry.functions import as_pairs
 from ..engine.geometry.outlines import corners_of
 from ..engine.geometry.shapes import polygons_in, to_outlines
@@ -185,7 +185,7 @@ def _lines(row: Row, paints: Paints, paper: str, pen: float) -> list[Polygons | 
         outline = Cuts(edges, paints.ramps[0, 3], pen)
         layers = [Blank(_outlines_of(row.body), paper, seal=0), *layers, outline]
     elif paints.detail:
-        layers.append(Cuts(edges, paints.engraving_color, pen / 2))
+        layers.append(Scores(edges, paints.engraving_color, pen / 2))
     one = Drawing(layers)
     return [layer for x, y in as_pairs(row.shifts) for layer in one.moved(x, y).layers]
 

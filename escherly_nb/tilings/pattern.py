@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from ..engine.arrays import Floats, Ints, Points, Raster
 from ..engine.cache import CACHE, cached
 from ..engine.color.spaces import to_linear, to_srgb
-from ..engine.forms.drawing import Cuts, Drawing, Filled, Polygons, Strokes, Wash
+from ..engine.forms.drawing import Cuts, Drawing, Polygons, ScoredAreas, Scores, Strokes, Wash
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture, premultiplied, table_texture
 from ..engine.geometry.functions import as_pairs, smoothstep
 from ..engine.geometry.outlines import bounds_around
@@ -279,27 +279,27 @@ class Pattern:
         side = max(right - left, top - bottom)
         return complex(left + right - side, bottom + top - side) / 2, side
 
+    def _line_round(self, body: Any, ink: Any) -> Strokes:
+        """The line round one animal of the bent tile, with a stroke for each step."""
+        flat = points_of(body.segmentize(ART_STEP))[:-1]
+        outline = self.layout.bent(flat)
+        steps = np.column_stack([outline, np.roll(outline, -1)])
+        return Strokes(as_pairs(steps), ink, self._widths(flat, outline))
+
     def _art(self, pages: list[list[Coat]], ink: Any, background: Any, side: int) -> Raster:
         """Square pictures of the bent tile in a row, each with one of the `pages` of coats."""
         from ..engine.plotting import rasterize_drawing
 
         corner, width = self._art_box
-        rims = []
-        lines = []
-        for body in self.tile.bodies:
-            outline = points_of(body.segmentize(ART_STEP))[:-1]
-            rim = self.layout.bent(outline)
-            steps = np.column_stack([rim, np.roll(rim, -1)])
-            rims.append(as_pairs(rim))
-            lines.append(Strokes(as_pairs(steps), ink, self._widths(outline, rim)))
+        bodies = self.tile.bodies
+        lines = [self._line_round(body, ink) for body in bodies]
         layers: Layers = []
         for number, coats in enumerate(pages):
             page: Layers = []
-            for rim, coat in zip(rims, coats, strict=True):
-                marks = to_outlines(
-                    bent(shapely.segmentize(coat.marks, ART_STEP), self.layout.bent)
-                )
-                page.append(Polygons([rim, *marks], [coat.color, *coat.colors], seal=0))
+            for body, coat in zip(bodies, coats, strict=True):
+                shapes = shapely.segmentize([body, *coat.marks], ART_STEP)
+                outlines = to_outlines(bent(shapes, self.layout.bent))
+                page.append(Polygons(outlines, [coat.color, *coat.colors], seal=0))
             page += lines
             layers += Drawing(page).moved(number * width - corner.real, -corner.imag).layers
         row = Drawing(layers, background, (0, 0, len(pages) * width, width))
@@ -377,8 +377,8 @@ def _simplified(shapes: Shapes) -> Shapes:
 
 def line_layers(lines: Shapes, filled: Shapes, color: Any, width: float) -> Layers:
     """An animal's line art as the layers of a drawing."""
-    polygons = Filled(to_outlines(polygons_in(filled)[0]), color, seal=0)
-    return [polygons, Cuts(lines_in(lines)[0], color, width)]
+    polygons = ScoredAreas(to_outlines(polygons_in(filled)[0]), color, seal=0)
+    return [polygons, Scores(lines_in(lines)[0], color, width)]
 
 
 def lines_in(shapes: Shapes) -> tuple[list[Floats], Ints]:

@@ -60,6 +60,10 @@ class Filled(Polygons):
     """Shapes that a plotter inks in completely, however pale their colour."""
 
 
+class ScoredAreas(Filled):
+    """Filled shapes that get the same pen as `Scores`."""
+
+
 class Blank(Polygons):
     """White paper. On a plot it hides what is under it, but has no outline."""
 
@@ -114,7 +118,14 @@ class Strokes:
 
 
 class Cuts(Strokes):
-    """Strokes that a pen or a laser follows once, however wide they are drawn."""
+    """Strokes that a pen or a laser follows once, however wide they are drawn.
+
+    Of a list of pens they get the first, whatever their colour.
+    """
+
+
+class Scores(Cuts):
+    """Lines that a laser only marks, and must not cut through. They get a list's second pen."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -19,6 +19,7 @@ from ..forms.drawing import (
     Filled,
     Limbs,
     Polygons,
+    ScoredAreas,
     Strokes,
     Wash,
     each_color,
@@ -42,7 +43,7 @@ FILLED: a shape whose hatches touch, so that no paper shows.
 CROWDED: a small shape in a crowd of them. It is outlined, but not hatched.
 LEFT_OUT: a shape for which the crowd has no room. It is not drawn, but hides all except the crowd.
 """
-KINDS: dict[type, int] = {Limbs: BROAD, Filled: FILLED, Blank: LEFT_OUT}
+KINDS: dict[type, int] = {Limbs: BROAD, Filled: FILLED, ScoredAreas: FILLED, Blank: LEFT_OUT}
 """The kind of mark for each kind of polygon that is not a plain area."""
 
 

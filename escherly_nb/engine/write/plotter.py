@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ..arrays import Bools, Floats, Ints
 from ..color.spaces import hex_color, rgb, to_oklab
-from ..forms.drawing import Drawing
+from ..forms.drawing import Cuts, Drawing, ScoredAreas, Scores
 from ..forms.page import Page, Plotter
 from ..geometry.groups import unique_rows
 from ..geometry.outlines import Bounds, hatched
@@ -38,6 +38,8 @@ def plotted(
     """
     pen = plotter.pen_width
     drawing = replace(drawing, bounds=_within_margins(drawing, plotter, paper))
+    if isinstance(plotter.pens, tuple):
+        drawing = _with_laser_colors(drawing, plotter.pens)
     marks = thinned(marks_of(drawing.placed(plotter.page, plotter.margin), pen), pen)
     is_drawn = marks.kinds != LEFT_OUT
     if not is_drawn.any():
@@ -74,6 +76,14 @@ def plotted(
     inked = np.array(inks)[pens]  # two pens may have the same ink
     tours = {ink: in_drawing_order(segments[inked == ink], pen) for ink in dict.fromkeys(inks)}
     return {ink: tour for ink, tour in tours.items() if tour}
+
+
+def _with_laser_colors(drawing: Drawing, pens: tuple[str, ...]) -> Drawing:
+    """A copy in which cuts have the first pen's colour, and scores the second's if there is one."""
+    cutting, scoring, *_ = pens * 2
+    colors: dict[type, str] = {Cuts: cutting, Scores: scoring, ScoredAreas: scoring}
+    layers = [replace(one, color=colors.get(type(one), one.color)) for one in drawing.layers]
+    return replace(drawing, layers=layers)
 
 
 def _within_margins(drawing: Drawing, plotter: Plotter, paper: Page | None) -> Bounds:
