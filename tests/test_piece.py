@@ -71,7 +71,7 @@ def test_pieces_are_frozen_values():
     tree = es.ImpossibleTree(seed=7)
     assert tree.but(seed=8).but(seed="0x7") == tree == pickle.loads(pickle.dumps(tree))
     assert len({tree, tree.but(), tree.but(orbit=1)}) == 2
-    with pytest.raises(ValueError, match="frozen"):
+    with pytest.raises(ValueError, match=r"frozen; make a changed copy with \.but\("):
         tree.seed = 8
 
 

@@ -119,11 +119,10 @@ class PieceValue(Value, metaclass=Documented):
 
     def but(self, /, **changes: Any) -> Self:
         """A validated copy with `changes` to some fields."""
-        fields = {name: getattr(self, name) for name in type(self).model_fields}
-        for name in changes.keys() - fields.keys():
+        for name in changes.keys() - type(self).model_fields.keys():
             if name in self.traits:
                 raise ValueError(f"{name}: this trait is measured, so it cannot be set")
-        return type(self)(**fields | changes)
+        return super().but(**changes)
 
     @property
     def _settings(self) -> dict[str, Any]:
