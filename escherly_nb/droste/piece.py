@@ -88,7 +88,7 @@ class Droste(Moving):
             lambda piece: not piece.corners,
         ),
         When("scenery", "if there is no image", lambda piece: piece.image is None),
-        When("reach", "if the frame is not alpha", lambda piece: piece.frame != "alpha"),
+        When("reach feather", "if the frame is not alpha", lambda piece: piece.frame != "alpha"),
         When("frame", "if untwist is off", lambda piece: not piece.untwist),
         When("poles spread", "if the view is not unrolled", lambda piece: not piece.unrolled),
         When("poles", "if tiled is off", lambda piece: not piece.tiled),
@@ -152,7 +152,7 @@ class Droste(Moving):
     period: Annotated[
         Period, Control("View", (1, 30), 0.5, role="view", unit="s", varies=False)
     ] = None
-    """Seconds to zoom in by one copy. By default near 6, adjusted so that your film loops."""
+    """Seconds to zoom in by one copy. By default, a film of any length loops."""
     grid: Annotated[bool, Control("Look", role="look", varies=False)] = False
     """Whether to draw a grid of squares over the picture, as Escher did."""
     filter: Annotated[Filter, Control("Look", role="look", varies=False)] = "smooth"
