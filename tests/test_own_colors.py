@@ -103,3 +103,29 @@ def test_the_glow_and_the_roots_take_the_colours_of_the_flower_and_the_trunk():
     uniforms = tree.scene((64, 64)).uniforms
     assert list(uniforms["accent_color"]) == pytest.approx([0, 0, 1])
     assert list(uniforms["bark_color"]) == pytest.approx([1, 0, 0])
+
+
+def colors_by_region(tree, region):
+    """The colours of the faces that show of one region's cubes."""
+    mesh, faces = tree._mesh_at(tree.faces(), None)
+    shown = (mesh.normals.sum(axis=1) > 0.1) & tree.grow().within(region)[faces["cube"].astype(int)]
+    return mesh.color[shown, :3]
+
+
+@pytest.mark.parametrize("inversion", ["none", "tree"])
+def test_a_flat_trunk_has_three_clear_tones_of_which_one_is_as_given(inversion):
+    palette = ["#2b1b4d", "#1fa39a", "#ff7a45"]
+    tree = es.ImpossibleTree(seed=211, palette=palette, shading="flat", inversion=inversion)
+    tones, counts = np.unique(
+        np.rint(255 * colors_by_region(tree, "trunk")), axis=0, return_counts=True
+    )
+    commonest = tones[counts.argsort()[-3:]]
+    assert [0x2B, 0x1B, 0x4D] in commonest.tolist()
+    assert np.diff(np.sort(commonest.mean(axis=1))).min() > 25
+
+
+@pytest.mark.parametrize("seed", [3, 211])
+def test_flat_leaves_never_take_the_last_of_three_colours(seed):
+    tree = es.ImpossibleTree(seed=seed, palette=["navy", "teal", "orangered"], shading="flat")
+    red, green, _ = colors_by_region(tree, "leaf").T
+    assert len(red) and (red <= green + 0.01).all()

@@ -38,6 +38,8 @@ FLIP_RANGE = 0.3, 0.7
 """The part of the way from rest to peak over which depth flips."""
 CLEARANCE = 3.0
 """A flipping part is held this many steps in front of all that lies as near it on the screen."""
+INVERTED_AXES = np.array([0, 2, 1])
+"""For an inverted face, the axis whose flat tone it takes. The one that looks down is darkest."""
 
 
 def invert_all(faces: Records) -> None:
@@ -56,6 +58,12 @@ def invert_part(faces: Records, part: Bools, cube: int) -> None:
     pivot = depth[near & ~part].max(initial=middle - reach) + reach + CLEARANCE
     faces["position"][part] += (pivot - middle) * EYE
     faces["flip"][part] = -1, 1, cube, pivot
+
+
+def _lit_as_if_upright(normals: Floats) -> Floats:
+    """Normals that give inverted faces three clear tones. Their own would give nearly one."""
+    half_turned = 2 * np.outer(normals @ EYE, EYE) - normals
+    return half_turned[:, INVERTED_AXES]  # as in cubes/flat.frag
 
 
 def depth_scales(faces: Records, phases: Floats) -> Floats:
@@ -168,6 +176,7 @@ class CubePiece(Piece):
         mesh = Mesh(points, corners.reshape(-1, 3), colors, background, tones)
         owning_faces = faces.take(owners)
         normals = self._unbent_normals(mesh, owning_faces)
+        normals = np.where(scales[:, None] < 0, _lit_as_if_upright(normals), normals)
         lit = mesh.lit_colors(lightness[owners, None], normals)  # which may be over 1
         return replace(mesh, color=lit, tones=None), owning_faces
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from typing import Annotated, Any, Literal, Self
 
@@ -21,6 +22,7 @@ from ...engine.read.files import read_table
 from ...engine.seeds import Stream
 from ...engine.values import Value
 from ...kuramoto.network import OscillatorNetwork
+from ..cubes import INVERTED_AXES
 from ..faces import SOLIDS, SURFACES, Solid, Surface, circumradius, toned
 from .foliage import ACCENT_HUE, WOOD_ROUGHNESS, foliage_cubes, wood
 from .structure import Structure
@@ -195,6 +197,7 @@ EASING_STEPS = 4
 """A branch's style takes about this many steps from the trunk, or a loop, to take hold."""
 FOLIAGE_LIGHTNESS = 1.25
 PIP_LIGHTNESS = 0.06
+LEAST_BLOOM_HUE = 0.85
 GREY_STICK = Pose(stretch=(1.06, 0.5, 0.5), chroma=0, hue=-0.3)
 
 
@@ -250,19 +253,29 @@ def dye(layers: Records, tree: Structure, *colors: str | None) -> None:
             cubes["dye"][chosen] = *linear([color])[0] / cubes["lightness"][chosen].max(), 1 + usual
 
 
-def dye_flat(faces: Records, palette: Palette) -> None:
+def dye_flat(faces: Records, palette: Palette, inverted: bool) -> None:
     """Give each face one of a user's own colours as it is, where there are any, for flat light."""
     colors = to_srgb(faces["dye"][:, :3] * faces["lightness"][:, None])
     chosen = faces["dye"][:, 3] > 0
     if palette.is_own:
         hues = (faces["rest"]["hue"] + faces["peak"]["hue"]) / 2
-        colors[~chosen] = palette.nearest(hues[~chosen])
+        colors[~chosen] = _own_colors(palette, hues[~chosen])
         chosen[:] = True
     axes = faces["face"][chosen].astype(int) % 3
+    if inverted:
+        axes = INVERTED_AXES[axes]
     dyes = to_linear(toned(colors[chosen], axes)) / linear(DAYLIGHT)[axes]
     faces["dye"][chosen] = np.insert(dyes, 3, 1, axis=1)
     faces["rest"]["hue"][chosen] = faces["peak"]["hue"][chosen] = 0  # so that no dye shimmers
     faces["lightness"][chosen] = faces["lightness"][chosen].clip(max=1)
+
+
+def _own_colors(palette: Palette, hues: Floats) -> Floats:
+    """A stop for each of the `hues`. Of three stops or more, the last is kept for blooms."""
+    stops = palette.stops
+    without_accent = replace(palette, stops=stops[:-1] if len(stops) > 2 else stops)
+    plain = without_accent.nearest(hues / LEAST_BLOOM_HUE)
+    return np.where(hues[:, None] > LEAST_BLOOM_HUE, palette.nearest(hues), plain)
 
 
 def _beam_axes(tree: Structure) -> tuple[Ints, Bools]:

@@ -264,7 +264,7 @@ class ImpossibleTree(CubePiece, Stirred):
         faces = np.concatenate([lay_faces(cubes, placement) for cubes in layers])
         faces = faces[faces["rest"]["scale"].any(axis=1) | faces["peak"]["scale"].any(axis=1)]
         if self.shading == "flat":
-            dye_flat(faces, self.colors)
+            dye_flat(faces, self.colors, inversion == "tree")
         if inversion == "tree":
             invert_all(faces)
         elif inversion == "bloom":
