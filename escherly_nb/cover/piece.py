@@ -12,8 +12,9 @@ from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, mo
 
 from ..engine.arrays import Raster
 from ..engine.cache import cached
+from ..engine.color.palette import LEAST_CONTRAST
 from ..engine.color.press import INK_LIMIT, Press
-from ..engine.color.spaces import hex_color, is_dark, linear, rgb, to_srgb
+from ..engine.color.spaces import hex_color, is_dark, lightness, linear, rgb, to_oklab, to_srgb
 from ..engine.forms.decals import FINER, Decal, lettered, pictured
 from ..engine.forms.drawing import Drawing, Polygons
 from ..engine.forms.page import Line, Page, Slot, pixels_in
@@ -90,6 +91,14 @@ def _plant(plant: Any) -> Grown:
             "The field front takes any other piece"
         )
     return plant
+
+
+def _is_lost_on(ground: str, logo: Raster) -> bool:
+    """Whether a cut-out `logo` is so nearly as light as the `ground` that none of it would show."""
+    is_opaque = logo[..., 3] > 127
+    colors = logo[is_opaque, :3] / 255
+    contrasts = abs(to_oklab(colors)[:, 0] - lightness(ground))
+    return not is_opaque.all() and (contrasts > LEAST_CONTRAST).sum() < 0.01 * len(contrasts)
 
 
 Text = Annotated[str, Field(max_length=1000), BeforeValidator(tidy)]
@@ -176,7 +185,7 @@ class BookCover(Moving):
     logo: Annotated[Picture | None, Control("Type", upload=True, accept="image/*,.heic,.heif")] = (
         None
     )
-    """A picture for the foot of the front."""
+    """A picture at the front's foot. If it would not show there, it takes the ink's colour."""
     trim: Annotated[Any, PlainValidator(_trim), Control("Paper", unit="mm")] = (170.0, 240.0)
     """The size of the closed book: "A5", "6x9in", or a width and a height in millimetres."""
     spine: Annotated[
@@ -485,6 +494,12 @@ class BookCover(Moving):
             pixels = read_image(self.logo, None, FINER * side)
         else:
             pixels = self.logo.render(side)  # type: ignore[union-attr]
+        _, veil = self._veils()
+        ground = hex_color(veil.color) if self._composition == "full" else self._paper
+        if _is_lost_on(ground, pixels):
+            ink, _ = self._inks(is_dark(ground))
+            pixels = pixels.copy()
+            pixels[..., :3] = np.rint(255 * rgb(ink))
         width, height = size_of(pixels)
         return pictured(pixels, self._layout.logo(width / height), scale)
 
