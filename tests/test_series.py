@@ -352,3 +352,12 @@ def test_the_index_of_a_list_of_pieces_keeps_its_order():
 def test_a_card_whose_caption_ends_in_its_seed_does_not_say_it_twice():
     assert es.Layers([es.Text("Tree 211")], seed=211).label == "Tree 211"
     assert es.Layers([es.Text("Tree 211")], seed=11).label == "Tree 211 (seed 11)"
+
+
+def test_a_listed_pieces_metadata_has_its_own_seed():
+    pieces = [Flat(seed=1), Flat(seed=1, palette="jade")]
+    es.series(pieces, folder="out", executor=ThreadPoolExecutor(1), size=8)
+    tokens = [json.loads(path.read_text()) for path in Path("out").glob("test-flat*.json")]
+    assert [token["properties"]["seed"] for token in tokens] == ["1", "1"]
+    again = es.series(pieces, folder="out", executor=ThreadPoolExecutor(1), size=8)
+    assert len(again.kept) == 2

@@ -100,8 +100,8 @@ def series(
     With a gallery's or a panel's picks, the folder then holds exactly those: any other edition is
     moved aside.
 
-    piece: one that has a seed; or a list of pieces, such as a panel's picks, and no seeds.
-    seeds: whole numbers, hashes or texts; or else a list of pieces.
+    piece: one that has a seed; or a list of pieces, such as a panel's picks.
+    seeds: whole numbers, hashes or texts. Leave it out if `piece` is a list.
     folder: where the editions, their metadata and an index page go.
     executor: a ``concurrent.futures`` executor or a Dask client. By default, all cores.
     format: the suffix of each edition.

@@ -36,7 +36,7 @@ class Edition(NamedTuple):
 
         Returns the token, in which any earlier one's keys stay, and the edited files' names.
         """
-        path = token_path(folder, self.token["properties"]["seed"])
+        path = token_path(folder, key_of(self.token))
         earlier = read_json(path) or {}
         token = earlier | self.token
         edited = []
@@ -51,14 +51,24 @@ class Edition(NamedTuple):
         return token, edited
 
 
-def new_token(piece: Piece, seed: str, file: str, image: str, content: bytes) -> Token:
+def new_token(piece: Piece, key: str, file: str, image: str, content: bytes) -> Token:
     """The metadata for an edition's `file`, which has this `content` and is shown by `image`."""
     token: Token = {"name": piece.label, "image": image}
     if file.endswith(ANIMATIONS):
         token["animation_url"] = file
     token["attributes"] = _attributes(piece)
+    own_seed = getattr(piece, "seed", None)
+    seed = "" if own_seed is None else str(own_seed)
     token["properties"] = {"seed": seed, "file": file, "sha256": _digest(content)}
+    if key != seed:
+        token["properties"]["key"] = key
     return token
+
+
+def key_of(token: Token) -> str:
+    """What a series knows an edition by: its seed, or for a listed piece a name and a digest."""
+    facts = token["properties"]
+    return str(facts.get("key", facts["seed"]))
 
 
 def _attributes(piece: Piece) -> list[dict[str, Any]]:
@@ -119,7 +129,7 @@ def read_tokens(folder: Path) -> dict[str, Token]:
     for path in folder.glob("*.json"):
         token = read_json(path)
         if is_series_token(token):
-            seed = token["properties"]["seed"]
+            seed = key_of(token)
             if path == token_path(folder, seed) and (folder / file_of(token)).is_file():
                 tokens[seed] = token
     return tokens
@@ -137,7 +147,7 @@ def set_aside(folder: Path, tokens: Iterable[Token]) -> Path:
     aside = next(path for path in numbered(folder / "set-aside") if not path.exists())
     aside.mkdir()
     for token in tokens:
-        for file in list(folder.glob(f"{stem(token['properties']['seed'])}.*")):
+        for file in list(folder.glob(f"{stem(key_of(token))}.*")):
             file.rename(aside / file.name)
     return aside
 
