@@ -86,3 +86,10 @@ def test_no_sample_beside_a_void_is_dragged_down():
     np.testing.assert_array_equal(filled[known], samples[known])
     assert abs(filled - ramp()).max() < 12
     np.testing.assert_array_equal(es.Landscape(heights=samples, spacing=90).land().heights, filled)
+
+
+def test_a_latitude_and_longitude_put_the_camera_at_that_places_height():
+    part = read_hgt(written("N60W001.hgt", ramp())).crop(lat=(60.013, 60.1), lon=(-0.5, -0.25))
+    assert part.position(60.1, -0.25) == (1, 0)
+    camera = es.Landscape(heights=part, position=part.position(60.03, -0.3), altitude=10).camera()
+    assert camera.place[2] == pytest.approx(part.elevation(60.03, -0.3) + 10, abs=2)

@@ -97,6 +97,12 @@ class HeightTile:
         meters = (total / np.where(known > 0, known, np.nan)).reshape(places.shape[1:])
         return meters if meters.ndim else float(meters)
 
+    def position(self, lat: float, lon: float) -> tuple[float, float]:
+        """That place as a landscape's `position`: fractions of this tile, east and south."""
+        row, column = self._indices(lat, lon)
+        rows, columns = self.heights.shape
+        return float(column / (columns - 1)), float(row / (rows - 1))
+
     def crop(self, lat: Span, lon: Span) -> "HeightTile":
         """The samples that cover the ranges `lat` and `lon`, each a pair of degrees."""
         if np.shape(lat) != (2,) or np.shape(lon) != (2,):
