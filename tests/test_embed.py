@@ -45,6 +45,16 @@ def test_an_author_gives_stops_a_range_or_labels(given, labels, chosen):
     assert (control["labels"], control["chosen"]) == (labels, chosen)
 
 
+def test_a_captions_formulas_are_drawn_and_all_else_stays_text():
+    html = es.embed(FIGURE, caption=r"<b>$\frac{z}{2} <i> 1$ costs $5 or $6").html
+    caption = html.split("<figcaption>")[1].split("</figcaption>")[0]
+    assert caption.startswith('&lt;b&gt;<svg class="math"')
+    assert caption.endswith("</svg> costs $5 or $6")
+    assert "<i>" not in caption
+    with pytest.raises(ValueError, match=r"caption: .*\\nonsense is unknown"):
+        es.embed(FIGURE, caption=r"$\nonsense$")
+
+
 def test_a_saved_figure_is_a_page_with_its_caption_as_text():
     figure = es.embed(FIGURE, caption=f"Zoë's {MARKUP}")
     page = figure.save("figure.html").read_text(encoding="utf-8")

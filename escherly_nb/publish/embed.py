@@ -95,7 +95,7 @@ def embed(
     piece: a piece, a list of up to four to show side by side, or a mesh to turn.
     controls: the names of fields, or "stage". In a dict, each has a list of stops, a dict of
         stops by label, or a range as (least, most). A name may end with a colon and a title.
-    caption: plain text to go under it.
+    caption: text to go under it. It may have formulas, in LaTeX between dollar signs.
     alt: words for a reader who cannot see it. By default, the caption or the piece's name.
     time: where to start, in seconds. None is the finished still.
     playing: whether it starts by itself.
@@ -131,7 +131,7 @@ def _figure(show: Show, alt: str, time: float | None, playing: bool, caption: st
     for piece, (width, height) in zip(show.pieces, show.sizes, strict=True):
         still = piece.stand_in(resolve_size(STILL_SIZE, width / height))
         pictures.append(Picture(still, width / height, alt or piece.label))
-    html = figure_html(packer, *show.packed(packer), pictures, time, playing, caption)
+    html = figure_html(packer, *show.packed(packer), pictures, time, playing, _as_html(caption))
     return Embedded(html, pictures, show.left_out)
 
 
@@ -143,4 +143,13 @@ def _mesh_figure(mesh: Mesh, caption: str, alt: str) -> Embedded:
         pictures = [Picture(render_scene(scene, (STILL_SIZE, STILL_SIZE)), 1, alt)]
     except NoOpenGLError:
         pictures = [Picture(None, 1, alt)]
-    return Embedded(figure_html(packer, show, [], pictures, caption=caption), pictures)
+    html = figure_html(packer, show, [], pictures, caption_html=_as_html(caption))
+    return Embedded(html, pictures)
+
+
+def _as_html(caption: str) -> str:
+    if "$" not in caption:
+        return escape(caption)
+    from .formulas import caption_html  # which is slow to import
+
+    return caption_html(caption)

@@ -5,6 +5,8 @@ from html import escape
 
 from ziamath.zmath import Latex
 
+from ..engine.checks import reason
+
 EM = 24
 """The size at which a formula is drawn. The page scales it to its own type."""
 RESPELLINGS = {
@@ -54,6 +56,18 @@ class Formulas:
             f'<svg class="math" role="img" aria-label="{escape(typed)}" style="{place}" ',
             1,
         )
+
+
+def caption_html(caption: str) -> str:
+    """The caption as HTML, with its formulas drawn. All else stays as it was typed."""
+    parts = re.split(f"({INLINE_FORMULA.pattern})", caption)
+    html = escape(parts[0])
+    for formula, words in zip(parts[1::2], parts[2::2], strict=True):
+        try:
+            html += Formulas().svg(formula[1:-1], inline=True) + escape(words)
+        except Exception as error:  # ziamath raises many kinds
+            raise ValueError(f"caption: {formula} could not be read: {reason(error)}") from None
+    return html
 
 
 def with_bars_spelled_out(markdown: str) -> str:

@@ -61,7 +61,7 @@ def figure_html(
     pictures: list[Picture],
     time: float | None = None,
     playing: bool = False,
-    caption: str = "",
+    caption_html: str = "",
 ) -> str:
     """It is all on one line but for its script and style, since Markdown may surround it."""
     name, code = _code()
@@ -76,7 +76,7 @@ def figure_html(
         f'<{name} class="escherly-pictures">',
         *map(_picture_html, pictures),
         f'<script type="application/json">{inert(json.dumps(data))}</script></{name}>',
-        f"<figcaption>{escape(caption)}</figcaption>" if caption else "",
+        f"<figcaption>{caption_html}</figcaption>" if caption_html else "",
         *(_part("script", "text/plain", text) for text in texts.values()),
         _part("style", "text/css", FIGURE_STYLE),
         _part("script", "module", code),
