@@ -117,7 +117,7 @@ def test_hues_are_even_and_the_plot_has_axes_and_a_legend():
     steps = np.linalg.norm(np.diff(lab, axis=0), axis=1)
     assert np.ptp(lab[:, 0]) < 0.01 and steps.max() < 1.25 * steps.min()
     ax = es.DomainColoring(center=(1, 0), radius=2).plot()
-    assert (ax.get_xlim(), ax.child_axes[0].get_ylabel()) == ((-1, 3), "arg f")
+    assert (ax.get_xlim(), ax.child_axes[0].get_title("left")) == ((-1, 3), "arg f")
 
 
 @pytest.mark.parametrize("tightened", [False, True])

@@ -167,7 +167,7 @@ class DomainColoring(Mapped):
         self._plot_with_axes(ax)
         # The legend's map makes x the logarithm of the modulus, and y the phase.
         octaves = 6
-        legend = key_beside(ax, (1.12, 0, 0.2, 1))
+        legend = key_beside(ax, (1.06, 0.1, 0.14, 0.78))
         key = self.but(
             map=f"exp({octaves * math.log(2)} * re(z) + {math.pi / 6} * i * im(z))",
             center=(0, 0),
@@ -175,9 +175,10 @@ class DomainColoring(Mapped):
             rings=self.rings / 3,
         )
         legend.imshow(key.render((150, 900)), extent=(-1, 1, -1, 1), origin="upper", aspect="auto")
-        moduli = f"1/{2**octaves}", "1", f"{2**octaves}"
-        legend.set_xticks([-1, 0, 1], moduli, fontsize="x-small", rotation=90)
-        legend.set_yticks([-1, -0.5, 0, 0.5, 1], ["−π", "−π/2", "0", "π/2", "π"])
-        legend.yaxis.set(ticks_position="right", label_position="right")
-        legend.set(xlabel="|f|", ylabel="arg f")
+        moduli = f"1/{2**octaves}", f"{2**octaves}"
+        legend.set_xticks([-1, 1], moduli, fontsize="x-small", rotation=90)
+        legend.set_yticks([-1, 0, 1], ["−π", "0", "π"])
+        legend.yaxis.tick_right()
+        legend.set_title("arg f", fontsize="medium", loc="left")
+        legend.set_xlabel("|f|")
         legend.grid(False)

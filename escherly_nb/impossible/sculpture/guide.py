@@ -9,13 +9,14 @@ from ...engine.forms.page import Group, Line, Part, Slot
 from ...engine.geometry.outlines import joined_rings
 from ...engine.text.fonts import Font
 from ...engine.text.lines import wrapped
-from .body import Body
+from .body import Body, plate_thickness
 
 PAGE = 210.0, 297.0
 LEFT = 22.0
 RIGHT = 188.0
 INK = "#22222a"
 GREY = "#8a8a92"
+PALE_GREY = "#e4e4e8"
 TYPE = 4.2
 """The em of the text, in millimetres."""
 RULE = 0.25
@@ -47,11 +48,13 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
     half_width = max(-least_x, most_x)
     scale = min((RIGHT - LEFT - 24) / (depth - y), 70 / max(z, height), 21 / half_width)
     left = 105 + 8 - scale * (depth - y) / 2
-    for title, axis, base in ("From the side", 2, 160.0), ("From above", 0, 118.0):
+    above_plate = body.solid.trim_by_plane((0, 0, 1), plate_thickness(height) + 0.1)
+    views = ("From the side", body.solid, 2, 160.0), ("From above", above_plate, 0, 118.0)
+    for title, solid, axis, base in views:
         origin = np.array([left - scale * y, base])
         eye, middle = (origin + scale * point[[1, axis]] for point in (body.eye, body.middle))
         layers: list[Polygons | Strokes] = [
-            Polygons([joined_rings(_outline(body.solid, axis, scale, origin))], color, seal=0),
+            Polygons([joined_rings(_outline(solid, axis, scale, origin))], color, seal=0),
             _dashes(eye, middle),
             _camera_icon(eye, middle),
         ]
@@ -69,10 +72,11 @@ def guide_page(body: Body, picture: Drawing, color: str) -> list[Part]:
                 Line(f"{-y:.0f} mm", font, TYPE, ((eye[0] + origin[0]) / 2, base - 9), INK),
                 Line(f"{z:.0f} mm", font, TYPE, (eye[0] - 15, (eye[1] + base) / 2), INK, 90),
             ]
-        else:  # the sculpture may overhang its base, so the base is drawn over it
+        else:  # the sculpture may overhang its base, so the base's edge is drawn over it
             plate = body.solid.slice(0.1).extrude(1)  # its shape just above the table
             edges = [[*ring, ring[0]] for ring in _outline(plate, axis, scale, origin)]
             pointer = [origin, origin - (9, 7)]
+            layers.insert(0, Polygons(edges, PALE_GREY, seal=0))
             layers.append(Strokes([*edges, pointer], INK, RULE))
             parts.append(Line("the base's tip", font, TYPE, tuple(origin - (19, 11)), INK))
         parts.append(Drawing(layers, "none"))
