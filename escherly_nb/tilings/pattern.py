@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -122,6 +123,8 @@ ART_SIDES = (256, 4096)
 """The least and the greatest side of the art, which is the shader's picture of one tile."""
 ART_STEP = 0.02
 """The longest straight step in the art's outlines, so that they curve when they are bent."""
+WIDTH_GRADES = 40
+"""The number of widths that the art's line can have."""
 WIDEST_ART = 8192
 """The greatest width of a row of such pictures, one for each colour."""
 OWNERS_SIDE = 1024
@@ -280,11 +283,15 @@ class Pattern:
         return complex(left + right - side, bottom + top - side) / 2, side
 
     def _line_round(self, body: Any, ink: Any) -> Strokes:
-        """The line round one animal of the bent tile, with a stroke for each step."""
+        """The line round one animal of the bent tile, as strokes that each have one width."""
         flat = points_of(body.segmentize(ART_STEP))[:-1]
         outline = self.layout.bent(flat)
-        steps = np.column_stack([outline, np.roll(outline, -1)])
-        return Strokes(as_pairs(steps), ink, self._widths(flat, outline))
+        widths = self._widths(flat, outline)
+        grades = np.rint(WIDTH_GRADES * widths / widths.max())
+        starts = np.flatnonzero(np.diff(grades, prepend=-1))
+        closed = as_pairs(np.append(outline, outline[0]))
+        strokes = [closed[start : end + 1] for start, end in pairwise([*starts, len(outline)])]
+        return Strokes(strokes, ink, widths[starts])
 
     def _art(self, pages: list[list[Coat]], ink: Any, background: Any, side: int) -> Raster:
         """Square pictures of the bent tile in a row, each with one of the `pages` of coats."""
