@@ -88,7 +88,7 @@ class Droste(Moving):
             lambda piece: not piece.corners,
         ),
         When("scenery", "if there is no image", lambda piece: piece.image is None),
-        When("reach feather", "if the frame is not alpha", lambda piece: piece.frame != "alpha"),
+        When("reach", "if the frame is not alpha", lambda piece: piece.frame != "alpha"),
         When("frame", "if untwist is off", lambda piece: not piece.untwist),
         When("poles spread", "if the view is not unrolled", lambda piece: not piece.unrolled),
         When("poles", "if tiled is off", lambda piece: not piece.tiled),

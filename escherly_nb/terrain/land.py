@@ -98,7 +98,7 @@ class HeightTile:
         return meters if meters.ndim else float(meters)
 
     def position(self, lat: float, lon: float) -> tuple[float, float]:
-        """That place as a landscape's `position`: fractions of this tile, east and south."""
+        """The place at `lat` and `lon`, as a landscape's `position` on this tile."""
         row, column = self._indices(lat, lon)
         rows, columns = self.heights.shape
         return float(column / (columns - 1)), float(row / (rows - 1))

@@ -22,10 +22,10 @@ class Timeline:
     """How a piece runs in time. A piece's method `timeline` returns one.
 
     seconds: the length of its film, unless another is asked for.
-    always_moves: whether a WebP is a film even when no length is asked for.
+    always_moves: whether a ``.webp`` file of it is a film by default, and not one picture.
     steps: for a slide show, the number of its pictures. A film of any length shows them all.
     loop_start: if it repeats every `seconds`, the time from which it does. Its film starts then.
-    is_still: whether it is known never to change, so that no other moment need be looked at.
+    is_still: True promises that it never moves, which saves Escherly from checking.
     """
 
     seconds: float = 6.0
