@@ -231,3 +231,5 @@ def test_long_names_are_listed_under_numbered_discs():
     boxes = [text.get_window_extent() for text in (left, right, *numbers)]
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
     assert min(box.y0 for box in boxes) >= 0
+    large = es.figure([(piece, "phases")], width="200mm")
+    assert [text.get_text() for text in large.axes[0].texts] == names

@@ -183,7 +183,7 @@ SMALLEST_MARKS = 0.48
 LEGEND_STYLE = {"frameon": False, "columnspacing": 0.8, "handlelength": 1.2, "handletextpad": 0.4}
 
 
-def _panel_inches(ax: Axes) -> float:
+def panel_inches(ax: Axes) -> float:
     """The width of an Axes together with its labels."""
     cell = ax.get_subplotspec()
     share = len(cell.colspan) / cell.get_gridspec().ncols if cell else ax.get_position(True).width
@@ -192,7 +192,7 @@ def _panel_inches(ax: Axes) -> float:
 
 def mark_scale(ax: Axes) -> float:
     """A factor for the widths of lines and dots, which is below 1 in a small panel."""
-    return min(max(_panel_inches(ax) / FULL_SIZE_INCHES, SMALLEST_MARKS), 1)
+    return min(max(panel_inches(ax) / FULL_SIZE_INCHES, SMALLEST_MARKS), 1)
 
 
 NAMES_PER_TICK = 1.8
@@ -247,7 +247,7 @@ def add_legend(ax: Axes, dot_area: float | None = None) -> None:
         bbox_transform=below,
         borderaxespad=0,
     )
-    room = (0.8 if labels else 0.95) * _panel_inches(ax) * ax.figure.dpi
+    room = (0.8 if labels else 0.95) * panel_inches(ax) * ax.figure.dpi
     for handle in fitted_legend(make, entries, room).legend_handles:
         if dot_area and hasattr(handle, "set_sizes"):
             handle.set_sizes([dot_area])  # type: ignore[union-attr]

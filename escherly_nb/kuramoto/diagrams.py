@@ -9,7 +9,14 @@ from matplotlib.collections import EllipseCollection, LineCollection
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats
-from ..engine.plotting import VERMILION, NamedRows, axes_or_new, key_beside, mark_scale
+from ..engine.plotting import (
+    VERMILION,
+    NamedRows,
+    axes_or_new,
+    key_beside,
+    mark_scale,
+    panel_inches,
+)
 from .layout import checked_positions, spacing
 from .nodes import Nodes, node_names
 from .system import checked_theta0, per_oscillator
@@ -24,8 +31,8 @@ MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
 FEW_NODES = 24
 """A picture of no more nodes than this has room for their names and edges."""
-MOST_LETTERS = 72
-"""If the names have more letters than this in all, they are listed under numbered discs."""
+LETTERS_PER_SQUARE_INCH = 6
+"""Names with more letters than fit at this density are listed under numbered discs."""
 EDGE_WIDTHS = 0.2, 1.5
 """The widths in points of an edge that weighs next to nothing, and of the heaviest."""
 FEW_TIMES = 10
@@ -73,7 +80,8 @@ def plot_circle(phases: ArrayLike, omega: ArrayLike | None = None, ax: Axes | No
     _name_points(nodes, np.column_stack([x, y]), 0, ax)
     arrow = {"arrowstyle": "-|>", "color": VERMILION, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
     ax.annotate("", (mean.real, mean.imag), (0, 0), arrowprops=arrow)
-    ax.text(0.5, 0, f"$r$ = {abs(mean):.2f}", transform=ax.transAxes, ha="center", va="top")
+    clear_of_arrow = 0, -0.25 if mean.imag >= 0 else 0.25
+    ax.text(*clear_of_arrow, f"$r$ = {abs(mean):.2f}", ha="center", va="center")
     ax.set(xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect="equal")
     ax.set_axis_off()
     return ax
@@ -196,7 +204,8 @@ def _name_points(nodes: Nodes, places: Floats, radius: float, ax: Axes) -> None:
     if not nodes or len(places) > FEW_NODES:
         return
     names = list(map(str, nodes))
-    if sum(map(len, names)) > MOST_LETTERS:
+    more_than_numbers = sum(len(name) - 2 for name in names)
+    if more_than_numbers > LETTERS_PER_SQUARE_INCH * panel_inches(ax) ** 2:
         names = _list_by_number(names, ax)
     over_edges = {"facecolor": ax.get_facecolor(), "alpha": 0.6, "linewidth": 0, "pad": 0}
     style: dict[str, Any] = {"ha": "center", "size": "small", "parse_math": False}
@@ -216,8 +225,8 @@ def _list_by_number(names: list[str], ax: Axes) -> list[str]:
         "\n".join(f"{number}: {names[number - 1]}" for number in column)
         for column in np.array_split(numbers, 2)
     )
-    style: dict[str, Any] = {"va": "top", "size": "x-small", "parse_math": False}
-    first = ax.annotate(left, (0, 0), (0, -1.5), "axes fraction", "offset fontsize", **style)
+    style: dict[str, Any] = {"va": "top", "size": "small", "parse_math": False}
+    first = ax.annotate(left, (0, 0), xycoords="axes fraction", **style)
     ax.annotate(right, (1, 1), (1.5, 0), first, "offset fontsize", **style)
     return list(map(str, numbers))
 
