@@ -5,7 +5,7 @@ import pytest
 from matplotlib.colors import rgb_to_hsv, to_rgba_array
 
 import escherly_nb as es
-from escherly_nb.engine.color.spaces import hex_color
+from escherly_nb.engine.color.spaces import hex_color, to_oklab
 from escherly_nb.engine.forms.drawing import each_color
 
 BLACK, WHITE, BLUE, PINK, YELLOW = "#000000", "#ffffff", "#0078bf", "#ff48b0", "#ffe800"
@@ -129,3 +129,9 @@ def test_flat_leaves_never_take_the_last_of_three_colours(seed):
     tree = es.ImpossibleTree(seed=seed, palette=["navy", "teal", "orangered"], shading="flat")
     red, green, _ = colors_by_region(tree, "leaf").T
     assert len(red) and (red <= green + 0.01).all()
+
+
+def test_shading_shows_on_a_nearly_black_tile():
+    ramps = es.Tiling(palette=["#1b1440", "#e0457b", "#ffc93c"])._pattern().paints.ramps
+    _, tiles, shades, _ = to_oklab(ramps)[..., 0].T
+    assert abs(tiles - shades).min() > 0.08

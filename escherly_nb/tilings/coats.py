@@ -206,6 +206,8 @@ def _stripes(shape: Any, share: float, degrees: float) -> Any:
 INK_LIGHTNESS = 0.2
 DARKEST_TILE = 0.5
 """The least lightness of a tile's blended colour, so that ink still shows on it."""
+DARKEST_SHADED = 0.33
+"""On a user's colour that is darker than this, shading is paler than the tile."""
 MOST_CHROMA = 0.155
 
 
@@ -222,7 +224,9 @@ def _tile_ramps(palette: Palette, count: int) -> Floats:
         colors = palette.picked(count)
         ink = _ink_for(colors)
     inks = np.tile(ink, (count, 1))
-    return np.stack([shaded(colors, 0.95), colors, shaded(colors, -0.35), inks], axis=1)
+    too_dark_to_shade = to_oklab(colors)[:, 0] < DARKEST_SHADED
+    shades = shaded(colors, np.where(too_dark_to_shade, 0.25, -0.35))
+    return np.stack([shaded(colors, 0.95), colors, shades, inks], axis=1)
 
 
 def _blended_colors(palette: Palette, count: int) -> Floats:
