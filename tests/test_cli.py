@@ -192,3 +192,13 @@ def test_a_dict_of_numbers_opens_no_file(capsys):
     flags = ["--constants", '{"R": "missing.json"}', "-o", "plant.json"]
     assert main(["render", "l-system", *flags]) == 2
     assert "valid number" in capsys.readouterr().err
+
+
+def test_layers_and_cells_take_saved_recipes():
+    figure, title = es.ImpossibleFigure(), es.Text("notes.json")
+    figure.save("a.json"), title.save("b.json")
+    layers = '["a.json", {"piece": "b.json", "box": [0,0,1,0.2]}]'
+    assert main(["render", "layers", "--layers", layers, "-o", "poster.json"]) == 0
+    assert es.load("poster.json") == es.Layers([figure, es.Layer(title, box=(0, 0, 1, 0.2))])
+    assert main(["render", "sheet", "--cells", '["a.json", "b.json"]', "-o", "sheet.json"]) == 0
+    assert es.load("sheet.json").cells == (figure, title)

@@ -4,14 +4,14 @@ import json
 import re
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError
 from pathlib import Path
-from typing import Any, cast, get_args
+from typing import Any, cast
 
 from pydantic import TypeAdapter
 
 from ..engine.catalog import BUILT_IN, piece_class
 from ..engine.checks import suggest
 from ..engine.forms.page import Plotter
-from ..engine.piece import Picture, Piece
+from ..engine.piece import Piece
 from ..engine.piece.fields import choices_of, control_of, typed_value, types_of
 from ..engine.read.sizes import Size
 from ..loading import load, saved_class
@@ -21,6 +21,8 @@ ALONE = {"plotter": "A4", "paths": True}
 """What these flags for saving mean if they are given no value."""
 ONLY_PIECES = "piece", "tree"
 """These fields take no picture, so any saved file stands for its piece."""
+SEVERAL_PIECES = "inputs", "layers", "cells"
+"""These fields take a list or a dict that may hold pieces."""
 
 
 def parse(
@@ -121,8 +123,7 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
                 if is_recipe or name in ONLY_PIECES:
                     return load(text)
                 typed = typed_value(name, field, text)
-                holds_pictures = isinstance(typed, dict) and Picture in get_args(field.annotation)
-                return _with_pieces(typed) if holds_pictures else typed
+                return _with_pieces(typed) if name in SEVERAL_PIECES else typed
             except ValueError as error:  # whose message argparse would drop
                 raise ArgumentTypeError(str(error).removeprefix(f"{name}: ")) from None
 
@@ -137,9 +138,13 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
         )
 
 
-def _with_pieces(named: dict[str, Any]) -> dict[str, Any]:
-    """The same dict, with the piece in place of each name of a ``.json`` file."""
-    return {key: load(one) if str(one).endswith(".json") else one for key, one in named.items()}
+def _with_pieces(value: Any) -> Any:
+    """The same lists and dicts, with the piece in place of each name of a ``.json`` file."""
+    if isinstance(value, dict):
+        return {key: _with_pieces(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_pieces, value))
+    return load(value) if str(value).lower().endswith(".json") else value
 
 
 def _controls(text: str) -> Any:

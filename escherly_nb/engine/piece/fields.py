@@ -208,7 +208,7 @@ def typed_value(name: str, field: FieldInfo, text: str) -> Any:
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
         raise ValueError(
             f"{name}: {brief(text)} could not be read. Write numbers with commas between, such as "
-            "(0.3, 0.2), and named ones as R = 1.4."
+            "(0.3, 0.2); named ones as R = 1.4; and any other list as JSON."
         ) from None
 
 
