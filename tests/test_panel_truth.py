@@ -103,6 +103,12 @@ def test_a_reshaped_tile_goes_in_the_disc_if_its_type_can(symmetry):
     assert np.allclose(panel.piece.tile.points, editor.piece.tile.points)
 
 
+def test_a_preset_says_that_it_drops_your_own_colours():
+    panel = es.explore(es.Tiling(palette=["#264653", "#e76f51", "#e9c46a"]))
+    panel._preset("circle-limit-iii")
+    assert "dropped palette." in panel._form.trail["notice"]
+
+
 def test_otherwise_the_editor_warns_and_the_panel_says_what_it_drops():
     editor = reshaped(es.Tiling(seed=7, symmetry="IH4"))
     assert "cannot go in the disc" in editor.message.value

@@ -101,7 +101,7 @@ def with_seed(value: Any, seed: str | int) -> Any:
         seeded = tuple(with_seed(item, seed) for item in value)
         # Pieces that differ only in their seeds, as on a sheet of seeds, must not become alike.
         return seeded if len(set(map(repr, seeded))) == len(set(map(repr, value))) else value
-    if not isinstance(value, Value):
+    if not hasattr(value, "but"):
         return value
     changes = {name: with_seed(field, seed) for name, field in value}
     if has_seed(value):
@@ -184,6 +184,10 @@ class Layer(Value, metaclass=Documented):
                 'or for a film give the piece inside it background="transparent"'
             )
         return self
+
+    def but(self, /, **changes: Any) -> Self:
+        """A validated copy with `changes` to some fields."""
+        return type(self)(**dict(self) | changes)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Layer) and self.model_dump() == other.model_dump()

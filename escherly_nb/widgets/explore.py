@@ -300,7 +300,8 @@ class Panel(WithStill, w.HBox):  # type: ignore[misc]
         preset = piece.preset(name, **kept)
         self._set_aside[self._history.now.key] = self._drafts
         self._drafts = {}
-        self._step(preset, note=f"preset {name}", asked=piece.presets()[name])
+        asked = piece.presets()[name].keys() - {"palette"}
+        self._step(preset, note=f"preset {name}", asked=asked)
 
     def _drag(self, start: Point, end: Point, first: bool) -> None:
         if first:

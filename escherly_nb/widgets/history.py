@@ -104,8 +104,11 @@ def changes(old: Piece, new: Piece) -> str:
 
 
 def dropped(old: Piece, new: Piece, asked: Collection[str]) -> str:
-    """The fields that went back to their defaults, though no change to them was `asked` for."""
-    gone = dict(old.__repr_args__()).keys() - dict(new.__repr_args__()).keys() - {*asked, "moment"}
+    """The fields that lost the values that a person gave them, though that was not `asked` for."""
+    given = dict(old.__repr_args__()).keys() - {*asked, "moment"}
+    gone = given - dict(new.__repr_args__()).keys()
+    if "palette" in given and old.colors.is_own and old.palette != new.palette:
+        gone.add("palette")
     return " and ".join(
         sorted(HIDDEN_FIELDS.get(str(name), str(name).replace("_", " ")) for name in gone)
     )

@@ -119,10 +119,11 @@ class PieceValue(Value, metaclass=Documented):
 
     def but(self, /, **changes: Any) -> Self:
         """A validated copy with `changes` to some fields."""
-        for name in changes.keys() - type(self).model_fields.keys():
+        fields = {name: getattr(self, name) for name in type(self).model_fields}
+        for name in changes.keys() - fields.keys():
             if name in self.traits:
                 raise ValueError(f"{name}: this trait is measured, so it cannot be set")
-        return super().but(**changes)
+        return type(self)(**fields | changes)
 
     @property
     def _settings(self) -> dict[str, Any]:
