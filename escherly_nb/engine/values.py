@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn, Self
+from typing import Any, ClassVar, NoReturn
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -70,13 +70,9 @@ class Value(BaseModel):
             raise ValueError(explain(error, type(self).model_fields)) from None
 
     def __setattr__(self, name: str, value: Any) -> None:
-        if name in type(self).model_fields:
+        if name in type(self).model_fields and hasattr(self, "but"):
             raise ValueError(f"{name}: fields are frozen; make a changed copy with .but({name}=…)")
         super().__setattr__(name, value)
-
-    def but(self, /, **changes: Any) -> Self:
-        """A validated copy with `changes` to some fields."""
-        return type(self)(**dict(self) | changes)
 
     @property
     def _has_inputs(self) -> bool:
