@@ -777,6 +777,13 @@ def test_the_first_pen_gets_the_outlines_in_any_palette(pens, palette):
     assert outlines.split("</g>")[0] == bare_outlines.split("</g>")[0]
 
 
+def test_a_tiling_in_an_unseen_layer_is_not_cut():
+    page = es.Layers([es.Layer(FISH, opacity=0), es.Text("Hi", color="blue")])
+    svg = page.save("cuts.svg", plotter=es.Plotter(pens=["red", "blue"])).read_text()
+    assert 'stroke="#0000ff"' in svg
+    assert 'stroke="#ff0000"' not in svg
+
+
 def test_the_lines_of_a_disc_make_no_blot_where_six_tiles_meet():
     disc = es.Tiling(seed=7, geometry="disc", orders=(6, 3, 3))
     edges = next(layer for layer in disc.drawing().layers if isinstance(layer, Cuts))

@@ -152,7 +152,7 @@ class Droste(Moving):
     period: Annotated[
         Period, Control("View", (1, 30), 0.5, role="view", unit="s", varies=False)
     ] = None
-    """Seconds to zoom in by one copy. By default, a film of any length loops."""
+    """Seconds to zoom in by one copy. By default 6, or fitted to your film."""
     grid: Annotated[bool, Control("Look", role="look", varies=False)] = False
     """Whether to draw a grid of squares over the picture, as Escher did."""
     filter: Annotated[Filter, Control("Look", role="look", varies=False)] = "smooth"

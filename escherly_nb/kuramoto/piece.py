@@ -471,8 +471,8 @@ class Oscillators(Stirred):
         def order(ax: "Axes") -> None:
             network = self._unlooped()
             times = network.start + np.linspace(0, STILL_TIME, 201)
-            phases = list(map(network.phases_at, times))
-            diagrams.plot_order(times, order_parameter(phases), ax)
+            orders = [order_parameter(network.phases_at(time)) for time in times]
+            diagrams.plot_order(times, np.array(orders), ax)
 
         def phases(ax: "Axes") -> None:
             names = self._node_names

@@ -20,7 +20,7 @@ from ..engine.geometry.functions import as_pairs
 from ..engine.read.sizes import Extent
 from .fitting import steps_of
 from .outlines import as_complex, as_polygons, is_first_there, moved, points_of
-from .pattern import DISC, SMALLEST, Cell, Copies
+from .pattern import ART_STEP, DISC, SMALLEST, Cell, Copies
 from .symmetries import MOST_COLORS, PAIRINGS, Symmetry, rotation_recolorings
 from .tile import Tile
 
@@ -337,11 +337,13 @@ class Disc:
         colors = []
         for shape, word in self._parts:
             undone = _undone(word)
-            flat = _mobius(_spelled(undone, self._flat_letters), points_of(shape.segmentize(0.02)))
+            flat = _mobius(
+                _spelled(undone, self._flat_letters), points_of(shape.segmentize(ART_STEP))
+            )
             z = self._on_kite(flat)
             parts.append(z.real / width + 1j * (0.5 + z.imag / height))
-            first_row = (self._centring @ _spelled(word, self._letters))[0]
-            to_tile.append(as_pairs(np.append(first_row, 0)).ravel())
+            (factor, shift), _ = self._centring @ _spelled(word, self._letters)
+            to_tile.append([factor.real, factor.imag, shift.real, shift.imag, 0, 0])
             colors.append(_recolored(undone, self._color_letters)[self._own_color])
         # The far side lies on the circle through B and C that meets the rim at right angles.
         center = np.linalg.solve(2 * as_pairs(np.array([b, c])), 1 + abs(np.array([b, c])) ** 2)

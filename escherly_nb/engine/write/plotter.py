@@ -7,7 +7,7 @@ from scipy.optimize import linear_sum_assignment
 
 from ..arrays import Bools, Floats, Ints
 from ..color.spaces import hex_color, rgb, to_oklab
-from ..forms.drawing import Cuts, Drawing, ScoredAreas, Scores
+from ..forms.drawing import Cuts, Drawing, ScoredAreas, Scores, each_color
 from ..forms.page import Page, Plotter
 from ..geometry.groups import unique_rows
 from ..geometry.outlines import Bounds, hatched
@@ -81,8 +81,14 @@ def plotted(
 def _with_laser_colors(drawing: Drawing, pens: tuple[str, ...]) -> Drawing:
     """A copy in which cuts have the first pen's colour, and scores the second's if there is one."""
     cutting, scoring, *_ = pens * 2
-    colors: dict[type, str] = {Cuts: cutting, Scores: scoring, ScoredAreas: scoring}
-    layers = [replace(one, color=colors.get(type(one), one.color)) for one in drawing.layers]
+    inks: dict[type, str] = {Cuts: cutting, Scores: scoring, ScoredAreas: scoring}
+    layers = []
+    for layer in drawing.layers:
+        if type(layer) in inks:
+            colors = each_color(layer.color, len(layer.points))
+            colors[:, :3] = rgb(inks[type(layer)])  # which keeps their opacity
+            layer = replace(layer, color=colors)
+        layers.append(layer)
     return replace(drawing, layers=layers)
 
 

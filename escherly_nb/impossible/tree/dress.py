@@ -198,6 +198,7 @@ EASING_STEPS = 4
 FOLIAGE_LIGHTNESS = 1.25
 PIP_LIGHTNESS = 0.06
 LEAST_BLOOM_HUE = 0.85
+"""Wood and leaves have hues below this."""
 GREY_STICK = Pose(stretch=(1.06, 0.5, 0.5), chroma=0, hue=-0.3)
 
 
