@@ -135,3 +135,11 @@ def test_shading_shows_on_a_nearly_black_tile():
     ramps = es.Tiling(palette=["#1b1440", "#e0457b", "#ffc93c"])._pattern().paints.ramps
     _, tiles, shades, _ = to_oklab(ramps)[..., 0].T
     assert abs(tiles - shades).min() > 0.08
+
+
+@pytest.mark.gl
+def test_a_trees_own_background_keeps_its_colour_while_the_tree_is_grey():
+    pixels = es.ImpossibleTree(seed=7, background="#b0202e").render(200, time=9)[..., :3]
+    assert abs(pixels[5, 5].astype(int) - (0xB0, 0x20, 0x2E)).max() <= 1
+    trunk = pixels[140, 100].astype(int)
+    assert np.ptp(trunk) < 6

@@ -10,7 +10,10 @@
 
 uniform sampler2D composition;
 uniform sampler2D silhouette;
+uniform sampler2D subject;
 uniform vec2 coloring;
+uniform vec4 background;
+uniform bool plain;  // whether the user chose that background
 out vec4 color;
 
 const float SOFTNESS = 0.55;  // of the spreading edge, in heights of the frame
@@ -25,6 +28,9 @@ void main() {
     float progress = clamp((time - coloring.x) / (coloring.y - coloring.x), 0.0, 1.0);
     float radius = min(length(point) / extent.y, 1.0);
     float arrived = smoothstep(0.0, SOFTNESS, progress * (1.0 + SOFTNESS) - radius);
+    // On a chosen background only the tree is grey, so that the picture matches a page round it.
+    float tree = textureLod(subject, gl_FragCoord.xy / target_size, 0.0).a;
+    if (plain) arrived = max(arrived, (1.0 - tree) * background.a);
     light = mix(vec3(luminance(light)), light, arrived);
 
     if (BURST == 1) {
