@@ -101,7 +101,7 @@ HIDING = {
     "past the page": lambda: es.Layers([es.Layer(photo(LEFT), box=(-0.3, 0, 0.7, 1))]),
     "turned past the page": lambda: es.Layers([es.Layer(photo(CORNER), rotation=45)]),
     "cropped": lambda: es.Layers([es.Layer(photo(LEFT), fit="cover")], shape=(1, 2)),
-    "unseen": lambda: es.Layers([es.Layer(photo(MIDDLE), opacity=0)]),
+    "unseen": lambda: es.Layers([es.Layer(photo(MIDDLE), opacity=0.01)]),
     "its own alpha": lambda: es.Layers([photo(MIDDLE, alpha=0)]),
     "its own alpha on a sheet": lambda: es.sheet([photo(MIDDLE, alpha=0)]),
     "under a picture": lambda: over(es.Layer(card(), box=(0.4, 0.4, 0.6, 0.6), rotation=20)),

@@ -70,11 +70,18 @@ def test_a_formula_is_laid_out_as_matplotlib_does():
         ("from $5 to $10", ["from", "$5", "to", "$10"]),
         (r"\$HOME and 5$", ["$HOME", "and", "5$"]),
         ("ﬁrst office, Zoe\u0308", ["ﬁrst", "office,", "Zoë"]),
+        (r"Fee $10. Angle $\theta$", ["Fee", "$10.", "Angle", "θ"]),
+        (r"$2 \pi $ here", ["2π", "here"]),
         (r"angle $\theta$", ["angle", "θ"]),
     ],
 )
 def test_a_pdf_holds_the_words(typed, words):
     assert found_in_pdf(es.Text(typed)) == words
+
+
+def test_a_pdf_holds_no_words_of_an_unseen_layer():
+    page = es.Layers([es.Layer(es.Text("secret"), opacity=0), es.Text("plain")])
+    assert found_in_pdf(page) == ["plain"]
 
 
 def test_text_is_never_markup():

@@ -19,8 +19,10 @@ from ..engine.text.fonts import Font
 from ..engine.text.lines import Row
 
 LONGEST_FORMULA = 300
-FORMULA = re.compile(r"\\\$|\$((?:\\.|[^\\$\n])+)\$(?!\d)|\$(?=[^\s\d.,;:!?)$])")
-"""An escaped dollar sign; a formula, unless its end begins a price; or one that is left open."""
+PRICE = r"\d[^$\n]*[\s(]\$[^\s.,;:!?)]"
+"""What follows a price's dollar sign: a digit, and then words up to a sign that starts a word."""
+FORMULA = re.compile(rf"\\\$|\$(?!{PRICE})((?:\\.|[^\\$\n])+)\$(?!\d)|\$(?=[^\s\d.,;:!?)$])")
+"""An escaped dollar sign; a formula, unless a price begins or ends it; or one that is left open."""
 LOST_BACKSLASH = re.compile(r"[\a\b\f\r\t\v][a-z]")
 r"""What Python makes of a command in a plain string: \theta becomes a tab and then "heta"."""
 RAW_ADVICE = 'put an r before the quotes, as in r"$\\theta$", so that Python keeps each backslash'

@@ -192,10 +192,10 @@ def on_paper(pasted: PasteUp, frame: Extent, density: float, for_pen: bool = Fal
     """The parts for an SVG or a PDF, with any image at `density` pixels to a unit."""
     parts: list[Part] = []
     for item in progress(pasted, "picture"):
-        if isinstance(item, Placed):
-            parts.append(item.on_paper(density, for_pen))
-        else:
+        if not isinstance(item, Placed):
             parts.append(item(pixels_in(frame, density)) if callable(item) else item)
+        elif item.slot.opacity:  # or a PDF's reader could still find an unseen text
+            parts.append(item.on_paper(density, for_pen))
     return parts
 
 
