@@ -284,3 +284,8 @@ def test_numbers_that_may_be_weights_or_steps_are_refused_but_an_old_recipe_keep
     old = {"format": 1, "kind": "l-system", "axiom": "F", "rules": rules, "generations": 1}
     Path("old.json").write_text(json.dumps(old))
     assert es.load("old.json").word() in ("F[+F]F(0.3)", "F[-F]F(0.7)")
+
+
+def test_a_wrong_number_of_parameters_in_the_axiom_is_said_to_be_there():
+    with pytest.raises(ValueError, match="A has 0 parameters in the axiom"):
+        es.LSystem(axiom="A", rules="A(s) -> F(s)A(s/2)").word()

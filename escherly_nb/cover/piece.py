@@ -185,7 +185,7 @@ class BookCover(Moving):
     logo: Annotated[Picture | None, Control("Type", upload=True, accept="image/*,.heic,.heif")] = (
         None
     )
-    """A picture at the front's foot. If it would not show there, it takes the ink's colour."""
+    """A picture at the front's foot. A dark one on dark paper gets the title's colour."""
     trim: Annotated[Any, PlainValidator(_trim), Control("Paper", unit="mm")] = (170.0, 240.0)
     """The size of the closed book: "A5", "6x9in", or a width and a height in millimetres."""
     spine: Annotated[

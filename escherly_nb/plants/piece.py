@@ -271,7 +271,7 @@ class ColonizedTree(Grown):
         0.0,
         0.0,
     )
-    """A steady pull (x, y) on every branch, with y up. From 1 up, it makes zigzags."""
+    """A steady pull (x, y) on every branch, with y up. A pull over 1 makes zigzags."""
     gnarl: Annotated[float | None, Field(ge=0, le=5), Control("Growth", (0, 2), 0.05)] = None
     """How crooked the limbs are. By default 1, or 0 in a shape of your own."""
     exponent: Annotated[float, Field(ge=1, le=10), Control("Growth", (1.5, 4), 0.05)] = 2.0

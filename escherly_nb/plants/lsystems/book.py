@@ -299,5 +299,6 @@ def _check_parameters(grammar: Grammar, axiom: str) -> None:
         if count in counts:
             continue
         if name not in TURTLE or not any((name, other) in symbols for other in counts):
-            cause = f"{name} has {count} parameters here, but its rules take {min(counts)}"
+            where = "in the axiom" if line is axiom else "here"
+            cause = f"{name} has {count} parameters {where}, but its rules take {min(counts)}"
             raise fault_at(line, module.place, cause.replace(" 1 parameters", " 1 parameter"))

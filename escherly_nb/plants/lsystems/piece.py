@@ -61,6 +61,9 @@ FRACTINT_COLOURS = 16
 class LSystem(Grown):
     """Aristid Lindenmayer's rewriting of a word, and the turtle that draws it.
 
+    If several rules with weights fit a symbol, one is picked in proportion to its weight, even if
+    their contexts or conditions differ.
+
     If you ask for the "plain" dialect, ``%`` does nothing, and any ``{`` acts as ``{}``.
 
     Examples
