@@ -201,7 +201,7 @@ def test_polygons_and_cuts_need_no_dialect(axiom, rules, segments, polygons):
     [
         ("A(s) -> F(s/Q)", "'Q' is unknown .* column 13 of\n  A.s. -> F.s/Q.\n {14}\\^"),
         ("A(s) -> A(s, 1)", "A has 2 parameters here, but its rules take 1, at column 9"),
-        ("A(s, t) -> F", "A has 1 parameter here, but its rules take 2"),
+        ("A(s, t) -> F", "A has 1 parameter in the axiom, but its rules take 2"),
         ("A(s) -> A(s - 1)F(1/s)", "division by zero when s = 0, at column 20"),
         ("A(s) : 1/(s - 1) > 0 -> F", "division by zero when s = 1"),
         ("A(s) -> F(sqrt(-s))", "sqrt has no real result"),
@@ -284,8 +284,3 @@ def test_numbers_that_may_be_weights_or_steps_are_refused_but_an_old_recipe_keep
     old = {"format": 1, "kind": "l-system", "axiom": "F", "rules": rules, "generations": 1}
     Path("old.json").write_text(json.dumps(old))
     assert es.load("old.json").word() in ("F[+F]F(0.3)", "F[-F]F(0.7)")
-
-
-def test_a_wrong_number_of_parameters_in_the_axiom_is_said_to_be_there():
-    with pytest.raises(ValueError, match="A has 0 parameters in the axiom"):
-        es.LSystem(axiom="A", rules="A(s) -> F(s)A(s/2)").word()
