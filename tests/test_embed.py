@@ -199,8 +199,10 @@ def test_captions_and_labels_stay_text_and_print_shows_the_still(visit):
     player = visit(blog(figure))
     frame(player)
     page = player.page
-    for part in ("figcaption", ".escherly-name", "output"):
+    for part in (".escherly-name", "output"):
         assert page.locator(part).text_content() == MARKUP
+    assert page.locator("figcaption").text_content() == MARKUP.replace("$x$", "")
+    assert page.locator("figcaption svg").get_attribute("aria-label") == "x"
     assert page.evaluate("window.hacked") is None
     page.emulate_media(media="print")
     assert page.locator("img").get_attribute("alt") == MARKUP
