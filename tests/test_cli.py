@@ -195,8 +195,10 @@ def test_a_dict_of_numbers_opens_no_file(capsys):
 
 
 def test_layers_and_cells_take_saved_recipes():
-    figure, title = es.ImpossibleFigure(), es.Text("notes.json")
-    figure.save("a.json"), title.save("b.json")
+    figure = es.ImpossibleFigure()
+    title = es.Text("notes.json")
+    figure.save("a.json")
+    title.save("b.json")
     layers = '["a.json", {"piece": "b.json", "box": [0,0,1,0.2]}]'
     assert main(["render", "layers", "--layers", layers, "-o", "poster.json"]) == 0
     assert es.load("poster.json") == es.Layers([figure, es.Layer(title, box=(0, 0, 1, 0.2))])

@@ -137,17 +137,17 @@ def test_a_missing_glyph_is_reported_and_your_own_font_supplies_it():
 
 @pytest.mark.gl
 def test_a_logo_takes_the_inks_colour_only_where_it_would_not_show():
-    def counts(logo_color, **fields):
+    def shows_own_and_ink(logo_color, **fields):
         logo = np.zeros((40, 60, 4), np.uint8)
         logo[5:35, 5:55] = *logo_color, 255
         pixels = COVER.but(logo=logo, title="", author="", **fields).render(800)[..., :3]
         return [(pixels == color).all(axis=2).sum() > 300 for color in (logo_color, (255, 255, 0))]
 
     navy = 10, 26, 68
-    assert counts(navy, ink="yellow") == [False, True]
-    assert counts(navy, ink="yellow", composition="full") == [False, True]
-    assert counts(navy, ink="yellow", paper="grey") == [True, False]
-    assert counts((200, 30, 50), ink="yellow") == [True, False]
+    assert shows_own_and_ink(navy, ink="yellow") == [False, True]
+    assert shows_own_and_ink(navy, ink="yellow", composition="full") == [False, True]
+    assert shows_own_and_ink(navy, ink="yellow", paper="grey") == [True, False]
+    assert shows_own_and_ink((200, 30, 50), ink="yellow") == [True, False]
 
 
 @pytest.mark.gl

@@ -176,7 +176,8 @@ class CubePiece(Piece):
         mesh = Mesh(points, corners.reshape(-1, 3), colors, background, tones)
         owning_faces = faces.take(owners)
         normals = self._unbent_normals(mesh, owning_faces)
-        normals = np.where(scales[:, None] < 0, _lit_as_if_upright(normals), normals)
+        inverted = scales < 0
+        normals[inverted] = _lit_as_if_upright(normals[inverted])
         lit = mesh.lit_colors(lightness[owners, None], normals)  # which may be over 1
         return replace(mesh, color=lit, tones=None), owning_faces
 

@@ -29,8 +29,10 @@ void main() {
     float radius = min(length(point) / extent.y, 1.0);
     float arrived = smoothstep(0.0, SOFTNESS, progress * (1.0 + SOFTNESS) - radius);
     // On a chosen background only the tree is grey, so that the picture matches a page round it.
-    float tree = textureLod(subject, gl_FragCoord.xy / target_size, 0.0).a;
-    if (plain) arrived = max(arrived, (1.0 - tree) * background.a);
+    if (plain) {
+        float tree = textureLod(subject, tile_uv(), 0.0).a;
+        arrived = max(arrived, (1.0 - tree) * background.a);
+    }
     light = mix(vec3(luminance(light)), light, arrived);
 
     if (BURST == 1) {
