@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pictures import difference
-from PIL import Image
+from PIL import Image, ImageDraw
 from scipy.ndimage import map_coordinates
 
 import escherly_nb as es
@@ -488,3 +488,31 @@ def test_untwisting_keeps_the_scale_and_centre_that_a_hole_chose():
     given = es.Droste(image=pixels, frame="alpha", scale=2)
     back = given.but(image=given.render(200), untwist=True)
     assert back.center == pytest.approx((290 / 400, 130 / 300), abs=0.01)
+
+
+@pytest.mark.gl
+@pytest.mark.parametrize("stage", ["strip", "tiled", "twisted", "nested"])
+def test_the_stages_follow_a_frame_in_perspective(stage):
+    """The copy covers the magenta painting, so no later stage may show any of it."""
+    corners = np.array([(0.5, 0.3), (0.77, 0.2), (0.77, 0.7), (0.5, 0.58)])
+    painting = 600 * (corners + 0.05 * (corners.mean(axis=0) - corners))
+    room = Image.new("RGB", (600, 600), "green")
+    ImageDraw.Draw(room).polygon(painting.ravel().tolist(), "magenta")
+    ax = es.Droste(image=room, corners=corners.tolist()).plot(stage)
+    red, _, _, alpha = np.moveaxis(ax.images[0].get_array(), -1, 0)
+    assert alpha.mean() > 25
+    assert (red[alpha > 0] > 128).mean() < 0.001
+
+
+def test_the_source_shows_the_copy_at_its_corners():
+    corners = [(0.5, 0.3), (0.77, 0.2), (0.77, 0.7), (0.5, 0.58)]
+    ax = es.Droste(image=CHECKERS, corners=corners).plot("source")
+    places = ax.transLimits.transform(ax.lines[1].get_xydata()) * (1, -1) + (0, 1)
+    assert all(np.hypot(*(places - corner).T).min() < 1e-6 for corner in corners)
+
+
+@pytest.mark.gl
+def test_the_stages_mirror_their_copies_as_the_picture_does():
+    piece = es.Droste(image=waves(128, 4), mirrored=True)
+    nested = piece.plot("nested").images[0].get_array()
+    assert (nested == piece.but(arms=0).render(len(nested))).all()

@@ -465,7 +465,7 @@ class Droste(Moving):
         from .diagrams import SIDE, Diagrams
 
         frame, mips = self.but(filter="smooth")._read((SIDE // 2, SIDE // 2))
-        return Diagrams(frame, mips, *self._twist)
+        return Diagrams(self, frame, mips, *self._twist)
 
     def cylinder(self) -> Mesh:
         """The tiled log strip, rolled up so that its top meets its bottom. Give it to `view3d`."""
