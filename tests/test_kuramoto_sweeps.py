@@ -217,3 +217,14 @@ def test_a_sweep_at_one_coupling_is_drawn_against_its_second_parameter():
 def test_oscillators_of_one_frequency_lie_on_the_circle_itself():
     ax = k.plot_circle([0, 1, 2, 3], omega=5)
     assert np.hypot(*ax.collections[0].get_offsets().data.T) == pytest.approx([1] * 4)
+
+
+@pytest.mark.parametrize("weight", ["auto", None, "strength"])
+def test_a_saved_run_on_a_list_of_edges_can_be_run_again(weight):
+    edges = pandas.DataFrame({"source": ["a", "b"], "target": ["b", "c"], "weight": [1, 2]})
+    edges = edges.assign(strength=[5, 3], **{"delay (ms)": [40, 90], "lag (deg)": [10, 20]})
+    terms = {"delay": "delay (ms)", "lag": "lag (deg)", "inertia": 0.5, "velocities": [1, 0, 2]}
+    run = k.simulate([1, 2, 3], None, edges, times=[0, 1], weight=weight, **terms)
+    back = k.Run.load(run.save("run.npz"))
+    again = k.simulate(graph=edges, times=back.times, **back.parameters)
+    assert (again.phases == run.phases).all()

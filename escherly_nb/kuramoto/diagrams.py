@@ -44,12 +44,13 @@ ORDER_LIMITS = 0, 1.04
 BAR_BOX = 1.03, 0, 0.04, 1
 WAYS = {"": ("", "o-"), "up": (", going up", "^-"), "down": (", going down", "v--")}
 """The words and the style of line for each way that a sweep can go."""
+COUPLING = "coupling $K$ (rad/s)"
 SYMBOLS = {
-    "lag": r"lag $\alpha$",
+    "lag": r"lag $\alpha$ (rad)",
     "delay": r"delay $\tau$ (s)",
     "noise": r"noise $\sigma$",
-    "inertia": "inertia $m$",
-    "pull": "pull $p$",
+    "inertia": "inertia $m$ (s)",
+    "pull": "pull $p$ (rad/s)",
 }
 
 
@@ -247,7 +248,7 @@ def _across_label(sweep: "Sweep") -> str:
 
 def plot_curves(sweep: "Sweep", label: str | None, ax: Axes) -> None:
     order, error, measure = _over_seeds(sweep)
-    ax.set(xlabel="coupling $K$", ylabel=f"order $r$\n± s.d. over {measure}", ylim=ORDER_LIMITS)
+    ax.set(xlabel=COUPLING, ylabel=f"order $r$\n± s.d. over {measure}", ylim=ORDER_LIMITS)
     if sweep.across and len(sweep.couplings) == 1:  # so only the second parameter changes
         rising = np.argsort(sweep.values)
         points = sweep.values[rising], order[0, rising], error[0, rising]
@@ -283,7 +284,7 @@ def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:
     cells.set_rasterized(order.size > MOST_SHOWN)
     over_seeds = f"\nmean of {len(sweep.seeds)} seeds" if sweep.seeds else ""
     ax.figure.colorbar(cells, cax=key_beside(ax, BAR_BOX), label=f"order $r${over_seeds}")
-    ax.set(xlabel="coupling $K$" + WAYS[way][0], ylabel=_across_label(sweep))
+    ax.set(xlabel=COUPLING + WAYS[way][0], ylabel=_across_label(sweep))
     if len(values) <= 6:
         ax.set_yticks(values, [f"{value:.3g}" for value in values])
     ax.grid(False)
@@ -302,4 +303,4 @@ def plot_frequencies(omega: Floats, ax: Axes) -> None:
     # Lorentzian tails would squeeze all the rest into one bar.
     low, high = np.percentile(omega, [2, 98])
     ax.hist(omega, 41, range=(low - (high - low) / 3, high + (high - low) / 3))
-    ax.set(xlabel=r"natural frequency $\omega$", ylabel="oscillators")
+    ax.set(xlabel="natural frequency\n$\\omega$ (rad/s)", ylabel="oscillators")

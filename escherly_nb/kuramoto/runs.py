@@ -52,8 +52,9 @@ class Result:
     """What runs and sweeps share: a table, and files."""
 
     parameters: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    """The arguments that made it, with the seed among them, but not the graph. A sweep of the mean
-    delay also has "relative_delays": each edge's delay divided by the plain mean of them all."""
+    """The arguments that made it, with the seed among them, but not the graph. A matrix of lags or
+    delays is kept only as a number for each edge, so to run again, give the matrix. A sweep of the
+    mean delay also has "relative_delays": each edge's delay divided by the mean of them all."""
     _files: Sequence[Path] = field(default=(), repr=False)
     """The files that it was made from."""
 
@@ -78,7 +79,7 @@ class Result:
             write_csv(path, self._columns())
             return path
         values = {
-            **self.parameters,
+            **{name: [] if value is None else value for name, value in self.parameters.items()},
             **{name: getattr(self, name) for name in [*self._own(), "order"]},
         }
         with replacing(path) as file:
@@ -91,9 +92,11 @@ class Result:
         arrays = read_array_file(existing_file(path), MAX_BYTES + 10**9)
         if not isinstance(arrays, dict) or not {*cls._own()[:3]} <= arrays.keys():
             raise ValueError(f"{path}: this holds no {cls.__name__}, which has {cls._own()[:3]}")
-        values = {n: a.tolist() if n in ("nodes", "seeds") else plain(a) for n, a in arrays.items()}
+        values = {name: _restored(name, array) for name, array in arrays.items()}
         own = {name: values.pop(name) for name in cls._own() if name in values}
         values.pop("order", None)
+        if "velocities" in own:  # the argument of that name is their first row
+            values["velocities"] = own["velocities"][0]
         return cls(**own, parameters=values)
 
     @classmethod
@@ -109,6 +112,13 @@ def _storable(value: Any) -> Any:
             for one in value
         ]
     return value
+
+
+def _restored(name: str, array: Any) -> Any:
+    """The value that was stored as this `array`. An empty one stands for None."""
+    if not array.size:
+        return None
+    return array.tolist() if name in ("nodes", "seeds") else plain(array)
 
 
 def local_order(phases: ArrayLike, graph: Any, weight: str | None = "auto") -> Floats:

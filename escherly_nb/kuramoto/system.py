@@ -207,7 +207,9 @@ class Setup:
         self.tol = tol if self.method == "dop853" else 0.0
         names = "omega", "theta0", "delay", "noise", "seed", "inertia", "harmonics", "method", "dt"
         self.parameters = {name: getattr(self, name) for name in names}
-        self.parameters |= {"lag": lags, "tol": tol, "normalize": normalize}
+        self.parameters |= {"lag": lags, "tol": tol, "normalize": normalize, "weight": weight}
+        columns = {"lag": lag, "delay": delay}
+        self.parameters |= {term: name for term, name in columns.items() if isinstance(name, str)}
         if mean_delay is not None and delays.any():
             self.parameters["relative_delays"] = proportions
         self.parameters["velocities"] = self.velocities if self.least_mass else None
