@@ -102,7 +102,10 @@ HIDING = {
     "turned past the page": lambda: es.Layers([es.Layer(photo(CORNER), rotation=45)]),
     "cropped": lambda: es.Layers([es.Layer(photo(LEFT), fit="cover")], shape=(1, 2)),
     "unseen": lambda: es.Layers([card(), es.Layer(photo(MIDDLE), opacity=0)]),
-    "too faint to see": lambda: es.Layers([es.Layer(photo(MIDDLE), opacity=0.01)]),
+    "too faint to see": lambda: es.Layers([card(), es.Layer(photo(MIDDLE), opacity=0.01)]),
+    "faded twice": lambda: es.Layers(
+        [es.Layer(es.Layers([es.Layer(photo(MIDDLE), opacity=0.1)]), opacity=0.1)]
+    ),
     "its own alpha": lambda: es.Layers([photo(MIDDLE, alpha=0)]),
     "its own alpha on a sheet": lambda: es.sheet([photo(MIDDLE, alpha=0)]),
     "under a picture": lambda: over(es.Layer(card(), box=(0.4, 0.4, 0.6, 0.6), rotation=20)),

@@ -79,8 +79,9 @@ def test_a_pdf_holds_the_words(typed, words):
     assert found_in_pdf(es.Text(typed)) == words
 
 
-def test_a_pdf_holds_no_words_of_an_unseen_layer():
-    page = es.Layers([es.Layer(es.Text("secret"), opacity=0), es.Text("plain")])
+@pytest.mark.parametrize("opacity", [0, 0.01])
+def test_a_pdf_holds_no_words_of_an_unseen_layer(opacity):
+    page = es.Layers([es.Layer(es.Text("secret"), opacity=opacity), es.Text("plain")])
     assert found_in_pdf(page) == ["plain"]
 
 

@@ -17,7 +17,7 @@ from ..forms.drawing import Drawing, each_color
 from ..forms.flipbook import PROBE_SHARES, filmstrip
 from ..forms.page import Group, Line, Part, Slot, flattened, pixels_in
 from ..forms.scene import Draw, Glsl, Inset, Pass, Scene, Texture
-from ..forms.visibility import Visibility, cover, in_slot, resized, without_hidden
+from ..forms.visibility import FAINT, Visibility, cover, in_slot, resized, without_hidden
 from ..geometry.outlines import bounds_around
 from ..gl.context import NoOpenGLError
 from ..gl.runner import render_scene
@@ -194,7 +194,7 @@ def on_paper(pasted: PasteUp, frame: Extent, density: float, for_pen: bool = Fal
     for item in progress(pasted, "picture"):
         if not isinstance(item, Placed):
             parts.append(item(pixels_in(frame, density)) if callable(item) else item)
-        elif item.slot.opacity:  # or a PDF's reader could still find an unseen text
+        elif item.slot.opacity >= FAINT:  # or a PDF's reader could still find an unseen text
             parts.append(item.on_paper(density, for_pen))
     return parts
 
