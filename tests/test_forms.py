@@ -175,6 +175,8 @@ def test_a_sheet_of_vector_pieces_is_vectors():
     assert (mixed.count("<image"), "<path" in mixed) == (1, True)
     with pytest.raises(ValueError, match="one for each of the 1 pictures"):
         es.sheet([Dial()], captions=["a", "b"])
+    with pytest.raises(ValueError, match="same_scale: a sheet of a list takes only columns"):
+        es.sheet([Dial()], same_scale=True)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import matplotlib
 import networkx
@@ -260,3 +260,12 @@ def test_a_slender_plant_does_not_shrink_its_broad_neighbour():
     assert [ax.bbox.width / figure.bbox.width for ax in figure.axes] == pytest.approx(
         [0.48, 0.48], abs=0.02
     )
+
+
+def test_long_titles_keep_to_their_own_panels_and_a_formula_stays_whole():
+    title = r"The buds open and make $\alpha + \beta = 1$ new leaves"
+    figure = es.figure([FIGURE] * 4, columns=4, width="180mm", titles=[title] * 4)
+    figure.draw_without_rendering()
+    boxes = [ax._left_title.get_window_extent() for ax in figure.axes]
+    assert all(one.x1 < other.x0 for one, other in pairwise(boxes))
+    assert r"$\alpha + \beta = 1$" in figure.axes[0].get_title("left")

@@ -102,8 +102,11 @@ def test_saving_says_that_a_function_cannot_go_into_the_recipe():
     warp = es.Warp(map=np.sin)
     assert warp == warp.but() != es.Warp(map=lambda z: z) != es.Warp(map=lambda z: -z)
     for field, piece in {"image": es.Droste(image=warp), "map": warp}.items():
-        with pytest.warns(UserWarning, match=f"{field}: your own function cannot go into a recipe"):
+        with pytest.warns(
+            UserWarning, match=f"{field}: your own function cannot go into a recipe"
+        ) as heard:
             piece.save("a.png", size=16)
+        assert heard[0].filename == __file__
     with pytest.raises(ValueError, match=r"your own function, sin.*map=\.\.\."):
         es.load("a.png")
     assert es.load("a.png", map=np.sin) == warp

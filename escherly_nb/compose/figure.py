@@ -1,23 +1,25 @@
 """A lettered figure for a paper, in matplotlib."""
 
 import math
+import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import combinations
 from string import ascii_lowercase
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
 
 from ..engine.checks import check_choice, listed, names_in, whole_number
 from ..engine.piece import Piece
-from ..engine.plotting import fitted_legend, inches_for_names, share_pen
+from ..engine.plotting import ShownFigure, fitted_legend, inches_for_names, share_pen
 from ..engine.progress import progress
 from ..engine.read.sizes import INCH, millimeters
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 MAX_PANELS = len(ascii_lowercase)
 WIDTHS = 20, 2000
@@ -29,6 +31,8 @@ CHART_SHAPE = 0.6
 """A chart is `CHART_HEIGHT` inches high, or this share of its width if that is more. It grows
 taller if it can then name all its nodes."""
 TALLEST_SHAPE = 1.6
+LETTER_WIDTH = 0.58
+"""The mean width of a title's letters, as a share of the font's size, with a little to spare."""
 
 
 @runtime_checkable
@@ -38,7 +42,7 @@ class Staged(Protocol):
     @property
     def stages(self) -> tuple[str, ...]: ...
 
-    def plot(self, *, stage: str | None, ax: "Axes") -> "Axes": ...
+    def plot(self, *, stage: str | None, ax: Axes) -> Axes: ...
 
 
 def figure(
@@ -51,7 +55,7 @@ def figure(
     stages: Iterable[str] | None = None,
     titles: Iterable[str] | None = None,
     same_scale: bool = False,
-) -> "Figure":
+) -> Figure:
     """A matplotlib Figure with panels (a), (b), (c) and one legend, in your own matplotlib style.
 
     piece: one piece, whose stages are shown; or a list of pieces, or of (piece, stage) pairs.
@@ -62,10 +66,10 @@ def figure(
     titles: the text after each panel's letter. By default a stage's name, or nothing. A panel that
         stands alone has no letter.
     same_scale: whether all panels get the same limits, so that a small plant looks small. Each
-        kind of plant has its own units, so compare plants of one kind.
+        kind of plant has its own units, so compare plants of one kind. Built-in leaves and stems
+        are sized as a share of each plant. For equal leaves, give ``leaf_size=0.5 / size``, where
+        ``size`` is ``plant.grow().size``; `thickness` works in the same way.
     """
-    from ..engine.plotting import ShownFigure
-
     panels = _panels(piece, stages)
     names = [stage or "" for _, stage in panels] if titles is None else listed("titles", titles, 99)
     if len(names) != len(panels):
@@ -86,7 +90,7 @@ def figure(
         ax.set_title("")
         letter = f"({ascii_lowercase[number]})" if len(panels) > 1 else ""
         title = f"{letter} {names[number]}".strip()
-        ax.set_title(title, loc="left", fontsize="medium", wrap=True)
+        ax.set_title(_wrapped(title, inches / columns), loc="left", fontsize="medium", wrap=True)
         ax.set_anchor("N")
     if same_scale:
         _share_limits(axes)
@@ -132,7 +136,15 @@ def _inches(name: str, length: Any) -> float:
     return size / INCH
 
 
-def _share_limits(axes: Sequence["Axes"]) -> None:
+def _wrapped(title: str, inches: float) -> str:
+    """A title in lines that fit its panel. matplotlib would break them only at the page's edge."""
+    letters = math.ceil(72 * inches / (LETTER_WIDTH * rcParams["font.size"]))
+    glued = re.sub(r"\$.*?\$", lambda formula: formula[0].replace(" ", "\0"), title)
+    lines = [textwrap.fill(line, letters, break_long_words=False) for line in glued.split("\n")]
+    return "\n".join(lines).replace("\0", " ")
+
+
+def _share_limits(axes: Sequence[Axes]) -> None:
     """Widen each panel to the limits that hold all of them."""
     across = np.array([ax.get_xbound() for ax in axes])
     up = np.array([ax.get_ybound() for ax in axes])
@@ -148,7 +160,7 @@ def _has_sky(shown: Staged, stage: str | None) -> bool:
     return shown.framing == "on a backdrop" and shown._is_vector_art()
 
 
-def _match_heights(axes: Sequence["Axes"]) -> None:
+def _match_heights(axes: Sequence[Axes]) -> None:
     """Add sky above or beside the pictures, so that all have one shape and stand on one line."""
     shapes = [ax.get_data_ratio() for ax in axes]  # each is a height ÷ a width
     # The shared shape is as near to a square as they allow, so that no picture dwarfs the rest.
@@ -160,7 +172,7 @@ def _match_heights(axes: Sequence["Axes"]) -> None:
         ax.set_ylim(top=ax.get_ylim()[0] + shape * width)
 
 
-def _share_keys(axes: Sequence["Axes"]) -> None:
+def _share_keys(axes: Sequence[Axes]) -> None:
     """Of the panels that have the same picture as a key to their colours, the last keeps it."""
     seen = set()
     for key in [key for ax in axes[::-1] for key in ax.child_axes if key.images]:
@@ -170,7 +182,7 @@ def _share_keys(axes: Sequence["Axes"]) -> None:
         seen.add(pixels)
 
 
-def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:
+def _share_legends(page: Figure, axes: Sequence[Axes]) -> None:
     """Gather the panels' legends into one under them all, in as many columns as fit."""
     entries: dict[tuple[str, str], tuple[Any, list[str]]] = {}
     unexplained_colors: set[str] = set()
@@ -200,13 +212,11 @@ def _share_legends(page: "Figure", axes: Sequence["Axes"]) -> None:
 
 def _color(handle: Any) -> str:
     """The colour of a legend's line, patch or dot."""
-    from matplotlib.colors import to_hex
-
     colors = handle.get_color() if hasattr(handle, "get_color") else handle.get_facecolor()
     return to_hex(colors) if len(colors) else ""
 
 
-def _fit_height(page: "Figure", rows: Sequence[Sequence["Axes"]]) -> None:
+def _fit_height(page: Figure, rows: Sequence[Sequence[Axes]]) -> None:
     """Make each row as tall as its tallest picture needs at the width that it gets."""
     grid = rows[0][0].get_gridspec()
     for _ in range(2):  # the first layout finds the widths
@@ -218,7 +228,7 @@ def _fit_height(page: "Figure", rows: Sequence[Sequence["Axes"]]) -> None:
         page.set_figheight(height + sum(wanted) - height * boxes[:, 1].sum())
 
 
-def _wanted_height(ax: "Axes", page_width: float) -> float:
+def _wanted_height(ax: Axes, page_width: float) -> float:
     """The height that suits a panel's width, in inches."""
     width = ax.get_position(original=True).width * page_width
     aspect = ax.get_aspect()

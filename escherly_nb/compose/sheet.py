@@ -176,6 +176,8 @@ def sheet(
         cells = [piece.but(**changed) for changed in fields]
         texts = [", ".join(starmap(_caption_text, change.items())) for change in changes]
         columns = columns or (len(list(values.values())[1]) if len(vary) == 2 else None)
+    elif not isinstance(piece, Piece):
+        raise ValueError(f"{', '.join(vary)}: a sheet of a list takes only columns and captions")
     else:
         raise ValueError(
             "give one piece and one or two fields to vary, as sheet(tree, seed=range(24))"

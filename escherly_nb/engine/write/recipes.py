@@ -41,7 +41,7 @@ def warn_of_omissions(recipe: Recipe, arrays_are_kept: bool = False) -> None:
         warnings.warn(
             f"{name}: {omitted} cannot go into a recipe; to open this file again, "
             f"supply it with es.load(path, {name}=...)",
-            stacklevel=4,
+            stacklevel=5,
         )
 
 
