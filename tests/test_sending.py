@@ -35,6 +35,13 @@ def test_a_new_palette_and_a_new_seed_send_little(kind):
         assert sent_for(player, piece.but(seed=5)) < 4_000_000
 
 
+def test_walking_round_a_building_sends_no_new_arrays():
+    building = es.ImpossibleBuilding()
+    player = es.explore(building).player
+    sent_for(player, building.but(orbit=40))
+    assert not player._blobs
+
+
 @pytest.mark.parametrize("kind", [es.Droste, es.Warp])
 def test_a_photograph_is_sent_once_in_colour_and_once_in_grey(kind):
     noise = np.random.RandomState(0).randint(0, 256, (700, 900, 3), np.uint8)

@@ -138,6 +138,8 @@ class Draw:
     depth_write: bool = True
     blend: bool = False
     """Lay premultiplied colour over what is there, instead of replacing it."""
+    cull: bool = field(default=False, kw_only=True)
+    """Skip the triangles that face away, whose corners run clockwise in the picture."""
     textures: Mapping[str, Texture] = field(default_factory=dict)
     """The textures that it alone reads."""
     precision: Mapping[str, ArrayLike] = field(default_factory=dict)

@@ -140,7 +140,8 @@ class LoadedScene:
             if is_sampler and texture:
                 texture.use(units.setdefault(name, len(units)))
         set_uniforms(geometry.program, {**shared, **draw.uniforms, **units})
-        self._gl.enable_only(moderngl.DEPTH_TEST * draw.depth_test | moderngl.BLEND * draw.blend)
+        switches = moderngl.DEPTH_TEST * draw.depth_test | moderngl.BLEND * draw.blend
+        self._gl.enable_only(switches | moderngl.CULL_FACE * draw.cull)
         corners = len(next(iter(draw.vertices.values())))
         corners = corners if draw.triangles is None else np.size(draw.triangles)
         instances = min(map(len, draw.instances.values()), default=1)

@@ -212,14 +212,14 @@ def _shaders(lit: bool = False, painted: bool = True, moving: bool = False) -> t
 
 
 def _masonry(view: BuildingView) -> Draw:
+    """It has the triangles that face away too, so that a new orbit needs no new arrays."""
     solid = view.building.triangles
     is_ink = view.shading == "ink"
-    shown = Mesh(solid.bent, solid.faces).normals @ view.camera[2] > 0
-    paint = np.column_stack([to_linear(view.lit_colors[:, :3]), solid.surfaces % 251])[shown]
-    vertices = {"place": solid.bent[solid.faces[shown].ravel()], "paint": paint.repeat(3, axis=0)}
-    vertices["grain"] = _grain(solid)[shown].reshape(-1, 4)
+    paint = np.column_stack([to_linear(view.lit_colors[:, :3]), solid.surfaces % 251])
+    vertices = {"place": solid.bent[solid.faces.ravel()], "paint": paint.repeat(3, axis=0)}
+    vertices["grain"] = _grain(solid).reshape(-1, 4)
     shaders = _shaders(lit=view.shading == "lit", painted=not is_ink)
-    return Draw(*shaders, vertices, depth_test=True, blend=is_ink)
+    return Draw(*shaders, vertices, depth_test=True, blend=is_ink, cull=True)
 
 
 def _grain(solid: Triangles) -> Floats:

@@ -32,6 +32,7 @@ from ...read.sizes import size_of
 from ..pictures import encoded, is_opaque
 
 FOLDER = Path(__file__).parent
+SWITCHES = "depth_test", "depth_write", "blend", "cull"
 IMPORT = re.compile(r'^import \{[^}]*\} from "([^"]+)";\n', re.MULTILINE)
 STYLE = (FOLDER / "player.css").read_text(encoding="utf-8")
 
@@ -157,7 +158,7 @@ class Packer:
             "textures": {n: self._texture(one, draw.precision.get(n)) for n, one in textures},
             "uniforms": _numbers(draw.uniforms),
             "inputs": dict(draw.inputs),
-            **{name: bool(getattr(draw, name)) for name in ("depth_test", "depth_write", "blend")},
+            **{name: bool(getattr(draw, name)) for name in SWITCHES},
         }
 
     def _texture(self, texture: Texture, step: ArrayLike | None = None) -> Packed:

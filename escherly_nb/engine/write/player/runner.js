@@ -145,6 +145,7 @@ export class Runner {
     for (let location = 0; location < ATTRIBUTES; location++) gl.disableVertexAttribArray(location);
 
     gl[draw.depth_test ? "enable" : "disable"](gl.DEPTH_TEST);
+    gl[draw.cull ? "enable" : "disable"](gl.CULL_FACE);
     gl[draw.blend ? "enable" : "disable"](gl.BLEND);
     gl.depthMask(draw.depth_write);
     const rows = (table) => Object.values(table)[0]?.shape[0] ?? 1;
