@@ -12,6 +12,8 @@ from escherly_nb.cli import main
 from escherly_nb.engine.forms.drawing import each_color
 from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.engine.write.plotter import plotted
+from escherly_nb.tilings.coats import Paints
+from escherly_nb.tilings.motifs import Mark
 from escherly_nb.tilings.symmetries import CHESSBOARDS
 
 PAIR = es.Tiling(creature="bird", partner="fish")
@@ -118,6 +120,15 @@ def test_with_two_colours_there_is_only_ink_and_paper(fields):
     layers = es.Tiling(palette=WOODCUT, **fields).vectors().layers
     used = np.vstack([each_color(layer.color) for layer in layers])
     assert np.allclose(np.unique(used.round(6), axis=0), each_color(WOODCUT[::-1]))
+
+
+def test_a_dark_stripe_shows_on_each_of_a_woodcuts_colours():
+    body, stripe = shapely.box(-0.5, -0.5, 0.5, 0.5), shapely.box(-0.2, 0, 0.2, 0.04)
+    paints = Paints(es.Tiling(palette=WOODCUT).colors, 3, 1)
+    for number in range(3):
+        coat = paints.coat(number, body, [Mark("area", -0.6, stripe)])
+        assert coat.marks[-1].area == pytest.approx(stripe.area)
+        assert not np.allclose(coat.colors[-1], coat.color)
 
 
 def test_a_woodcuts_three_colours_differ_in_tone():

@@ -32,6 +32,8 @@ CLEAR_OF_EDGE = 0.012
 LEAST_CLEAR_SHARE = 0.25
 """A pen draws a mark's outline only if so much of it is clear of other lines."""
 WIDEST_LINE = 0.024
+"""A pen fills in a dark mark that is thinner than this, and outlines a wider one."""
+WIDEST_CUT = 0.044
 """In a woodcut, a mark that is thinner than this is cut as a line, and a wider one is striped."""
 FAINTEST_LINE = 0.33
 """A woodcut leaves out a line of a fainter tone."""
@@ -179,7 +181,7 @@ def _carved(number: int, body: Any, marks: list[Mark], detail: float) -> Iterato
                 yield Mark("line", 1, line.buffer(0.005 * detail, quad_segs=2))
         elif mark.kind == "spot":
             yield mark._replace(tone=np.sign(mark.tone) or ground)
-        elif width < WIDEST_LINE:
+        elif width < WIDEST_CUT:
             if abs(mark.tone) > FAINTEST_LINE and (mark.tone < 0 or number == 0):
                 thinned = mark.shape.buffer((detail - 1) * width / 2, quad_segs=2)
                 yield Mark("line", -ground, thinned)
