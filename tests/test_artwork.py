@@ -82,7 +82,7 @@ def test_a_style_is_data_to_copy_change_and_save():
         == tree
         == eval(repr(tree), vars(es) | {n: getattr(es, n) for n in dir(es)})
     )
-    assert tree.traits["leaf_style"] == "custom"
+    assert (tree.traits["leaf_style"], tree.traits["solid"]) == ("custom", "sphere")
     assert (Tree(leaf_style=metal).faces() == Tree(leaf_style="metal").faces()).all()
     with pytest.raises(ValueError, match=r"^leaf_style: peak: opacty: .* did you mean 'opacity'"):
         Tree(leaf_style={"peak": {"opacty": 1}})
