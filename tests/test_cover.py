@@ -319,3 +319,9 @@ def test_the_paper_suits_your_own_ink(composition, ink):
 def test_pale_ink_on_a_pale_picture_lies_on_the_papers_colour_and_not_on_grey():
     cover = es.BookCover(front=np.full((40, 30, 3), 235, np.uint8), ink="gold", paper="#00274c")
     assert {hex_color(veil.color) for veil in cover._veils()} == {"#00274c"}
+
+
+def test_a_piece_in_the_wrong_field_is_named_briefly():
+    tree = es.ImpossibleTree(leaf_style=es.Style(solid="star"))
+    with pytest.raises(ValueError, match=r"^tree: .{,130}The field front takes any other piece"):
+        es.BookCover(tree=tree)

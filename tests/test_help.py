@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+import pydoc
 import re
 import subprocess
 import sys
@@ -82,3 +83,11 @@ def test_public_functions_and_methods_describe_each_parameter():
 
 def test_a_plotters_help_describes_its_fields():
     assert "The pen's width" in es.Plotter.__doc__
+
+
+@pytest.mark.parametrize("kind", [es.Style, es.Plotter, es.Droste])
+def test_help_leaves_out_pydantics_members(kind):
+    text = pydoc.render_doc(kind, renderer=pydoc.plaintext)
+    assert "Parameters" in text
+    assert "model_dump" not in text
+    assert ("but(self" in text) == hasattr(kind, "but")

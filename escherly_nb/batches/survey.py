@@ -142,9 +142,10 @@ class Survey:
     same value. A numeric trait with more than 12 values is counted in 10 ranges. Two traits that
     always go together are both counted.
 
-    A seed is an outlier if a number lies over 4 standard deviations from the median, estimated
-    without the extremes, or if a value is shared by at most 0.2% of the seeds, which takes 500
-    seeds or more. Text that mostly differs, such as a date, counts for neither.
+    A seed is an outlier in either of two cases. One of its numbers lies over 4 standard deviations
+    from the median of all seeds. Or one of its values is shared by at most 0.2% of the seeds, which
+    takes 500 seeds or more. Text that mostly differs, such as a date, never counts. That standard
+    deviation is estimated from the median distance to the median, so outliers do not inflate it.
     """
 
     piece: Piece

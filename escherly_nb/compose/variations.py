@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from ..engine.checks import check_choice, checked, names_in
+from ..engine.checks import brief, check_choice, checked, names_in
 from ..engine.color.palette import palettes
 from ..engine.piece import Piece
 from ..engine.piece.fields import (
@@ -46,7 +46,7 @@ def variations(
     seed: which variations: a whole number or any text.
     """
     if not isinstance(piece, Piece):
-        raise ValueError(f"piece: give a piece, such as es.ImpossibleTree(), not {piece!r}")
+        raise ValueError(f"piece: give a piece, such as es.ImpossibleTree(), not {brief(piece)}")
 
     keep = names_in(keep)
     for name in keep:

@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, mo
 
 from ..engine.arrays import Raster
 from ..engine.cache import cached
+from ..engine.checks import brief
 from ..engine.color.palette import LEAST_CONTRAST
 from ..engine.color.press import INK_LIMIT, Press
 from ..engine.color.spaces import hex_color, is_dark, lightness, linear, rgb, to_oklab, to_srgb
@@ -87,7 +88,7 @@ def press_for(profile: Input, ink_limit: float) -> Press:
 def _plant(plant: Any) -> Grown:
     if not isinstance(plant, Grown):
         raise ValueError(
-            f"give a plant, such as es.ColonizedTree.preset('windswept'), not {plant!r}. "
+            f"give a plant, such as es.ColonizedTree.preset('windswept'), not {brief(plant)}. "
             "The field front takes any other piece"
         )
     return plant

@@ -102,10 +102,12 @@ class Diagrams:
         """Points z, anticlockwise round the frame (`copy` 0) or its copy (`copy` 1)."""
         unit = min(self.frame.size) / 2
         if not self.droste.corners:
-            return self.frame.radius(ANGLES) * np.exp(1j * ANGLES - copy * self.step) / unit
+            radii = self.frame.radius(ANGLES) / unit
+            return np.asarray(radii * np.exp(1j * ANGLES - copy * self.step), complex)
         shares = np.array(self.droste.corners) if copy else SQUARE
         corners = (shares * self.frame.size - self.frame.center) @ (1, -1j) / unit
-        return np.interp(-ANGLES, math.tau * np.arange(4) / 4, corners, period=math.tau)
+        places = math.tau * np.arange(4) / 4
+        return np.asarray(np.interp(-ANGLES, places, corners, period=math.tau), complex)
 
     def _log_outline(self, copy: int) -> Points:
         """The logarithm of an outline, once any perspective has been taken out of it."""

@@ -20,7 +20,7 @@ from numpy.typing import ArrayLike
 
 from ..engine.arithmetic import MAX_LENGTH, fault_at, parse
 from ..engine.arrays import Points
-from ..engine.checks import finite_number, plain, whole_number
+from ..engine.checks import brief, finite_number, plain, whole_number
 from ..engine.forms.drawing import ComplexMap
 from .formulas import CONSTANTS, OPERATIONS, ComplexFormula, Dual
 
@@ -106,7 +106,7 @@ def _named(name: str, step: Function, *arguments: complex) -> Map:
 def _finite(name: str, value: object) -> complex:
     value = plain(value)
     if not isinstance(value, Complex) or not cmath.isfinite(complex(value)):
-        raise ValueError(f"{name}: give a finite number, real or complex, not {value!r}")
+        raise ValueError(f"{name}: give a finite number, real or complex, not {brief(value)}")
     return complex(value) + 0j  # −0 becomes 0, which is all that its text could give back
 
 
@@ -239,4 +239,4 @@ def as_map(value: Any) -> Map:
         return as_map(value())
     if callable(value):
         return Map((value,), getattr(value, "__name__", type(value).__name__), written=False)
-    raise ValueError(f"map: give a map, its text, or a function of z, not {value!r}")
+    raise ValueError(f"map: give a map, its text, or a function of z, not {brief(value)}")

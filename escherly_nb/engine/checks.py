@@ -174,7 +174,7 @@ def listed(name: str, options: Iterable[Any], limit: int) -> list[Any]:
     several = isinstance(options, Iterable) and not isinstance(options, str)
     values = list(map(plain, islice(options, limit + 1))) if several else []
     if not values:
-        raise ValueError(f"{name}: give a list or range of values to try, not {options!r}")
+        raise ValueError(f"{name}: give a list or range of values to try, not {brief(options)}")
     if len(values) > limit:
         raise ValueError(f"{name}: give at most {limit:,} values")
     return values

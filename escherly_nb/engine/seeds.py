@@ -19,7 +19,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from .checks import as_whole, plain
+from .checks import as_whole, brief, plain
 
 T = TypeVar("T")
 
@@ -36,7 +36,7 @@ def canonical_seed(seed: object) -> str:
         if not isinstance(seed, int) and abs(number) >= 2**53:
             raise ValueError(f"as a float, {seed!r} has lost digits; give an integer or text")
         return str(number) if abs(number) < 2**64 else f"{number:#066x}"
-    raise ValueError(f"a seed is a whole number, a hash or some text, not {seed!r}")
+    raise ValueError(f"a seed is a whole number, a hash or some text, not {brief(seed)}")
 
 
 @lru_cache(64)

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, ClassVar, NoReturn
+from typing import TYPE_CHECKING, Any, ClassVar, NoReturn
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from .checks import explain, find_within, plain
 from .read.files import Input
+
+if TYPE_CHECKING:
+    from pydantic._internal._model_construction import ModelMetaclass
+else:
+    ModelMetaclass = type(BaseModel)
 
 
 def _refuse(*_: Any, **__: Any) -> NoReturn:
@@ -38,7 +43,14 @@ def frozen(value: Any) -> Any:
     return tuple(map(frozen, value)) if type(value) is tuple else value
 
 
-class Value(BaseModel):
+class OwnNamesOnly(ModelMetaclass):
+    """Hides pydantic's members from ``help``, where they would take 450 lines."""
+
+    def __dir__(cls) -> list[str]:
+        return [name for name in super().__dir__() if name[0] != "_" and name not in dir(BaseModel)]
+
+
+class Value(BaseModel, metaclass=OwnNamesOnly):
     """Frozen and validated. A bad field is a plain ValueError that names it."""
 
     model_config = ConfigDict(

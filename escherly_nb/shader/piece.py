@@ -16,7 +16,7 @@ from pydantic import (
 )
 
 from ..engine.arrays import Raster
-from ..engine.checks import check_choice, real_array
+from ..engine.checks import brief, check_choice, real_array
 from ..engine.forms.scene import Draw, Glsl, Pass, Scene, Texture
 from ..engine.gl.glsl import ShaderError, without_comments
 from ..engine.gl.runner import render_scene
@@ -57,7 +57,7 @@ def _checked_source(source: Any) -> str | Input:
         return str(source)
     if isinstance(source, str | os.PathLike) and str(source).strip():
         return Input.from_file(source)
-    raise ValueError(f"give GLSL text or the path of a file, not {source!r}")
+    raise ValueError(f"give GLSL text or the path of a file, not {brief(source)}")
 
 
 def _checked_name(name: str) -> str:
@@ -77,7 +77,7 @@ def _checked_uniform(value: Any) -> Any:
             return numbers.tolist()
     except ValueError:
         pass
-    raise ValueError(f"give a number, 2 to 4 numbers or a square matrix, not {value!r}")
+    raise ValueError(f"give a number, 2 to 4 numbers or a square matrix, not {brief(value)}")
 
 
 SourceField = Annotated[Any, PlainValidator(_checked_source), PlainSerializer(record_input)]

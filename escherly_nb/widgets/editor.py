@@ -10,6 +10,7 @@ import numpy as np
 import traitlets as t
 from anywidget import AnyWidget
 
+from ..engine.checks import brief
 from ..engine.geometry.functions import as_pairs
 from ..engine.geometry.outlines import bounds_around
 from ..engine.piece import Piece
@@ -205,7 +206,7 @@ def edit(figure: ImpossibleFigure | Tiling | None = None) -> "Editor | TileEdito
     if isinstance(figure, ImpossibleFigure | None):
         return Editor(figure)
     if not isinstance(figure, Tiling):
-        raise ValueError(f"figure: give an ImpossibleFigure or a Tiling, not {figure!r}")
+        raise ValueError(f"figure: give an ImpossibleFigure or a Tiling, not {brief(figure)}")
     return TileEditor(figure)
 
 

@@ -21,7 +21,7 @@ from PIL import Image, ImageOps
 
 from ..batches.survey import short_text
 from ..engine.arrays import Raster
-from ..engine.checks import check_choice, names_in, reason
+from ..engine.checks import brief, check_choice, names_in, reason
 from ..engine.gl.context import NoOpenGLError
 from ..engine.gl.runner import render_scene
 from ..engine.piece import Piece
@@ -72,7 +72,7 @@ def explore(
     stage: the stage to show first. By default, the finished picture.
     """
     if not isinstance(piece, Piece):
-        raise ValueError(f"piece: give a piece, such as es.ImpossibleTree(), not {piece!r}")
+        raise ValueError(f"piece: give a piece, such as es.ImpossibleTree(), not {brief(piece)}")
     names = None if controls is None else names_in(controls)
     for name in names or ():
         check_choice("controls", name, visible_fields(piece))

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from pydantic import BeforeValidator
 
 from ..arrays import Floats, Raster
-from ..checks import suggest
+from ..checks import brief, suggest
 from ..read.files import read_table
 from .lists import SUFFIXES, colors_in, names_a_file
 from .spaces import (
@@ -233,7 +233,7 @@ def _validated_choice(value: Any) -> str | tuple[str, ...] | Palette:
 
     if isinstance(value, Colormap):
         return _colormap_stops(value)
-    raise ValueError(f"give a name, a list of colours or a matplotlib colormap, not {value!r}")
+    raise ValueError(f"give a name, a list of colours or a matplotlib colormap, not {brief(value)}")
 
 
 PaletteChoice = Annotated[str | tuple[str, ...] | Palette, BeforeValidator(_validated_choice)]

@@ -4,27 +4,18 @@ import inspect
 import textwrap
 from collections.abc import Callable
 from inspect import Parameter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
-from .fields import (
-    choices_of,
-    conditions_of,
-    limits_of,
-)
-
-if TYPE_CHECKING:
-    from pydantic._internal._model_construction import ModelMetaclass
-else:
-    ModelMetaclass = type(BaseModel)
+from ..values import OwnNamesOnly
+from .fields import choices_of, conditions_of, limits_of
 
 LONGEST_DEFAULT = 32
 BOUNDS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<"}
 
 
-class Documented(ModelMetaclass):
+class Documented(OwnNamesOnly):
     """pydantic's own signature spells out every validator, and only once a piece has been made."""
 
     @property
