@@ -3,6 +3,7 @@
 import gzip
 import json
 import os
+import re
 import shutil
 import sys
 import zipfile
@@ -198,6 +199,7 @@ def test_a_header_and_a_tiles_name_are_part_of_the_piece():
         "\n\n" + GRID.replace(" ", "\t").replace("\n", " \n\n"),
         GRID.replace("19", "1.9e1").replace("-9999 11", "nan 11").replace("-9999", "nan"),
         GRID.replace("19", "19,0"),
+        re.sub(r"(?i)nodata_value.*\n", "", GRID),
     ],
 )
 def test_an_esri_grid_as_people_save_it(text):

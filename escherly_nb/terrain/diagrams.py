@@ -26,6 +26,8 @@ from .view import LandscapeView
 MARKERS = ("#00553e", "o", 7), (ORANGE, "s", 5), (PURPLE, "^", 5)
 """The colour, marker and marker area for each kind of plant."""
 MAX_SAMPLES = 1200
+VOID_COLOR = PURPLE
+"""What shows through a map's gaps. White or grey would pass for a summit or a slope."""
 
 
 def _plot_map(land: Land, values: Any, ax: Axes, **style: Any) -> Any:
@@ -55,7 +57,7 @@ def plot_heights(view: LandscapeView, ax: Axes) -> None:
     land = view.ground.land
     true_heights = land.heights / land.exaggeration
     image = _plot_map(land, true_heights, ax, cmap="YlGn_r")  # with no blue, which is for water
-    ax.set_facecolor("silver")  # or a void would look like a pale summit
+    ax.set_facecolor(VOID_COLOR)
     ax.figure.colorbar(image, cax=key_beside(ax, (1.04, 0, 0.05, 1)), label="height (m)")
 
 
@@ -64,6 +66,7 @@ def plot_hillshade(view: LandscapeView, ax: Axes) -> None:
     land = view.ground.land
     shade = LightSource(315, 40).hillshade(land.heights, 2, *land.spacing)
     _plot_map(land, shade, ax, cmap="gray")
+    ax.set_facecolor(VOID_COLOR)
     _plot_field_of_view(view, ax, 0.15 * land.extent.max())
 
 

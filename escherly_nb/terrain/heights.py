@@ -21,6 +21,7 @@ from .land import HeightTile, Land
 from .rasters import (
     BAND_NOTES,
     SRTM_SHAPES,
+    USUAL_NODATA,
     HeightFile,
     HeightGrid,
     Package,
@@ -221,7 +222,8 @@ def _without_voids(heights: Floats) -> Floats:
     check_grid_shape(heights)
     if np.isinf(heights).any():
         raise ValueError("a height is infinite; mark a void with NaN")
-    return fill_voids(np.where(heights <= VOID, np.nan, heights)).astype(float)
+    is_void = (heights <= VOID) | (heights == USUAL_NODATA)
+    return fill_voids(np.where(is_void, np.nan, heights)).astype(float)
 
 
 Heights = Annotated[Any, PlainValidator(height_input), PlainSerializer(record_input)]

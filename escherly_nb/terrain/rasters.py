@@ -260,6 +260,8 @@ def ground_cell(transform: Any, shape: tuple[int, int], crs: CRS | None) -> Span
 
 # GeoTIFF, ESRI grids, BIL and SRTM tiles, through rasterio.
 
+USUAL_NODATA = -9999
+"""The number that marks a void in ESRI's formats, if their header names none."""
 TIFF = re.compile(rb"II[*+]\0|MM\0[*+]")
 
 
@@ -359,6 +361,8 @@ def _samples(dataset: Any) -> Floats:
     with np.errstate(over="ignore"):
         bands: Floats = dataset.read(indexes).astype(np.float32)
     bands[:, (dataset.read_masks(indexes) == 0).all(axis=0)] = np.nan
+    if dataset.nodata is None:
+        bands[bands == USUAL_NODATA] = np.nan
     scale = dataset.scales[0]
     offset = dataset.offsets[0]
     if (scale, offset) != (1, 0):

@@ -190,7 +190,8 @@ class Ground:
         return self.radii[:, None] * east_north(self.bearings)[:, None]
 
     def _height(self, xy: Floats) -> Floats:
-        return self.land.height(xy[0] + self.camera.place[0], xy[1] + self.camera.place[1])
+        east, north = self.camera.place[:2]
+        return self.land.height(xy[0] + east, xy[1] + north, as_drawn=True)
 
     @cached_property
     def z(self) -> Floats:
