@@ -177,3 +177,16 @@ def test_tabs_and_line_ends_between_prices_and_formulas_are_no_lost_backslashes(
 def test_a_functions_name_has_a_thin_space_before_it():
     typed, spaced = (es.Text(text).render(128) for text in (r"$2\sin z$", r"$2\,\sin z$"))
     assert np.array_equal(typed, spaced)
+
+
+@pytest.mark.parametrize("typed", ["$f'(z)$", "$z f$", "$j$"])
+def test_a_slanting_letter_at_the_end_of_a_formula_is_whole(typed):
+    alpha = es.Text(typed).render(400)[..., 3]
+    assert alpha.any()
+    assert not alpha[:, [0, -1]].any()
+
+
+def test_blackboard_bold_is_upright():
+    stem = es.Text(r"$\mathbb{E}$").render(200)[..., 3] > 128
+    left_edge = stem.argmax(axis=1)[stem.any(axis=1)]
+    assert np.ptp(left_edge) <= 1

@@ -50,6 +50,8 @@ SYNONYMS = {
 FUNCTION = r"\\(log|ln|exp|(arc)?(sin|cos|tan)h?|arg|lim|max|min)(?![a-z])"
 BEFORE_FUNCTION = re.compile(rf"(?<=[\w)}}])\s*(?={FUNCTION})")
 """Where TeX leaves a thin space and mathtext leaves none, as after the 2 of "2 sin x"."""
+BLACKBOARD_BOLD = re.compile(r"\\mathbb\s*\{\w+\}")
+"""Letters such as ℝ, which TeX sets upright and mathtext would slant."""
 
 _parsing = Lock()
 
@@ -67,6 +69,16 @@ class SetFormula(NamedTuple):
     """Each one's character, font and size, and the middle of its baseline."""
     rules: list[Bounds]
 
+    @property
+    def overhang(self) -> float:
+        """How far its letters reach past either end, as an italic f does."""
+        reaches = [0.0]
+        for character, font, em, middle, _ in self.glyphs:
+            left, _, right, _ = font.ink(character)
+            start = middle - em * font.width(character) / 2
+            reaches += [-(start + em * left), start + em * right - self.width]
+        return max(reaches)
+
 
 @cached
 def formula(source: str, fonts: str) -> SetFormula:
@@ -76,7 +88,8 @@ def formula(source: str, fonts: str) -> SetFormula:
     if len(source) > LONGEST_FORMULA:
         raise ValueError(f"a formula holds at most {LONGEST_FORMULA} characters, not {len(source)}")
     renamed = re.sub(r"\\[a-zA-Z]+", lambda command: SYNONYMS.get(command[0], command[0]), source)
-    spaced = BEFORE_FUNCTION.sub(r"\\,", renamed)
+    upright = BLACKBOARD_BOLD.sub(r"\\mathrm{\g<0>}", renamed)
+    spaced = BEFORE_FUNCTION.sub(r"\\,", upright)
     try:
         with _parsing:
             style = FontProperties(size=POINTS, math_fontfamily=fonts)
@@ -152,10 +165,12 @@ class MixedText:
         return self.scale * ascent, self.scale * descent
 
     def ink(self, row: Row) -> Floats:
-        """How far its words' letters pass their ends, rise above the baseline and hang below it."""
+        """How far its letters pass their ends, rise above the baseline and hang below it."""
         reaches = [(0.0, 0.0, 0.0)]
         for text, levels, _ in self._from_left(row):
-            if text not in self.formulas:
+            if text in self.formulas:  # `reach` has its height
+                reaches.append((self.scale * self.formulas[text].overhang, 0, 0))
+            else:
                 left, bottom, right, top = self.font.ink(text, levels)
                 reaches.append((max(-left, right - self.font.width(text)), top, -bottom))
         return np.max(reaches, axis=0)
