@@ -204,3 +204,12 @@ def test_layers_and_cells_take_saved_recipes():
     assert es.load("poster.json") == es.Layers([figure, es.Layer(title, box=(0, 0, 1, 0.2))])
     assert main(["render", "sheet", "--cells", '["a.json", "b.json"]', "-o", "sheet.json"]) == 0
     assert es.load("sheet.json").cells == (figure, title)
+    typed = '[{"kind": "impossible-figure"}, {"kind": "text", "text": "notes.json"}]'
+    assert main(["render", "sheet", "--cells", typed, "-o", "typed.json"]) == 0
+    assert es.load("typed.json") == es.load("sheet.json")
+
+
+def test_a_value_may_start_with_a_negative_number():
+    flags = ["--center", "-1,0", "--map", "-1/z", "-o", "f.json"]
+    assert main(["render", "domain-coloring", *flags]) == 0
+    assert es.load("f.json") == es.DomainColoring(center=(-1, 0), map="-1/z")

@@ -14,11 +14,14 @@ from ..engine.forms.page import Plotter
 from ..engine.piece import Piece
 from ..engine.piece.fields import choices_of, control_of, typed_value, types_of
 from ..engine.read.sizes import Size
+from ..engine.write.recipes import is_piece
 from ..loading import load, saved_class
 
 PLOTTER_FLAGS = {"plotter": "page", "margin": "margin", "pens": "pens", "pen_width": "pen_width"}
 ALONE = {"plotter": "A4", "paths": True}
 """What these flags for saving mean if they are given no value."""
+NEGATIVE_NUMBER = re.compile(r"-\.?\d")
+"""The start of a value such as -1,0 or -1/z. Before Python 3.14, argparse takes it for a flag."""
 ONLY_PIECES = "piece", "tree"
 """These fields take no picture, so any saved file stands for its piece."""
 SEVERAL_PIECES = "inputs", "layers", "cells"
@@ -32,6 +35,7 @@ def parse(
     parser.add_argument(
         "kind or file", metavar="piece", help=f"A saved file, or one of: {', '.join(BUILT_IN)}"
     )
+    parser._negative_number_matcher = NEGATIVE_NUMBER
     # The piece decides which flags exist, so it has to be found before the rest is parsed.
     named = first_positional(arguments)
     definition = _class_named(named) if named else Piece
@@ -139,7 +143,9 @@ def _add_field_flags(parser: ArgumentParser, definition: type[Piece]) -> None:
 
 
 def _with_pieces(value: Any) -> Any:
-    """The same lists and dicts, with the piece in place of each name of a ``.json`` file."""
+    """The same lists and dicts, with a piece for each recipe, and for each ``.json`` file."""
+    if is_piece(value):
+        return piece_class(value.pop("kind"))(**value)
     if isinstance(value, dict):
         return {key: _with_pieces(item) for key, item in value.items()}
     if isinstance(value, list):
