@@ -325,3 +325,11 @@ def test_a_piece_in_the_wrong_field_is_named_briefly():
     tree = es.ImpossibleTree(leaf_style=es.Style(solid="star"))
     with pytest.raises(ValueError, match=r"^tree: .{,130}The field front takes any other piece"):
         es.BookCover(tree=tree)
+
+
+@pytest.mark.gl
+def test_in_a_wider_picture_nothing_lies_beyond_the_sheet():
+    pixels = es.BookCover(front=np.zeros((8, 8))).render((300, 120))
+    assert (pixels[:, :50] == 255).all()
+    assert (pixels[:, -50:] == 255).all()
+    assert pixels[:, 100:200, :3].mean() < 128

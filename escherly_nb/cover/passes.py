@@ -210,7 +210,8 @@ class Evening:
         around = [(-beyond, -beyond, 0, beyond), (width, -beyond, beyond, beyond)]
         around += [(0, -beyond, width, 0), (0, height, width, beyond)]
         blanks = [Decal(white, quad_around(box)) for box in around]
-        on_top, textures = laid([*blanks, *decals] if layout.slug else decals)
+        has_other_shape = max(size - scale * np.array(layout.sheet)) > 2  # pixels, past rounding
+        on_top, textures = laid([*blanks, *decals] if layout.slug or has_other_shape else decals)
         textures["paints"] = paint_texture(backlit_paints(self.hues))
         halves = (-beyond, -beyond, fold, beyond), (fold, -beyond, beyond, beyond)
         back, spine_and_front = halves[:: layout.frontward]
