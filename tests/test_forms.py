@@ -236,3 +236,10 @@ def test_a_forms_background_may_be_called_transparent_as_a_fields_is(form):
     piece = type("Clear", (es.Piece,), methods)()
     assert piece.render(32)[0, 0, 3] == 0
     assert es.load(piece.save("x.svg")) == piece
+
+
+@pytest.mark.parametrize("kind", [es.Strokes, es.Polygons])
+@pytest.mark.parametrize("points", [[(0, 0), (1, 1), (2, 0)], [[0, 1j, 1]], [[(0, 0, 0)] * 3]])
+def test_shapes_that_are_no_lists_of_pairs_are_refused(kind, points):
+    with pytest.raises(ValueError, match=r"^points: give a list of shapes"):
+        kind(points)

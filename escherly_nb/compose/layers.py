@@ -271,7 +271,7 @@ class Layers(Collage):
     seed: Annotated[Seed | None, Control("Layout", varies=False)] = None
     """A seed that all the pieces inside share. By default each keeps its own."""
     deep_seed: Annotated[bool, Control("Layout", varies=False)] = True
-    """Whether that `seed` also reaches pieces inside a layer's piece, such as a sheet's cells."""
+    """Whether the page's `seed` also goes to nested pieces, such as a sheet's cells."""
 
     @field_validator("layers", mode="before")
     @classmethod

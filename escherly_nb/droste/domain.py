@@ -66,7 +66,7 @@ class DomainColoring(Mapped):
     radius: Annotated[
         float, Field(ge=1e-4, le=1e6), Control("View", (0.2, 10), 0.05, role="view")
     ] = 2.2
-    """How much z changes from the middle to the nearer edge."""
+    """Half the view's shorter side, in the units of z."""
     rings: Annotated[float, Field(ge=0, le=20), Control("Contours", (0, 4), 0.5, role="view")] = 1.0
     """The number of dark lines for each doubling of the value's size."""
     spokes: Annotated[int, Field(ge=0, le=360), Control("Contours", (0, 24), role="view")] = 8

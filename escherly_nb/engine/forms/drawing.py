@@ -34,6 +34,15 @@ class ComplexMap(ABC):
     def __call__(self, z: ArrayLike) -> Points: ...
 
 
+def _check_shapes(shapes: Any) -> None:
+    """Only the first is looked at, which keeps a large drawing quick."""
+    if len(shapes) and np.size(shapes[0]) and np.shape(shapes[0])[1:] != (2,):
+        raise ValueError(
+            "points: give a list of shapes, each a list of (x, y) pairs. One line is "
+            f"[[(0, 0), (1, 1)]], but the first shape here is {brief(shapes[0])}"
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Polygons:
     """Filled shapes, for a `Drawing`.
@@ -49,6 +58,7 @@ class Polygons:
     seal: float = 1.0
 
     def __post_init__(self) -> None:
+        _check_shapes(self.points)
         finite_number("seal", self.seal, at_least=0)
 
 
@@ -109,6 +119,7 @@ class Strokes:
     width: ArrayLike = 0.01
 
     def __post_init__(self) -> None:
+        _check_shapes(self.points)
         widths = real_array("width", self.width)
         if widths.size not in (1, len(self.points)) or (widths < 0).any():
             raise ValueError(

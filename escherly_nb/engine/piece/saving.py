@@ -102,7 +102,10 @@ class Saving:
         if self.size is not None:
             raise ValueError("size: a plot fills its page, so give the size as the plotter's page")
         if not self.piece._is_vector_art():
-            raise ValueError(f"plotter: this {type(self.piece).__name__} is not all vectors")
+            raise ValueError(
+                f"plotter: this {type(self.piece).__name__} is not all vectors. A pen cannot draw "
+                "what is made of pixels, such as a photograph, a Droste or a Warp"
+            )
 
     def _check_size(self) -> None:
         page = self.piece.page()
