@@ -212,3 +212,21 @@ def test_a_tree_that_leans_far_from_its_root_fills_its_frame(orbit):
     tree = es.ColonizedTree.preset("windswept", attractors=2000, orbit=orbit)
     left, _, right, _ = tree.drawing().bounds
     assert np.ptp(tree.dressed().wood.positions[:, 0]) > 0.75 * (right - left)
+
+
+@pytest.mark.parametrize("time", [1, 2.3, 4])
+def test_a_large_leaf_stays_on_its_rib_in_the_breeze(time):
+    """The polygon's far corner and the tip of the rib start at one place."""
+    plant = es.LSystem(axiom="FF[+F]{.[+f][-f]}", rules="X -> X", angle=60, growth=0)
+    still, moved = (plant.drawing(moment).layers for moment in (0, time))
+
+    def points_of(layers, kind):
+        shapes = [shape for one in layers if type(one) is kind for shape in one.points]
+        return np.vstack(shapes)
+
+    ribs, corners = points_of(still, es.Strokes), points_of(still, es.Polygons)
+    tip = ribs[:, 0].argmin()
+    corner = np.linalg.norm(corners - ribs[tip], axis=1).argmin()
+    assert corners[corner] == pytest.approx(ribs[tip], abs=1e-3)
+    gap = points_of(moved, es.Polygons)[corner] - points_of(moved, es.Strokes)[tip]
+    assert np.linalg.norm(gap) < 0.003

@@ -25,6 +25,8 @@ from .wood import ring_corners
 LOOP_SECONDS = 6.0
 LAST_FRONT = 1.15
 """Where growth ends. It is past the wood's end at 1, so that the last leaves open fully."""
+SMALL_LEAF = 0.05
+"""A leaf up to this long flaps. At twice the length it only sways."""
 
 
 class GrowthAndSway(NamedTuple):
@@ -44,14 +46,17 @@ class GrowthAndSway(NamedTuple):
         return ((self.front - age[..., 0]) / age[..., 1]).clip(0, 1)
 
     def posed(self, anchor: Floats, offset: Floats, age: Floats, leaf: Floats | float) -> Floats:
-        x, y, z = np.moveaxis(anchor, -1, 0)
+        """Each point sways by its own place, so that a large leaf stays on its ribs."""
+        offset = offset * self.size(age)[..., None]
+        x, y, z = np.moveaxis(anchor + offset, -1, 0)
         gust = self._drifting(0.7 * x + 0.3, 0.5 * (y + z) + 0.4, 3)
         flutter = self._drifting(7 * (x + 0.4 * y), 7 * (z + y), 12)
         sway = 0.045 * np.stack([gust, 0.3 * gust, -0.8 * x * gust], axis=-1)
         sway += 0.007 * flutter[..., None] * (1, -1, 0.7)
-        flap = 0.5 * leaf * self.breeze * flutter * np.linalg.norm(offset, axis=-1)
-        grown = (offset + flap[..., None] * (0, 0, 1)) * self.size(age)[..., None]
-        return anchor + self.breeze * age[..., :1] ** 2 * sway + grown
+        along_leaf = leaf * np.linalg.norm(offset, axis=-1)
+        flap = 0.5 * self.breeze * flutter * along_leaf * (2 - along_leaf / SMALL_LEAF).clip(0, 1)
+        flex = self.breeze * (age[..., 0] + along_leaf) ** 2
+        return anchor + offset + flex[..., None] * sway + flap[..., None] * (0, 0, 1)
 
     def _drifting(self, x: Floats, y: Floats, cells: int) -> Floats:
         drift = cells * ((self.time - self.growth) / LOOP_SECONDS % 1)
