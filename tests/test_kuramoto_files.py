@@ -344,3 +344,13 @@ def test_headings_may_use_the_textbooks_words():
     assert [*used["omega"], *used["theta0"], used["inertia"]] == pytest.approx(
         [2 * np.pi, np.pi / 2, 3]
     )
+
+
+def test_positions_are_matched_by_a_column_of_names_with_any_heading():
+    graph = networkx.Graph([("ash", "elm")])
+    Path("places.csv").write_text("Station,Power,x,y\nelm,5,1,2\nash,6,3,4\n")
+    placed = es.Oscillators(graph=graph, positions="places.csv")
+    assert placed.model.positions.tolist() == [[3, 4], [1, 2]]
+    Path("map.csv").write_text("Station,Power,East,North\nelm,5,1,2\nash,6,3,4\n")
+    with pytest.raises(ValueError, match=r"positions: its columns are .*East.*call two x and y"):
+        es.Oscillators(graph=graph, positions="map.csv")

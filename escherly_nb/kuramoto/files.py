@@ -144,10 +144,12 @@ def as_positions(positions: Any) -> Any:
         return positions
     with _blaming("positions"):
         table = _read_table(read_file(positions)) if is_path(positions) else positions
-    nodes = _column(table, NODE_NAMES)
+    nodes = _column(table, NODE_NAMES, next(iter(table.select_dtypes(exclude="number")), None))
     if nodes is not None:
         table = table.set_index(nodes).rename(_label)
     axes = [_column(table, ("x",)), _column(table, ("y",))]
+    if None in axes and table.shape[1] != 2:
+        raise ValueError(f"positions: its columns are {brief(list(table))}; call two x and y")
     table = table if None in axes else table[axes]
     return table.to_numpy() if is_path(positions) and nodes is None else table
 
