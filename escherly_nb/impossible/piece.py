@@ -63,6 +63,7 @@ class ImpossibleFigure(CubePiece):
 
     @property
     def traits(self) -> Traits:
+        """Two loops that share a side count as two. The outline round both is not a third."""
         figure = self.figure
         return {
             "cubes": len(figure.cells),

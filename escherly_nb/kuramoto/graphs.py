@@ -165,7 +165,7 @@ def _weight_attribute(graph: Any, wanted: str, taken: Sequence[str] = ()) -> str
     if len(possible) > 1:
         raise ValueError(
             f"graph: its edges have several numeric attributes, {choices}. Rename one to "
-            "'weight', or choose it with weight=, which simulate and sweep take but no piece does."
+            "'weight'. With simulate or sweep, you can instead give its name as weight=."
         )
     if possible and not LENGTHS.isdisjoint(words_in(possible[0])):
         raise ValueError(

@@ -203,7 +203,7 @@ class Oscillators(Stirred):
     inertia: Annotated[
         float, Field(ge=0, le=1000), Control("Network", (0, 5), 0.05, unit="s", varies=False)
     ] = 0.0
-    """The inertia m, in seconds. With it, oscillators overshoot and swing as pendulums do."""
+    """One inertia m for all, in seconds. With it, oscillators swing as pendulums do."""
     harmonics: Annotated[
         tuple[float, ...], BeforeValidator(_harmonics), Control("Network", varies=False)
     ] = (1.0,)
@@ -223,7 +223,7 @@ class Oscillators(Stirred):
     theta0: HiddenArray = None
     """Your own phases at time 0, (N,) in radians."""
     positions: HiddenArray = None
-    """Each one's place in the picture: (N, 2), or a file with the columns node, x and y."""
+    """Each one's place, with y up: (N, 2), or a file with the columns node, x and y."""
     loop: LoopSeconds = None
     """Makes the motion repeat exactly, after so many seconds."""
     phases: Phases = None
