@@ -62,6 +62,17 @@ def _droste(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
 
 
 def _l_system(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
+    """A rule with a context was tried before one with a condition, even if that stood higher."""
+    fields = _in_todays_notation(definition, recipe, fields)
+    plant = definition(**fields)
+    has_context = any(rule.has_context for rule in plant._grammar.rules)
+    with suppress(ValueError):  # one of the two words may pass a limit
+        if not has_context or plant.word() == plant.but(contexts_first=True).word():
+            return fields
+    return {"contexts_first": True} | fields
+
+
+def _in_todays_notation(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
     """What today is a comment, a setting, a polygon, a cut or a refusal was grown as symbols."""
     from .plants.lsystems import dialects, plain
 

@@ -81,8 +81,12 @@ def compiled(rule):
 
 def rewrite(word, rules, generations, ignore="", random=None):
     by_symbol = {}
-    for rule in sorted(map(compiled, rules), key=lambda rule: not (rule.left or rule.right)):
-        by_symbol.setdefault((rule.head[0], len(rule.head[1])), []).append(rule)
+    for rule in map(compiled, rules):
+        own = by_symbol.setdefault((rule.head[0], len(rule.head[1])), [])
+        always_fit = [
+            n for n, one in enumerate(own) if not (one.left or one.right or one.condition)
+        ]
+        own.insert(always_fit[0] if always_fit and (rule.left or rule.right) else len(own), rule)
     for _ in range(generations):
         luck = {}
         for symbol in sorted(by_symbol) if any(rule.weight for rule in rules) else ():

@@ -84,6 +84,33 @@ def test_the_books_own_context_passes_over_branches():
     assert word("ABC[DE][SG[HI[JK]L]MNO]", "BC < S > G[H]M -> X") == "ABC[DE][XG[HI[JK]L]MNO]"
 
 
+ANABAENA = """#ignore: f H
+F(s,t,c) : t == 1 && s >= 6 -> F(s/3*2, 2, c) f(1) F(s/3, 1, c)
+F(s,t,c) : t == 2 && s >= 6 -> F(s/3, 2, c) f(1) F(s/3*2, 1, c)
+F(h,i,k) < F(s,t,c) > F(o,p,r) : t > 0 && (s > 3.9 || c > 0.4) -> F(s + 0.1, t, c + (k + r - 3*c)/4)
+F(h,i,k) < F(s,t,c) > F(o,p,r) : t > 0 -> F(0, 0, 900) H(1)"""
+FILAMENT = "F(0,0,900) F(4,1,900) F(0,0,900)"
+
+
+def test_the_books_anabaena_divides_and_spaces_its_heterocysts():
+    """Its rules for division have no context, and stand above one that fits the same cells."""
+    grown = word(FILAMENT, ANABAENA, 200)
+    cells_between = [run.count("F") for run in grown.split("F(0,0,900)")[1:-1]]
+    assert len(cells_between) >= 4
+    assert 5 <= min(cells_between) <= max(cells_between) <= 20
+
+
+def test_a_rule_that_always_fits_waits_for_one_with_a_context():
+    assert word("ABA", "A -> X; B < A -> Y") == "XBY"
+
+
+def test_a_recipe_of_format_1_keeps_its_contexts_first():
+    fields = {"axiom": "BA(9)", "rules": "A(s) : s > 5 -> C\nB < A(s) -> A(s+1)", "generations": 1}
+    Path("old.json").write_text(json.dumps({"format": 1, "kind": "l-system", **fields}))
+    assert es.load("old.json").word() == "BA(10)"
+    assert es.LSystem(**fields).word() == "BC"
+
+
 def test_a_signal_goes_up_into_every_branch_but_down_only_the_stem():
     up = word("F_b[+F_a]F_a[-F_a]F_a", "#ignore: +-\nF_b < F_a -> F_b", 2)
     down = word("F_a[+F_a]F_a[-F_a]F_b", "F_a > F_b -> F_b", 2, ignore="+-")

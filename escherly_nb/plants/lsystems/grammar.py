@@ -133,6 +133,26 @@ class Grammar(NamedTuple):
     """Whether % cuts a branch."""
     declared: frozenset[str] = frozenset()
     """The names on its ``module`` lines."""
+    contexts_first: bool = False
+    """Whether rules with a context go before those with a condition, wherever they stand."""
+
+    def trial_order(self, interpreting: bool) -> list[int]:
+        """The numbers of its interpretation rules, or of the others, in the order to try them.
+
+        That is from the top. But a rule that always fits would hide those with a context, so it
+        waits for them, and so do the rules below it that have none.
+        """
+        early: list[int] = []
+        late: list[int] = []
+        waiting = set()
+        for number, rule in enumerate(self.rules):
+            if rule.interprets != interpreting:
+                continue
+            symbol = rule.predecessor.symbol
+            if not rule.has_context and (self.contexts_first or not rule.condition):
+                waiting.add(symbol)
+            (late if symbol in waiting and not rule.has_context else early).append(number)
+        return early + late
 
     @property
     def alphabet(self) -> list[Symbol]:

@@ -104,6 +104,8 @@ class LSystem(Grown):
     """The symbols to skip when a rule looks at a symbol's neighbours, such as "+-"."""
     dialect: Annotated[Dialect | None, Control("Grammar", varies=False)] = None
     """The rules' notation. By default "plain", or "book" if they need more."""
+    contexts_first: Annotated[bool, Control(hidden=True, varies=False)] = False
+    """Whether rules with a context always come first."""
     generations: Annotated[int, Field(ge=0, le=1000), Control("Grammar", (1, 9))] = 6
     """How many times the word is rewritten."""
     angle: Annotated[float, Control("Turtle", (0, 180), 0.5, unit="°")] = 22.5
@@ -182,7 +184,8 @@ class LSystem(Grown):
     @property
     def _grammar(self) -> Grammar:
         constants = tuple(self.constants.items())
-        return dialects.grammar_of(self.axiom, self.rules, self._dialect, constants, self.ignore)
+        grammar = dialects.grammar_of(self.axiom, self.rules, self._dialect, constants, self.ignore)
+        return grammar._replace(contexts_first=self.contexts_first)
 
     def _words_and_own_symbols(self) -> tuple[list[str], set[str]]:
         if self._dialect == "plain":

@@ -147,14 +147,13 @@ class _Step:
     def choose(self, random: np.random.RandomState, interpreting: bool = False) -> bool:
         """Decide each module's fate, and return whether any rule applies.
 
-        Rules with a context come first, and otherwise the first that fits is taken. Those with
-        weights stand together, where the first of them does, and chance picks among them.
+        The first rule that fits is taken. Those with weights stand together, where the first of
+        them does, and chance picks among them.
         """
         rewriter = self.rewriter
         rules = self.rewriter.grammar.rules
         rivals: dict[int, dict[object, list[int]]] = {}
-        in_force = [number for number, rule in enumerate(rules) if rule.interprets == interpreting]
-        for number in sorted(in_force, key=lambda n: not rules[n].has_context):
+        for number in rewriter.grammar.trial_order(interpreting):
             group = (rules[number].has_context, "weighted") if rules[number].weight else number
             code = rewriter.codes[rules[number].predecessor.symbol]
             rivals.setdefault(code, {}).setdefault(group, []).append(number)
