@@ -317,3 +317,9 @@ def test_a_rollups_deposit_pays_no_fee_and_a_refusal_is_quoted_whole():
 def test_a_skin_fills_its_frame_whatever_the_background():
     assert es.Creature(background="white").framing == "on a backdrop"
     assert es.Creature(background="white", show="skin").framing == "own shape"
+
+
+def test_a_misspelt_fact_is_refused():
+    facts = es.Creature().facts.model_dump() | {"larget": 5}
+    with pytest.raises(ValueError, match="did you mean 'largest'"):
+        es.Creature(block=facts)

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from pydantic import Field, PlainSerializer
 
-from ..engine.checks import brief
+from ..engine.checks import brief, check_choice
 from ..engine.read.files import existing_file, read_file
 from ..engine.seeds import Stream
 from ..engine.values import Value
@@ -170,6 +170,8 @@ def _summarize(block: Mapping[str, Any]) -> Block:
     digest = bytes(digest).hex() if isinstance(digest, bytes) else str(digest).strip().lower()
     facts["hash"] = "0x" + digest.removeprefix("0x")
     if isinstance(entries, Integral):  # the facts themselves, as a recipe has them
+        for name in block:
+            check_choice("fact", name, Block.model_fields)
         for name in ("transactions", "value", "largest", "fees"):
             facts[name] = _integer(block, name)
     elif isinstance(entries, Sequence) and not isinstance(entries, str | bytes):
