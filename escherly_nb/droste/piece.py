@@ -220,7 +220,7 @@ class Droste(Moving):
         return self
 
     def but(self, /, **changes: Any) -> Self:
-        """A validated copy with `changes` to some fields. Defaults follow an alpha's hole."""
+        """A validated copy with `changes` to some fields. A new hole chooses its own `scale`."""
         if changes.get("untwist") and self.frame == "alpha" and not self.untwist:
             frame, _ = self._read()  # the hole chose these, and a twisted picture has no hole
             center = np.divide(frame.center, frame.size).tolist()

@@ -26,6 +26,9 @@ class Skeleton:
     radii: the wood's radius at each node. By default, a branch's cross-section is the sum of the
         cross-sections of its children.
     hues: how far along the palette each node's leaves are shifted.
+
+    ``len(skeleton.tips)`` counts its tips, and ``skeleton.lengths.sum()`` is its total length.
+    ``skeleton.as_piece()`` is a piece, to save or to put in ``es.figure``.
     """
 
     positions: Floats
@@ -85,7 +88,7 @@ class Skeleton:
 
     @cached_property
     def tips(self) -> Ints:
-        """The nodes that have no children."""
+        """The indices of the nodes that have no children."""
         child_counts = np.bincount(self.parents + 1, minlength=len(self) + 1)[1:]
         return np.flatnonzero(child_counts == 0)
 
