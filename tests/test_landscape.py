@@ -186,14 +186,6 @@ def test_minus_9999_is_a_void_in_an_array():
     assert es.Landscape(heights=heights, spacing=50, **THIN).land().heights.min() == 100
 
 
-@pytest.mark.parametrize(("column", "has_sea"), [(20, False), (0, True)], ids=["lake", "coast"])
-def test_only_water_at_the_maps_edge_goes_on_beyond_it(column, has_sea):
-    heights = np.full((40, 40), 500.0)
-    heights[15:25, column : column + 6] = 400
-    land = es.Landscape(heights=heights, spacing=50, water=415, **THIN).land()
-    assert (land.height(9000.0, 0.0, as_drawn=True) < 415) == has_sea
-
-
 def test_a_map_has_the_true_heights_and_leaves_voids_blank():
     header = "ncols 3\nnrows 2\nxllcorner 0\nyllcorner 0\ncellsize 50\nNODATA_value -9999\n"
     Path("gully.asc").write_text(header + "100 110 -9999\n120 130 140\n")

@@ -185,16 +185,11 @@ class Land:
             np.minimum(bed[box], self.water - depth, out=bed[box], where=wet[box])
         return np.asarray(spline_filter(bed, 3, np.float32, "nearest"))
 
-    def height(self, x: Floats, y: Floats, as_drawn: bool = False) -> Floats:
-        """The height at (`x`, `y`), with small bumps added.
-
-        Off the map it sinks to its lowest, which is what a seed's choice of view relies on. But
-        `as_drawn` it sinks only to the lowest on the map's edge, so that only a coast has a sea.
-        """
+    def height(self, x: Floats, y: Floats) -> Floats:
+        """The height at (`x`, `y`), with small bumps added. Off the map it sinks to its lowest."""
         width, depth = self.extent
         across, down = self.spacing
-        edge = np.append(self._spline[[0, -1]], self._spline[:, [0, -1]])
-        lowest = edge.min() if as_drawn else min(self._spline.min(), self.relief[0])
+        lowest = min(self._spline.min(), self.relief[0])
 
         def at(x: Floats, y: Floats) -> Floats:
             z = np.empty(x.shape)

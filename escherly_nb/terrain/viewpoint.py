@@ -190,8 +190,7 @@ class Ground:
         return self.radii[:, None] * east_north(self.bearings)[:, None]
 
     def _height(self, xy: Floats) -> Floats:
-        east, north = self.camera.place[:2]
-        return self.land.height(xy[0] + east, xy[1] + north, as_drawn=True)
+        return self.land.height(xy[0] + self.camera.place[0], xy[1] + self.camera.place[1])
 
     @cached_property
     def z(self) -> Floats:
