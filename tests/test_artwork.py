@@ -12,6 +12,7 @@ from pictures import changed_share, difference
 import escherly_nb as es
 from escherly_nb.engine.gl.context import context, on_gl_thread
 from escherly_nb.engine.gl.runner import MOST_SCENES, LoadedScene, render_scene
+from escherly_nb.engine.piece.fields import idle_fields
 from escherly_nb.engine.plotting import rasterize_drawing
 from escherly_nb.impossible.faces import SOLIDS, fold
 from escherly_nb.impossible.tree.passes import Layer, Step
@@ -82,7 +83,8 @@ def test_a_style_is_data_to_copy_change_and_save():
         == tree
         == eval(repr(tree), vars(es) | {n: getattr(es, n) for n in dir(es)})
     )
-    assert (tree.traits["leaf_style"], tree.traits["solid"]) == ("custom", "sphere")
+    assert tree.traits["leaf_style"] == "custom"
+    assert "solid" in idle_fields(tree)
     assert (Tree(leaf_style=metal).faces() == Tree(leaf_style="metal").faces()).all()
     with pytest.raises(ValueError, match=r"^leaf_style: peak: opacty: .* did you mean 'opacity'"):
         Tree(leaf_style={"peak": {"opacty": 1}})

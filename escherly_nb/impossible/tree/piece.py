@@ -125,7 +125,7 @@ class ImpossibleTree(CubePiece, Stirred):
     leaves: Annotated[int | None, Field(ge=0, le=BINS), Control("Crown")] = None
     """How far the leaves reach in from the tips: 0 for a bare tree, and 16 for all the way."""
     solid: Annotated[Solid | None, Control("Crown", role="look")] = None
-    """The solid that the leaves fold into."""
+    """The solid that the leaves fold into, unless their style has its own."""
     branch_style: BranchStyle = None
     """How the limbs look and move: a name, or an ``es.Style``."""
     leaf_style: LeafStyle = None
@@ -180,8 +180,7 @@ class ImpossibleTree(CubePiece, Stirred):
 
     @property
     def _solid(self) -> Solid:
-        of_own_style = self.leaf_style.solid if isinstance(self.leaf_style, Style) else None
-        return of_own_style or self.solid or self.stream("solid").choose(LEAF_SOLIDS)
+        return self.solid or self.stream("solid").choose(LEAF_SOLIDS)
 
     @property
     def _inversion(self) -> Inversion:
