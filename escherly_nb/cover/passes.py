@@ -210,7 +210,8 @@ class Evening:
         around = [(-beyond, -beyond, 0, beyond), (width, -beyond, beyond, beyond)]
         around += [(0, -beyond, width, 0), (0, height, width, beyond)]
         blanks = [Decal(white, quad_around(box)) for box in around]
-        has_other_shape = max(size - scale * np.array(layout.sheet)) > 2  # pixels, past rounding
+        spare = size - scale * np.array(layout.sheet)
+        has_other_shape = spare.max() > 0.02 * max(size)  # which is more than rounding leaves
         on_top, textures = laid([*blanks, *decals] if layout.slug or has_other_shape else decals)
         textures["paints"] = paint_texture(backlit_paints(self.hues))
         halves = (-beyond, -beyond, fold, beyond), (fold, -beyond, beyond, beyond)

@@ -156,12 +156,7 @@ class Diagrams:
         half = math.pi * 1j * self.alpha / alpha
         middle = np.mean(ax.get_xlim())
         ends = [(middle + end.real, end.imag) for end in (half, -half)]
-        style = _line_style(ax) | {
-            "arrowstyle": "-|>",
-            "color": "black",
-            "shrinkA": 0,
-            "shrinkB": 0,
-        }
-        ax.annotate("", ends[0], ends[1], arrowprops=style, annotation_clip=False)
+        style = {"arrowstyle": "-|>", "color": "black", "shrinkA": 0, "shrinkB": 0}
+        ax.annotate("", ends[0], ends[1], arrowprops=_line_style(ax) | style, annotation_clip=False)
         ax.plot([], [], color="black", label="once round the spiral")
         add_legend(ax)

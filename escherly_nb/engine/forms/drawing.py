@@ -36,10 +36,11 @@ class ComplexMap(ABC):
 
 def _check_shapes(shapes: Any) -> None:
     """Only the first is looked at, which keeps a large drawing quick."""
-    if len(shapes) and np.size(shapes[0]) and np.shape(shapes[0])[1:] != (2,):
+    first = next(iter(shapes), ())
+    if np.size(first) and np.shape(first)[1:] != (2,):
         raise ValueError(
             "points: give a list of shapes, each a list of (x, y) pairs. One line is "
-            f"[[(0, 0), (1, 1)]], but the first shape here is {brief(shapes[0])}"
+            f"[[(0, 0), (1, 1)]], but the first shape here is {brief(first)}"
         )
 
 
