@@ -79,13 +79,20 @@ def compiled(rule):
     )
 
 
+def is_catch_all(rule, rules):
+    """Whether it always fits; or, if it has a weight, whether one of its rivals does."""
+    symbol = rule.head[0], len(rule.head[1])
+    rivals = [one for one in rules if one.weight and (one.head[0], len(one.head[1])) == symbol]
+    tried = rivals if rule.weight else [rule]
+    has_none = any(not (one.left or one.right or one.condition) for one in tried)
+    return has_none and not (rule.left or rule.right)
+
+
 def rewrite(word, rules, generations, ignore="", random=None):
     by_symbol = {}
     for rule in map(compiled, rules):
         own = by_symbol.setdefault((rule.head[0], len(rule.head[1])), [])
-        always_fit = [
-            n for n, one in enumerate(own) if not (one.left or one.right or one.condition)
-        ]
+        always_fit = [n for n, one in enumerate(own) if is_catch_all(one, rules)]
         own.insert(always_fit[0] if always_fit and (rule.left or rule.right) else len(own), rule)
     for _ in range(generations):
         luck = {}

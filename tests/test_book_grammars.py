@@ -102,6 +102,8 @@ def test_the_books_anabaena_divides_and_spaces_its_heterocysts():
 
 def test_a_rule_that_always_fits_waits_for_one_with_a_context():
     assert word("ABA", "A -> X; B < A -> Y") == "XBY"
+    weighted = "A(s) : s > 5 -> X : 1\nA(s) -> Y : 1\nB < A(s) -> Z"
+    assert word("A(1)BA(1)", weighted) == "YBZ"
 
 
 def test_a_recipe_of_format_1_keeps_its_contexts_first():

@@ -140,16 +140,22 @@ class Grammar(NamedTuple):
         """The numbers of its interpretation rules, or of the others, in the order to try them.
 
         That is from the top. But a rule that always fits would hide those with a context, so it
-        waits for them, and so do the rules below it that have none.
+        waits for them, and so do the rules below it that have none. Rules with weights are tried
+        as one, so if one of those always fits, they all wait.
         """
+        in_force = {n: rule for n, rule in enumerate(self.rules) if rule.interprets == interpreting}
+        weighted_catch_alls = {
+            rule.predecessor.symbol
+            for rule in in_force.values()
+            if rule.weight and not (rule.has_context or rule.condition)
+        }
         early: list[int] = []
         late: list[int] = []
         waiting = set()
-        for number, rule in enumerate(self.rules):
-            if rule.interprets != interpreting:
-                continue
+        for number, rule in in_force.items():
             symbol = rule.predecessor.symbol
-            if not rule.has_context and (self.contexts_first or not rule.condition):
+            always_fits = symbol in weighted_catch_alls if rule.weight else not rule.condition
+            if not rule.has_context and (self.contexts_first or always_fits):
                 waiting.add(symbol)
             (late if symbol in waiting and not rule.has_context else early).append(number)
         return early + late
