@@ -57,8 +57,11 @@ def _colonized_tree(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
 
 
 def _droste(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
-    """The scale was 4, even where that left an alpha frame's hole unfilled."""
-    return {"scale": 4.0} | fields if recipe.get("frame") == "alpha" else fields
+    """With an alpha frame, `reach` was ignored, and the scale was 4 even if the hole showed."""
+    if recipe.get("frame") != "alpha":
+        return fields
+    ignores_reach = fields.get("frame") == "alpha" and not fields.get("untwist")
+    return {"scale": 4.0} | fields | ({"reach": (1, 1)} if ignores_reach else {})
 
 
 def _l_system(definition: Any, recipe: Recipe, fields: Fields) -> Fields:

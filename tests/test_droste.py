@@ -464,6 +464,24 @@ def test_a_middle_that_was_given_stays_the_centre():
     assert fitted.but(center=(0.5, 0.5)) == given
 
 
+def test_a_hole_refuses_a_reach_that_would_hide_nothing():
+    with pytest.raises(ValueError, match="reach: .* crop the picture"):
+        es.Droste(image=HOLE, reach=(0.8, 0.8)).but(frame="alpha")
+
+
+def test_choosing_a_hole_in_a_panel_drops_the_reach():
+    edited = es.Droste(image=HOLE, reach=(0.8, 0.8))._edited({"frame": "alpha"})
+    assert edited == es.Droste(image=HOLE, frame="alpha")
+
+
+def test_a_format_1_hole_opens_without_the_reach_that_it_ignored():
+    Path("hole.png").write_bytes(HOLE.read_bytes())
+    Path("old.json").write_text(
+        '{"format": 1, "kind": "droste", "image": "hole.png", "frame": "alpha", "reach": [0.8, 1]}'
+    )
+    assert es.load("old.json") == es.Droste(image=HOLE, frame="alpha", scale=4)
+
+
 def test_a_scale_that_was_given_stays():
     droste = es.Droste(image=HOLE, frame="alpha", scale=4)
     assert droste.but(arms=2).scale == 4

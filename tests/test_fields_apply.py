@@ -49,6 +49,7 @@ MODES = {
         {"unrolled": True},
         {"image": PHOTO, "untwist": True},
         {"tiled": True},
+        {"mirrored": True},
     ],
     "warp": [{}, {"image": PHOTO, "map": "z + 0.2 / z"}],
     "shader": [

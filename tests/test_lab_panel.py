@@ -197,6 +197,10 @@ def test_save_stops_the_film_and_writes_that_moment_and_can_be_cancelled(lab):
     assert saved == es.Droste(moment=player.evaluate("r => r.player.now"))
     assert difference(seen, saved.render(len(seen))).mean() < 4
 
+    panel.get_by_label("Format").select_option(".pdf")
+    panel.get_by_label("Size", exact=True).select_option("85mm")
+    lab.until("panel._saver.size == '85mm'")
+
     panel.get_by_label("Format").select_option(".mp4")
     lab.until("panel._saver.format == '.mp4'")
     panel.get_by_label("Size", exact=True).select_option("2160")

@@ -377,6 +377,14 @@ def test_save_writes_the_stage_that_shows(format):
         assert difference(saved, shrunk(picture(panel), 300)).mean() < 1
 
 
+@pytest.mark.parametrize(("size", "width"), [(None, "160mm"), ("85mm", "85mm"), (1024, "160mm")])
+def test_save_gives_a_drawing_the_chosen_length(size, width):
+    panel = es.explore(es.TwistedGrid())
+    act(panel, "format", name="grid", format=".svg", size=size)
+    save(panel)
+    assert f'width="{width}"' in Path("grid.svg").read_text()
+
+
 @pytest.mark.slow
 @pytest.mark.gl
 @pytest.mark.parametrize("kind", ["droste", "l-system", "shader", "oscillators"])

@@ -53,7 +53,8 @@ if TYPE_CHECKING:
 
 DEFAULT_SCALE = 4.0
 LEAST_SCALE = 1.01
-GALLERY_FRAME = {"frame": "rectangle", "scale": 256, "center": MIDDLE, "reach": (1, 1), "turn": 0}
+WHOLE_REACH = (1.0, 1.0)
+GALLERY_FRAME = dict(frame="rectangle", scale=256, center=MIDDLE, reach=WHOLE_REACH, turn=0)
 
 Reach = Annotated[float, Field(ge=0.001, le=1)]
 Offset = Annotated[float, Field(ge=-100, le=100)]
@@ -89,6 +90,7 @@ class Droste(Moving):
         ),
         When("scenery", "if there is no image", lambda piece: piece.image is None),
         When("reach", "if the frame is not alpha", lambda piece: piece.frame != "alpha"),
+        When("feather", "with no hole or mirroring", lambda piece: piece._can_feather),
         When("frame", "if untwist is off", lambda piece: not piece.untwist),
         When("poles spread", "if the view is not unrolled", lambda piece: not piece.unrolled),
         When("poles", "if tiled is off", lambda piece: not piece.tiled),
@@ -111,8 +113,7 @@ class Droste(Moving):
     center: Annotated[tuple[Share, Share], Control("Frame", (0, 1), 0.005, kind="place")] = MIDDLE
     """Where the copies converge, as fractions from the top left."""
     reach: Annotated[tuple[Reach, Reach], Control("Frame", (0.1, 1), 0.005, varies=False)] = (
-        1.0,
-        1.0,
+        WHOLE_REACH
     )
     """The frame's width and height. At 1 it is as large as the picture allows."""
     inner: Annotated[Box | None, Field(exclude=True), Control(hidden=True)] = None
@@ -206,6 +207,10 @@ class Droste(Moving):
         """With an alpha frame and no `scale`, the hole sets the scale, and any missing centre."""
         if self.frame != "alpha" or self.image is None or self.untwist:
             return self
+        if self.reach != WHOLE_REACH:
+            raise ValueError(
+                "reach: with frame='alpha' the whole picture is used; crop the picture instead"
+            )
         if "scale" in self.model_fields_set:
             if isinstance(self.image, Input):
                 self._read()  # which refuses a picture that has no hole
@@ -242,9 +247,11 @@ class Droste(Moving):
         return type(self)(**{name: value for name, value in self if name not in names})
 
     def _edited(self, changes: Mapping[str, Any]) -> Self:
-        """The gallery brings the frame that it was drawn for."""
+        """The gallery brings the frame that it was drawn for, and a hole takes no `reach`."""
         is_gallery = changes.get("scenery") == "gallery" and self.image is None
         fitting = GALLERY_FRAME if is_gallery else {}
+        if changes.get("frame") == "alpha":
+            fitting = {"reach": WHOLE_REACH}
         return self.but(**{**fitting, **changes})
 
     def __repr_args__(self) -> list[tuple[str | None, Any]]:
@@ -305,8 +312,13 @@ class Droste(Moving):
         return untwisted(*twist, self.arms, self.repeats) if self.untwist else twist
 
     @property
+    def _can_feather(self) -> bool:
+        return not self.mirrored and (self.frame != "alpha" or self.untwist)
+
+    @property
     def _needs_shader(self) -> bool:
-        return bool(self.corners or self.feather or self.mirrored or self.levels or self.tiled)
+        is_feathered = self.feather and self._can_feather
+        return bool(self.corners or is_feathered or self.mirrored or self.levels or self.tiled)
 
     @property
     def aspect(self) -> float:

@@ -75,8 +75,9 @@ export function savePage(page, link, atRest) {
   const name = add(line, "input", "file-name", { ariaLabel: "File name", spellcheck: false });
   const format = add(line, "select", "format", { ariaLabel: "Format" });
   const size = add(line, "select", "size", { ariaLabel: "Size" });
+  const chosenSize = () => +size.value || size.value || null; // pixels, a length, or the page's
   const choose = () =>
-    link.send({ do: "format", name: name.value, format: format.value, size: +size.value || null });
+    link.send({ do: "format", name: name.value, format: format.value, size: chosenSize() });
   name.onchange = format.onchange = size.onchange = choose;
   name.onkeydown = ({ key }) => key === "Enter" && (choose(), atRest({ do: "save" }));
   // The second click of a double click must not land on Cancel, so that has a place of its own.
@@ -101,7 +102,7 @@ export function savePage(page, link, atRest) {
       if (!typing(name)) name.value = state.name;
       name.placeholder = state.stem;
       fillMenu(format, pairs(state.formats), state.format);
-      const sizes = state.sizes.map((n) => (n ? [n, `${n} px`] : ["", "for print"]));
+      const sizes = state.sizes.map((n) => (n ? [n, +n ? `${n} px` : n] : ["", "for print"]));
       fillMenu(size, sizes, state.size ?? "");
       size.hidden = !sizes.length;
       running.hidden = state.progress === null;

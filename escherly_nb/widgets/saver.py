@@ -17,6 +17,8 @@ from .worker import Worker
 
 STILL_SIZES = (1024, 2048, 4096, 8192)
 FILM_SIZES = (480, 720, 1080, 2160)
+PAPER_SIZES = ("55mm", "85mm", "120mm", "160mm", "210mm", "297mm", "420mm")
+"""For an SVG or a PDF. Like the others, each is the longer side."""
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,13 @@ class Saver:
         self._show = show
         self.name = ""
         self.format = ".png"
-        self.size: int | None = None
+        self.size: int | str | None = None
         self.worker = Worker(self._failed)
         self._status: dict[str, Any] = {"note": "", "failed": False, "progress": None}
         self._last: tuple[object, Path] | None = None
         self._about: Card | None = None
 
-    def choose(self, name: str, format: str, size: int | None) -> None:
+    def choose(self, name: str, format: str, size: int | str | None) -> None:
         """A suffix in the name and the menu of formats follow each other."""
         typed = Path(name.strip())
         if typed.suffix.lower() in FORMATS:
@@ -64,7 +66,9 @@ class Saver:
             sizes = [None, *STILL_SIZES] if piece.page() and not shot.stage else [*STILL_SIZES]
         elif format in FILM_WRITERS:
             sizes = [*FILM_SIZES]
-        usual = sizes[1] if sizes and None not in sizes else None
+        elif format in (".svg", ".pdf") and not piece.page() and not shot.stage:
+            sizes = [*PAPER_SIZES]
+        usual = FORMATS[format].usual_size if sizes and None not in sizes else None
         words = [piece.kind, str(getattr(piece, "seed", ""))[:18], shot.stage or ""]
         return {
             "formats": [name for name in formats if name != ".jpeg" or name == format],
@@ -112,7 +116,7 @@ class Saver:
     def _failed(self, error: Exception) -> None:
         self.refresh(note=reason(error), failed=True, progress=None)
 
-    def _write(self, shot: Shot, wanted: Path, size: int | None) -> None:
+    def _write(self, shot: Shot, wanted: Path, size: Any) -> None:
         watcher = WATCHER.get()
         if watcher:
             watcher.report = self._progressed
