@@ -45,14 +45,14 @@ def _book_cover(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
 
 
 def _colonized_tree(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
-    """What lay beyond the default influence was left bare, as it is with a given influence."""
-    from .plants.piece import MAX_STEPS
+    """A silhouette had the usual default influence, and what lay beyond that was left bare."""
+    from .plants.piece import LEAST_INFLUENCE, MAX_STEPS
 
     has_own_shape = recipe.get("points") or recipe.get("silhouette")
     if fields.get("influence") or not has_own_shape:
         return fields
     tree = definition(**fields)
-    influence = tree._influence()
+    influence = max(tree._influence(), LEAST_INFLUENCE)
     return fields | {"influence": influence} if influence <= MAX_STEPS else fields
 
 

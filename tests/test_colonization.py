@@ -125,6 +125,23 @@ def test_a_silhouette_is_filled_the_right_way_up(mode, ground, ink):
     assert KDTree(tree.grow().positions).query(tree.cloud())[0].max() < 0.013
 
 
+def test_limbs_go_round_a_small_hole_in_a_silhouette():
+    y, x = np.ogrid[1:-1:200j, -1:1:200j]
+    from_middle = np.hypot(x, y)
+    disc = (from_middle < 0.9) & (from_middle > 0.15)
+    tree = es.ColonizedTree(silhouette=disc, dimensions=2, trunk=0)
+    nodes = KDTree(tree.grow().positions)
+    assert nodes.query((0, 0.5))[0] > 0.06  # the hole's radius is 0.083
+
+
+def test_a_format_1_silhouette_keeps_its_long_influence():
+    image = Image.new("L", (60, 60), 255)
+    ImageDraw.Draw(image).ellipse((5, 5, 55, 55), 0)
+    image.save("disc.png")
+    Path("old.json").write_text('{"format": 1, "kind": "colonized-tree", "silhouette": "disc.png"}')
+    assert es.load("old.json").traits["influence"] == 24
+
+
 def test_a_blank_silhouette_is_refused():
     with pytest.raises(ValueError, match="blank"):
         es.ColonizedTree(silhouette=np.ones((9, 9)))

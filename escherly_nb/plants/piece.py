@@ -210,6 +210,10 @@ Lean = Annotated[float, Field(ge=-2, le=2)]
 MAX_STEPS = 10_000
 Steps = Annotated[float, Field(gt=0, le=MAX_STEPS)]
 
+LEAST_INFLUENCE = 24
+"""The least default influence, in steps."""
+LEAST_INFLUENCE_IN_SHAPE = 6
+"""The same in a silhouette, where a longer one would pull limbs across the holes."""
 ROOT_TURN = 2.4
 """Radians from one root to the next: the golden angle, rounded as released seeds have it."""
 RANGES = {"width": (0.7, 1.25), "trunk": (0.18, 0.34), "bulge": (0.45, 0.75)}
@@ -264,7 +268,7 @@ class ColonizedTree(Grown):
     step: Annotated[float, Field(ge=1e-4, le=1), Control("Growth", (0.004, 0.04), 0.001)] = 0.008
     """The length of a segment, as a fraction of the attractors' extent."""
     influence: Annotated[Steps | None, Control("Growth", (2, 60), 0.5)] = None
-    """The distance in steps within which an attractor pulls. By default 24, or more if sparse."""
+    """How far an attractor pulls, in steps. By default 24, 6 in a silhouette, more if sparse."""
     kill: Annotated[Steps, Control("Growth", (0.5, 10), 0.1)] = 1.5
     """The distance in steps from a node within which an attractor is removed."""
     tropism: Annotated[tuple[Lean, Lean], Control("Growth", (-0.8, 0.8), 0.01, kind="arrow")] = (
@@ -337,7 +341,8 @@ class ColonizedTree(Grown):
         some = points[:: 1 + len(points) // 200]
         to_eighth_nearest = KDTree(points).query(some, [min(8, len(points))])[0]
         apart = np.median(to_eighth_nearest) / self._extent
-        return float(max(24, np.ceil(2.5 * apart / self.step), 2 * self.kill))
+        least = LEAST_INFLUENCE if self.silhouette is None else LEAST_INFLUENCE_IN_SHAPE
+        return float(max(least, np.ceil(2.5 * apart / self.step), 2 * self.kill))
 
     def _roots(self, points: Floats, extent: float) -> Floats:
         if self.roots is not None:
