@@ -207,6 +207,14 @@ def test_a_pictures_noise_diffuses_at_the_stated_rate_and_its_loop_closes():
     assert apart(looped.phases_at(1.99999), looped.phases_at(0)) < 0.01
 
 
+@pytest.mark.parametrize(
+    ("graph", "lines"), [(networkx.cycle_graph(30), 60), (networkx.complete_graph(60), 0)]
+)
+def test_the_stage_of_phases_draws_edges_unless_they_would_merge(graph, lines):
+    *edges, _discs = es.Oscillators(graph=graph).plot("phases").collections
+    assert sum(len(one.get_segments()) for one in edges) == lines
+
+
 def test_the_stage_of_phases_names_the_nodes():
     piece = es.Oscillators(graph=networkx.path_graph(["ash", "elm", "oak"]))
     assert [text.get_text() for text in piece.plot("phases").texts] == ["ash", "elm", "oak"]

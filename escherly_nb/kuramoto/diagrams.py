@@ -30,7 +30,9 @@ HALF_TURNS = {-1: r"$-\pi$", 0: "0", 1: r"$\pi$", 2: r"$2\pi$"}
 MOST_SHOWN = 1000
 """The most times, or nodes, in a picture of a run."""
 FEW_NODES = 24
-"""A picture of no more nodes than this has room for their names and edges."""
+"""A picture of no more nodes than this has room for their names."""
+MOST_EDGES = 1000
+"""More edges than this would merge into a grey patch."""
 LETTERS_PER_SQUARE_INCH = 6
 """Names with more letters than fit at this density are listed under numbered discs."""
 EDGE_WIDTHS = 0.2, 1.5
@@ -95,19 +97,28 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
     positions: (N, 2) places.
     ax: the Axes to draw into. By default, a new figure's.
     """
+    return plot_network(phases, positions, None, axes_or_new(ax))
+
+
+def plot_network(phases: ArrayLike, positions: ArrayLike, graph: Any, ax: Axes) -> Axes:
+    """The discs of `plot_phases`. If there is room, they are smaller, with a `graph` under them."""
     nodes = node_names(None, phases)
     phases = checked_theta0(phases, nodes)
-    ax = axes_or_new(ax)
     places = checked_positions(positions, len(phases), nodes)
     is_few = len(places) <= FEW_NODES
     apart = spacing(places)
-    width = apart * (0.35 if is_few else 1.1)
+    width = 1.1 * apart
+    if graph is not None and graph.nnz <= 2 * MOST_EDGES:  # an edge has an entry each way
+        width = 0.6 * apart
+        _plot_edges(graph, places, ax)
+    if is_few:
+        width = 0.35 * apart
     discs = EllipseCollection(
         width, width, 0, units="xy", offsets=places, offset_transform=ax.transData
     )
     discs.set(array=phases % (2 * np.pi), **PHASE_COLORS)
     ax.add_collection(discs)
-    discs.set(edgecolor="grey", linewidth=0.5 * is_few)
+    discs.set(edgecolor="grey", linewidth=0.5 * (width < apart))
     _name_points(nodes, places, width / 2, ax)
     left, bottom = places.min(axis=0) - 1.1 * apart
     right, top = places.max(axis=0) + 1.1 * apart
@@ -117,14 +128,13 @@ def plot_phases(phases: ArrayLike, positions: ArrayLike, ax: Axes | None = None)
     return ax
 
 
-def plot_edges(graph: Any, places: Floats, ax: Axes) -> None:
-    """Lines under the discs of `plot_phases`, if those are few enough to leave them room."""
-    if graph is not None and len(places) <= FEW_NODES:
-        edges = graph.nonzero()
-        weights = abs(graph.toarray()[edges])
-        widths = np.interp(weights, (0, weights.max(initial=0)), EDGE_WIDTHS)
-        ends = places[np.transpose(edges)]
-        ax.add_collection(LineCollection(list(ends), color="silver", linewidths=widths, zorder=0))
+def _plot_edges(graph: Any, places: Floats, ax: Axes) -> None:
+    edges = graph.tocoo()
+    weights = abs(edges.data)
+    widths = np.interp(weights, (0, weights.max(initial=0)), EDGE_WIDTHS)
+    widths *= min(1, np.sqrt(FEW_NODES / len(places)))
+    ends = places[np.transpose(edges.coords)]
+    ax.add_collection(LineCollection(list(ends), color="silver", linewidths=widths, zorder=0))
 
 
 def _phase_bar(colored: Any, ax: Axes, label: str) -> None:

@@ -478,8 +478,10 @@ class Oscillators(Stirred):
             names = self._node_names
             values = self.phases_at()
             named: Any = dict(zip(names, values, strict=True)) if names else values
-            diagrams.plot_phases(named, self.model.positions, ax)
-            diagrams.plot_edges(self.model.graph, self.model.positions, ax)
+            # A large built-in graph is regular, and its waves show best in discs that touch.
+            is_regular = isinstance(self.graph, str) and len(values) > diagrams.FEW_NODES
+            graph = None if is_regular else self.model.graph
+            diagrams.plot_network(named, self.model.positions, graph, ax)
 
         return {
             "frequencies": lambda ax: diagrams.plot_frequencies(self.model.omega, ax),
