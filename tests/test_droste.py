@@ -465,7 +465,7 @@ def test_a_middle_that_was_given_stays_the_centre():
 
 
 def test_a_hole_refuses_a_reach_that_would_hide_nothing():
-    with pytest.raises(ValueError, match="reach: .* crop the picture"):
+    with pytest.raises(ValueError, match=r"reach: .* crop the picture"):
         es.Droste(image=HOLE, reach=(0.8, 0.8)).but(frame="alpha")
 
 

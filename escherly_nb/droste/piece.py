@@ -54,7 +54,7 @@ if TYPE_CHECKING:
 DEFAULT_SCALE = 4.0
 LEAST_SCALE = 1.01
 WHOLE_REACH = (1.0, 1.0)
-GALLERY_FRAME = dict(frame="rectangle", scale=256, center=MIDDLE, reach=WHOLE_REACH, turn=0)
+GALLERY_FRAME = {"frame": "rectangle", "scale": 256, "center": MIDDLE, "reach": (1, 1), "turn": 0}
 
 Reach = Annotated[float, Field(ge=0.001, le=1)]
 Offset = Annotated[float, Field(ge=-100, le=100)]

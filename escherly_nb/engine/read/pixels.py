@@ -80,7 +80,7 @@ def to_rgba(array: ArrayLike) -> Raster:
     if pixels.dtype == object:
         raise ValueError(
             "give a file, a Pillow image, an array or a piece; "
-            "save a matplotlib Figure as a PNG or an SVG first"
+            "save a matplotlib Figure as a PNG first, and likewise a stage's diagram"
         )
     if not shaped or pixels.dtype.kind not in "buif":
         raise ValueError(
