@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .engine.catalog import BUILT_IN, piece_class
-from .engine.checks import check_choice, suggest
+from .engine.checks import check_choice, suggest, whole_number
 from .engine.piece import Piece
 from .engine.read.files import Access, Input, array_file, existing_file, on_network, read_array_file
 from .engine.read.places import find_input
@@ -30,7 +30,8 @@ def load(path: PathLike, files: Mapping[str, PathLike] | None = None, /, **suppl
     files: files to use in place of its inputs, by their saved names, as {"old.jpg": "new.jpg"}.
     supplied: fields to replace. Use one to supply an input that has moved or was an array.
         For a field that holds another piece, as a cover's ``front`` does, a dict replaces only
-        some of that piece's fields: ``front={"image": array}``.
+        some of that piece's fields: ``front={"image": array}``. For a list, the dict's keys count
+        from 0: ``layers={0: {"piece": array}}``.
     """
     file = existing_file(path)
     with _errors_prefixed_with(file):
@@ -109,7 +110,7 @@ class _Loader:
         """A saved value, or what is supplied in its place. A dict may replace only some inputs."""
         if depth > MAX_NESTING:
             raise ValueError(f"{name}: the recipe is nested more than {MAX_NESTING} deep")
-        holds_parts = isinstance(value, dict) and (is_piece(value) or _digests(value))
+        holds_parts = is_piece(value) or _digests(value)
         merges = isinstance(supplied, dict) and holds_parts and not is_input(value)
         if supplied is not _NOT_SUPPLIED and not merges:
             return supplied
@@ -119,7 +120,12 @@ class _Loader:
         if is_piece(value):
             return self.piece(value, given, depth + 1, name)
         if isinstance(value, list):
-            return [self._restored(name, item, _NOT_SUPPLIED, depth + 1) for item in value]
+            for number in given:
+                whole_number(name, number, 0, len(value) - 1)
+            return [
+                self._restored(name, item, given.get(number, _NOT_SUPPLIED), depth + 1)
+                for number, item in enumerate(value)
+            ]
         if not isinstance(value, dict):
             return value
         return {
@@ -145,6 +151,8 @@ class _Loader:
             advice += f", or the flag --{name.replace('_', '-')}"
         elif saved:
             advice = f'supply it with es.load(path, {{"{file_name}": ...}})'
+        else:
+            advice += ", as help(es.load) shows"
         if not isinstance(saved, str) or on_network(saved):
             raise ValueError(f"{name}: this input was not a file on this machine; {advice}")
         found = find_input(sha256, saved, self._file)

@@ -216,3 +216,15 @@ def test_a_recipe_that_arrays_make_too_long_says_what_to_do(monkeypatch):
     landscape = es.Landscape(heights=np.arange(400.0).reshape(20, 20))
     with pytest.raises(ValueError, match="so give a file in its place"):
         landscape.save("hills.json")
+
+
+@pytest.mark.filterwarnings("ignore:layers.*cannot go into a recipe")
+def test_an_array_in_one_layer_can_be_supplied_again():
+    array = np.eye(8)
+    poster = es.Layers([es.Text("Hi"), es.Layer(array, box=(0, 0, 0.5, 0.5))])
+    path = poster.save("poster.json")
+    with pytest.raises(ValueError, match=r"layers=\.\.\.\), as help"):
+        es.load(path)
+    assert es.load(path, layers={1: {"piece": array}}) == poster
+    with pytest.raises(ValueError, match=r"layers: .*0 to 1"):
+        es.load(path, layers={2: {"piece": array}})
