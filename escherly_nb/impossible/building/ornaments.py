@@ -124,7 +124,7 @@ def house(site: Site, long: float, wide: float, height: float, style: Roof) -> N
     rim = CrossSection.square((2 * long + 0.12, 2 * wide + 0.12), center=True)
     site.add("roof", (rim - rim.offset(-0.24)).extrude(0.26).translate((0, 0, height - 0.08)))
     cupola = np.multiply(ROOF_PROFILES[style], 0.66 * wide) - (0, 0.15)
-    finial = np.add(FINIAL, cupola[-1])  # without one, a dome in ink looks like a hole
+    finial = np.add(FINIAL, cupola[-1])
     place = wide - long, 0, height
     site.add("roof", turned(cupola).translate(place))
     site.add("gilt", turned(finial, 6).translate(place), printed=False)

@@ -39,6 +39,8 @@ from .traffic import Traffic
 
 BuildingShading = Literal["lit", "flat", "ink"]
 MARGIN = 0.045
+LIT_SIDE = 2, -1, 0
+"""In ink, the way that the bare side of a dome or a tree faces."""
 LINES_ACROSS = 250
 
 
@@ -124,18 +126,25 @@ class BuildingView:
         return Drawing([polygons], mesh.background, self.bounds)
 
     def _engraving(self, phase: float | None) -> Drawing:
-        """Each surface is cut as if it looked along an axis, and a round one has only two sides."""
+        """Each surface is cut as if it looked along an axis, and a round one has only two sides.
+
+        A curved one is bare but for a crescent of shade, or a dome would look like a hole.
+        """
         triangles, materials, surfaces = self._with_traffic(phase)
         solid = self.building.triangles
         count = len(solid.faces)
         rounded = solid.made_of(*ROUNDED)
         leaning = abs(solid.normals) * np.where(rounded[:, None], (1, 1, 0.01), (1, 1, 0.7))
+        is_curved = rounded & (leaning[:, :2].min(axis=1) > 0.01)
+        leaning[is_curved] = 0, 1, 0
+        is_bare = is_curved & (solid.normals @ LIT_SIDE > 0)
         # What moves is cut as if it looked along y, and is never rounded.
         for_traffic = 0, len(triangles) - count
         normals = np.eye(3)[np.pad(leaning.argmax(axis=1), for_traffic, constant_values=1)]
         solids = np.pad(np.where(rounded, solid.parts, -1), for_traffic, constant_values=-1)
         surfaces[:count] //= 3
         darkness = np.take([DARKNESS[name] for name in MATERIALS], materials)
+        darkness[np.flatnonzero(is_bare)] = 0
         paper, ink = self.colors.paper_and_ink(self.background)
         engraver = Engraver(self.bounds, self.camera, ink, is_dark(paper), LINES_ACROSS)
         facets = Facets(triangles @ self.camera.T, normals, surfaces, darkness, solids)
