@@ -135,7 +135,7 @@ class Droste(Moving):
     repeats: Annotated[int, Field(ge=1, le=64), Control("Spiral", (1, 8))] = 1
     """How many times the picture is repeated round the centre."""
     poles: Annotated[int, Field(ge=1, le=2), Control("Spiral")] = 1
-    """The number of poles. With 2, the spiral winds out of one point and into another."""
+    """The number of centres, or poles. With 2, the spiral winds from one into the other."""
     tiled: Annotated[bool, Control("Spiral", varies=False)] = False
     """Whether to repeat the two poles, in an endless row."""
     spread: Annotated[float, Field(ge=0.001, le=100), Control("Spiral", (0.1, 1), 0.01)] = 0.5
@@ -153,7 +153,7 @@ class Droste(Moving):
     period: Annotated[
         Period, Control("View", (1, 30), 0.5, role="view", unit="s", varies=False)
     ] = None
-    """Seconds to zoom in by one copy. By default 6, or fitted to your film."""
+    """Seconds to zoom in by one copy. By default 6, or fitted to the `seconds` you save."""
     grid: Annotated[bool, Control("Look", role="look", varies=False)] = False
     """Whether to draw a grid of squares over the picture, as Escher did."""
     filter: Annotated[Filter, Control("Look", role="look", varies=False)] = "smooth"

@@ -105,7 +105,7 @@ class LSystem(Grown):
     dialect: Annotated[Dialect | None, Control("Grammar", varies=False)] = None
     """The rules' notation. By default "plain", or "book" if they need more."""
     contexts_first: Annotated[bool, Control(hidden=True, varies=False)] = False
-    """Whether rules with a context always come first."""
+    """Whether rules with a context also precede those with a condition."""
     generations: Annotated[int, Field(ge=0, le=1000), Control("Grammar", (1, 9))] = 6
     """How many times the word is rewritten."""
     angle: Annotated[float, Control("Turtle", (0, 180), 0.5, unit="°")] = 22.5
