@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import escherly_nb as es
+from escherly_nb.batches.survey import outlier_reasons
 from escherly_nb.cli import main
 from escherly_nb.engine.workers import processes
 from escherly_nb.engine.write.files import write_csv
@@ -45,6 +46,11 @@ def test_rarity_counts_values_and_ranges_but_not_names(dice):
 
 def test_outliers_are_flagged_with_the_reason(dice):
     assert dice.outliers().column("outlier") == ["weight 900 is high", "face gold is rare"]
+
+
+def test_an_extreme_number_is_an_outlier_among_few_values_and_a_minority_is_not():
+    assert outlier_reasons("n", [*range(5)] * 10 + [1000]) == [""] * 50 + ["n 1000 is high"]
+    assert not any(outlier_reasons("pips", [0] * 97 + [1] * 3))
 
 
 def test_search_by_value_list_range_or_function(dice):

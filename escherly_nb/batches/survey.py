@@ -111,17 +111,20 @@ def _range_label(numbers: Any) -> str:
 
 def outlier_reasons(name: str, values: Sequence[Any]) -> list[str]:
     """For each of a trait's `values`, why it is an outlier, or "" if it is not."""
-    if not is_continuous(values):
-        counts = Counter(values)
-        few = RARE_SHARE * len(values)
-        return [f"{name} {value} is rare" if counts[value] <= few else "" for value in values]
-    gaps = np.asarray(values, float) - np.median(values)
+    counts = Counter(values)
+    few = 0 if is_continuous(values) else RARE_SHARE * len(values)
+    reasons = [f"{name} {value} is rare" if counts[value] <= few else "" for value in values]
+    if not all(isinstance(value, Real) for value in counts):
+        return reasons
+    numbers = np.asarray(values, float)
+    gaps = numbers - np.median(numbers)
     # These factors turn the median gap, or else the mean gap, into a standard deviation.
-    limit = OUTLIER_DEVIATIONS * (1.4826 * np.median(abs(gaps)) or 1.2533 * abs(gaps).mean())
-    return [
-        f"{name} {value:.6g} is {'high' if gap > 0 else 'low'}" if abs(gap) > limit else ""
-        for value, gap in zip(values, gaps, strict=True)
-    ]
+    deviation = 1.4826 * np.median(abs(gaps))
+    if not deviation:  # most seeds agree. With few values, that does not make the rest extreme
+        deviation = 1.2533 * abs(gaps).mean() if is_continuous(values) else np.inf
+    for n in np.flatnonzero(abs(gaps) > OUTLIER_DEVIATIONS * deviation):
+        reasons[n] = reasons[n] or f"{name} {numbers[n]:.6g} is {'high' if gaps[n] > 0 else 'low'}"
+    return reasons
 
 
 # The traits of many seeds, without their pictures.
@@ -142,10 +145,13 @@ class Survey:
     same value. A numeric trait with more than 12 values is counted in 10 ranges. Two traits that
     always go together are both counted.
 
-    A seed is an outlier in either of two cases. One of its numbers lies over 4 standard deviations
-    from the median of all seeds. Or one of its values is shared by at most 0.2% of the seeds, which
-    takes 500 seeds or more. Text that mostly differs, such as a date, never counts. That standard
-    deviation is estimated from the median distance to the median, so outliers do not inflate it.
+    A seed is an outlier in either of two cases:
+
+    - One of its numbers lies over 4 standard deviations from the median of all seeds. The standard
+      deviation is estimated from the median distance to the median, so outliers do not inflate it.
+      This is skipped for a trait with 12 values or fewer, if most seeds have the same one.
+    - One of its values is shared by at most 0.2% of the seeds, which takes 500 seeds or more. This
+      is skipped for numbers with over 12 values, and for text that mostly differs, such as a date.
     """
 
     piece: Piece
@@ -255,7 +261,10 @@ class Survey:
 def survey(
     piece: Piece, seeds: Iterable[Any] = range(1000), executor: Executor | None = None
 ) -> Survey:
-    """The traits of `piece` for each of `seeds`, on all cores or on `executor`."""
+    """The traits of `piece` for each of `seeds`, on all cores or on `executor`.
+
+    ``help`` on the result says how rarity and outliers are worked out.
+    """
     outcomes = _gather(piece, seed_list(piece, seeds), executor)
     failed = {seed: why for seed, why in outcomes.items() if isinstance(why, str)}
     if failed:
