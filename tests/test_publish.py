@@ -101,6 +101,14 @@ def test_forty_figures_scroll_there_and_back_with_none_blank(visit):
     assert players.count() == 40
 
 
+@pytest.mark.browser
+def test_a_wide_formula_is_whole_on_a_phone(visit):
+    wide = " + ".join(f"x_{n}" for n in range(16))
+    assert main(["publish", notebook("a.ipynb", f"# A\n\n$${wide}$$"), "-o", "a.html"]) == 0
+    box = visit("a.html", (320, 700)).page.locator(".equation svg").bounding_box()
+    assert 200 < box["x"] + box["width"] <= 320
+
+
 def test_a_cell_that_fails_is_named_and_the_older_page_stays(capsys):
     Path("a.html").write_text("older")
     assert (
