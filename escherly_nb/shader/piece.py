@@ -108,9 +108,7 @@ class Shader(Moving):
     kind = "shader"
     default_palette = "lagoon"
     applies = (
-        When(
-            "uniforms", "to a source that reads your own uniforms", lambda shader: shader.uniforms
-        ),
+        When("uniforms", "once you give some uniforms", lambda shader: shader.uniforms),
         When("palette", "if the source reads the palette", lambda shader: shader._reads("palette")),
     )
 

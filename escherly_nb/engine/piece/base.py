@@ -317,7 +317,7 @@ class Moving(Piece):
     """A piece whose still can be any moment of its film."""
 
     moment: Annotated[StillTime, Control(hidden=True, role="view")] = None
-    """The time of the still, in seconds. By default 0, or once it has finished growing."""
+    """The time of the still, in seconds. By default 0, but a plant is shown fully grown."""
 
 
 class Stirred(Piece):
