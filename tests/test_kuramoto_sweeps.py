@@ -228,3 +228,11 @@ def test_a_saved_run_on_a_list_of_edges_can_be_run_again(weight):
     back = k.Run.load(run.save("run.npz"))
     again = k.simulate(graph=edges, times=back.times, **back.parameters)
     assert (again.phases == run.phases).all()
+
+
+def test_many_curves_get_a_colour_bar_and_no_legend():
+    across = {"lag": np.linspace(0, 1.2, 25)}
+    swept = es.kuramoto.sweep([0, 1], None, [0, 1], duration=1, across=across)
+    ax = swept.plot(stage="curves")
+    assert ax.get_legend() is None
+    assert ax.child_axes[0].get_ylim() == pytest.approx((0, 1.2))

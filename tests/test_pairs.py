@@ -92,7 +92,7 @@ def coil():
     [
         ({"partner": "fsh"}, "no file and no creature.*fish"),
         ({"partner": "fish", "symmetry": "p4"}, "touch its own kind"),
-        ({"fade": "down", "geometry": "spiral"}, "needs the plane"),
+        ({"fade": "down", "geometry": "spiral"}, "cannot be a disc, a spiral"),
         ({"fade": "down", "symmetry": "pg"}, "shifts alone"),
         ({"motif": coil(), "partner": coil(), "upright": True}, "cannot interlock"),
     ],

@@ -385,6 +385,13 @@ def test_save_gives_a_drawing_the_chosen_length(size, width):
     assert f'width="{width}"' in Path("grid.svg").read_text()
 
 
+def test_save_gives_a_stage_the_chosen_length():
+    panel = es.explore(es.ImpossibleFigure(), stage="loops")
+    act(panel, "format", name="loops", format=".svg", size="85mm")
+    save(panel)
+    assert 'width="240.94' in Path("loops.svg").read_text()  # in points
+
+
 @pytest.mark.slow
 @pytest.mark.gl
 @pytest.mark.parametrize("kind", ["droste", "l-system", "shader", "oscillators"])

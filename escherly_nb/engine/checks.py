@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import re
 import reprlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from decimal import Decimal
@@ -63,7 +64,8 @@ def explain(error: ValidationError, fields: Iterable[str]) -> str:
         elif fault["type"] == "tuple_type" and not item:
             cause = f"give a list of values, and not {brief(fault['input'])} alone"
         else:
-            cause = f"{item}{fault['msg'].removeprefix('Input ')}, not {brief(fault['input'])}"
+            wanted = re.sub("^Input |, (unable to|got a number).*", "", fault["msg"])
+            cause = f"{item}{wanted}, not {brief(fault['input'])}"
         lines.setdefault(name, f"{name}: {cause}" if name else cause)
     return "\n".join(lines.values())
 

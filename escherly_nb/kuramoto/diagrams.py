@@ -3,8 +3,9 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib import colormaps, rcParams
+from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import EllipseCollection, LineCollection
 from numpy.typing import ArrayLike
 
@@ -40,7 +41,7 @@ EDGE_WIDTHS = 0.2, 1.5
 FEW_TIMES = 10
 """A run that stores no more times than this is shown as dots. Lines would invent the rest."""
 FEW_CURVES = 4
-"""More curves than this are coloured in order, from dark to light."""
+"""More curves than this are coloured by their values, with a colour bar in place of a legend."""
 ORDER_LIMITS = 0, 1.04
 """An axis of r goes a little past 1, or its frame would hide perfect order."""
 BAR_BOX = 1.03, 0, 0.04, 1
@@ -268,9 +269,11 @@ def plot_curves(sweep: "Sweep", label: str | None, ax: Axes) -> None:
     names = [label or "simulated"]
     if sweep.across:
         names = [f"{_across_label(sweep)} = {value:g}" for value in sweep.values]
-    if len(names) > min(FEW_CURVES, len(rcParams["axes.prop_cycle"])):
-        shades = colormaps["viridis"](np.linspace(0, 0.9, len(names)))
-        ax.set_prop_cycle(color=shades)
+    has_color_bar = len(names) > min(FEW_CURVES, len(rcParams["axes.prop_cycle"]))
+    if has_color_bar:
+        shades = ScalarMappable(cmap="viridis")
+        ax.set_prop_cycle(color=shades.to_rgba(sweep.values))
+        ax.figure.colorbar(shades, cax=key_beside(ax, BAR_BOX), label=_across_label(sweep))
     for column, name in enumerate(names):
         style: dict[str, Any] = {"markersize": 4 * mark_scale(ax), "linewidth": 1}
         for way, runs in sweep._ways.items():
@@ -279,7 +282,7 @@ def plot_curves(sweep: "Sweep", label: str | None, ax: Axes) -> None:
             curve, *_ = ax.errorbar(*points, fmt=line, label=name + words, **style)
             if sweep.across:  # the way back shares its colour, so that the two are seen as a pair
                 style |= {"color": curve.get_color(), "markerfacecolor": "none"}
-    if label or sweep.carried or sweep.across:
+    if (label or sweep.carried or sweep.across) and not has_color_bar:
         ax.legend(frameon=False)
 
 

@@ -229,7 +229,7 @@ class Oscillators(Stirred):
     phases: Phases = None
     """Each one's phase in the still, in radians. The motion goes on from there."""
     moment: StillTime = None
-    """The time of the still, in seconds."""
+    """The time of the still, in seconds. By default 20."""
     background: BackgroundColor = None
     """The background's colour, or "transparent". By default, the palette's sky."""
 

@@ -91,7 +91,10 @@ class Result:
         """What `save` wrote to the ``.npz`` file at `path`."""
         arrays = read_array_file(existing_file(path), MAX_BYTES + 10**9)
         if not isinstance(arrays, dict) or not {*cls._own()[:3]} <= arrays.keys():
-            raise ValueError(f"{path}: this holds no {cls.__name__}, which has {cls._own()[:3]}")
+            raise ValueError(
+                f"{path}: this holds no {cls.__name__}. Open a saved run with Run.load, "
+                "and a saved sweep with Sweep.load"
+            )
         values = {name: _restored(name, array) for name, array in arrays.items()}
         own = {name: values.pop(name) for name in cls._own() if name in values}
         values.pop("order", None)

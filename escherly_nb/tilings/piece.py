@@ -136,7 +136,7 @@ class Tiling(Moving):
     symmetry: Annotated[SymmetryName | None, Control("Tile", words=in_words)] = None
     """How the tile's sides fit each other, by a name from the manual's table of symmetries."""
     choice: Annotated[int | None, Field(ge=0, le=99), Control("Tile", (0, 17))] = None
-    """Which of the tiles that were found to use, from 0. Past the last, they start again."""
+    """Which tile to use: 0 is the best fit, and 1 the next. Past the last, they repeat."""
     upright: Annotated[bool, Control("Tile", varies=False)] = False
     """Whether every animal stays on its feet, with none turned over."""
     pulls: Annotated[
@@ -212,7 +212,7 @@ class Tiling(Moving):
     def _has_a_symmetry(self) -> Self:
         if self.fade and (self.geometry != "plane" or self.metamorphosis or self.seamless):
             raise ValueError(
-                "fade: this needs the plane, with no metamorphosis and not seamless; give fade=None"
+                "fade: this cannot be a disc, a spiral, a metamorphosis or seamless; give fade=None"
             )
         if self.fade and "IH1" not in types_for(self.symmetry):
             raise ValueError("fade: its rows are made by shifts alone, so leave out the symmetry")

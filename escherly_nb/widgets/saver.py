@@ -17,8 +17,8 @@ from .worker import Worker
 
 STILL_SIZES = (1024, 2048, 4096, 8192)
 FILM_SIZES = (480, 720, 1080, 2160)
-PAPER_SIZES = ("55mm", "85mm", "120mm", "160mm", "210mm", "297mm", "420mm")
-"""For an SVG or a PDF. Like the others, each is the longer side."""
+PAPER_SIZES = [f"{side}mm" for side in (55, 85, 89, 120, 160, 170, 183, 210, 297, 420)]
+"""The longer side of an SVG or a PDF: journals' columns, and then sheets of paper."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Saver:
             sizes = [None, *STILL_SIZES] if piece.page() and not shot.stage else [*STILL_SIZES]
         elif format in FILM_WRITERS:
             sizes = [*FILM_SIZES]
-        elif format in (".svg", ".pdf") and not piece.page() and not shot.stage:
+        elif format in (".svg", ".pdf") and (shot.stage or not piece.page()):
             sizes = [*PAPER_SIZES]
         usual = FORMATS[format].usual_size if sizes and None not in sizes else None
         words = [piece.kind, str(getattr(piece, "seed", ""))[:18], shot.stage or ""]
@@ -116,7 +116,7 @@ class Saver:
     def _failed(self, error: Exception) -> None:
         self.refresh(note=reason(error), failed=True, progress=None)
 
-    def _write(self, shot: Shot, wanted: Path, size: Any) -> None:
+    def _write(self, shot: Shot, wanted: Path, size: int | str | None) -> None:
         watcher = WATCHER.get()
         if watcher:
             watcher.report = self._progressed

@@ -299,19 +299,27 @@ STAGE_RECIPE_KEYS = {"png": RECIPE_KEY, "pdf": "Subject", "svg": "Description"}
 """The formats that a stage can be saved in, and where each keeps the recipe."""
 
 
-def stage_figure(piece: "Piece", stage: str, size: int) -> Any:
-    """A square matplotlib figure of `size` pixels."""
+def stage_figure(piece: "Piece", stage: str, size: int | str) -> Any:
+    """A square matplotlib figure, whose `size` is in pixels or is a length such as "85mm"."""
     from ..plotting import offscreen_figure
 
-    figure = offscreen_figure((size, size))
+    pixels, millimeters, dpi = output_size(size, 1, None, None)
+    figure = offscreen_figure(pixels)
+    if dpi:
+        figure.set(size_inches=np.divide(millimeters, INCH), dpi=dpi)
     piece.plot(stage, figure.add_subplot())
     return figure
 
 
 def save_stage(
-    piece: "Piece", stage: str, path: Path, size: int = 900, paths: bool = False, **options: Any
+    piece: "Piece",
+    stage: str,
+    path: Path,
+    size: int | str = 900,
+    paths: bool = False,
+    **options: Any,
 ) -> None:
-    """Write one stage as a figure of `size` pixels. The `options` are matplotlib's."""
+    """Write one stage as a figure of this `size`. The `options` are matplotlib's."""
     format = path.suffix.lower().lstrip(".")
     check_choice("format", format, STAGE_RECIPE_KEYS)
     recipe = recipe_text(recipe_for(piece, path.resolve().parent, paths))

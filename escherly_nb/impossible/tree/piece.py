@@ -157,7 +157,7 @@ class ImpossibleTree(CubePiece, Stirred):
     phases: Phases = None
     """A list with each cube's phase in the still, in radians. The player sets it when you press."""
     moment: StillTime = None
-    """The time of the still, in seconds."""
+    """The time of the still, in seconds. By default 16."""
 
     @model_validator(mode="after")
     def _shape_and_phases_fit(self) -> Self:
