@@ -211,7 +211,7 @@ def test_a_pictures_noise_diffuses_at_the_stated_rate_and_its_loop_closes():
     ("graph", "lines"), [(networkx.cycle_graph(30), 60), (networkx.complete_graph(60), 0)]
 )
 def test_the_stage_of_phases_draws_edges_unless_they_would_merge(graph, lines):
-    *edges, _discs = es.Oscillators(graph=graph).plot("phases").collections
+    _discs, *edges = es.Oscillators(graph=graph).plot("phases").collections
     assert sum(len(one.get_segments()) for one in edges) == lines
 
 

@@ -108,10 +108,8 @@ def plot_network(phases: ArrayLike, positions: ArrayLike, graph: Any, ax: Axes) 
     places = checked_positions(positions, len(phases), nodes)
     is_few = len(places) <= FEW_NODES
     apart = spacing(places)
-    width = 1.1 * apart
-    if graph is not None and graph.nnz <= 2 * MOST_EDGES:  # an edge has an entry each way
-        width = 0.6 * apart
-        _plot_edges(graph, places, ax)
+    has_edges = graph is not None and graph.nnz <= 2 * MOST_EDGES  # each has an entry both ways
+    width = apart * (0.6 if has_edges else 1.1)
     if is_few:
         width = 0.35 * apart
     discs = EllipseCollection(
@@ -119,7 +117,9 @@ def plot_network(phases: ArrayLike, positions: ArrayLike, graph: Any, ax: Axes) 
     )
     discs.set(array=phases % (2 * np.pi), **PHASE_COLORS)
     ax.add_collection(discs)
-    discs.set(edgecolor="grey", linewidth=0.5 * (width < apart))
+    discs.set(edgecolor="grey", linewidth=0.5 * (is_few or has_edges))
+    if has_edges:
+        _plot_edges(graph, places, ax)
     _name_points(nodes, places, width / 2, ax)
     left, bottom = places.min(axis=0) - 1.1 * apart
     right, top = places.max(axis=0) + 1.1 * apart
