@@ -322,6 +322,19 @@ def test_the_seed_reaches_a_nested_piece_and_its_traits_reach_the_token():
     assert traits == es.ImpossibleBuilding(seed=1).traits | {"layers": 1}
 
 
+@pytest.mark.gl
+def test_the_preview_of_an_edited_edition_follows_each_edit_unless_it_was_edited_too():
+    figure = es.Layers([es.ImpossibleFigure()], seed=1)
+    serially(figure, [1], format="pdf")
+    for palette in "garnet", "jade":
+        figure.but(palette=palette).save("out/1.pdf")
+        assert serially(figure, [1], format="pdf").edited == ["1.pdf"]
+        assert es.load("out/1.png").palette == palette
+    own = figure.save("out/1.png", size=40).read_bytes()
+    assert serially(figure, [1], format="pdf").edited == ["1.pdf", "1.png"]
+    assert Path("out/1.png").read_bytes() == own
+
+
 def test_an_edited_editions_token_describes_the_edited_file():
     figure = es.Tiling(fill=False, across=1)
     serially(figure, [1], format="svg")

@@ -18,10 +18,8 @@ from ..engine.gl.context import NoOpenGLError, forked_after_use
 from ..engine.piece import Piece
 from ..engine.piece.saving import Saving, recipe_for
 from ..engine.progress import progress
-from ..engine.read.sizes import resolve_size
 from ..engine.workers import finished, processes
 from ..engine.write.files import PathLike, write_file
-from ..engine.write.pictures import STILL_WRITERS
 from ..engine.write.recipes import Recipe, recipe_text, sidecar
 from .folder import (
     PICTURES,
@@ -32,7 +30,7 @@ from .folder import (
     is_intact,
     is_series_token,
     new_token,
-    picture_of,
+    preview,
     read_json,
     read_tokens,
     set_aside,
@@ -40,7 +38,6 @@ from .folder import (
 from .index import INDEX, thumbnail, thumbnail_path, write_index
 from .survey import MAX_SEEDS, StarredSeeds, seed_list, stem
 
-PREVIEW_SIZE = 1024
 SAVE_OPTIONS = "size", "time", "seconds", "fps", "dpi", "plotter", "controls", "paths"
 NAMES_SHOWN = 12
 
@@ -150,7 +147,7 @@ def series(
             result.edited.extend(edited)
             if file_of(tokens[seed]) in edited:
                 kept.add(seed)
-            if picture_of(tokens[seed]) in edited or not edition.thumbnail:
+            if edited or not edition.thumbnail:  # then the index makes one from the picture
                 thumbnail_path(folder, seed).unlink(missing_ok=True)
             else:
                 write_file(thumbnail_path(folder, seed), edition.thumbnail)
@@ -214,7 +211,7 @@ def _made(pick: Pick, saving: Saving) -> Edition:
     file = image = stem(pick.name) + saving.suffix
     files = {file: content}
     if saving.suffix not in PICTURES or saving.suffix == ".svg":
-        picture = _preview(pick.piece, recipe)
+        picture = preview(pick.piece, recipe)
     if picture and saving.suffix not in PICTURES:
         image = f"{stem(pick.name)}.png"
         files[image] = picture
@@ -222,17 +219,3 @@ def _made(pick: Pick, saving: Saving) -> Edition:
         files[sidecar(Path(file)).name] = recipe.encode()
     token = new_token(pick.piece, pick.name, file, image, content)
     return Edition(token, files, picture and thumbnail(picture))
-
-
-def _preview(piece: Piece, recipe: str) -> bytes:
-    """A PNG of the still. Without OpenGL it shows the piece's drawing or mesh, or is empty."""
-    from ..engine.plotting import rasterize_drawing
-
-    pixels = piece.stand_in(PREVIEW_SIZE)
-    if pixels is None and piece.has_form("mesh"):
-        pixels = rasterize_drawing(piece.vectors(), resolve_size(PREVIEW_SIZE, piece.aspect))
-    if pixels is None:
-        return b""
-    file = io.BytesIO()
-    STILL_WRITERS[".png"](file, pixels, recipe)
-    return file.getvalue()

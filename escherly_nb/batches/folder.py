@@ -1,6 +1,7 @@
 """A series' folder: each edition's files and token metadata, and the lock that guards them."""
 
 import hashlib
+import io
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -8,15 +9,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..engine.piece.base import Piece
-from ..engine.piece.saving import Saving
+from ..engine.piece.saving import Saving, recipe_for
+from ..engine.read.sizes import resolve_size
 from ..engine.write.files import DRAFTS, numbered, write_file
-from ..engine.write.recipes import dicts_within, is_input
+from ..engine.write.pictures import STILL_WRITERS
+from ..engine.write.recipes import dicts_within, is_input, recipe_text
 from ..loading import load
 from .survey import stem
 
 PICTURES = ".png", ".jpg", ".jpeg", ".webp", ".gif", ".svg"
 """The suffixes that a browser shows as an image. Any other edition gets a PNG beside it."""
 ANIMATIONS = ".mp4", ".html", ".glb", ".obj", ".stl", ".3mf"
+PREVIEW_SIZE = 1024
 
 Token = dict[str, Any]
 """An edition's metadata, in the form that token marketplaces read."""
@@ -39,14 +43,14 @@ class Edition(NamedTuple):
         path = token_path(folder, key_of(self.token))
         earlier = read_json(path) or {}
         token = earlier | self.token
-        edited = []
-        for name, content in self.files.items():
-            if _is_edited(folder / name, content, earlier):
-                edited.append(name)
-            else:
-                write_file(folder / name, content)
+        edited = [
+            name for name, new in self.files.items() if _is_edited(folder / name, new, earlier)
+        ]
+        files = {name: new for name, new in self.files.items() if name not in edited}
         if file_of(token) in edited:
-            token |= _facts_of_edited(folder / file_of(token), token)
+            _follow_edit(folder / file_of(token), token, files)
+        for name, content in files.items():
+            write_file(folder / name, content)
         write_file(path, json_text(token).encode())
         return token, edited
 
@@ -75,13 +79,30 @@ def _attributes(piece: Piece) -> list[dict[str, Any]]:
     return [{"trait_type": name, "value": value} for name, value in piece.traits.items()]
 
 
-def _facts_of_edited(path: Path, token: Token) -> Token:
-    """An edited file's own digest, and its own traits if it still holds a recipe."""
-    digest = _digest(path.read_bytes())
-    facts: Token = {"properties": token["properties"] | {"sha256": digest, "edited": True}}
-    with suppress(ValueError, OSError):
-        facts["attributes"] = _attributes(load(path))
-    return facts
+def _follow_edit(path: Path, token: Token, files: dict[str, bytes]) -> None:
+    """Make the `token`, and any preview among the `files`, tell of the edited file at `path`."""
+    token["properties"] |= {"sha256": _digest(path.read_bytes()), "edited": True}
+    with suppress(ValueError, OSError):  # it may no longer hold a recipe
+        piece = load(path)
+        token |= {"name": piece.label, "attributes": _attributes(piece)}
+        if picture_of(token) in files:
+            picture = preview(piece, recipe_text(recipe_for(piece, path.parent, paths=False)))
+            files[picture_of(token)] = picture
+            token["properties"]["preview_sha256"] = _digest(picture)
+
+
+def preview(piece: Piece, recipe: str) -> bytes:
+    """A PNG of the still. Without OpenGL it shows the piece's drawing or mesh, or is empty."""
+    from ..engine.plotting import rasterize_drawing
+
+    pixels = piece.stand_in(PREVIEW_SIZE)
+    if pixels is None and piece.has_form("mesh"):
+        pixels = rasterize_drawing(piece.vectors(), resolve_size(PREVIEW_SIZE, piece.aspect))
+    if pixels is None:
+        return b""
+    file = io.BytesIO()
+    STILL_WRITERS[".png"](file, pixels, recipe)
+    return file.getvalue()
 
 
 def _is_as_made(content: bytes, token: Token) -> bool:
@@ -94,6 +115,8 @@ def _is_edited(path: Path, new_content: bytes, earlier: Token) -> bool:
     if not path.is_file():
         return False
     content = path.read_bytes()
+    if earlier and _digest(content) == earlier["properties"].get("preview_sha256"):
+        return False
     return not (earlier and _is_as_made(content, earlier)) and not new_content.startswith(content)
 
 

@@ -123,7 +123,7 @@ def outlier_reasons(name: str, values: Sequence[Any]) -> list[str]:
     if not deviation:  # most seeds agree. With few values, that does not make the rest extreme
         deviation = 1.2533 * abs(gaps).mean() if is_continuous(values) else np.inf
     for n in np.flatnonzero(abs(gaps) > OUTLIER_DEVIATIONS * deviation):
-        reasons[n] = reasons[n] or f"{name} {numbers[n]:.6g} is {'high' if gaps[n] > 0 else 'low'}"
+        reasons[n] = f"{name} {numbers[n]:.6g} is {'high' if gaps[n] > 0 else 'low'}"
     return reasons
 
 
