@@ -465,6 +465,12 @@ def test_a_middle_that_was_given_stays_the_centre():
     assert fitted.but(center=(0.5, 0.5)) == given
 
 
+def test_untwisting_undoes_the_views_zoom_and_rotation():
+    spiral = es.Droste(zoom=1.5, rotation=40)
+    back = spiral.but(image=spiral.render(600), untwist=True)
+    assert difference(back.render(100), es.Droste(arms=0).render(100)).mean() < 6
+
+
 def test_a_hole_refuses_a_reach_that_would_hide_nothing():
     with pytest.raises(ValueError, match=r"reach: .* crop the picture"):
         es.Droste(image=HOLE, reach=(0.8, 0.8)).but(frame="alpha")

@@ -230,6 +230,8 @@ class Droste(Moving):
             frame, _ = self._read()  # the hole chose these, and a twisted picture has no hole
             center = np.divide(frame.center, frame.size).tolist()
             changes = {"scale": self.scale, "center": center} | changes
+        if changes.get("untwist") and changes.get("image") is not None and not self.untwist:
+            changes = self._view_undone() | changes
         changes = self._with_frame_and_corners(changes)
         if "alpha" not in (self.frame, changes.get("frame")):
             return super().but(**changes)
@@ -241,6 +243,13 @@ class Droste(Moving):
         if has_new_hole and self.center == self._without("scale", "center").center:
             del kept["center"]
         return type(self)(**kept | changes)
+
+    def _view_undone(self) -> dict[str, float]:
+        """The view in which this piece's picture, once untwisted, is upright and whole again."""
+        step, alpha = self._twist
+        view = -alpha * complex(math.log(self.zoom), math.radians(self.rotation))
+        view -= round(view.real / step.real) * step  # since each copy looks like the next
+        return {"zoom": math.exp(view.real), "rotation": math.degrees(view.imag)}
 
     def _without(self, *names: str) -> Self:
         """The same piece, as if these fields had not been given."""
