@@ -45,13 +45,17 @@ def _book_cover(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
 
 
 def _colonized_tree(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
-    """A silhouette had the usual default influence, and what lay beyond that was left bare."""
+    """A silhouette had one root and the usual influence, and what lay beyond that was left bare."""
     from .plants.piece import LEAST_INFLUENCE, MAX_STEPS
 
     has_own_shape = recipe.get("points") or recipe.get("silhouette")
-    if fields.get("influence") or not has_own_shape:
+    if not has_own_shape:
         return fields
     tree = definition(**fields)
+    if tree._stands_on_its_feet:
+        fields = fields | {"roots": [(0, 0)]}
+    if tree.influence:
+        return fields
     influence = max(tree._influence(), LEAST_INFLUENCE)
     return fields | {"influence": influence} if influence <= MAX_STEPS else fields
 

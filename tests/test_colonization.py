@@ -134,12 +134,23 @@ def test_limbs_go_round_a_small_hole_in_a_silhouette():
     assert nodes.query((0, 0.5))[0] > 0.06  # the hole's radius is 0.083
 
 
-def test_a_format_1_silhouette_keeps_its_long_influence():
+def test_a_shape_on_the_ground_has_a_root_under_each_foot():
+    tree = es.ColonizedTree(silhouette=es.Text("H"), trunk=0).grow()
+    left, right = tree.positions[tree.parents < 0]
+    assert left[0] < -0.2 < 0.2 < right[0]
+    assert left[2] == right[2] == 0
+
+
+def test_a_format_1_silhouette_keeps_its_long_influence_and_its_one_root():
     image = Image.new("L", (60, 60), 255)
     ImageDraw.Draw(image).ellipse((5, 5, 55, 55), 0)
     image.save("disc.png")
-    Path("old.json").write_text('{"format": 1, "kind": "colonized-tree", "silhouette": "disc.png"}')
-    assert es.load("old.json").traits["influence"] == 24
+    Path("old.json").write_text(
+        '{"format": 1, "kind": "colonized-tree", "silhouette": "disc.png", "trunk": 0}'
+    )
+    tree = es.load("old.json")
+    assert tree.traits["influence"] == 24
+    assert not tree.grow().positions[0].any()
 
 
 def test_a_blank_silhouette_is_refused():

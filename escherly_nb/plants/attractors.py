@@ -18,6 +18,10 @@ BOUGHS = 48
 """The number of clumps into which a crown's attractors gather."""
 STRAY_EVERY = 9
 """One attractor in so many joins no clump."""
+FOOT_HEIGHT = 0.02
+"""Points within this height of the lowest belong to a foot, in a shape that is about 1 long."""
+FOOT_GAP = 0.025
+"""Such points with a wider gap between them belong to two feet."""
 SCATTER = 0.22
 """How much a disc's centre and radius vary at random, as a share of its radius."""
 
@@ -96,6 +100,16 @@ def within_silhouette(
     rows_up = rows.max() - rows[picks]
     up = (rows_up + z + 0.5) / side + trunk
     return np.column_stack([across, 2 * y * depth[picks] / side if solid else 0 * y, up])
+
+
+def under_each_foot(points: Floats) -> Floats:
+    """A root on the ground under each part of a cloud that reaches down to its lowest."""
+    heights = points[:, -1]
+    across = np.sort(points[heights <= heights.min() + FOOT_HEIGHT, 0])
+    feet = np.split(across, np.flatnonzero(np.diff(across) > FOOT_GAP) + 1)
+    roots = np.zeros((len(feet), points.shape[1]))
+    roots[:, 0] = [foot.mean() for foot in feet]
+    return roots
 
 
 # Attractors that each keep their nearest node, updated only for new nodes that come close.

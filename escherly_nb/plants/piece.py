@@ -20,7 +20,7 @@ from ..engine.piece.fields import BackgroundColor, Control, Seed, When
 from ..engine.piece.timeline import Timeline
 from ..engine.read.files import Input, Numbers, OwnArray, record_input
 from ..engine.read.sizes import Size
-from .attractors import clumped, gnarled, stacked_discs, within_silhouette
+from .attractors import clumped, gnarled, stacked_discs, under_each_foot, within_silhouette
 from .colonization import colonize
 from .dressing.dress import Dressed, paints_of
 from .dressing.foliage import Blades, Foliage, LeafShape, blades
@@ -344,7 +344,15 @@ class ColonizedTree(Grown):
         least = LEAST_INFLUENCE if self.silhouette is None else LEAST_INFLUENCE_IN_SHAPE
         return float(max(least, np.ceil(2.5 * apart / self.step), 2 * self.kill))
 
+    @property
+    def _stands_on_its_feet(self) -> bool:
+        """Whether it is a shape on the ground, and nothing says where its stems start."""
+        is_on_ground = self.silhouette is not None and self.trunk == 0
+        return is_on_ground and self.roots is None and self.stems == 1
+
     def _roots(self, points: Floats, extent: float) -> Floats:
+        if self._stands_on_its_feet:
+            return under_each_foot(points)
         if self.roots is not None:
             roots = np.atleast_2d(self.roots)
             lacks_depth = roots.shape[1] < points.shape[1]
