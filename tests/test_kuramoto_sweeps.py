@@ -235,4 +235,5 @@ def test_many_curves_get_a_colour_bar_and_no_legend():
     swept = es.kuramoto.sweep([0, 1], None, [0, 1], duration=1, across=across)
     ax = swept.plot(stage="curves")
     assert ax.get_legend() is None
-    assert ax.child_axes[0].get_ylim() == pytest.approx((0, 1.2))
+    labels = [label.get_text() for label in ax.child_axes[0].get_yticklabels()]
+    assert labels == ["0", "0.2", "0.4", "0.6", "0.8", "1", "1.2"]

@@ -385,6 +385,13 @@ def test_save_gives_a_drawing_the_chosen_length(size, width):
     assert f'width="{width}"' in Path("grid.svg").read_text()
 
 
+def test_save_gives_a_sculpture_its_page_of_instructions_by_default():
+    panel = es.explore(es.Sculpture())
+    act(panel, "format", name="guide", format=".pdf", size=None)
+    save(panel)
+    assert Path("guide.pdf").read_bytes() == panel.piece.save("direct.pdf").read_bytes()
+
+
 def test_save_gives_a_stage_the_chosen_length():
     panel = es.explore(es.ImpossibleFigure(), stage="loops")
     act(panel, "format", name="loops", format=".svg", size="85mm")

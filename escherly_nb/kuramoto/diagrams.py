@@ -3,10 +3,11 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib import rcParams
+from matplotlib import colormaps, rcParams
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.colors import Normalize
 from numpy.typing import ArrayLike
 
 from ..engine.arrays import Floats
@@ -42,6 +43,7 @@ FEW_TIMES = 10
 """A run that stores no more times than this is shown as dots. Lines would invent the rest."""
 FEW_CURVES = 4
 """More curves than this are coloured by their values, with a colour bar in place of a legend."""
+MOST_TICKS = 7
 ORDER_LIMITS = 0, 1.04
 """An axis of r goes a little past 1, or its frame would hide perfect order."""
 BAR_BOX = 1.03, 0, 0.04, 1
@@ -271,9 +273,7 @@ def plot_curves(sweep: "Sweep", label: str | None, ax: Axes) -> None:
         names = [f"{_across_label(sweep)} = {value:g}" for value in sweep.values]
     has_color_bar = len(names) > min(FEW_CURVES, len(rcParams["axes.prop_cycle"]))
     if has_color_bar:
-        shades = ScalarMappable(cmap="viridis")
-        ax.set_prop_cycle(color=shades.to_rgba(sweep.values))
-        ax.figure.colorbar(shades, cax=key_beside(ax, BAR_BOX), label=_across_label(sweep))
+        ax.set_prop_cycle(color=_colors_with_bar(sweep, ax))
     for column, name in enumerate(names):
         style: dict[str, Any] = {"markersize": 4 * mark_scale(ax), "linewidth": 1}
         for way, runs in sweep._ways.items():
@@ -284,6 +284,17 @@ def plot_curves(sweep: "Sweep", label: str | None, ax: Axes) -> None:
                 style |= {"color": curve.get_color(), "markerfacecolor": "none"}
     if (label or sweep.carried or sweep.across) and not has_color_bar:
         ax.legend(frameon=False)
+
+
+def _colors_with_bar(sweep: "Sweep", ax: Axes) -> Floats:
+    """A colour for each value. They go by rank, so that unevenly spaced values differ too."""
+    values, ranks = np.unique(sweep.values, return_inverse=True)
+    count = len(values)
+    shades = ScalarMappable(Normalize(-0.5, count - 0.5), colormaps["viridis"].resampled(count))
+    bar = ax.figure.colorbar(shades, cax=key_beside(ax, BAR_BOX), label=_across_label(sweep))
+    ticks = range(0, count, 1 + count // MOST_TICKS)
+    bar.set_ticks(ticks, labels=[f"{values[tick]:.3g}" for tick in ticks])
+    return shades.to_rgba(ranks)
 
 
 def plot_diagram(sweep: "Sweep", way: str, ax: Axes) -> None:

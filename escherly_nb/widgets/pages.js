@@ -102,7 +102,7 @@ export function savePage(page, link, atRest) {
       if (!typing(name)) name.value = state.name;
       name.placeholder = state.stem;
       fillMenu(format, pairs(state.formats), state.format);
-      const sizes = state.sizes.map((n) => (n ? [n, +n ? `${n} px` : n] : ["", "for print"]));
+      const sizes = state.sizes.map((n) => (n ? [n, +n ? `${n} px` : n] : ["", "its own size"]));
       fillMenu(size, sizes, state.size ?? "");
       size.hidden = !sizes.length;
       running.hidden = state.progress === null;

@@ -67,7 +67,7 @@ class Saver:
         elif format in FILM_WRITERS:
             sizes = [*FILM_SIZES]
         elif format in (".svg", ".pdf") and (shot.stage or not piece.page()):
-            sizes = [*PAPER_SIZES]
+            sizes = [None, *PAPER_SIZES]
         usual = FORMATS[format].usual_size if sizes and None not in sizes else None
         words = [piece.kind, str(getattr(piece, "seed", ""))[:18], shot.stage or ""]
         return {
