@@ -45,27 +45,30 @@ def _book_cover(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
 
 
 def _colonized_tree(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
-    """A silhouette had one root and the usual influence, and what lay beyond that was left bare."""
-    from .plants.piece import LEAST_INFLUENCE, MAX_STEPS
+    """Limbs crossed a silhouette's holes, and what lay beyond their influence was left bare."""
+    from .plants.piece import MAX_STEPS
 
+    if recipe.get("silhouette"):
+        fields = {"follows_shape": False} | fields
     has_own_shape = recipe.get("points") or recipe.get("silhouette")
-    if not has_own_shape:
+    if fields.get("influence") or not has_own_shape:
         return fields
     tree = definition(**fields)
-    if tree._stands_on_its_feet:
-        fields = fields | {"roots": [(0, 0)]}
-    if tree.influence:
-        return fields
-    influence = max(tree._influence(), LEAST_INFLUENCE)
+    influence = tree._influence()
     return fields | {"influence": influence} if influence <= MAX_STEPS else fields
 
 
 def _droste(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
-    """With an alpha frame, `reach` was ignored, and the scale was 4 even if the hole showed."""
-    if recipe.get("frame") != "alpha":
-        return fields
-    ignores_reach = fields.get("frame") == "alpha" and not fields.get("untwist")
-    return {"scale": 4.0} | fields | ({"reach": (1, 1)} if ignores_reach else {})
+    """The scale was 4, even where that left an alpha frame's hole unfilled."""
+    return {"scale": 4.0} | fields if recipe.get("frame") == "alpha" else fields
+
+
+def _film(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
+    """Limbs crossed a silhouette's holes, also if it was the film that gave the silhouette."""
+    piece: Any = fields.get("piece")
+    if hasattr(piece, "follows_shape") and "silhouette" in fields.get("values", ()):
+        return fields | {"piece": piece.but(follows_shape=False)}
+    return fields
 
 
 def _l_system(definition: Any, recipe: Recipe, fields: Fields) -> Fields:
@@ -190,6 +193,8 @@ MIGRATIONS: dict[int, dict[str, Migration]] = {
         "book-cover": _book_cover,
         "colonized-tree": _colonized_tree,
         "droste": _droste,
+        "film": _film,
+        "keyframes": _film,
         "l-system": _l_system,
         "landscape": _landscape,
         "layers": _layers,

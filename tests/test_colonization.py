@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -151,6 +152,17 @@ def test_a_format_1_silhouette_keeps_its_long_influence_and_its_one_root():
     tree = es.load("old.json")
     assert tree.traits["influence"] == 24
     assert not tree.grow().positions[0].any()
+
+
+@pytest.mark.parametrize("kind", ["film", "keyframes"])
+def test_a_format_1_film_that_gives_the_silhouette_keeps_the_earlier_tree(kind):
+    letter = es.Text("H")
+    film = es.keyframes(es.ColonizedTree(trunk=0), silhouette=[letter, letter])
+    recipe = {name: film.recipe()[name] for name in ("piece", "values")}
+    Path("old.json").write_text(json.dumps(recipe | {"format": 1, "kind": kind}))
+    tree = es.load("old.json").piece.but(silhouette=letter)
+    assert tree.traits["influence"] == 24
+    assert (tree.grow().parents < 0).sum() == 1
 
 
 def test_a_blank_silhouette_is_refused():

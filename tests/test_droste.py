@@ -471,22 +471,14 @@ def test_untwisting_undoes_the_views_zoom_and_rotation():
     assert difference(back.render(100), es.Droste(arms=0).render(100)).mean() < 6
 
 
-def test_a_hole_refuses_a_reach_that_would_hide_nothing():
-    with pytest.raises(ValueError, match=r"reach: .* crop the picture"):
+def test_a_hole_warns_of_a_reach_that_hides_nothing():
+    with pytest.warns(UserWarning, match=r"reach: .* crop the picture"):
         es.Droste(image=HOLE, reach=(0.8, 0.8)).but(frame="alpha")
 
 
 def test_choosing_a_hole_in_a_panel_drops_the_reach():
     edited = es.Droste(image=HOLE, reach=(0.8, 0.8))._edited({"frame": "alpha"})
     assert edited == es.Droste(image=HOLE, frame="alpha")
-
-
-def test_a_format_1_hole_opens_without_the_reach_that_it_ignored():
-    Path("hole.png").write_bytes(HOLE.read_bytes())
-    Path("old.json").write_text(
-        '{"format": 1, "kind": "droste", "image": "hole.png", "frame": "alpha", "reach": [0.8, 1]}'
-    )
-    assert es.load("old.json") == es.Droste(image=HOLE, frame="alpha", scale=4)
 
 
 def test_a_scale_that_was_given_stays():

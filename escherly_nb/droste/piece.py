@@ -2,6 +2,7 @@
 
 import cmath
 import math
+import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -208,8 +209,9 @@ class Droste(Moving):
         if self.frame != "alpha" or self.image is None or self.untwist:
             return self
         if self.reach != WHOLE_REACH:
-            raise ValueError(
-                "reach: with frame='alpha' the whole picture is used; crop the picture instead"
+            warnings.warn(
+                "reach: this hides nothing with frame='alpha'; crop the picture instead",
+                stacklevel=2,
             )
         if "scale" in self.model_fields_set:
             if isinstance(self.image, Input):

@@ -263,6 +263,8 @@ class ColonizedTree(Grown):
     """Your own attractors in place of the crown, as (N, 2) or (N, 3)."""
     roots: Annotated[OwnArray | list[Any] | None, Control(hidden=True)] = None
     """Where stems start, as (x, height) or (x, depth, height). A built-in crown is 1 high."""
+    follows_shape: Annotated[bool, Control(hidden=True, varies=False)] = True
+    """Whether limbs avoid a silhouette's holes, and grow from its feet."""
     stems: Annotated[int, Field(ge=1, le=100), Control("Growth", (1, 9))] = 1
     """The number of stems that rise from the ground."""
     step: Annotated[float, Field(ge=1e-4, le=1), Control("Growth", (0.004, 0.04), 0.001)] = 0.008
@@ -341,22 +343,20 @@ class ColonizedTree(Grown):
         some = points[:: 1 + len(points) // 200]
         to_eighth_nearest = KDTree(points).query(some, [min(8, len(points))])[0]
         apart = np.median(to_eighth_nearest) / self._extent
-        least = LEAST_INFLUENCE if self.silhouette is None else LEAST_INFLUENCE_IN_SHAPE
+        least = LEAST_INFLUENCE_IN_SHAPE if self._follows_silhouette else LEAST_INFLUENCE
         return float(max(least, np.ceil(2.5 * apart / self.step), 2 * self.kill))
 
     @property
-    def _stands_on_its_feet(self) -> bool:
-        """Whether it is a shape on the ground, and nothing says where its stems start."""
-        is_on_ground = self.silhouette is not None and self.trunk == 0
-        return is_on_ground and self.roots is None and self.stems == 1
+    def _follows_silhouette(self) -> bool:
+        return self.silhouette is not None and self.follows_shape
 
     def _roots(self, points: Floats, extent: float) -> Floats:
-        if self._stands_on_its_feet:
-            return under_each_foot(points)
         if self.roots is not None:
             roots = np.atleast_2d(self.roots)
             lacks_depth = roots.shape[1] < points.shape[1]
             return np.insert(roots, 1, 0, axis=1) if lacks_depth else roots
+        if self._follows_silhouette and self.trunk == 0 and self.stems == 1:
+            return under_each_foot(points)
         low = points.min(axis=0)
         high = points.max(axis=0)
         turn = np.arange(self.stems) * ROOT_TURN
